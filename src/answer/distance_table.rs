@@ -1,0 +1,92 @@
+//! The distance of every state, in two bits each.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::{Census, Path};
+use crate::error::{Error, Result};
+use crate::space::{Rank, Undirected, contract, try_successors};
+use crate::store::{Budget, Cells};
+
+/// The distance from every state to the nearest start, made by
+/// [`TwoBitBfs::table`](crate::TwoBitBfs::table).
+///
+/// It holds each distance modulo 3. That is enough to tell which neighbours are nearer, so a query
+/// walks downhill and takes one expansion a move. Queries must be given the space that the table was
+/// made from.
+#[derive(Clone)]
+pub struct DistanceTable {
+    /// 0 for a rank that was not reached, or else the [`code`](Self::code) of its depth.
+    cells: Cells,
+    /// Their ranks, sorted.
+    starts: Vec<usize>,
+    census: Census,
+}
+
+impl DistanceTable {
+    pub(crate) fn new(cells: Cells, mut starts: Vec<usize>, census: Census) -> Self {
+        starts.sort_unstable();
+        Self { cells, starts, census }
+    }
+
+    pub(crate) fn code(depth: usize) -> usize {
+        depth % 3 + 1
+    }
+
+    /// The number of states at each distance.
+    pub fn census(&self) -> &Census {
+        &self.census
+    }
+
+    /// The fewest moves from `state` to a start, or `None` if there is no way.
+    pub fn distance<S: Rank + Undirected>(
+        &self,
+        space: &S,
+        state: &S::State,
+    ) -> Result<Option<usize>> {
+        Ok(self.path_from(space, state)?.map(|path| path.len()))
+    }
+
+    /// A shortest path from `state` to a start, or `None` if there is none.
+    pub fn path_from<S: Rank + Undirected>(
+        &self,
+        space: &S,
+        state: &S::State,
+    ) -> Result<Option<Path<S::State, S::Action>>> {
+        if space.rank_count() != self.cells.len() as u64 {
+            return Err(Error::invalid("this table was made from another space; pass that one"));
+        }
+        let rank = |state: &S::State| contract::rank(space, state, self.cells.len());
+        if self.cells.get(rank(state)?) == 0 {
+            return Ok(None);
+        }
+        let (mut steps, mut budget) = (Vec::new(), Budget::default());
+        let mut step = Some((None, state.clone()));
+        while let Some((action, at)) =
+            step.take().filter(|_| steps.len() < self.census.layers().len())
+        {
+            let at_rank = rank(&at)?;
+            let is_start = self.starts.binary_search(&at_rank).is_ok();
+            if !is_start {
+                let nearer = Self::code(self.cells.get(at_rank) + 1);
+                try_successors(space, &at, |action, next| {
+                    if step.is_none() && self.cells.get(rank(&next)?) == nearer {
+                        step = Some((Some(action), next));
+                    }
+                    Ok::<_, Error>(())
+                })?;
+            }
+            budget.push(&mut steps, (action, at))?;
+            if is_start {
+                return Path::collect(steps.into_iter()).map(Some);
+            }
+        }
+        Err(Error::one_way())
+    }
+}
+
+impl fmt::Debug for DistanceTable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DistanceTable").field("census", &self.census).finish_non_exhaustive()
+    }
+}

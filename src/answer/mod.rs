@@ -1,0 +1,27 @@
+//! What questions return. Answers own their data and know nothing of the engine that made them.
+
+mod census;
+mod distance_table;
+mod path;
+
+pub use census::Census;
+pub use distance_table::DistanceTable;
+pub use path::Path;
+
+/// A state met while iterating over an engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Visit<T, C = usize> {
+    /// The state.
+    pub state: T,
+    /// The number of moves by which the engine reached it.
+    pub depth: usize,
+    /// The cost of those moves, which is their number when they have no weights.
+    pub cost: C,
+}
+
+impl<T> Visit<T> {
+    pub(crate) fn unweighted(state: T, depth: usize) -> Self {
+        Self { state, depth, cost: depth }
+    }
+}

@@ -1,0 +1,109 @@
+//! A sequence of moves.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use crate::error::{Error, Result};
+
+/// A way from a start to a goal: `n` actions between `n + 1` states.
+///
+/// `C` is the type of the cost, which is the number of moves when they have no weights.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Path<T, A, C = usize> {
+    states: Vec<T>,
+    actions: Vec<A>,
+    cost: C,
+}
+
+impl<T, A> Path<T, A> {
+    pub(crate) fn unweighted(states: Vec<T>, actions: Vec<A>) -> Self {
+        let moves = actions.len();
+        Self::new(states, actions, moves)
+    }
+
+    /// The path through these states, each but the first with the action that leads to it.
+    pub(crate) fn collect(steps: impl ExactSizeIterator<Item = (Option<A>, T)>) -> Result<Self> {
+        let (mut states, mut actions) = Self::room_for(steps.len().saturating_sub(1))?;
+        for (action, state) in steps {
+            actions.extend(action);
+            states.push(state);
+        }
+        Ok(Self::unweighted(states, actions))
+    }
+
+    /// Empty lists with room for the states and the actions of this many moves.
+    #[inline]
+    pub(crate) fn room_for(moves: usize) -> Result<(Vec<T>, Vec<A>)> {
+        let (mut states, mut actions) = (Vec::new(), Vec::new());
+        let reserved = states.try_reserve_exact(moves + 1).and(actions.try_reserve_exact(moves));
+        reserved.map(|()| (states, actions)).map_err(|_| Error::out_of_memory())
+    }
+
+    pub(crate) fn with_cost<C>(self, cost: C) -> Path<T, A, C> {
+        Path::new(self.states, self.actions, cost)
+    }
+}
+
+impl<T, A, C> Path<T, A, C> {
+    pub(crate) fn new(states: Vec<T>, actions: Vec<A>, cost: C) -> Self {
+        debug_assert_eq!(states.len(), actions.len() + 1);
+        Self { states, actions, cost }
+    }
+
+    /// The states, both ends included.
+    pub fn states(&self) -> &[T] {
+        &self.states
+    }
+
+    /// The moves. Action `n` leads from state `n` to state `n + 1`.
+    pub fn actions(&self) -> &[A] {
+        &self.actions
+    }
+
+    /// The number of moves.
+    pub fn len(&self) -> usize {
+        self.actions.len()
+    }
+
+    /// Whether there are no moves, because a start is a goal.
+    pub fn is_empty(&self) -> bool {
+        self.actions.is_empty()
+    }
+
+    /// The sum of the moves' costs.
+    pub fn cost(&self) -> C
+    where
+        C: Copy,
+    {
+        self.cost
+    }
+
+    /// The first state.
+    pub fn start(&self) -> &T {
+        &self.states[0]
+    }
+
+    /// The last state.
+    pub fn end(&self) -> &T {
+        &self.states[self.len()]
+    }
+
+    /// Each move as `(from, action, to)`.
+    pub fn steps(&self) -> impl DoubleEndedIterator<Item = (&T, &A, &T)> + ExactSizeIterator {
+        let pairs = self.states.windows(2);
+        pairs.zip(&self.actions).map(|(pair, action)| (&pair[0], action, &pair[1]))
+    }
+
+    /// The states and the actions, owned.
+    pub fn into_parts(self) -> (Vec<T>, Vec<A>) {
+        (self.states, self.actions)
+    }
+}
+
+/// The states, joined by arrows.
+impl<T: fmt::Display, A, C> fmt::Display for Path<T, A, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.start())?;
+        self.steps().try_for_each(|(_, _, to)| write!(f, " -> {to}"))
+    }
+}

@@ -1,0 +1,258 @@
+//! Which visited set suits your space? Try them all in one call.
+//!
+//! Needs the `std` feature.
+//!
+//! ```
+//! use state_space_search::compare::Comparison;
+//! use state_space_search::puzzles::Pancakes;
+//! use state_space_search::visited::{BitSet, Bloom, Hashed, Packed};
+//!
+//! let pancakes = Pancakes::new(7)?;
+//! let report = Comparison::new(&pancakes)
+//!     .set("hashed", Hashed::new())
+//!     .set("packed", Packed::new())
+//!     .set("bits", BitSet::new())
+//!     .set("bloom", Bloom::new(4096))
+//!     .run();
+//! println!("{report}");
+//! assert!(report.exact_sets_agree());
+//! # Ok::<(), state_space_search::Error>(())
+//! ```
+
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt;
+use std::time::{Duration, Instant};
+
+use crate::{Bfs, Census, Error, Limits, Result, StateSpace, Stats, VisitedSet};
+
+type Progress<'p> = &'p mut dyn FnMut(&Stats);
+
+/// A census with one set, compiled for that set so that it is timed at full speed.
+type Trial<'a> = Box<dyn FnOnce(String, Limits, Progress) -> Row + 'a>;
+
+/// A list of named visited sets, to be timed on a census of one space.
+#[must_use = "a comparison does nothing until it is run"]
+pub struct Comparison<'a, S> {
+    space: &'a S,
+    limits: Limits,
+    trials: Vec<(String, Trial<'a>)>,
+}
+
+impl<'a, S: StateSpace> Comparison<'a, S> {
+    /// A comparison on `space`, with no sets yet.
+    pub fn new(space: &'a S) -> Self {
+        Self { space, limits: Limits::new(), trials: Vec::new() }
+    }
+
+    /// Adds a set. Each is dropped before the next is tried.
+    pub fn set(mut self, name: impl Into<String>, set: impl VisitedSet<S> + 'a) -> Self {
+        let space = self.space;
+        let trial = move |name, limits, progress: Progress| {
+            let (exact, classes) = (set.is_exact(), set.counts_classes());
+            let mut bfs = Bfs::new(space).visited(set).limits(limits).on_progress(progress);
+            let start = Instant::now();
+            let census = bfs.census();
+            Row {
+                name,
+                time: start.elapsed(),
+                census,
+                stats: bfs.stats(),
+                exact,
+                classes,
+                disputed: false,
+            }
+        };
+        self.trials.push((name.into(), Box::new(trial)));
+        self
+    }
+
+    /// Bounds each set's census. One that hits a limit gets a row saying so, and the rest still run.
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.limits = limits;
+        self
+    }
+
+    /// Takes a census with each set in turn.
+    pub fn run(self) -> Report {
+        self.run_with_progress(|_, _| {})
+    }
+
+    /// As [`run`](Self::run), calling `progress` with the name of the set at work.
+    pub fn run_with_progress(self, mut progress: impl FnMut(&str, &Stats)) -> Report {
+        let run = |(name, trial): (String, Trial)| {
+            trial(name.clone(), self.limits.clone(), &mut |stats| progress(&name, stats))
+        };
+        let mut rows: Vec<Row> = self.trials.into_iter().map(run).collect();
+        for n in 0..rows.len() {
+            rows[n].disputed = rows.iter().any(|other| rows[n].contradicts(other));
+        }
+        Report { rows }
+    }
+}
+
+impl<S> fmt::Debug for Comparison<'_, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: Vec<_> = self.trials.iter().map(|(name, _)| name).collect();
+        f.debug_struct("Comparison").field("sets", &names).finish_non_exhaustive()
+    }
+}
+
+/// How one set did.
+#[derive(Clone, Debug)]
+pub struct Row {
+    name: String,
+    census: Result<Census>,
+    stats: Stats,
+    time: Duration,
+    exact: bool,
+    classes: bool,
+    disputed: bool,
+}
+
+impl Row {
+    /// The name given to the set.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its census, or why it has none.
+    pub fn census(&self) -> Result<&Census, &Error> {
+        self.census.as_ref()
+    }
+
+    /// The work that it did, up to the end or to its error.
+    pub fn stats(&self) -> Stats {
+        self.stats
+    }
+
+    /// The time that it took.
+    pub fn time(&self) -> Duration {
+        self.time
+    }
+
+    /// States found a second.
+    pub fn states_per_second(&self) -> f64 {
+        self.stats.states as f64 / self.time.as_secs_f64().max(1e-9)
+    }
+
+    /// [`Stats::memory_bytes`], which includes the frontier, for each state found.
+    pub fn bytes_per_state(&self) -> f64 {
+        self.stats.memory_bytes as f64 / self.stats.states.max(1) as f64
+    }
+
+    /// Whether the set is exact.
+    pub fn is_exact(&self) -> bool {
+        self.exact
+    }
+
+    /// Whether the set is exact and another exact set has a different census. Sets that count
+    /// symmetry classes are compared only with one another.
+    pub fn is_disputed(&self) -> bool {
+        self.disputed
+    }
+
+    fn contradicts(&self, other: &Self) -> bool {
+        let comparable = self.exact && other.exact && self.classes == other.classes;
+        let differ = match (&self.census, &other.census) {
+            (Ok(ours), Ok(theirs)) => ours != theirs,
+            // A set that was stopped may already have found more than one that finished.
+            (Ok(ours), Err(_)) => ours.total() < other.stats.states,
+            (Err(_), Ok(theirs)) => theirs.total() < self.stats.states,
+            (Err(_), Err(_)) => false,
+        };
+        comparable && differ
+    }
+
+    fn cells(&self) -> [String; COLUMNS.len()] {
+        let mut notes = Vec::new();
+        notes.extend(self.disputed.then(|| "DISAGREES".to_string()));
+        notes.extend(self.classes.then(|| "symmetry classes".to_string()));
+        match (&self.census, self.stats.missed_estimate) {
+            (Err(error), _) => notes.push(format!("stopped: {:?}", error.kind())),
+            (Ok(_), _) if self.exact => {}
+            (Ok(_), missed) if missed >= 1.0 => notes.push(format!("about {missed:.0} missed")),
+            (Ok(_), missed) => notes.push(format!("about {missed:.0e} missed")),
+        }
+        [
+            self.name.clone(),
+            self.stats.states.to_string(),
+            format!("{:.4}", self.time.as_secs_f64()),
+            format!("{:.0}", self.states_per_second()),
+            format!("{:.2}", self.bytes_per_state()),
+            if self.exact { "yes" } else { "no" }.to_string(),
+            notes.join("; "),
+        ]
+    }
+}
+
+const COLUMNS: [&str; 7] = ["set", "states", "seconds", "states/s", "bytes/state", "exact", "note"];
+
+/// The outcome of a [`Comparison`]. It prints as a table.
+#[derive(Clone, Debug)]
+pub struct Report {
+    rows: Vec<Row>,
+}
+
+impl Report {
+    /// A row for each set, in the order in which they were added.
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    /// False if two exact sets disagree, which means that a `rank`, a `pack` or a key does not tell
+    /// all states apart.
+    pub fn exact_sets_agree(&self) -> bool {
+        !self.rows.iter().any(Row::is_disputed)
+    }
+
+    /// The table as CSV, with a header. A name that a spreadsheet would run as a formula gets a
+    /// leading apostrophe.
+    pub fn to_csv(&self) -> String {
+        let field = |cell: String| {
+            let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@'])
+                || cell.starts_with(['\t', '\r']);
+            let cell = if is_formula { format!("'{cell}") } else { cell };
+            if cell.contains([',', ';', '"', '\t', '\n', '\r']) {
+                format!("\"{}\"", cell.replace('"', "\"\""))
+            } else {
+                cell
+            }
+        };
+        self.lines().map(|cells| cells.map(field).join(",") + "\n").collect()
+    }
+
+    fn lines(&self) -> impl Iterator<Item = [String; COLUMNS.len()]> {
+        [COLUMNS.map(String::from)].into_iter().chain(self.rows.iter().map(Row::cells))
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let one_line = |cell: String| cell.replace(char::is_control, " ");
+        let lines: Vec<_> = self.lines().map(|cells| cells.map(one_line)).collect();
+        let width =
+            |n: usize| lines.iter().map(|cells| cells[n].chars().count()).fold(0, usize::max);
+        for (n, [name, figures @ .., note]) in lines.iter().enumerate() {
+            let mut line = format!("{name:<0$}", width(0));
+            for (column, figure) in figures.iter().enumerate() {
+                line += &format!("  {figure:>0$}", width(column + 1));
+            }
+            write!(
+                f,
+                "{}{}",
+                if n == 0 { "" } else { "\n" },
+                format!("{line}  {note}").trim_end()
+            )?;
+        }
+        if !self.exact_sets_agree() {
+            f.write_str(
+                "\nExact sets disagree, so a rank or a key takes different states for one. \
+                 `check::rank` and `check::pack` name them.",
+            )?;
+        }
+        Ok(())
+    }
+}

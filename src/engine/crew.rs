@@ -1,0 +1,115 @@
+//! Sharing out numbered units of work among the threads of rayon's current pool.
+
+use core::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::OnceLock;
+
+use super::control::NoProgress;
+use super::meter::Meter;
+use crate::error::Error;
+use crate::stats::Stats;
+
+/// Waking threads for fewer states than this costs more than it gains.
+const WIDE: u64 = 1024;
+
+/// Whether a layer of `len` states should be expanded by a crew. One that will run into the
+/// expansion limit is not, so that the limit is met exactly.
+#[inline]
+pub(super) fn is_worthwhile<P>(len: u64, meter: &Meter<P>) -> bool {
+    len >= WIDE
+        && len <= meter.limits.expansions - meter.stats.expansions
+        && rayon::current_num_threads() > 1
+}
+
+/// The items in a unit: few enough that threads finish together.
+pub(super) fn unit_len(len: usize) -> usize {
+    (len / (16 * rayon::current_num_threads())).max(1)
+}
+
+struct Job<E, F> {
+    units: usize,
+    work: F,
+    next_unit: AtomicUsize,
+    states: AtomicU64,
+    expansions: AtomicU64,
+    stopped: AtomicBool,
+    failure: OnceLock<E>,
+}
+
+/// Stops the other threads when one leaves early, whether by an error or by a panic.
+struct StopOnDrop<'a>(&'a AtomicBool);
+
+impl Drop for StopOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Relaxed);
+    }
+}
+
+impl<E, F> Job<E, F> {
+    /// Takes units, in ascending order, until none is left.
+    fn serve<W>(
+        &self,
+        worker: &mut W,
+        mut meter: Meter<NoProgress>,
+        mut between_units: impl FnMut() -> Result<(), E>,
+    ) where
+        F: Fn(&mut W, &mut Meter<NoProgress>, usize) -> Result<(), E>,
+    {
+        let _stop = StopOnDrop(&self.stopped);
+        while !self.stopped.load(Relaxed) {
+            let unit = self.next_unit.fetch_add(1, Relaxed);
+            if unit >= self.units {
+                return;
+            }
+            let (states, expansions) = (self.states.load(Relaxed), meter.stats.expansions);
+            meter.stats.states = states;
+            let outcome = (self.work)(worker, &mut meter, unit);
+            self.states.fetch_add(meter.stats.states - states, Relaxed);
+            self.expansions.fetch_add(meter.stats.expansions - expansions, Relaxed);
+            if let Err(failure) = outcome.and_then(|()| between_units()) {
+                self.failure.get_or_init(|| failure);
+                return;
+            }
+        }
+    }
+
+    fn count<P>(&self, meter: &mut Meter<P>) {
+        meter.stats.states = self.states.load(Relaxed);
+        meter.stats.expansions = self.expansions.load(Relaxed);
+    }
+}
+
+/// Calls `work` for each unit, with one of `workers` and a meter that has the limits of `meter`.
+///
+/// The calling thread is the first worker, and reports progress between its units. The first
+/// failure is returned, and a panic is passed on, once every thread has finished its unit.
+pub(super) fn run<W: Send, P: FnMut(&Stats), E: From<Error> + Send + Sync>(
+    meter: &mut Meter<P>,
+    workers: &mut [W],
+    units: usize,
+    work: impl Fn(&mut W, &mut Meter<NoProgress>, usize) -> Result<(), E> + Sync,
+) -> Result<(), E> {
+    let job = Job {
+        units,
+        work,
+        next_unit: 0.into(),
+        states: meter.stats.states.into(),
+        expansions: meter.stats.expansions.into(),
+        stopped: false.into(),
+        failure: OnceLock::new(),
+    };
+    if let [first, others @ ..] = workers {
+        rayon::in_place_scope(|scope| {
+            for worker in others {
+                let (job, meter) = (&job, meter.for_thread());
+                scope.spawn(move |_| job.serve(worker, meter, || Ok(())));
+            }
+            job.serve(first, meter.for_thread(), || {
+                job.count(meter);
+                Ok(meter.poll()?)
+            });
+        });
+    }
+    job.count(meter);
+    let within_limit = meter.settle_states();
+    job.failure.into_inner().map_or_else(|| Ok(within_limit?), Err)
+}

@@ -1,0 +1,125 @@
+//! Breadth-first search in two bits a rank (Korf, 2008).
+
+mod scan;
+
+use alloc::vec::Vec;
+use core::mem::take;
+
+use super::control::{Control, NoProgress, common_options};
+use super::meter::Meter;
+use crate::answer::{Census, DistanceTable};
+use crate::error::{Error, Result};
+use crate::space::{Undirected, Unrank, contract};
+use crate::stats::Stats;
+use crate::store::{Bits, Cells};
+use scan::{Finds, Marks, Scan};
+
+/// Breadth-first search with no queue and no set: just two bits for each rank, which it scans for
+/// the next layer. It is the engine for a census of a densely ranked space that is too large for the
+/// others, and for a table of every state's distance.
+///
+/// **Time:** each state is unranked and expanded once, and each wide layer costs a scan of the
+/// array. **Space:** `rank_count / 4` bytes, and 3% more for a list that spares narrow layers the
+/// scan.
+///
+/// ```
+/// use state_space_search::{TwoBitBfs, puzzles::SlidingTiles};
+///
+/// let tiles = SlidingTiles::new(3, 3)?;
+/// let table = TwoBitBfs::new(&tiles).table()?;
+/// assert_eq!(table.census().total(), 181_440);
+///
+/// let hardest = tiles.board(&[8, 0, 6, 5, 4, 7, 2, 3, 1])?;
+/// assert_eq!(table.distance(&tiles, &hardest)?, Some(31));
+/// assert_eq!(*table.path_from(&tiles, &hardest)?.unwrap().end(), tiles.solved());
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+#[must_use = "an engine does nothing until it is asked a question"]
+pub struct TwoBitBfs<'s, S: Unrank, P = NoProgress> {
+    space: &'s S,
+    expand: Expand<S>,
+    control: Control<S::State, P>,
+}
+
+/// Expands a layer. It is a pointer so that only `parallel` needs a `Sync` space, and so it cannot
+/// depend on the type of the progress closure.
+type Expand<S> = fn(&Scan<S>, &mut Finds, &mut Meter<&mut dyn FnMut(&Stats)>) -> Result<()>;
+
+common_options!(TwoBitBfs[] where S: Unrank { space, expand });
+
+impl<'s, S: Unrank> TwoBitBfs<'s, S> {
+    /// A search of `space`.
+    pub fn new(space: &'s S) -> Self {
+        Self {
+            space,
+            expand: |scan, finds, meter| scan.alone(finds, meter),
+            control: Control::new(),
+        }
+    }
+}
+
+#[cfg(feature = "parallel")]
+impl<S: Unrank + Sync, P> TwoBitBfs<'_, S, P> {
+    /// Expands wide layers on every thread of rayon's current pool.
+    ///
+    /// Needs the `parallel` feature.
+    pub fn parallel(mut self) -> Self {
+        self.expand = |scan, finds, meter| scan.in_parallel(finds, meter);
+        self
+    }
+}
+
+impl<S: Unrank, P: FnMut(&Stats)> TwoBitBfs<'_, S, P> {
+    /// The number of states at each depth.
+    pub fn census(&mut self) -> Result<Census> {
+        self.search(false).map(|(_, _, census)| census)
+    }
+
+    /// The distance of every state from the starts.
+    ///
+    /// While it is being built the table takes a third bit for each rank, to tell a layer from the
+    /// one three moves before. If the memory limit does not allow that, old layers are expanded
+    /// again instead, which is slower.
+    pub fn table(&mut self) -> Result<DistanceTable>
+    where
+        S: Undirected,
+    {
+        self.search(true).map(|(cells, starts, census)| DistanceTable::new(cells, starts, census))
+    }
+
+    fn search(&mut self, for_table: bool) -> Result<(Cells, Vec<usize>, Census)> {
+        let (space, expand) = (self.space, self.expand);
+        self.control.ask_erased(|starts, meter| {
+            let ranks = contract::rank_count(space)?;
+            let cells = Cells::new(ranks, &mut meter.budget)?;
+            let mut finds = Finds::new(ranks / 2048 + 64, &mut meter.budget)?;
+            let mut list = Finds::new(ranks / 2048 + 64, &mut meter.budget)?.list;
+            let mut start_ranks = Vec::new();
+            starts.each(space, |start| {
+                let rank = contract::rank(space, &start, ranks)?;
+                if finds.mark::<false, _>(&cells, rank, Marks::START, meter)? {
+                    meter.budget.push(&mut start_ranks, rank)?;
+                }
+                Ok::<_, Error>(())
+            })?;
+            // As much again is left for the batches and the layer counts.
+            let spare = meter.budget.room() / 2 > ranks / 8;
+            let expanded =
+                (for_table && spare).then(|| Bits::new(ranks, &mut meter.budget)).transpose()?;
+            let marks = if for_table { Marks::Depths(expanded) } else { Marks::Progress };
+
+            let mut layers = Vec::new();
+            while finds.count > 0 {
+                let (depth, len) = (layers.len(), take(&mut finds.count));
+                meter.stats.depth = depth;
+                meter.budget.push(&mut layers, len)?;
+                core::mem::swap(&mut list, &mut finds.list);
+                finds.list.clear();
+                let list = Some(&list[..]).filter(|list| list.len() as u64 == len);
+                let scan = Scan { space, cells: &cells, marks: &marks, depth, len, list };
+                expand(&scan, &mut finds, meter)?;
+            }
+            Ok((cells, start_ranks, Census::new(layers, true, false)))
+        })
+    }
+}

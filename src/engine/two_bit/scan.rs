@@ -1,0 +1,223 @@
+//! Expanding one layer of a two-bit search.
+
+use alloc::vec::Vec;
+use core::mem::take;
+use core::ops::Range;
+
+use crate::answer::DistanceTable;
+use crate::engine::meter::Meter;
+use crate::error::{Error, Result};
+use crate::space::{Unrank, contract, try_successors};
+use crate::stats::Stats;
+use crate::store::{BATCH, Bits, Budget, CACHED_BYTES, Cells, pipeline};
+
+/// The words scanned between two looks at the clock and the cancel token.
+const STRIDE: usize = 1 << 14;
+
+/// What the two bits say, other than 0 for "not reached".
+pub(super) enum Marks {
+    /// 1 and 2 take turns to mean "in this layer" and "in the next", and 3 means "expanded".
+    Progress,
+    /// The depth modulo 3. The bits, if any, say which ranks have been expanded.
+    Depths(Option<Bits>),
+}
+
+impl Marks {
+    pub(super) const START: usize = 1;
+
+    #[inline]
+    fn code(&self, depth: usize) -> usize {
+        match self {
+            Self::Progress => depth % 2 + 1,
+            Self::Depths(_) => DistanceTable::code(depth),
+        }
+    }
+
+    /// Marks a rank as expanded, and tells whether it still had to be.
+    #[inline(always)]
+    fn retire<const SHARED: bool>(&self, cells: &Cells, rank: usize) -> bool {
+        match self {
+            Self::Progress => !cells.or::<SHARED>(rank, 3),
+            Self::Depths(expanded) => expanded.as_ref().is_none_or(|bits| bits.set::<SHARED>(rank)),
+        }
+    }
+}
+
+/// The next layer, as far as one thread has found it.
+#[repr(align(128))]
+pub(super) struct Finds {
+    pub(super) count: u64,
+    /// As many of its ranks as fit. The list never grows.
+    pub(super) list: Vec<usize>,
+    /// Ranks on their way to being marked.
+    batch: Vec<usize>,
+}
+
+impl Finds {
+    pub(super) fn new(listed: usize, budget: &mut Budget) -> Result<Self> {
+        let mut list = Vec::new();
+        budget.reserve_exact(&mut list, listed)?;
+        Ok(Self { count: 0, list, batch: Vec::new() })
+    }
+
+    /// Gives a rank this code if it is new, and tells whether it was.
+    #[inline(always)]
+    pub(super) fn mark<const SHARED: bool, P>(
+        &mut self,
+        cells: &Cells,
+        rank: usize,
+        code: usize,
+        meter: &mut Meter<P>,
+    ) -> Result<bool> {
+        let is_new = cells.get(rank) == 0 && cells.or::<SHARED>(rank, code);
+        if is_new {
+            meter.count_state()?;
+            self.count += 1;
+            if self.list.len() < self.list.capacity() {
+                self.list.push(rank);
+            }
+        }
+        Ok(is_new)
+    }
+}
+
+pub(super) struct Scan<'a, S> {
+    pub(super) space: &'a S,
+    pub(super) cells: &'a Cells,
+    pub(super) marks: &'a Marks,
+    pub(super) depth: usize,
+    /// The number of states in the layer.
+    #[cfg_attr(not(feature = "parallel"), expect(dead_code))]
+    pub(super) len: u64,
+    /// Their ranks, if they are few enough to have been listed.
+    pub(super) list: Option<&'a [usize]>,
+}
+
+impl<S: Unrank> Scan<'_, S> {
+    /// The number of list entries or words in which the layer lies.
+    fn extent(&self) -> usize {
+        self.list.map_or(self.cells.words(), <[usize]>::len)
+    }
+
+    pub(super) fn alone(
+        &self,
+        finds: &mut Finds,
+        meter: &mut Meter<impl FnMut(&Stats)>,
+    ) -> Result<()> {
+        for start in (0..self.extent()).step_by(STRIDE) {
+            if start > 0 {
+                meter.poll()?;
+            }
+            self.part::<false, _>(start..self.extent().min(start + STRIDE), finds, meter)?;
+        }
+        Ok(())
+    }
+
+    #[cfg(feature = "parallel")]
+    pub(super) fn in_parallel(
+        &self,
+        finds: &mut Finds,
+        meter: &mut Meter<impl FnMut(&Stats)>,
+    ) -> Result<()>
+    where
+        S: Sync,
+    {
+        use crate::engine::crew;
+
+        // Old layers that are expanded again make the layer's length no guide to the limit.
+        let repeats =
+            matches!(self.marks, Marks::Depths(None)) && meter.limits.expansions < u64::MAX;
+        if repeats || !crew::is_worthwhile(self.len, meter) {
+            return self.alone(finds, meter);
+        }
+        let threads = rayon::current_num_threads();
+        let share = |_| Finds::new(finds.list.capacity() / threads, &mut meter.budget);
+        let mut shares = (0..threads).map(share).collect::<Result<Vec<_>>>()?;
+        let (extent, unit_len) = (self.extent(), crew::unit_len(self.extent()).min(STRIDE / 16));
+        crew::run(meter, &mut shares, extent.div_ceil(unit_len), |finds, meter, unit| {
+            self.part::<true, _>(unit * unit_len..extent.min((unit + 1) * unit_len), finds, meter)
+        })?;
+        for Finds { count, list, batch } in shares {
+            finds.count += count;
+            finds.list.extend(&list);
+            meter.budget.free(list);
+            meter.budget.free(batch);
+        }
+        Ok(())
+    }
+
+    fn part<const SHARED: bool, P: FnMut(&Stats)>(
+        &self,
+        range: Range<usize>,
+        finds: &mut Finds,
+        meter: &mut Meter<P>,
+    ) -> Result<()> {
+        let mut batch = take(&mut finds.batch);
+        let cached = self.cells.len() / 4 <= CACHED_BYTES;
+        meter.budget.reserve(&mut batch, if cached { 1 } else { BATCH / 2 })?;
+        let mut expand = |rank| self.expand::<SHARED, P>(rank, &mut batch, finds, meter);
+        match self.list {
+            Some(list) => list[range].iter().copied().try_for_each(&mut expand)?,
+            None => {
+                let code = self.marks.code(self.depth);
+                range.flat_map(|word| self.cells.holding(word, code)).try_for_each(&mut expand)?;
+            }
+        }
+        self.flush::<SHARED, P>(&mut batch, finds, meter)?;
+        finds.batch = batch;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn expand<const SHARED: bool, P: FnMut(&Stats)>(
+        &self,
+        rank: usize,
+        batch: &mut Vec<usize>,
+        finds: &mut Finds,
+        meter: &mut Meter<P>,
+    ) -> Result<()> {
+        if !self.marks.retire::<SHARED>(self.cells, rank) {
+            return Ok(());
+        }
+        meter.count_expansion()?;
+        let state = self.space.unrank(rank as u64);
+        // A wrong `unrank` is seldom wrong only once, so a sample finds it almost for free.
+        let count = meter.stats.expansions;
+        if (count < 4096 || count.is_multiple_of(64)) && self.space.rank(&state) != rank as u64 {
+            return Err(Error::broken(format_args!(
+                "`unrank({rank})` gave a state with another rank; it must be the inverse of `rank`"
+            )));
+        }
+        try_successors(
+            self.space,
+            &state,
+            #[inline(always)]
+            |_, next| {
+                if batch.len() == batch.capacity() {
+                    self.flush::<SHARED, P>(batch, finds, meter)?;
+                }
+                batch.push(contract::rank(self.space, &next, self.cells.len())?);
+                Ok(())
+            },
+        )
+    }
+
+    #[inline(never)]
+    fn flush<const SHARED: bool, P>(
+        &self,
+        batch: &mut Vec<usize>,
+        finds: &mut Finds,
+        meter: &mut Meter<P>,
+    ) -> Result<()> {
+        let (cells, code) = (self.cells, self.marks.code(self.depth + 1));
+        pipeline(
+            finds,
+            batch.len(),
+            |n| Ok(batch[n]),
+            |_, rank| cells.prefetch(rank),
+            |finds, _, rank| finds.mark::<SHARED, P>(cells, rank, code, meter).map(drop),
+        )?;
+        batch.clear();
+        Ok(())
+    }
+}

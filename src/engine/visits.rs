@@ -1,0 +1,133 @@
+//! Lazy iteration over an engine.
+
+use core::fmt;
+use core::iter::FusedIterator;
+
+use crate::error::Result;
+use crate::stats::Stats;
+
+/// An engine that can be advanced one state at a time.
+pub trait Walk {
+    type Item;
+    /// Where the walk has got to. The default is its beginning.
+    type Cursor: Default;
+
+    fn begin(&mut self, cursor: &mut Self::Cursor) -> Result<()>;
+    fn advance(&mut self, cursor: &mut Self::Cursor) -> Result<Option<Self::Item>>;
+    fn end(&mut self) -> Result<()>;
+    fn work(&self) -> Stats;
+}
+
+impl<E: Walk> Walk for &mut E {
+    type Item = E::Item;
+    type Cursor = E::Cursor;
+
+    fn begin(&mut self, cursor: &mut E::Cursor) -> Result<()> {
+        (**self).begin(cursor)
+    }
+
+    #[inline]
+    fn advance(&mut self, cursor: &mut E::Cursor) -> Result<Option<E::Item>> {
+        (**self).advance(cursor)
+    }
+
+    fn end(&mut self) -> Result<()> {
+        (**self).end()
+    }
+
+    fn work(&self) -> Stats {
+        (**self).work()
+    }
+}
+
+/// The lazy iterator over a [`Bfs`](crate::Bfs), a [`Dfs`](crate::Dfs) or a
+/// [`Dijkstra`](crate::Dijkstra), or over a mutable reference to one.
+///
+/// It yields `Result<`[`Visit`](crate::Visit)`>`, expands no more states than it must, and ends
+/// after an error. A time limit runs from the first call of `next`.
+#[must_use = "iterators do nothing unless consumed"]
+pub struct Visits<E: Walk> {
+    engine: E,
+    cursor: E::Cursor,
+    begun: bool,
+    ended: bool,
+}
+
+impl<E: Walk> Visits<E> {
+    pub(super) fn new(engine: E) -> Self {
+        Self { engine, cursor: E::Cursor::default(), begun: false, ended: false }
+    }
+
+    /// The work done so far.
+    pub fn stats(&self) -> Stats {
+        self.engine.work()
+    }
+
+    #[inline]
+    fn advance(&mut self) -> Result<Option<E::Item>> {
+        if !self.begun {
+            self.begun = true;
+            self.engine.begin(&mut self.cursor)?;
+        }
+        self.engine.advance(&mut self.cursor)
+    }
+}
+
+impl<E: Walk> Iterator for Visits<E> {
+    type Item = Result<E::Item>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        // Set first, so that a walk cut short by a panic is not taken up half way through a step.
+        if core::mem::replace(&mut self.ended, true) {
+            return None;
+        }
+        match self.advance() {
+            Ok(Some(visit)) => {
+                self.ended = false;
+                Some(Ok(visit))
+            }
+            last => last.and(self.engine.end()).err().map(Err),
+        }
+    }
+}
+
+impl<E: Walk> FusedIterator for Visits<E> {}
+
+impl<E: Walk> fmt::Debug for Visits<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Visits").field("stats", &self.stats()).finish_non_exhaustive()
+    }
+}
+
+/// Implements `IntoIterator` for an engine and for a mutable reference to it.
+macro_rules! into_visits {
+    ($engine:ident[$($param:ident),*] -> $visit:ty where $($bounds:tt)*) => {
+        impl<'s, S, $($param,)* P> IntoIterator for $engine<'s, S, $($param,)* P>
+        where
+            P: FnMut(&$crate::Stats),
+            $($bounds)*
+        {
+            type Item = $crate::Result<$visit>;
+            type IntoIter = $crate::Visits<Self>;
+
+            fn into_iter(self) -> Self::IntoIter {
+                $crate::Visits::new(self)
+            }
+        }
+
+        impl<'s, S, $($param,)* P> IntoIterator for &mut $engine<'s, S, $($param,)* P>
+        where
+            P: FnMut(&$crate::Stats),
+            $($bounds)*
+        {
+            type Item = $crate::Result<$visit>;
+            type IntoIter = $crate::Visits<Self>;
+
+            fn into_iter(self) -> Self::IntoIter {
+                $crate::Visits::new(self)
+            }
+        }
+    };
+}
+pub(super) use into_visits;

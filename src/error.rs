@@ -1,0 +1,127 @@
+//! Why a question went unanswered.
+
+use alloc::borrow::Cow;
+use alloc::string::ToString;
+use core::fmt;
+
+/// The result of a question.
+pub type Result<T, E = Error> = core::result::Result<T, E>;
+
+/// Why a question has no trustworthy answer.
+///
+/// Match on [`kind`](Self::kind). The message is for people and says what to do next.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    message: Cow<'static, str>,
+}
+
+/// The cause of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The search found more states than [`Limits::states`](crate::Limits::states) allows, or than
+    /// the engine can number.
+    StateLimit,
+    /// The search needed more than [`Limits::expansions`](crate::Limits::expansions).
+    ExpansionLimit,
+    /// The time limit ran out.
+    TimeLimit,
+    /// The search needed more than [`Limits::memory_bytes`](crate::Limits::memory_bytes).
+    MemoryLimit,
+    /// A [`CancelToken`](crate::CancelToken) was cancelled.
+    Cancelled,
+    /// The system refused an allocation.
+    OutOfMemory,
+    /// A lossy visited set may have hidden states, so the search proves nothing.
+    Inconclusive,
+    /// A cost or an estimate was negative, infinite or NaN.
+    InvalidCost,
+    /// The answer may lie on a path whose cost does not fit the cost type.
+    CostOverflow,
+    /// The space broke a guarantee of one of its traits.
+    BrokenContract,
+    /// An argument or a combination of options makes no sense.
+    InvalidInput,
+    /// A file could not be read or written, or is damaged.
+    Io,
+    /// Another process of the cluster could not be reached or failed.
+    Cluster,
+}
+
+impl Error {
+    /// Makes an error, for instance in a visited set of your own.
+    #[cold]
+    pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        let message = Cow::Owned(message.to_string());
+        Self { kind, message }
+    }
+
+    /// The cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    #[cold]
+    pub(crate) fn broken(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::BrokenContract, message)
+    }
+
+    #[cold]
+    pub(crate) fn invalid(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::InvalidInput, message)
+    }
+
+    /// Allocates nothing, since nothing may be left.
+    #[cold]
+    pub(crate) fn out_of_memory() -> Self {
+        Self {
+            kind: ErrorKind::OutOfMemory,
+            message: Cow::Borrowed(
+                "the system has no more memory for this search; \
+                 choose a smaller visited set or search on disk",
+            ),
+        }
+    }
+
+    #[cold]
+    pub(crate) fn inconclusive() -> Self {
+        Self::new(
+            ErrorKind::Inconclusive,
+            "the search ran out of states, but its lossy visited set may have hidden some; \
+             use an exact set to be sure",
+        )
+    }
+
+    #[cold]
+    pub(crate) fn one_way() -> Self {
+        Self::broken(
+            "a move could not be undone, so the space is not `Undirected` or its reverse is wrong; \
+             `check::undirected` finds the move",
+        )
+    }
+
+    #[cold]
+    pub(crate) fn start_refused() -> Self {
+        Self::broken(
+            "the visited set called the first start known; \
+             `reset` must empty it, and `insert` must return true for a new state",
+        )
+    }
+
+    #[cold]
+    pub(crate) fn unrepeatable() -> Self {
+        Self::broken(
+            "the moves to the goal could not be replayed; \
+             `starts` and `successors` must give the same states at each call",
+        )
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl core::error::Error for Error {}

@@ -1,0 +1,121 @@
+//! When a search must give up.
+
+use alloc::sync::Arc;
+use core::sync::atomic::{AtomicBool, Ordering};
+#[cfg(feature = "std")]
+use core::time::Duration;
+
+/// Bounds on one question. A search that needs more ends in an [`Error`](crate::Error), never in a
+/// partial answer.
+///
+/// ```
+/// use state_space_search::{Bfs, ErrorKind, Limits, from_fn};
+///
+/// let endless = from_fn(0_u64, |&n| [n + 1]);
+/// let error = Bfs::new(&endless).limits(Limits::new().states(1000)).census().unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::StateLimit);
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Limits {
+    pub(crate) states: u64,
+    pub(crate) expansions: u64,
+    #[cfg(feature = "std")]
+    pub(crate) time: Option<Duration>,
+    pub(crate) memory_bytes: Option<usize>,
+    pub(crate) cancel: Option<CancelToken>,
+}
+
+impl Limits {
+    /// No limits.
+    #[inline]
+    pub const fn new() -> Self {
+        Self {
+            states: u64::MAX,
+            expansions: u64::MAX,
+            #[cfg(feature = "std")]
+            time: None,
+            memory_bytes: None,
+            cancel: None,
+        }
+    }
+
+    /// Finds at most this many distinct states, starts included, so a space of exactly this size
+    /// succeeds. An engine that remembers no states counts every one that it generates.
+    pub fn states(mut self, states: u64) -> Self {
+        self.states = states;
+        self
+    }
+
+    /// Expands (asks for the successors of) at most this many states. Replaying the moves to a goal
+    /// that has been found does not count.
+    pub fn expansions(mut self, expansions: u64) -> Self {
+        self.expansions = expansions;
+        self
+    }
+
+    /// Stops after this long. The clock is read between expansions: before each one while they are
+    /// slow, and before every sixteenth while they are fast.
+    ///
+    /// Needs the `std` feature.
+    #[cfg(feature = "std")]
+    pub fn time(mut self, time: Duration) -> Self {
+        self.time = Some(time);
+        self
+    }
+
+    /// Holds at most this many bytes in the visited set, the frontier, the batch and the path
+    /// record, counting a table's old and new storage together while it grows.
+    ///
+    /// Heap memory inside states, such as the contents of a `Vec` or a `String`, is not seen.
+    pub fn memory_bytes(mut self, bytes: usize) -> Self {
+        self.memory_bytes = Some(bytes);
+        self
+    }
+
+    /// Stops before the next expansion once `token` is cancelled.
+    pub fn cancel_on(mut self, token: CancelToken) -> Self {
+        self.cancel = Some(token);
+        self
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Stops searches from another thread or from a progress closure. Clones share one flag.
+///
+/// ```
+/// use state_space_search::{Bfs, CancelToken, ErrorKind, Limits, from_fn};
+///
+/// let token = CancelToken::new();
+/// let limits = Limits::new().cancel_on(token.clone());
+/// std::thread::spawn(move || token.cancel());
+///
+/// let endless = from_fn(0_u64, |&n| [n + 1]);
+/// let error = Bfs::new(&endless).limits(limits).census().unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Cancelled);
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct CancelToken(Arc<AtomicBool>);
+
+impl CancelToken {
+    /// A token that is not cancelled.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Cancels every search that watches this token, now or later.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) has been called.
+    #[inline]
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,71 @@
+//! Classic puzzles, written as any user's space would be.
+//!
+//! | Puzzle | Question | States |
+//! |---|---|---|
+//! | [`TwoJugs`] | the fewest moves to two given amounts | up to 2(a + b) |
+//! | [`ThreeJugs`] | what the third jug can hold while the first is empty | up to 6(c + 1) |
+//! | [`StoneGroups`] | whether three groups can become equal | up to total²/2 |
+//! | [`SlidingTiles`] | the fewest slides that order a board | cells!/2 |
+//! | [`Pancakes`] | the fewest flips that sort a stack | n! |
+//! | [`Hanoi`] | the fewest moves that shift a tower, with four pegs | 4ⁿ |
+//!
+//! Every move costs 1. A state belongs to the puzzle that made it; given to a puzzle of another
+//! size it means nothing.
+
+mod hanoi;
+mod pancakes;
+mod permutation;
+mod sliding_tiles;
+mod stone_groups;
+mod three_jugs;
+mod two_jugs;
+
+use core::fmt::Display;
+use core::ops::RangeInclusive;
+
+pub use hanoi::{DiscMove, Hanoi, Towers};
+pub use pancakes::{Flip, Pancakes, Stack};
+pub use sliding_tiles::{Board, Slide, SlidingTiles};
+pub use stone_groups::{StoneGroups, StoneMove, Stones};
+pub use three_jugs::{Pour, ThreeJugs, ThreeLevels};
+pub use two_jugs::{JugMove, TwoJugs, TwoLevels};
+
+use crate::{Error, ErrorKind, Result};
+
+fn invalid(message: impl Display) -> Error {
+    Error::new(ErrorKind::InvalidInput, message)
+}
+
+/// Refuses a size outside its range.
+fn require<T: PartialOrd + Display>(what: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
+    let (least, most) = (range.start(), range.end());
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(invalid(format_args!("{what} is {value}, but must be from {least} to {most}")))
+}
+
+/// The bits that a number up to `max` needs.
+fn bits_for(max: u32) -> u32 {
+    u32::BITS - max.leading_zeros()
+}
+
+/// Makes every move of a puzzle cost 1.
+macro_rules! unit_costs {
+    ($($puzzle:ty),*) => {$(
+        impl crate::Weighted for $puzzle {
+            type Cost = u32;
+
+            #[inline]
+            fn cost(&self, _: &Self::State, _: &Self::Action, _: &Self::State) -> u32 {
+                1
+            }
+        }
+    )*};
+}
+unit_costs!(TwoJugs, ThreeJugs, StoneGroups, SlidingTiles, Pancakes, Hanoi);
+
+/// The name of a jug, a group or a peg.
+fn letter(index: u8) -> char {
+    char::from(b'A'.wrapping_add(index))
+}

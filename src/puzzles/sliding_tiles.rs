@@ -1,0 +1,198 @@
+//! The fifteen puzzle and its smaller kin.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::permutation::{self, ONES, item};
+use super::{invalid, require};
+use crate::{Pack, Rank, Result, StateSpace, Undirected, Unrank};
+
+/// Numbered tiles and one blank on a board of up to 16 cells. A move slides a tile into the blank.
+///
+/// The space starts from the solved board: the blank in the top left corner, then the tiles in
+/// order.
+///
+/// ```
+/// use state_space_search::{Bfs, puzzles::SlidingTiles};
+///
+/// let tiles = SlidingTiles::new(2, 3)?;
+/// assert_eq!(Bfs::new(&tiles).census()?.total(), 360);
+/// assert_eq!(tiles.solve(tiles.board(&[1, 2, 5, 3, 4, 0])?)?.len(), 3);
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct SlidingTiles {
+    rows: u32,
+    columns: u32,
+    /// For each cell, a bit for each [`Slide`] that the blank can make from it.
+    exits: [u8; 16],
+    /// The number of solvable boards with the blank in a given cell.
+    orders: u64,
+}
+
+/// A position of [`SlidingTiles`] that can be solved.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Board(u64);
+
+/// A move of [`SlidingTiles`]: the way in which the blank goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Slide {
+    /// The blank changes places with the tile above it.
+    Up,
+    /// The blank changes places with the tile to its left.
+    Left,
+    /// The blank changes places with the tile to its right.
+    Right,
+    /// The blank changes places with the tile below it.
+    Down,
+}
+
+impl SlidingTiles {
+    /// A board of at least 2 rows, at least 2 columns and at most 16 cells.
+    pub fn new(rows: u32, columns: u32) -> Result<Self> {
+        require("the number of rows", rows, 2..=8)?;
+        require("the number of columns", columns, 2..=8)?;
+        require("the number of cells", rows * columns, 4..=16)?;
+        let exits = core::array::from_fn(|cell| {
+            let (row, column) = (cell as u32 / columns, cell as u32 % columns);
+            let open = [row > 0, column > 0, column + 1 < columns, row + 1 < rows];
+            (0..4).map(|way| u8::from(open[way] && row < rows) << way).sum()
+        });
+        Ok(Self { rows, columns, exits, orders: permutation::factorial(rows * columns - 1) / 2 })
+    }
+
+    /// The board with the blank first and the tiles in order.
+    #[inline]
+    pub fn solved(&self) -> Board {
+        Board(permutation::identity(self.cells()))
+    }
+
+    /// The board with these tiles, row by row, with 0 for the blank. Half of all orders cannot be
+    /// solved, and are refused.
+    pub fn board(&self, tiles: &[u8]) -> Result<Board> {
+        let board = Board(permutation::parse("tile", tiles, self.cells(), 0)?);
+        if self.unrank(self.rank(&board)) != board {
+            return Err(invalid("this board cannot be solved: two tiles would have to be swapped"));
+        }
+        Ok(board)
+    }
+
+    #[inline]
+    fn cells(&self) -> u32 {
+        self.rows * self.columns
+    }
+}
+
+impl Board {
+    /// The tiles row by row, with 0 for the blank.
+    pub fn tiles(self) -> Vec<u8> {
+        let largest = (0..16).map(|cell| item(self.0, cell)).fold(0, u32::max);
+        (0..=largest).map(|cell| item(self.0, cell) as u8).collect()
+    }
+
+    /// The first cell that holds zero.
+    #[inline]
+    fn blank(self) -> u32 {
+        (self.0.wrapping_sub(ONES) & !self.0 & ONES << 3).trailing_zeros() / 4 % 16
+    }
+}
+
+impl StateSpace for SlidingTiles {
+    type State = Board;
+    type Action = Slide;
+
+    fn starts(&self) -> impl IntoIterator<Item = Board> {
+        [self.solved()]
+    }
+
+    #[inline]
+    fn successors(&self, board: &Board, mut emit: impl FnMut(Slide, Board)) {
+        let blank = board.blank();
+        let exits = self.exits[blank as usize];
+        let mut slide = |way: Slide, cell: u32| {
+            if exits >> way as u8 & 1 == 1 {
+                let tile = u64::from(item(board.0, cell));
+                emit(way, Board(board.0 ^ tile << (4 * cell) ^ tile << (4 * blank)));
+            }
+        };
+        slide(Slide::Up, blank.wrapping_sub(self.columns));
+        slide(Slide::Left, blank.wrapping_sub(1));
+        slide(Slide::Right, blank + 1);
+        slide(Slide::Down, blank + self.columns);
+    }
+}
+
+impl Undirected for SlidingTiles {}
+
+/// The blank's cell, and the order of all tiles but the last two, which solvability decides.
+impl Rank for SlidingTiles {
+    fn rank_count(&self) -> u64 {
+        self.orders * u64::from(self.cells())
+    }
+
+    #[inline]
+    fn rank(&self, board: &Board) -> u64 {
+        let (blank, tiles) = (board.blank(), self.cells() - 1);
+        let order = permutation::rank(permutation::remove(board.0, blank), tiles - 2, tiles, 1);
+        order * u64::from(self.cells()) + u64::from(blank)
+    }
+}
+
+impl Unrank for SlidingTiles {
+    #[inline]
+    fn unrank(&self, rank: u64) -> Board {
+        let (cells, tiles) = (u64::from(self.cells()), self.cells() - 1);
+        let blank = (rank % cells) as u32;
+        let (mut order, odd) = permutation::unrank(rank / cells, tiles - 2, tiles, 1);
+        // A slide up or down carries a tile past `columns - 1` others, and one sideways past none.
+        if odd != (blank / self.columns * (self.columns - 1) % 2 == 1) {
+            let difference = u64::from(item(order, tiles - 2) ^ item(order, tiles - 1));
+            order ^= (difference * 0x11) << (4 * (tiles - 2));
+        }
+        Board(permutation::insert_zero(order, blank))
+    }
+}
+
+impl Pack for SlidingTiles {
+    type Key = u64;
+
+    /// The last cell is left out, since it holds whatever the others do not.
+    #[inline]
+    fn pack(&self, board: &Board) -> u64 {
+        board.0 & permutation::mask(self.cells() - 1)
+    }
+
+    #[inline]
+    fn unpack(&self, key: u64) -> Board {
+        let xor_of_all = |items: u64| [32, 16, 8, 4].iter().fold(items, |x, shift| x ^ x >> shift);
+        let last = xor_of_all(key ^ self.solved().0) & 15;
+        Board(key | last << self.key_bits())
+    }
+
+    #[inline]
+    fn key_bits(&self) -> u32 {
+        4 * (self.cells() - 1)
+    }
+}
+
+/// The tiles row by row, with `_` for the blank.
+impl fmt::Display for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.tiles().into_iter().enumerate().try_for_each(|(cell, tile)| {
+            let space = if cell == 0 { "" } else { " " };
+            if tile == 0 { write!(f, "{space}_") } else { write!(f, "{space}{tile}") }
+        })
+    }
+}
+
+impl fmt::Debug for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Board({self})")
+    }
+}
+
+impl fmt::Display for Slide {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["up", "left", "right", "down"][*self as usize])
+    }
+}

@@ -1,0 +1,153 @@
+//! Three groups of stones (Baekjoon 12886).
+
+use core::fmt;
+
+use super::{bits_for, letter, require};
+use crate::visited::{BitSet, Canonical};
+use crate::{Bfs, Pack, Path, Rank, Result, StateSpace, Symmetric, Unrank};
+
+/// Three groups of stones. A move takes two unequal groups X < Y to 2X and Y − X.
+///
+/// ```
+/// use state_space_search::puzzles::StoneGroups;
+///
+/// assert!(StoneGroups::new(10, 15, 35)?.can_equalize()?);
+/// assert!(!StoneGroups::new(2, 3, 4)?.can_equalize()?);
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StoneGroups {
+    start: Stones,
+    total: u32,
+}
+
+/// The sizes of three groups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Stones([u32; 3]);
+
+/// A move of [`StoneGroups`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StoneMove {
+    /// The larger group, which gives: 0 for A, 1 for B and 2 for C.
+    pub from: u8,
+    /// The smaller group, which doubles.
+    pub to: u8,
+}
+
+impl StoneGroups {
+    /// The most stones in a group at the start. A group may grow past this.
+    pub const MAX_STONES: u32 = 10_000;
+
+    /// Groups of `a`, `b` and `c` stones, each from 1 to [`MAX_STONES`](Self::MAX_STONES).
+    pub fn new(a: u32, b: u32, c: u32) -> Result<Self> {
+        require("the size of group A", a, 1..=Self::MAX_STONES)?;
+        require("the size of group B", b, 1..=Self::MAX_STONES)?;
+        require("the size of group C", c, 1..=Self::MAX_STONES)?;
+        Ok(Self { start: Stones([a, b, c]), total: a + b + c })
+    }
+
+    /// A shortest way to make the groups equal, if there is one.
+    pub fn solve(&self) -> Result<Option<Path<Stones, StoneMove>>> {
+        if !self.total.is_multiple_of(3) {
+            return Ok(None);
+        }
+        let equal = Stones([self.total / 3; 3]);
+        Bfs::new(self).visited(Canonical::new(BitSet::new())).find(|&stones| stones == equal)
+    }
+
+    /// Whether [`solve`](Self::solve) finds a way.
+    pub fn can_equalize(&self) -> Result<bool> {
+        Ok(self.solve()?.is_some())
+    }
+}
+
+impl Stones {
+    /// The sizes of groups A, B and C.
+    #[inline]
+    pub fn sizes(self) -> [u32; 3] {
+        self.0
+    }
+}
+
+impl StateSpace for StoneGroups {
+    type State = Stones;
+    type Action = StoneMove;
+
+    fn starts(&self) -> impl IntoIterator<Item = Stones> {
+        [self.start]
+    }
+
+    #[inline]
+    fn successors(&self, &Stones(sizes): &Stones, mut emit: impl FnMut(StoneMove, Stones)) {
+        for (one, other) in [(0, 1), (0, 2), (1, 2)] {
+            let (x, y) = (sizes[one], sizes[other]);
+            if x != y {
+                let mut next = sizes;
+                (next[one], next[other]) = if x < y { (2 * x, y - x) } else { (x - y, 2 * y) };
+                let (from, to) = if x < y { (other, one) } else { (one, other) };
+                emit(StoneMove { from: from as u8, to: to as u8 }, Stones(next));
+            }
+        }
+    }
+}
+
+/// The total is fixed, so the third group is left out.
+impl Rank for StoneGroups {
+    #[inline]
+    fn rank_count(&self) -> u64 {
+        u64::from(self.total).pow(2)
+    }
+
+    #[inline]
+    fn rank(&self, &Stones([a, b, _]): &Stones) -> u64 {
+        u64::from(a) * u64::from(self.total) + u64::from(b)
+    }
+}
+
+impl Unrank for StoneGroups {
+    #[inline]
+    fn unrank(&self, rank: u64) -> Stones {
+        let (a, b) = (rank as u32 / self.total, rank as u32 % self.total);
+        Stones([a, b, self.total.saturating_sub(a + b)])
+    }
+}
+
+impl Pack for StoneGroups {
+    type Key = u32;
+
+    #[inline]
+    fn pack(&self, stones: &Stones) -> u32 {
+        self.rank(stones) as u32
+    }
+
+    #[inline]
+    fn unpack(&self, key: u32) -> Stones {
+        self.unrank(key.into())
+    }
+
+    fn key_bits(&self) -> u32 {
+        bits_for(self.rank_count() as u32)
+    }
+}
+
+/// The order of the groups does not matter.
+impl Symmetric for StoneGroups {
+    #[inline]
+    fn canonical(&self, &Stones([a, b, c]): &Stones) -> Stones {
+        let (least, most) = (a.min(b).min(c), a.max(b).max(c));
+        Stones([least, a + b + c - least - most, most])
+    }
+}
+
+impl fmt::Display for Stones {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [a, b, c] = self.0;
+        write!(f, "({a}, {b}, {c})")
+    }
+}
+
+impl fmt::Display for StoneMove {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "double {} from {}", letter(self.to), letter(self.from))
+    }
+}

@@ -1,0 +1,67 @@
+//! The guarantees that are cheap enough to verify during every search.
+
+use super::{Pack, Rank};
+use crate::error::{Error, Result};
+use crate::store::Word;
+
+/// The rank of `state`, which must be below `count`.
+#[inline(always)]
+pub(crate) fn rank<S: Rank>(space: &S, state: &S::State, count: usize) -> Result<usize> {
+    match space.rank(state) {
+        rank if rank < count as u64 => Ok(rank as usize),
+        rank => Err(rank_out_of_range(rank, count)),
+    }
+}
+
+#[cold]
+fn rank_out_of_range(rank: u64, count: usize) -> Error {
+    Error::broken(format_args!(
+        "a state has rank {rank}, but `rank_count` is {count}; every rank must be below it"
+    ))
+}
+
+/// The number of ranks, as the length of an array.
+pub(crate) fn rank_count<S: Rank>(space: &S) -> Result<usize> {
+    usize::try_from(space.rank_count()).map_err(|_| Error::out_of_memory())
+}
+
+/// The declared width of a space's keys.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct KeyWidth<K> {
+    bits: u32,
+    max: K,
+}
+
+impl<K: Word> KeyWidth<K> {
+    pub(crate) fn of<S: Pack<Key = K>>(space: &S) -> Result<Self> {
+        let bits = space.key_bits();
+        if bits > K::WIDTH {
+            return Err(Error::broken(format_args!(
+                "`key_bits` is {bits}, but the key type has only {} bits; choose a wider `Key`",
+                K::WIDTH
+            )));
+        }
+        let max = K::ones(bits);
+        Ok(Self { bits, max })
+    }
+
+    pub(crate) fn bits(self) -> u32 {
+        self.bits
+    }
+
+    /// The key of `state`, which must fit.
+    #[inline(always)]
+    pub(crate) fn pack<S: Pack<Key = K>>(self, space: &S, state: &S::State) -> Result<K> {
+        match space.pack(state) {
+            key if key <= self.max => Ok(key),
+            key => Err(key_too_wide(key.widen(), self.bits)),
+        }
+    }
+}
+
+#[cold]
+fn key_too_wide(key: u128, bits: u32) -> Error {
+    Error::broken(format_args!(
+        "a state has the key {key:#x}, which is wider than the {bits} bits that `key_bits` declares"
+    ))
+}

@@ -1,0 +1,175 @@
+//! The memory account behind `Limits::memory_bytes`.
+
+#[cfg(feature = "parallel")]
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+#[cfg(feature = "parallel")]
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::error::{Error, ErrorKind, Result};
+
+/// Bytes held against a limit. Containers claim before they allocate.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "parallel"), expect(unreachable_pub, reason = "`Share` names it"))]
+pub struct Budget {
+    pub(crate) limit: usize,
+    held: usize,
+    peak: usize,
+    /// Takes the place of `held` once threads share the account.
+    #[cfg(feature = "parallel")]
+    shared: Option<Arc<AtomicUsize>>,
+}
+
+impl Default for Budget {
+    #[inline]
+    fn default() -> Self {
+        Self::new(usize::MAX)
+    }
+}
+
+impl Budget {
+    #[inline]
+    pub(crate) const fn new(limit: usize) -> Self {
+        Self {
+            limit,
+            held: 0,
+            peak: 0,
+            #[cfg(feature = "parallel")]
+            shared: None,
+        }
+    }
+
+    /// Another handle on this account, for another thread.
+    #[cfg(feature = "parallel")]
+    pub(crate) fn share(&mut self) -> Self {
+        self.shared.get_or_insert_with(|| Arc::new(self.held.into()));
+        self.clone()
+    }
+
+    #[inline]
+    pub(crate) fn held(&self) -> usize {
+        #[cfg(feature = "parallel")]
+        if let Some(shared) = &self.shared {
+            return shared.load(Relaxed);
+        }
+        self.held
+    }
+
+    #[inline]
+    pub(crate) fn room(&self) -> usize {
+        self.limit.saturating_sub(self.held())
+    }
+
+    /// The most that this handle has seen held.
+    #[inline]
+    pub(crate) fn peak(&self) -> usize {
+        self.peak.max(self.held())
+    }
+
+    #[inline]
+    pub(crate) fn claim(&mut self, bytes: usize) -> Result<()> {
+        let limit = self.limit;
+        let add = |held: usize| held.checked_add(bytes).filter(|&sum| sum <= limit);
+        #[cfg(feature = "parallel")]
+        if let Some(shared) = &self.shared {
+            let claimed = shared.fetch_update(Relaxed, Relaxed, add);
+            return claimed.map(drop).map_err(|_| self.refusal(bytes));
+        }
+        self.held = add(self.held).ok_or_else(|| self.refusal(bytes))?;
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn release(&mut self, bytes: usize) {
+        self.peak = self.peak();
+        #[cfg(feature = "parallel")]
+        if let Some(shared) = &self.shared {
+            shared.fetch_sub(bytes, Relaxed);
+            return;
+        }
+        self.held -= bytes;
+    }
+
+    /// Replaces `old` bytes with `new` ones, which must fit side by side while `allocate` runs.
+    #[inline]
+    pub(crate) fn replace<T>(
+        &mut self,
+        old: usize,
+        new: usize,
+        allocate: impl FnOnce() -> Option<T>,
+    ) -> Result<T> {
+        self.claim(new)?;
+        let peak = self.peak;
+        let allocated = allocate();
+        self.release(if allocated.is_some() { old } else { new });
+        self.peak = peak;
+        allocated.ok_or_else(Error::out_of_memory)
+    }
+
+    /// Makes room in `vec` for `additional` more items, at least doubling it if it must grow.
+    #[inline]
+    pub(crate) fn reserve<T>(&mut self, vec: &mut Vec<T>, additional: usize) -> Result<()> {
+        if vec.capacity() - vec.len() >= additional {
+            return Ok(());
+        }
+        self.grow(vec, additional)
+    }
+
+    #[inline(never)]
+    fn grow<T>(&mut self, vec: &mut Vec<T>, additional: usize) -> Result<()> {
+        let least = (256 / size_of::<T>().max(1)).clamp(1, 32);
+        let capacity = vec.len().saturating_add(additional).max(2 * vec.capacity()).max(least);
+        self.reserve_exact(vec, capacity - vec.len())
+    }
+
+    #[inline]
+    pub(crate) fn reserve_exact<T>(&mut self, vec: &mut Vec<T>, additional: usize) -> Result<()> {
+        let capacity = vec.len().saturating_add(additional);
+        if capacity <= vec.capacity() {
+            return Ok(());
+        }
+        let bytes = capacity.saturating_mul(size_of::<T>());
+        self.replace(bytes_of(vec), bytes, || vec.try_reserve_exact(additional).ok())
+    }
+
+    #[inline]
+    pub(crate) fn push<T>(&mut self, vec: &mut Vec<T>, item: T) -> Result<()> {
+        self.reserve(vec, 1)?;
+        vec.push(item);
+        Ok(())
+    }
+
+    /// `len` copies of `item`.
+    pub(crate) fn filled<T: Clone>(&mut self, item: T, len: usize) -> Result<Vec<T>> {
+        let mut vec = Vec::new();
+        self.reserve_exact(&mut vec, len)?;
+        vec.resize(len, item);
+        Ok(vec)
+    }
+
+    /// Drops a vector that was charged to this account.
+    #[inline]
+    pub(crate) fn free<T>(&mut self, vec: Vec<T>) {
+        self.release(bytes_of(&vec));
+    }
+
+    #[cold]
+    fn refusal(&self, bytes: usize) -> Error {
+        if self.limit == usize::MAX {
+            return Error::out_of_memory();
+        }
+        Error::new(
+            ErrorKind::MemoryLimit,
+            format_args!(
+                "the search needs {bytes} more bytes, but its memory limit leaves {}; \
+                 raise `Limits::memory_bytes` or choose a smaller visited set",
+                self.room()
+            ),
+        )
+    }
+}
+
+#[inline]
+fn bytes_of<T>(vec: &Vec<T>) -> usize {
+    vec.capacity() * size_of::<T>()
+}

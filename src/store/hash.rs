@@ -1,0 +1,63 @@
+//! The hash functions, wrapped so that their crate stays out of the public API.
+
+use core::fmt;
+use core::hash::{BuildHasher, Hash, Hasher};
+
+use foldhash::{fast, quality};
+
+/// The hasher of [`Hashed::new`](crate::visited::Hashed::new): very fast, and seeded afresh for each set.
+///
+/// It does not resist states crafted to collide. For those, pass the standard library's
+/// `RandomState` to [`Hashed::with_hasher`](crate::visited::Hashed::with_hasher).
+#[derive(Clone, Debug, Default)]
+pub struct DefaultHashBuilder(fast::RandomState);
+
+impl BuildHasher for DefaultHashBuilder {
+    type Hasher = DefaultHasher;
+
+    #[inline(always)]
+    fn build_hasher(&self) -> DefaultHasher {
+        DefaultHasher(self.0.build_hasher())
+    }
+}
+
+#[derive(Clone)]
+pub struct DefaultHasher(fast::FoldHasher<'static>);
+
+macro_rules! forward_writes {
+    ($($write:ident: $value:ty),*) => {$(
+        #[inline(always)]
+        fn $write(&mut self, value: $value) {
+            self.0.$write(value);
+        }
+    )*};
+}
+
+impl Hasher for DefaultHasher {
+    forward_writes!(write: &[u8], write_u8: u8, write_u16: u16, write_u32: u32);
+    forward_writes!(write_u64: u64, write_u128: u128, write_usize: usize);
+
+    #[inline(always)]
+    fn finish(&self) -> u64 {
+        self.0.finish()
+    }
+}
+
+impl fmt::Debug for DefaultHasher {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DefaultHasher").finish_non_exhaustive()
+    }
+}
+
+/// A quick hash that is the same throughout a process.
+#[inline(always)]
+pub(crate) fn fixed_hash<T: Hash>(value: &T) -> u64 {
+    fast::FixedState::with_seed(0).hash_one(value)
+}
+
+/// A hash whose every bit is well mixed, for the sets that keep nothing else.
+#[inline(always)]
+pub(crate) fn strong_hash<T: Hash>(value: &T, seed: u64) -> u64 {
+    // Nearby seeds would otherwise permute nearby states and lose much the same ones.
+    quality::FixedState::with_seed(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15)).hash_one(value)
+}

@@ -1,0 +1,134 @@
+//! Numbering states in the order in which they are found.
+
+use alloc::vec::Vec;
+use core::mem::{needs_drop, take};
+
+use super::slots::Prefetcher;
+use super::{Budget, Slots, pipeline};
+use crate::error::{Error, ErrorKind, Result};
+
+/// A list of distinct items, with a hash table from each to its index. The caller does the hashing.
+#[derive(Clone, Debug)]
+pub(crate) struct Interner<T> {
+    items: Vec<T>,
+    /// Kept only for items that own heap memory, which are slow to hash again.
+    hashes: Vec<u64>,
+    indices: Slots<u32>,
+}
+
+impl<T> Default for Interner<T> {
+    #[inline]
+    fn default() -> Self {
+        Self { items: Vec::new(), hashes: Vec::new(), indices: Slots::default() }
+    }
+}
+
+impl<T: Eq> Interner<T> {
+    #[inline]
+    pub(crate) fn items(&self) -> &[T] {
+        &self.items
+    }
+
+    pub(crate) fn into_items(self) -> Vec<T> {
+        self.items
+    }
+
+    #[inline]
+    pub(crate) fn bytes(&self) -> usize {
+        self.items.capacity() * size_of::<T>() + self.hashes.capacity() * 8 + self.indices.bytes()
+    }
+
+    #[inline]
+    pub(crate) fn prefetcher(&self) -> Prefetcher<u32> {
+        self.indices.prefetcher()
+    }
+
+    #[inline(always)]
+    pub(crate) fn find(&self, hash: u64, item: &T) -> Option<u32> {
+        self.indices.find(hash, |&index| self.items[index as usize] == *item).copied()
+    }
+
+    /// Adds an item that is not there yet. `hash_of` is how `hash` was made.
+    #[inline(always)]
+    pub(crate) fn add(
+        &mut self,
+        hash: u64,
+        item: T,
+        budget: &mut Budget,
+        hash_of: impl Fn(&T) -> u64,
+    ) -> Result<u32> {
+        if self.indices.room() == 0 {
+            self.rebuild(budget, hash_of)?;
+        }
+        if needs_drop::<T>() {
+            budget.reserve(&mut self.hashes, 1)?;
+        }
+        let index = self.add_unindexed(item, budget)?;
+        if needs_drop::<T>() {
+            self.hashes.push(hash);
+        }
+        self.indices.add(hash, index);
+        Ok(index)
+    }
+
+    /// Adds an item for a caller that keeps an index of its own, and uses no other way to add.
+    #[inline(always)]
+    pub(crate) fn add_unindexed(&mut self, item: T, budget: &mut Budget) -> Result<u32> {
+        let index = self.items.len();
+        if index >= u32::MAX as usize - 1 {
+            return Err(too_many());
+        }
+        budget.push(&mut self.items, item)?;
+        Ok(index as u32)
+    }
+
+    #[inline(always)]
+    fn hash_at(&self, index: usize, hash_of: &impl Fn(&T) -> u64) -> u64 {
+        if needs_drop::<T>() { self.hashes[index] } else { hash_of(&self.items[index]) }
+    }
+
+    /// Builds a larger table from the list, which reads the items in order.
+    #[inline(never)]
+    fn rebuild(&mut self, budget: &mut Budget, hash_of: impl Fn(&T) -> u64) -> Result<()> {
+        let len = self.items.len();
+        let mut indices = Slots::default();
+        budget.reserve(&mut self.items, 1)?;
+        indices.reserve((2 * len).max(1), budget, |_| 0)?;
+        budget.release(take(&mut self.indices).bytes());
+        if len > 0 {
+            indices.add(self.hash_at(0, &hash_of), 0);
+            let prefetcher = indices.prefetcher();
+            let locate = |index| Ok(self.hash_at(index + 1, &hash_of));
+            let prefetch = |_: &Slots<u32>, hash| prefetcher.prefetch(hash);
+            pipeline(&mut indices, len - 1, locate, prefetch, |indices, index, hash| {
+                indices.add(hash, index as u32 + 1);
+                Ok(())
+            })?;
+        }
+        self.indices = indices;
+        Ok(())
+    }
+
+    /// Empties the list, keeping its storage, in time proportional to its length.
+    #[inline]
+    pub(crate) fn clear(&mut self, hash_of: impl Fn(&T) -> u64) {
+        if self.indices.len() < self.indices.room() / 256 {
+            for index in 0..self.indices.len() {
+                let hash = self.hash_at(index, &hash_of);
+                self.indices.remove(hash, |&found| found as usize == index);
+            }
+        }
+        self.indices.clear();
+        self.items.clear();
+        self.hashes.clear();
+    }
+}
+
+#[cold]
+fn too_many() -> Error {
+    Error::new(
+        ErrorKind::StateLimit,
+        "this search numbers its states in 32 bits and has run out; \
+         use `Bfs` with `Packed` or `BitSet`, or `IdaStar`",
+    )
+}

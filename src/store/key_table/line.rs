@@ -1,0 +1,162 @@
+//! One cache line of slots, and the vector compares that search it.
+#![allow(unsafe_code)]
+
+/// Sixteen 32-bit lanes. A slot is one, two or four of them, low lane first, and zero is empty.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
+pub(super) struct Line(pub(super) [u32; 16]);
+
+impl Line {
+    /// The first lane of the slot that holds `value`, or else of the first empty slot, and whether
+    /// it is the former. Slots fill in order, so no match can follow an empty one.
+    #[inline(always)]
+    pub(super) fn search<const LANES: usize>(
+        &self,
+        compare: impl Compare,
+        value: u128,
+    ) -> Option<(usize, bool)> {
+        let same = self.slots_with::<LANES>(compare, value);
+        let either = same | self.slots_with::<LANES>(compare, 0);
+        (either != 0).then(|| (either.trailing_zeros() as usize, same != 0))
+    }
+
+    #[inline(always)]
+    pub(super) fn holds<const LANES: usize>(&self, compare: impl Compare, value: u128) -> bool {
+        self.slots_with::<LANES>(compare, value) != 0
+    }
+
+    #[inline(always)]
+    fn slots_with<const LANES: usize>(&self, compare: impl Compare, value: u128) -> u32 {
+        let lane = |n: usize| (value >> (32 * (n % LANES))) as u32;
+        whole_slots::<LANES>(compare.lanes(self, [lane(0), lane(1), lane(2), lane(3)]))
+    }
+
+    #[inline(always)]
+    pub(super) fn read<const LANES: usize>(&self, lane: usize) -> u128 {
+        (0..LANES).fold(0, |value, n| value | u128::from(self.0[lane + n]) << (32 * n))
+    }
+
+    #[inline(always)]
+    pub(super) fn write<const LANES: usize>(&mut self, lane: usize, value: u128) {
+        let lane = lane & (16 - LANES);
+        (0..LANES).for_each(|n| self.0[lane + n] = (value >> (32 * n)) as u32);
+    }
+}
+
+/// Keeps the first bit of each slot whose lanes are all set.
+#[inline(always)]
+fn whole_slots<const LANES: usize>(lanes: u32) -> u32 {
+    let pairs = lanes & (lanes >> 1);
+    match LANES {
+        1 => lanes,
+        2 => pairs & 0x5555,
+        _ => pairs & (pairs >> 2) & 0x1111,
+    }
+}
+
+/// A way to compare a line with a pattern. Holding one proves that this processor can run it.
+pub(super) trait Compare: Copy {
+    /// Bit `n` tells whether lane `n` equals `pattern[n % 4]`.
+    fn lanes(self, line: &Line, pattern: [u32; 4]) -> u32;
+}
+
+/// Work to be compiled once for each way to compare.
+pub(super) trait Task {
+    type Output;
+    fn run(self, compare: impl Compare) -> Self::Output;
+}
+
+/// Runs `task` with the widest vectors that this processor has.
+#[inline(always)]
+pub(super) fn with_best_compare<T: Task>(task: T) -> T::Output {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    if let Some(avx2) = x86::Avx2::detect() {
+        return avx2.run(task);
+    }
+    task.run(Baseline::default())
+}
+
+/// What every processor of the target has, so that it inlines anywhere.
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+pub(super) type Baseline = x86::Sse2;
+#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+pub(super) type Baseline = Portable;
+
+#[cfg(any(test, not(all(target_arch = "x86_64", target_feature = "sse2"))))]
+#[derive(Clone, Copy, Default)]
+pub(super) struct Portable;
+
+#[cfg(any(test, not(all(target_arch = "x86_64", target_feature = "sse2"))))]
+impl Compare for Portable {
+    #[inline(always)]
+    fn lanes(self, line: &Line, pattern: [u32; 4]) -> u32 {
+        (0..16).fold(0, |bits, n| bits | u32::from(line.0[n] == pattern[n % 4]) << n)
+    }
+}
+
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod x86 {
+    use core::arch::x86_64::*;
+    use core::mem::transmute;
+
+    use super::{Compare, Line, Task};
+
+    #[derive(Clone, Copy, Default)]
+    pub(crate) struct Sse2;
+
+    impl Compare for Sse2 {
+        #[inline(always)]
+        fn lanes(self, line: &Line, pattern: [u32; 4]) -> u32 {
+            // SAFETY: the target has SSE2. Integers and vectors of one size convert freely.
+            unsafe {
+                let pattern = transmute::<[u32; 4], __m128i>(pattern);
+                let [a, b, c, d] = transmute::<[u32; 16], [__m128i; 4]>(line.0);
+                let low = _mm_packs_epi32(_mm_cmpeq_epi32(a, pattern), _mm_cmpeq_epi32(b, pattern));
+                let high =
+                    _mm_packs_epi32(_mm_cmpeq_epi32(c, pattern), _mm_cmpeq_epi32(d, pattern));
+                _mm_movemask_epi8(_mm_packs_epi16(low, high)) as u32
+            }
+        }
+    }
+
+    /// Made only by `detect`.
+    #[derive(Clone, Copy)]
+    pub(super) struct Avx2(());
+
+    impl Avx2 {
+        #[inline]
+        pub(super) fn detect() -> Option<Self> {
+            #[cfg(feature = "std")]
+            let found =
+                std::is_x86_feature_detected!("avx2") && std::is_x86_feature_detected!("bmi2");
+            #[cfg(not(feature = "std"))]
+            let found = cfg!(all(target_feature = "avx2", target_feature = "bmi2"));
+            found.then_some(Self(()))
+        }
+
+        #[inline(always)]
+        pub(super) fn run<T: Task>(self, task: T) -> T::Output {
+            #[target_feature(enable = "avx2,bmi2")]
+            fn compiled<T: Task>(avx2: Avx2, task: T) -> T::Output {
+                task.run(avx2)
+            }
+            // SAFETY: `self` proves that the processor has both features.
+            unsafe { compiled(self, task) }
+        }
+    }
+
+    impl Compare for Avx2 {
+        #[inline(always)]
+        fn lanes(self, line: &Line, pattern: [u32; 4]) -> u32 {
+            // SAFETY: `self` proves that the processor has AVX2. Integers and vectors of one size
+            // convert freely.
+            unsafe {
+                let pattern = transmute::<[[u32; 4]; 2], __m256i>([pattern; 2]);
+                let [a, b] = transmute::<[u32; 16], [__m256i; 2]>(line.0);
+                let low = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(a, pattern)));
+                let high = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(b, pattern)));
+                (low | high << 8) as u32
+            }
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Containers that know nothing of spaces. Each charges its growth to a [`Budget`] and reports a
+//! failed allocation instead of aborting.
+
+mod bits;
+mod blocks;
+mod budget;
+mod cells;
+mod hash;
+mod interner;
+mod key_table;
+mod pipeline;
+mod slots;
+pub(crate) mod system;
+mod value_set;
+mod word;
+
+pub(crate) use bits::Bits;
+pub(crate) use blocks::{Blocks, Place};
+pub(crate) use budget::Budget;
+pub(crate) use cells::Cells;
+pub use hash::DefaultHashBuilder;
+pub(crate) use hash::{fixed_hash, strong_hash};
+pub(crate) use interner::Interner;
+pub(crate) use key_table::KeyTable;
+use pipeline::AHEAD;
+pub(crate) use pipeline::{BATCH, for_each_set, pipeline};
+pub(crate) use slots::Slots;
+pub(crate) use value_set::ValueSet;
+pub(crate) use word::{Mixer, Word};
+
+/// A table of up to this many bytes stays in cache, where batching costs more than it saves.
+pub(crate) const CACHED_BYTES: usize = 512 << 10;
+
+/// A table of up to this many bytes keeps its storage when it is cleared.
+const KEPT_BYTES: usize = 4 << 10;

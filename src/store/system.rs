@@ -1,0 +1,150 @@
+//! What safe Rust cannot ask of the machine: prefetches, huge pages and lazily zeroed memory.
+//!
+//! A large search waits on memory, and docs/performance.md gives what these are worth.
+#![allow(unsafe_code)]
+
+use alloc::alloc::{Layout, alloc_zeroed};
+use alloc::vec::Vec;
+use core::ptr::NonNull;
+use core::sync::atomic::AtomicUsize;
+
+use allocator_api2::alloc::{AllocError, Allocator, Global};
+
+const HUGE_PAGE: usize = 2 << 20;
+
+/// Starts loading the cache line at `address`, which need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+    // SAFETY: the target has SSE, and a prefetch reads nothing and cannot fault.
+    unsafe {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch reads nothing, changes no register and cannot fault.
+    unsafe {
+        core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
+}
+
+/// The global allocator, with large blocks placed on huge pages where the system offers them.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct HugePages;
+
+impl HugePages {
+    #[inline]
+    fn aligned(layout: Layout) -> Layout {
+        if cfg!(all(feature = "std", target_os = "linux")) && layout.size() >= HUGE_PAGE {
+            layout.align_to(HUGE_PAGE).unwrap_or(layout)
+        } else {
+            layout
+        }
+    }
+}
+
+// SAFETY: every block comes from `Global` and goes back to it under the same layout. `allocate`
+// reports exactly the size asked for, so a caller must free with the layout that it asked for, and
+// `aligned` depends on nothing else.
+unsafe impl Allocator for HugePages {
+    #[inline]
+    fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
+        let block = Global.allocate(Self::aligned(layout))?;
+        advise_huge_pages(block.as_ptr().cast(), layout.size());
+        Ok(NonNull::slice_from_raw_parts(block.cast(), layout.size()))
+    }
+
+    #[inline]
+    unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
+        // SAFETY: the caller got `block` from `allocate` with this layout.
+        unsafe { Global.deallocate(block, Self::aligned(layout)) }
+    }
+}
+
+/// Types for which all zero bytes is a value.
+///
+/// # Safety
+///
+/// The type must be valid when zeroed.
+pub(crate) unsafe trait Zeroable {}
+// SAFETY: every bit pattern is a `u32`.
+unsafe impl Zeroable for u32 {}
+// SAFETY: an `AtomicUsize` has the bit validity of a `usize`.
+unsafe impl Zeroable for AtomicUsize {}
+
+/// `len` zeros. The system backs a large array only where it is touched.
+pub(crate) fn zeroed<T: Zeroable>(len: usize) -> Option<Vec<T>> {
+    let layout = Layout::array::<T>(len).ok()?;
+    if layout.size() == 0 {
+        return Some(Vec::new());
+    }
+    // SAFETY: the layout is not empty.
+    let block = NonNull::new(unsafe { alloc_zeroed(layout) })?.as_ptr();
+    advise_huge_pages(block, layout.size());
+    // SAFETY: the global allocator gave room for exactly `len` items, which are valid when zeroed.
+    Some(unsafe { Vec::from_raw_parts(block.cast(), len, len) })
+}
+
+#[inline]
+fn advise_huge_pages(block: *mut u8, len: usize) {
+    #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
+    if len >= HUGE_PAGE {
+        let skip = block.addr().wrapping_neg() % HUGE_PAGE;
+        let whole_pages = (len - skip) / HUGE_PAGE * HUGE_PAGE;
+        // SAFETY: the range lies inside a block that we own, and the advice leaves its contents
+        // alone. If it is refused, we only lose speed.
+        unsafe { libc::madvise(block.add(skip).cast(), whole_pages, libc::MADV_HUGEPAGE) };
+    }
+    let _ = (block, len);
+}
+
+/// Whether the process could still map `bytes` more. True where that cannot be told.
+pub(crate) fn has_headroom(bytes: usize) -> bool {
+    #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
+    // SAFETY: a fresh anonymous mapping overlaps nothing, and it is unmapped untouched.
+    unsafe {
+        let access = libc::PROT_READ | libc::PROT_WRITE;
+        let kind = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+        let probe = libc::mmap(core::ptr::null_mut(), bytes, access, kind, -1, 0);
+        if probe == libc::MAP_FAILED {
+            return false;
+        }
+        libc::munmap(probe, bytes);
+    }
+    let _ = bytes;
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn zeroed_arrays_are_zero_at_every_size() {
+        for len in [0, 1, 1000, HUGE_PAGE / 4, HUGE_PAGE + 3] {
+            let array = zeroed::<u32>(len).unwrap();
+            assert_eq!(array.len(), len);
+            assert!(array.iter().all(|&word| word == 0));
+        }
+        assert!(zeroed::<u32>(usize::MAX).is_none());
+    }
+
+    #[test]
+    fn a_vector_survives_growing_onto_huge_pages_and_back() {
+        let mut vec = allocator_api2::vec::Vec::new_in(HugePages);
+        (0..HUGE_PAGE as u32).for_each(|n| vec.push(n));
+        prefetch(vec.as_ptr().wrapping_add(1 << 30));
+        assert!(vec.iter().copied().eq(0..HUGE_PAGE as u32));
+        vec.truncate(3);
+        vec.shrink_to_fit();
+        assert_eq!(vec[..], [0, 1, 2]);
+    }
+
+    #[test]
+    #[cfg(all(feature = "std", target_os = "linux"))]
+    fn headroom_is_finite() {
+        assert!(has_headroom(1 << 20));
+        assert!(!has_headroom(usize::MAX / 2));
+    }
+}

@@ -1,0 +1,135 @@
+//! One bit for each rank.
+
+use core::fmt;
+
+#[cfg(feature = "parallel")]
+use super::shared::{Batch, Share};
+use super::{VisitedSet, batch_size_for};
+use crate::error::Result;
+use crate::space::{Rank, contract};
+use crate::store::{Bits, Budget, pipeline};
+
+/// Keeps one bit for each [`Rank`]. It is the smallest and fastest set when a fair share of the
+/// ranks is reached.
+///
+/// **Time:** one `rank` and at most one cache miss an insertion.
+/// **Space:** `rank_count / 8` bytes, however few states are reached.
+///
+/// ```
+/// use state_space_search::{Bfs, from_fn, visited::BitSet};
+///
+/// let residues = from_fn(1_u64, |&n| [n * 3 % 1000, (n + 7) % 1000]).ranked(1000, |&n| n);
+/// let census = Bfs::new(&residues).visited(BitSet::new()).census()?;
+/// assert_eq!(census.total(), 1000);
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct BitSet {
+    bits: Bits,
+    /// Zero until the set has met its space.
+    ranks: usize,
+    budget: usize,
+}
+
+impl BitSet {
+    /// An empty set. It takes its memory when a search begins.
+    pub fn new() -> Self {
+        Self { bits: Bits::default(), ranks: 0, budget: usize::MAX }
+    }
+
+    /// Serves a set that was never reset, and reports a rank that is out of range.
+    #[cold]
+    fn insert_first<S: Rank>(&mut self, space: &S, state: &S::State) -> Result<bool> {
+        if self.ranks == 0 {
+            self.reset(space)?;
+        }
+        Ok(self.bits.set::<false>(contract::rank(space, state, self.ranks)?))
+    }
+
+    #[inline(always)]
+    fn set_all<S: Rank, const SHARED: bool>(
+        &self,
+        space: &S,
+        states: &[S::State],
+        is_new: &mut [bool],
+    ) -> Result<()> {
+        let is_new = &mut is_new[..states.len()];
+        let locate = |n: usize| contract::rank(space, &states[n], self.ranks);
+        let prefetch = |(): &(), rank| self.bits.prefetch(rank);
+        pipeline(&mut (), states.len(), locate, prefetch, |(), n, rank| {
+            is_new[n] = self.bits.set::<SHARED>(rank);
+            Ok(())
+        })
+    }
+}
+
+impl Default for BitSet {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for BitSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BitSet").finish_non_exhaustive()
+    }
+}
+
+impl<S: Rank> VisitedSet<S> for BitSet {
+    fn reset(&mut self, space: &S) -> Result<()> {
+        (self.bits, self.ranks) = (Bits::default(), 0);
+        let ranks = contract::rank_count(space)?;
+        self.bits = Bits::new(ranks, &mut Budget::new(self.budget))?;
+        self.ranks = ranks;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, space: &S, state: &S::State) -> Result<bool> {
+        match space.rank(state) {
+            rank if rank < self.ranks as u64 => Ok(self.bits.set::<false>(rank as usize)),
+            _ => self.insert_first(space, &state.clone()),
+        }
+    }
+
+    fn is_exact(&self) -> bool {
+        true
+    }
+
+    #[inline]
+    fn memory_bytes(&self) -> usize {
+        self.bits.bytes()
+    }
+
+    #[inline]
+    fn batch_size(&self) -> usize {
+        // Testing a bit is so cheap that a batch pays only once the bits outgrow the last cache.
+        batch_size_for(self.bits.bytes() / 8)
+    }
+
+    fn insert_batch(&mut self, space: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {
+        if self.ranks == 0 {
+            self.reset(space)?;
+        }
+        self.set_all::<S, false>(space, states, is_new)
+    }
+
+    fn set_memory_budget(&mut self, bytes: usize) {
+        self.budget = bytes;
+    }
+}
+
+/// The bits are atomic, so they need no locks.
+#[cfg(feature = "parallel")]
+impl<S: Rank> Share<S> for BitSet {
+    type Shared = ();
+    type Buffers = ();
+
+    fn share(&mut self, _: &S, _: u32, _: &mut Budget) -> Result<()> {
+        Ok(())
+    }
+
+    fn insert_shared(&self, (): &(), (): &mut (), batch: Batch<S>) -> Result<()> {
+        self.set_all::<S, true>(batch.space, batch.states, batch.is_new)
+    }
+}

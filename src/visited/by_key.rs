@@ -1,0 +1,150 @@
+//! Remembering only the part of a state that identifies it.
+
+use core::fmt;
+use core::hash::{BuildHasher, Hash};
+use core::mem::needs_drop;
+
+#[cfg(feature = "parallel")]
+use super::shared::{Batch, Groups, Share, SharedValues};
+use super::{VisitedSet, batch_size_for};
+use crate::error::Result;
+use crate::space::StateSpace;
+#[cfg(feature = "parallel")]
+use crate::store::Budget;
+use crate::store::{DefaultHashBuilder, ValueSet};
+
+/// Keeps a key made from each state, for states that carry more than their identity (a history, a
+/// cache) or have a smaller form.
+///
+/// States with one key count as one, so they must agree on the keys of their successors and on
+/// being a goal. The search goes on from the real state, so paths replay.
+///
+/// **Time** and **space:** as [`Hashed`](super::Hashed) holding the keys. A key may be made twice.
+///
+/// ```
+/// use state_space_search::{Bfs, from_fn, visited::ByKey};
+///
+/// // The step count would make every state new for ever.
+/// let walk = from_fn((0_u8, 0_u32), |&(at, steps)| [((at + 1) % 5, steps + 1)]);
+/// let places = ByKey::new(|&(at, _): &(u8, u32)| at);
+/// assert_eq!(Bfs::new(&walk).visited(places).census()?.total(), 5);
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct ByKey<K, F> {
+    keys: ValueSet<K>,
+    keyer: Keyer<F>,
+}
+
+#[derive(Clone)]
+struct Keyer<F> {
+    key: F,
+    hasher: DefaultHashBuilder,
+}
+
+impl<F> Keyer<F> {
+    #[inline(always)]
+    fn hash<T, K: Hash>(&self, state: &T) -> u64
+    where
+        F: Fn(&T) -> K,
+    {
+        self.hasher.hash_one((self.key)(state))
+    }
+
+    #[inline(always)]
+    fn insert<K: Eq + Hash>(&self, keys: &mut ValueSet<K>, hash: u64, key: K) -> Result<bool> {
+        if keys.contains(hash, &key) {
+            return Ok(false);
+        }
+        keys.add(hash, key, |key| self.hasher.hash_one(key)).map(|()| true)
+    }
+}
+
+impl<K, F> ByKey<K, F> {
+    /// An empty set that identifies a state by `key(state)`.
+    pub fn new<T>(key: F) -> Self
+    where
+        F: Fn(&T) -> K,
+    {
+        Self {
+            keys: ValueSet::default(),
+            keyer: Keyer { key, hasher: DefaultHashBuilder::default() },
+        }
+    }
+}
+
+impl<K, F> fmt::Debug for ByKey<K, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ByKey").finish_non_exhaustive()
+    }
+}
+
+impl<S: StateSpace, K: Eq + Hash, F: Fn(&S::State) -> K> VisitedSet<S> for ByKey<K, F> {
+    fn reset(&mut self, _: &S) -> Result<()> {
+        self.keys.reset();
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, _: &S, state: &S::State) -> Result<bool> {
+        let key = (self.keyer.key)(state);
+        self.keyer.insert(&mut self.keys, self.keyer.hasher.hash_one(&key), key)
+    }
+
+    fn is_exact(&self) -> bool {
+        true
+    }
+
+    fn memory_bytes(&self) -> usize {
+        self.keys.bytes()
+    }
+
+    fn batch_size(&self) -> usize {
+        if needs_drop::<(S::State, K)>() { 1 } else { batch_size_for(self.keys.bytes()) }
+    }
+
+    fn insert_batch(&mut self, _: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {
+        let keyer = &self.keyer;
+        self.keys.batch(
+            states.len(),
+            |n| keyer.hash(&states[n]),
+            |keys, n, hash| {
+                keyer.insert(keys, hash, (keyer.key)(&states[n])).map(|new| is_new[n] = new)
+            },
+        )
+    }
+
+    fn set_memory_budget(&mut self, bytes: usize) {
+        self.keys.budget.limit = bytes;
+    }
+}
+
+#[cfg(feature = "parallel")]
+impl<S, K, F> Share<S> for ByKey<K, F>
+where
+    S: StateSpace,
+    K: Eq + Hash + Send + Sync,
+    F: Fn(&S::State) -> K + Sync,
+{
+    type Shared = SharedValues<K>;
+    type Buffers = Groups<u64>;
+
+    fn share(&mut self, _: &S, shard_bits: u32, budget: &mut Budget) -> Result<Self::Shared> {
+        SharedValues::new(&mut self.keys, &self.keyer.hasher, shard_bits, budget)
+    }
+
+    fn insert_shared(
+        &self,
+        shared: &Self::Shared,
+        groups: &mut Groups<u64>,
+        batch: Batch<S>,
+    ) -> Result<()> {
+        let keyer = &self.keyer;
+        shared.insert(
+            groups,
+            batch,
+            |state| keyer.hash(state),
+            |keys, hash, state| keyer.insert(keys, hash, (keyer.key)(state)),
+        )
+    }
+}

@@ -1,0 +1,136 @@
+//! The default set: whole states in a hash table.
+
+use core::fmt;
+use core::hash::BuildHasher;
+use core::mem::needs_drop;
+
+#[cfg(feature = "parallel")]
+use super::shared::{Batch, Groups, Share, SharedValues};
+use super::{VisitedSet, batch_size_for};
+use crate::error::Result;
+use crate::space::StateSpace;
+#[cfg(feature = "parallel")]
+use crate::store::Budget;
+use crate::store::{DefaultHashBuilder, ValueSet};
+
+/// Keeps a copy of each state in a hash table. This is the default, and works for any space.
+///
+/// **Time:** one hash and about two cache misses an insertion, overlapped in batches.
+/// **Space:** 1.1 to 2.3 times `size_of::<State>() + 1` bytes a state, and half as much again
+/// while growing. States that own heap memory or exceed 48 bytes are kept in a list instead, of at
+/// most 4.29 billion.
+///
+/// ```
+/// use std::hash::RandomState;
+/// use state_space_search::{Bfs, from_fn, visited::Hashed};
+///
+/// let clock = from_fn(0, |hour| [(hour + 5) % 12]);
+/// let census = Bfs::new(&clock).visited(Hashed::with_hasher(RandomState::new())).census()?;
+/// assert_eq!(census.total(), 12);
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Hashed<T, H = DefaultHashBuilder> {
+    states: ValueSet<T>,
+    hasher: H,
+}
+
+impl<T> Hashed<T> {
+    /// An empty set with the default hasher.
+    #[inline]
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+impl<T, H> Hashed<T, H> {
+    /// An empty set with a hasher of your choice.
+    #[inline]
+    pub fn with_hasher(hasher: H) -> Self {
+        Self { states: ValueSet::default(), hasher }
+    }
+}
+
+impl<T, H: Default> Default for Hashed<T, H> {
+    #[inline]
+    fn default() -> Self {
+        Self::with_hasher(H::default())
+    }
+}
+
+impl<T, H> fmt::Debug for Hashed<T, H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Hashed").finish_non_exhaustive()
+    }
+}
+
+impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
+    #[inline]
+    fn reset(&mut self, _: &S) -> Result<()> {
+        self.states.reset();
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, _: &S, state: &S::State) -> Result<bool> {
+        let hash_of = |state: &S::State| self.hasher.hash_one(state);
+        self.states.insert(hash_of(state), state, hash_of)
+    }
+
+    fn is_exact(&self) -> bool {
+        true
+    }
+
+    #[inline]
+    fn memory_bytes(&self) -> usize {
+        self.states.bytes()
+    }
+
+    #[inline]
+    fn batch_size(&self) -> usize {
+        // Holding many heap states at once defeats the allocator's cache of freed blocks.
+        if needs_drop::<S::State>() { 1 } else { batch_size_for(self.states.bytes()) }
+    }
+
+    fn insert_batch(&mut self, _: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {
+        let hash_of = |state: &S::State| self.hasher.hash_one(state);
+        let is_new = &mut is_new[..states.len()];
+        self.states.batch(
+            states.len(),
+            |n| hash_of(&states[n]),
+            #[inline(always)]
+            |set, n, hash| set.insert(hash, &states[n], hash_of).map(|new| is_new[n] = new),
+        )
+    }
+
+    #[inline]
+    fn set_memory_budget(&mut self, bytes: usize) {
+        self.states.budget.limit = bytes;
+    }
+}
+
+#[cfg(feature = "parallel")]
+impl<S: StateSpace<State: Send + Sync>, H: BuildHasher + Sync> Share<S> for Hashed<S::State, H> {
+    type Shared = SharedValues<S::State>;
+    type Buffers = Groups<u64>;
+
+    fn share(&mut self, _: &S, shard_bits: u32, budget: &mut Budget) -> Result<Self::Shared> {
+        SharedValues::new(&mut self.states, &self.hasher, shard_bits, budget)
+    }
+
+    fn insert_shared(
+        &self,
+        shared: &Self::Shared,
+        groups: &mut Groups<u64>,
+        batch: Batch<S>,
+    ) -> Result<()> {
+        let hash_of = |state: &S::State| self.hasher.hash_one(state);
+        shared.insert(
+            groups,
+            batch,
+            hash_of,
+            #[inline(always)]
+            |set, hash, state| set.insert(hash, state, hash_of),
+        )
+    }
+}

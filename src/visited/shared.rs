@@ -1,0 +1,289 @@
+//! Letting many threads insert into a built-in set.
+//!
+//! A growing table is split into shards, several for each thread, and each has its own lock. A
+//! thread sorts a whole batch by shard and then takes each lock once, passing over those that are
+//! busy. So a lock costs next to nothing a state, and a shard grows while the others stay in use.
+
+use alloc::vec::Vec;
+use core::hash::{BuildHasher, Hash};
+use core::mem::take;
+use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
+
+use rayon::prelude::*;
+
+use super::VisitedSet;
+use crate::error::Result;
+use crate::space::StateSpace;
+use crate::store::{Budget, KeyTable, ValueSet, Word};
+
+/// The visited sets that [`Bfs::parallel`](crate::Bfs::parallel) can use: all of the built-in ones,
+/// and mutable references to them. The trait is sealed.
+///
+/// Needs the `parallel` feature.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be shared between threads",
+    note = "`parallel` works with the built-in visited sets, unboxed, when their keys and closures are `Send + Sync`"
+)]
+pub trait ParallelSet<S: StateSpace>: Share<S> {}
+
+impl<S: StateSpace, V: Share<S>> ParallelSet<S> for V {}
+
+pub trait Share<S: StateSpace>: VisitedSet<S> + Sync {
+    /// What the threads insert into.
+    type Shared: Shared;
+    /// One thread's buffers.
+    type Buffers: Default + Send;
+
+    /// Moves the states remembered so far to where `2^shard_bits` locks can guard them.
+    fn share(&mut self, space: &S, shard_bits: u32, budget: &mut Budget) -> Result<Self::Shared>;
+
+    fn insert_shared(
+        &self,
+        shared: &Self::Shared,
+        buffers: &mut Self::Buffers,
+        batch: Batch<S>,
+    ) -> Result<()>;
+
+    /// The states missed since the set was shared, beyond its own `missed_estimate`.
+    fn missed_shared(&self, _shared: &Self::Shared) -> f64 {
+        0.0
+    }
+}
+
+pub trait Shared: Sync {
+    /// The bytes that this has charged to the budget.
+    fn bytes(&self) -> usize;
+}
+
+impl Shared for () {
+    fn bytes(&self) -> usize {
+        0
+    }
+}
+
+#[expect(missing_debug_implementations, reason = "users cannot name it")]
+pub struct Batch<'a, S: StateSpace> {
+    pub(crate) space: &'a S,
+    pub(crate) states: &'a [S::State],
+    pub(crate) is_new: &'a mut [bool],
+    /// Pays for the buffers.
+    pub(crate) budget: &'a mut Budget,
+}
+
+impl<S: StateSpace, V: Share<S>> Share<S> for &mut V {
+    type Shared = V::Shared;
+    type Buffers = V::Buffers;
+
+    fn share(&mut self, space: &S, shard_bits: u32, budget: &mut Budget) -> Result<V::Shared> {
+        (**self).share(space, shard_bits, budget)
+    }
+
+    fn insert_shared(
+        &self,
+        shared: &V::Shared,
+        buffers: &mut V::Buffers,
+        batch: Batch<S>,
+    ) -> Result<()> {
+        (**self).insert_shared(shared, buffers, batch)
+    }
+
+    fn missed_shared(&self, shared: &V::Shared) -> f64 {
+        (**self).missed_shared(shared)
+    }
+}
+
+/// Keeps neighbouring locks off one another's cache lines.
+#[repr(align(128))]
+struct Shard<T>(Mutex<T>);
+
+impl<T> Shard<T> {
+    /// Poison means that another thread has panicked, and its panic is on its way to the caller.
+    fn lock(&self) -> MutexGuard<'_, T> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub(super) struct Shards<T: Send>(Vec<Shard<T>>);
+
+/// A batch sorted by shard: what is to be looked up, and its index in the batch.
+#[derive(Debug, Default)]
+pub struct Groups<K> {
+    by_shard: Vec<Vec<(K, u32)>>,
+    first: usize,
+}
+
+impl<T: Send> Shards<T> {
+    pub(super) fn new(shard_bits: u32, mut shard: impl FnMut() -> T) -> Self {
+        Self((0..1 << shard_bits).map(|_| Shard(Mutex::new(shard()))).collect())
+    }
+
+    pub(super) fn bits(&self) -> u32 {
+        self.0.len().ilog2()
+    }
+
+    pub(super) fn sum<N: core::iter::Sum>(&self, of: impl Fn(&T) -> N) -> N {
+        self.0.iter().map(|shard| of(&shard.lock())).sum()
+    }
+
+    /// Routes each index below `len` to a shard, and calls `insert` with each shard and its group.
+    #[inline]
+    pub(super) fn insert_grouped<K>(
+        &self,
+        groups: &mut Groups<K>,
+        (len, budget): (usize, &mut Budget),
+        mut route: impl FnMut(usize) -> Result<(usize, K)>,
+        mut insert: impl FnMut(&mut T, &[(K, u32)]) -> Result<()>,
+    ) -> Result<()> {
+        if len == 1 {
+            let (shard, key) = route(0)?;
+            return insert(&mut self.0[shard].lock(), &[(key, 0)]);
+        }
+        groups.by_shard.resize_with(self.0.len(), Vec::new);
+        let by_shard = &mut groups.by_shard[..];
+        for index in 0..len {
+            let (shard, key) = route(index)?;
+            budget.push(&mut by_shard[shard], (key, index as u32))?;
+        }
+        groups.first = (groups.first + 5) % self.0.len();
+        for wait in [false, true] {
+            for shard in (groups.first..self.0.len()).chain(0..groups.first) {
+                let group = &mut by_shard[shard];
+                if group.is_empty() {
+                    continue;
+                }
+                let mut table = match self.0[shard].0.try_lock() {
+                    Ok(table) => table,
+                    Err(TryLockError::Poisoned(table)) => table.into_inner(),
+                    Err(TryLockError::WouldBlock) if wait => self.0[shard].lock(),
+                    Err(TryLockError::WouldBlock) => continue,
+                };
+                insert(&mut table, group)?;
+                group.clear();
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Freeing many heap states on one thread would be a serial phase.
+impl<T: Send> Drop for Shards<T> {
+    fn drop(&mut self) {
+        take(&mut self.0).into_par_iter().for_each(drop);
+    }
+}
+
+/// A [`ValueSet`] in shards.
+#[expect(missing_debug_implementations, reason = "users cannot name it")]
+pub struct SharedValues<T: Send>(Shards<ValueSet<T>>);
+
+impl<T: Eq + Hash + Send> SharedValues<T> {
+    pub(super) fn new(
+        values: &mut ValueSet<T>,
+        hasher: &impl BuildHasher,
+        shard_bits: u32,
+        budget: &mut Budget,
+    ) -> Result<Self> {
+        let shared = Self(Shards::new(shard_bits, || ValueSet::new(budget.share())));
+        let hash_of = |value: &T| hasher.hash_one(value);
+        for value in take(values).into_values() {
+            let hash = hash_of(&value);
+            shared.0.0[shared.shard_of(hash)].lock().add(hash, value, hash_of)?;
+        }
+        Ok(shared)
+    }
+
+    /// The table uses both ends of the hash, so this mixes it again.
+    #[inline(always)]
+    fn shard_of(&self, hash: u64) -> usize {
+        (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48) as usize & (self.0.0.len() - 1)
+    }
+
+    #[inline]
+    pub(super) fn insert<S: StateSpace>(
+        &self,
+        groups: &mut Groups<u64>,
+        Batch { states, is_new, budget, .. }: Batch<S>,
+        hash: impl Fn(&S::State) -> u64,
+        insert: impl Fn(&mut ValueSet<T>, u64, &S::State) -> Result<bool>,
+    ) -> Result<()> {
+        let route = |n: usize| {
+            let hash = hash(&states[n]);
+            Ok((self.shard_of(hash), hash))
+        };
+        self.0.insert_grouped(groups, (states.len(), budget), route, |set, group| {
+            set.batch(
+                group.len(),
+                |n| group[n].0,
+                #[inline(always)]
+                |set, n, hash| {
+                    let index = group[n].1 as usize;
+                    insert(set, hash, &states[index]).map(|new| is_new[index] = new)
+                },
+            )
+        })
+    }
+}
+
+impl<T: Eq + Send> Shared for SharedValues<T> {
+    fn bytes(&self) -> usize {
+        self.0.sum(ValueSet::bytes)
+    }
+}
+
+/// A [`KeyTable`] in shards. A key's top bits choose the shard, which need not store them.
+#[expect(missing_debug_implementations, reason = "users cannot name it")]
+pub struct SharedKeys<K: Word> {
+    shards: Shards<KeyTable<K>>,
+    low_bits: u32,
+}
+
+impl<K: Word> SharedKeys<K> {
+    pub(super) fn new(
+        keys: &mut KeyTable<K>,
+        shard_bits: u32,
+        budget: &mut Budget,
+    ) -> Result<Self> {
+        let low_bits = keys.bits() - shard_bits;
+        let shards = Shards::new(shard_bits, || KeyTable::new(low_bits, budget.share()));
+        // In the table's own order the keys would all arrive at one end of a small shard.
+        shards.0.iter().try_for_each(|shard| shard.lock().reserve(keys.len() >> shard_bits))?;
+        take(keys).for_each(|key| {
+            let shard = &shards.0[(key >> low_bits).widen() as usize];
+            shard.lock().insert(key & K::ones(low_bits)).map(drop)
+        })?;
+        Ok(Self { shards, low_bits })
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.shards.sum(KeyTable::len)
+    }
+
+    #[inline]
+    pub(super) fn insert<S: StateSpace>(
+        &self,
+        groups: &mut Groups<K>,
+        Batch { states, is_new, budget, .. }: Batch<S>,
+        key: impl Fn(&S::State) -> Result<K>,
+    ) -> Result<()> {
+        let (low_bits, low) = (self.low_bits, K::ones(self.low_bits));
+        let route =
+            |n: usize| key(&states[n]).map(|key| ((key >> low_bits).widen() as usize, key & low));
+        is_new.fill(false);
+        self.shards.insert_grouped(groups, (states.len(), budget), route, |table, group| {
+            match *group {
+                [(key, index)] => table.insert(key).map(|new| is_new[index as usize] = new),
+                _ => table.insert_batch(
+                    group.len(),
+                    |n| Ok(group[n].0),
+                    |n| is_new[group[n].1 as usize] = true,
+                ),
+            }
+        })
+    }
+}
+
+impl<K: Word> Shared for SharedKeys<K> {
+    fn bytes(&self) -> usize {
+        self.shards.sum(KeyTable::bytes)
+    }
+}
