@@ -94,6 +94,15 @@ impl Error {
     }
 
     #[cold]
+    pub(crate) fn too_many_states() -> Self {
+        Self::new(
+            ErrorKind::StateLimit,
+            "this search numbers its states in 32 bits and has run out; \
+             use `Bfs` with `Packed` or `BitSet`, or `IdaStar`",
+        )
+    }
+
+    #[cold]
     pub(crate) fn one_way() -> Self {
         Self::broken(
             "a move could not be undone, so the space is not `Undirected` or its reverse is wrong; \

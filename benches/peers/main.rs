@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench peers -- [WORD]... [--rounds N]`
 
+mod best_first;
 mod breadth_first;
 #[path = "../support/mod.rs"]
 mod support;
@@ -12,6 +13,7 @@ use state_space_search::StateSpace;
 fn main() {
     let options = support::Options::from_args();
     breadth_first::run(&options);
+    best_first::run(&options);
 }
 
 /// A space's own successor code, in the shape that `pathfinding` wants, with no allocation.

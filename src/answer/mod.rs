@@ -1,12 +1,23 @@
 //! What questions return. Answers own their data and know nothing of the engine that made them.
 
+mod all_paths;
 mod census;
+mod diagram;
 mod distance_table;
+mod distances;
+mod graph;
 mod path;
+mod tree;
 
+pub(crate) use all_paths::Move;
+pub use all_paths::{AllPaths, Paths};
 pub use census::Census;
+pub use diagram::Diagram;
 pub use distance_table::DistanceTable;
+pub use distances::Distances;
+pub use graph::StateGraph;
 pub use path::Path;
+pub(crate) use tree::{Node, Tree};
 
 /// A state met while iterating over an engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use crate::error::{Error, Result};
+use crate::space::{StateSpace, try_successors};
 
 /// A way from a start to a goal: `n` actions between `n + 1` states.
 ///
@@ -39,8 +40,22 @@ impl<T, A> Path<T, A> {
         reserved.map(|()| (states, actions)).map_err(|_| Error::out_of_memory())
     }
 
-    pub(crate) fn with_cost<C>(self, cost: C) -> Path<T, A, C> {
-        Path::new(self.states, self.actions, cost)
+    /// The path through `states`, or `None` if `space` has no move from one of them to the next.
+    pub(crate) fn through(
+        space: &impl StateSpace<State = T, Action = A>,
+        states: Vec<T>,
+    ) -> Result<Option<Self>>
+    where
+        T: Eq,
+    {
+        let mut actions = Vec::new();
+        actions.try_reserve_exact(states.len() - 1).map_err(|_| Error::out_of_memory())?;
+        for pair in states.windows(2) {
+            let stop_at_it = |action, next| if next == pair[1] { Err(action) } else { Ok(()) };
+            let Err(action) = try_successors(space, &pair[0], stop_at_it) else { return Ok(None) };
+            actions.push(action);
+        }
+        Ok(Some(Self::unweighted(states, actions)))
     }
 }
 
@@ -48,6 +63,10 @@ impl<T, A, C> Path<T, A, C> {
     pub(crate) fn new(states: Vec<T>, actions: Vec<A>, cost: C) -> Self {
         debug_assert_eq!(states.len(), actions.len() + 1);
         Self { states, actions, cost }
+    }
+
+    pub(crate) fn with_cost<D>(self, cost: D) -> Path<T, A, D> {
+        Path::new(self.states, self.actions, cost)
     }
 
     /// The states, both ends included.

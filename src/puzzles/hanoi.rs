@@ -2,8 +2,10 @@
 
 use core::fmt;
 
-use super::{letter, require};
-use crate::{Pack, Rank, Result, StateSpace, Symmetric, Undirected, Unrank};
+use super::{foreign_state, letter, require};
+use crate::{
+    BidirectionalBfs, Pack, Path, Rank, Result, StateSpace, Symmetric, Undirected, Unrank,
+};
 
 /// The low bit of each disc's pair.
 const LOW_BITS: u32 = 0x5555_5555;
@@ -49,6 +51,12 @@ impl Hanoi {
     /// The position with every disc on peg D.
     pub fn finished(&self) -> Towers {
         Towers(3 * self.low_bits)
+    }
+
+    /// A shortest way to move the tower from peg A to peg D. The search keeps up to a few percent of
+    /// all positions, which for 16 discs is several gigabytes.
+    pub fn solve(&self) -> Result<Path<Towers, DiscMove>> {
+        BidirectionalBfs::new(self).find(&self.finished())?.ok_or_else(foreign_state)
     }
 
     /// For each peg, the low bits of its discs.

@@ -36,6 +36,11 @@ fn invalid(message: impl Display) -> Error {
     Error::new(ErrorKind::InvalidInput, message)
 }
 
+/// Every state that these puzzles make can be solved.
+fn foreign_state() -> Error {
+    invalid("this state comes from a puzzle of another size")
+}
+
 /// Refuses a size outside its range.
 fn require<T: PartialOrd + Display>(what: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
     let (least, most) = (range.start(), range.end());

@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::permutation::{self, item, mask};
-use super::require;
-use crate::{Pack, Rank, Result, StateSpace, Undirected, Unrank};
+use super::{foreign_state, require};
+use crate::{IdaStar, Pack, Path, Rank, Result, StateSpace, Undirected, Unrank};
 
 /// A stack of pancakes of different sizes, sorted at first. A move turns over the top two or more.
 ///
@@ -38,6 +38,7 @@ impl Pancakes {
     }
 
     /// The stack with the smallest on top and the largest at the bottom.
+    #[inline]
     pub fn sorted(&self) -> Stack {
         Stack(permutation::identity(self.count))
     }
@@ -45,6 +46,23 @@ impl Pancakes {
     /// The stack with these sizes, top first. They must be the numbers from 1 up, in any order.
     pub fn stack(&self, sizes: &[u8]) -> Result<Stack> {
         permutation::parse("pancake", sizes, self.count, 1).map(Stack)
+    }
+
+    /// The gap heuristic (Helmert, 2010): the neighbours, the plate included, that are not next to
+    /// one another in size. A flip closes at most one gap, so it is consistent.
+    #[inline]
+    pub fn gaps(&self, stack: &Stack) -> u32 {
+        let size = |index| if index < self.count { item(stack.0, index) } else { self.count };
+        (0..self.count).map(|index| u32::from(size(index).abs_diff(size(index + 1)) != 1)).sum()
+    }
+
+    /// A shortest way to sort `stack`.
+    pub fn solve(&self, stack: Stack) -> Result<Path<Stack, Flip, u32>> {
+        if stack.sizes().len() != self.count as usize {
+            return Err(foreign_state());
+        }
+        let mut search = IdaStar::new(self, |stack| self.gaps(stack)).starts([stack]);
+        search.find(|&stack| stack == self.sorted())?.ok_or_else(foreign_state)
     }
 }
 

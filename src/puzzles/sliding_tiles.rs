@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::permutation::{self, ONES, item};
-use super::{invalid, require};
-use crate::{Pack, Rank, Result, StateSpace, Undirected, Unrank};
+use super::{foreign_state, invalid, require};
+use crate::{IdaStar, Pack, Path, Rank, Result, StateSpace, Undirected, Unrank};
 
 /// Numbered tiles and one blank on a board of up to 16 cells. A move slides a tile into the blank.
 ///
@@ -20,7 +20,7 @@ use crate::{Pack, Rank, Result, StateSpace, Undirected, Unrank};
 /// assert_eq!(tiles.solve(tiles.board(&[1, 2, 5, 3, 4, 0])?)?.len(), 3);
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct SlidingTiles {
     rows: u32,
     columns: u32,
@@ -28,6 +28,8 @@ pub struct SlidingTiles {
     exits: [u8; 16],
     /// The number of solvable boards with the blank in a given cell.
     orders: u64,
+    /// For each pair of cells and each pair of tiles in them, their distances from home.
+    distances: [[u8; 256]; 8],
 }
 
 /// A position of [`SlidingTiles`] that can be solved.
@@ -58,7 +60,19 @@ impl SlidingTiles {
             let open = [row > 0, column > 0, column + 1 < columns, row + 1 < rows];
             (0..4).map(|way| u8::from(open[way] && row < rows) << way).sum()
         });
-        Ok(Self { rows, columns, exits, orders: permutation::factorial(rows * columns - 1) / 2 })
+        let distance = |cell: usize, tile: usize| {
+            let (cell, home) = (cell as u32, tile as u32);
+            let steps = (cell / columns).abs_diff(home / columns)
+                + (cell % columns).abs_diff(home % columns);
+            if tile == 0 { 0 } else { steps as u8 }
+        };
+        let distances = core::array::from_fn(|pair| {
+            core::array::from_fn(|tiles| {
+                distance(2 * pair, tiles % 16) + distance(2 * pair + 1, tiles / 16)
+            })
+        });
+        let orders = permutation::factorial(rows * columns - 1) / 2;
+        Ok(Self { rows, columns, exits, orders, distances })
     }
 
     /// The board with the blank first and the tiles in order.
@@ -75,6 +89,22 @@ impl SlidingTiles {
             return Err(invalid("this board cannot be solved: two tiles would have to be swapped"));
         }
         Ok(board)
+    }
+
+    /// The Manhattan distance: the rows and columns that the tiles are from home, summed. It is a
+    /// consistent heuristic for reaching the [solved](Self::solved) board.
+    #[inline]
+    pub fn manhattan(&self, board: &Board) -> u32 {
+        let pairs = board.0.to_le_bytes();
+        (0..8).map(|n| u32::from(self.distances[n][usize::from(pairs[n])])).sum()
+    }
+
+    /// A shortest way to solve `board`, found by [`IdaStar`]. The hardest 4x4 boards take hours;
+    /// to set limits, use that engine yourself.
+    pub fn solve(&self, board: Board) -> Result<Path<Board, Slide, u32>> {
+        let mut search =
+            IdaStar::new(self, |board| self.manhattan(board)).starts([self.board(&board.tiles())?]);
+        search.find(|&board| board == self.solved())?.ok_or_else(foreign_state)
     }
 
     #[inline]
@@ -182,6 +212,12 @@ impl fmt::Display for Board {
             let space = if cell == 0 { "" } else { " " };
             if tile == 0 { write!(f, "{space}_") } else { write!(f, "{space}{tile}") }
         })
+    }
+}
+
+impl fmt::Debug for SlidingTiles {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "SlidingTiles({}x{})", self.rows, self.columns)
     }
 }
 

@@ -170,6 +170,6 @@ impl Budget {
 }
 
 #[inline]
-fn bytes_of<T>(vec: &Vec<T>) -> usize {
+pub(crate) fn bytes_of<T>(vec: &Vec<T>) -> usize {
     vec.capacity() * size_of::<T>()
 }

@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 use core::mem::{needs_drop, take};
 
 use super::slots::Prefetcher;
-use super::{Budget, Slots, pipeline};
-use crate::error::{Error, ErrorKind, Result};
+use super::{Budget, Slots, bytes_of, pipeline};
+use crate::error::{Error, Result};
 
 /// A list of distinct items, with a hash table from each to its index. The caller does the hashing.
 #[derive(Clone, Debug)]
@@ -23,7 +23,7 @@ impl<T> Default for Interner<T> {
     }
 }
 
-impl<T: Eq> Interner<T> {
+impl<T> Interner<T> {
     #[inline]
     pub(crate) fn items(&self) -> &[T] {
         &self.items
@@ -35,14 +35,16 @@ impl<T: Eq> Interner<T> {
 
     #[inline]
     pub(crate) fn bytes(&self) -> usize {
-        self.items.capacity() * size_of::<T>() + self.hashes.capacity() * 8 + self.indices.bytes()
+        bytes_of(&self.items) + bytes_of(&self.hashes) + self.indices.bytes()
     }
 
     #[inline]
     pub(crate) fn prefetcher(&self) -> Prefetcher<u32> {
         self.indices.prefetcher()
     }
+}
 
+impl<T: Eq> Interner<T> {
     #[inline(always)]
     pub(crate) fn find(&self, hash: u64, item: &T) -> Option<u32> {
         self.indices.find(hash, |&index| self.items[index as usize] == *item).copied()
@@ -76,7 +78,7 @@ impl<T: Eq> Interner<T> {
     pub(crate) fn add_unindexed(&mut self, item: T, budget: &mut Budget) -> Result<u32> {
         let index = self.items.len();
         if index >= u32::MAX as usize - 1 {
-            return Err(too_many());
+            return Err(Error::too_many_states());
         }
         budget.push(&mut self.items, item)?;
         Ok(index as u32)
@@ -87,13 +89,21 @@ impl<T: Eq> Interner<T> {
         if needs_drop::<T>() { self.hashes[index] } else { hash_of(&self.items[index]) }
     }
 
+    /// Makes the items added by [`add_unindexed`](Self::add_unindexed) findable.
+    pub(crate) fn index(&mut self, budget: &mut Budget, hash_of: impl Fn(&T) -> u64) -> Result<()> {
+        if needs_drop::<T>() {
+            budget.reserve(&mut self.hashes, self.items.len())?;
+            self.hashes.extend(self.items.iter().map(&hash_of));
+        }
+        self.rebuild(budget, hash_of)
+    }
+
     /// Builds a larger table from the list, which reads the items in order.
     #[inline(never)]
     fn rebuild(&mut self, budget: &mut Budget, hash_of: impl Fn(&T) -> u64) -> Result<()> {
         let len = self.items.len();
         let mut indices = Slots::default();
-        budget.reserve(&mut self.items, 1)?;
-        indices.reserve((2 * len).max(1), budget, |_| 0)?;
+        indices.reserve(len + 1, budget, |_| 0)?;
         budget.release(take(&mut self.indices).bytes());
         if len > 0 {
             indices.add(self.hash_at(0, &hash_of), 0);
@@ -122,13 +132,4 @@ impl<T: Eq> Interner<T> {
         self.items.clear();
         self.hashes.clear();
     }
-}
-
-#[cold]
-fn too_many() -> Error {
-    Error::new(
-        ErrorKind::StateLimit,
-        "this search numbers its states in 32 bits and has run out; \
-         use `Bfs` with `Packed` or `BitSet`, or `IdaStar`",
-    )
 }

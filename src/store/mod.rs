@@ -16,7 +16,7 @@ mod word;
 
 pub(crate) use bits::Bits;
 pub(crate) use blocks::{Blocks, Place};
-pub(crate) use budget::Budget;
+pub(crate) use budget::{Budget, bytes_of};
 pub(crate) use cells::Cells;
 pub use hash::DefaultHashBuilder;
 pub(crate) use hash::{fixed_hash, strong_hash};

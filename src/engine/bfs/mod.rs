@@ -11,6 +11,7 @@ mod replay;
 mod search;
 mod sweep;
 mod trail;
+mod whole;
 
 use alloc::vec::Vec;
 

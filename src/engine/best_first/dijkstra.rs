@@ -1,0 +1,149 @@
+//! Dijkstra's algorithm.
+
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use super::search::Setup;
+use super::{Lookup, Sparse, best_first_options};
+use crate::answer::{AllPaths, Distances, Node, Path, Visit};
+use crate::cost::Cost;
+use crate::engine::control::{Control, NoProgress, common_options};
+use crate::engine::sums::Sums;
+use crate::engine::visits::{Walk, into_visits};
+use crate::error::Result;
+use crate::space::Weighted;
+use crate::stats::Stats;
+
+/// Dijkstra's algorithm: the cheapest path, or every state in order of cost.
+///
+/// **Time:** each state is expanded once. The queue takes nearly constant time for integer and float
+/// costs, and logarithmic time for others. **Space:** for each of at most 4.29 billion states: the
+/// state, its cost, its action and 11 to 17 bytes, in lists that grow by doubling.
+///
+/// ```
+/// use state_space_search::{Dijkstra, from_weighted_fn};
+///
+/// let roads = from_weighted_fn('s', |town| match town {
+///     's' => vec![('g', 10), ('a', 1)],
+///     'a' => vec![('g', 1)],
+///     _ => vec![],
+/// });
+/// let path = Dijkstra::new(&roads).find(|&town| town == 'g')?.unwrap();
+/// assert_eq!((path.states(), path.cost()), (&['s', 'a', 'g'][..], 2));
+/// assert_eq!(Dijkstra::new(&roads).distances()?.get(&'a'), Some(1));
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+#[must_use = "an engine does nothing until it is asked a question"]
+pub struct Dijkstra<'s, S: Weighted, I = Sparse, P = NoProgress> {
+    setup: Setup<'s, S>,
+    lookup: PhantomData<I>,
+    control: Control<S::State, P>,
+}
+
+common_options!(Dijkstra[I] where S: Weighted { setup, lookup });
+best_first_options!(Dijkstra[] {});
+into_visits!(Dijkstra[I] -> Visit<S::State, S::Cost> where S: Weighted, I: Lookup<S>);
+
+fn no_estimate<T, C: Cost>(_: &T) -> C {
+    C::ZERO
+}
+
+impl<'s, S: Weighted> Dijkstra<'s, S> {
+    /// A search of `space`.
+    pub fn new(space: &'s S) -> Self {
+        Self { setup: Setup::new(space), lookup: PhantomData, control: Control::new() }
+    }
+}
+
+impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Dijkstra<'_, S, I, P> {
+    /// A cheapest path to a state that satisfies `goal`, or `None` if there is none within
+    /// `max_cost`.
+    pub fn find(
+        &mut self,
+        goal: impl FnMut(&S::State) -> bool,
+    ) -> Result<Option<Path<S::State, S::Action, S::Cost>>> {
+        self.control.ask(|starts, meter| {
+            self.setup.begin::<I, _, P>(no_estimate, starts, meter)?.find(goal)
+        })
+    }
+
+    /// The least cost of every state within `max_cost`, and a path to each. The answer takes over
+    /// most of a [`scratch`](Self::scratch), which the next query must grow again.
+    pub fn distances(&mut self) -> Result<Distances<S::State, S::Action, S::Cost>> {
+        self.control.ask(|starts, meter| {
+            self.setup.begin::<I, _, P>(no_estimate, starts, meter)?.distances()
+        })
+    }
+
+    /// Every cheapest path to a state that satisfies `goal`, or `None` if there is none within
+    /// `max_cost`. Costs must be `Ord`, because rounding makes ties between floats meaningless.
+    pub fn all_paths(
+        &mut self,
+        goal: impl FnMut(&S::State) -> bool,
+    ) -> Result<Option<AllPaths<S::State, S::Action, S::Cost>>>
+    where
+        S::Cost: Ord,
+    {
+        self.control.ask(|starts, meter| {
+            self.setup.begin::<I, _, P>(no_estimate, starts, meter)?.all_paths(goal)
+        })
+    }
+}
+
+#[expect(missing_debug_implementations, reason = "users cannot name it")]
+pub struct Cursor<C> {
+    progress: Option<(Sums<C>, usize)>,
+    /// Yielded, and not yet expanded.
+    last: Option<Node>,
+    /// The depth of each node that has been yielded.
+    depths: Vec<u32>,
+}
+
+impl<C> Default for Cursor<C> {
+    fn default() -> Self {
+        Self { progress: None, last: None, depths: Vec::new() }
+    }
+}
+
+impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Walk for Dijkstra<'_, S, I, P> {
+    type Item = Visit<S::State, S::Cost>;
+    type Cursor = Cursor<S::Cost>;
+
+    fn begin(&mut self, cursor: &mut Self::Cursor) -> Result<()> {
+        let Control { starts, meter } = &mut self.control;
+        meter.begin::<S::State>()?;
+        cursor.progress = Some(self.setup.begin::<I, _, P>(no_estimate, starts, meter)?.progress());
+        Ok(())
+    }
+
+    #[inline]
+    fn advance(
+        &mut self,
+        Cursor { progress, last, depths }: &mut Self::Cursor,
+    ) -> Result<Option<Self::Item>> {
+        let Some(progress) = progress else { return Ok(None) };
+        let mut search =
+            self.setup.resume::<I, _, P>(no_estimate, &mut self.control.meter, *progress);
+        last.map_or(Ok(()), |last| search.expand(last, None))?;
+        (*last, *progress) = (search.pop()?, search.progress());
+        let Some(node) = *last else { return Ok(None) };
+
+        let (state, cost, tree) =
+            (search.state(node).clone(), search.cost(node), &search.scratch.tree);
+        let depth = tree.parent(node).map_or(0, |parent| depths[parent as usize] + 1);
+        let len = tree.states().len();
+        self.control.meter.budget.reserve(depths, len - depths.len())?;
+        depths.resize(len, 0);
+        depths[node as usize] = depth;
+        Ok(Some(Visit { state, depth: depth as usize, cost }))
+    }
+
+    fn end(&mut self) -> Result<()> {
+        self.control.meter.end();
+        Ok(())
+    }
+
+    fn work(&self) -> Stats {
+        self.stats()
+    }
+}

@@ -1,0 +1,139 @@
+//! Breadth-first search from both ends.
+
+use alloc::vec::Vec;
+
+use super::control::{Control, NoProgress, common_options};
+use super::flood::Flood;
+use super::meter::Meter;
+use crate::answer::{Node, Path};
+use crate::error::{Error, Result};
+use crate::space::{StateSpace, Undirected};
+use crate::stats::Stats;
+
+/// Breadth-first search from the starts and from a known target at once, until the two meet. It
+/// finds a path with the fewest moves.
+///
+/// **Time** and **space:** with `b` moves a state and a path of `d` moves, about `2·b^(d/2)` states
+/// where [`Bfs`](crate::Bfs) needs `b^d`. Each takes its own size and about 20 bytes more.
+///
+/// ```
+/// use state_space_search::{BidirectionalBfs, from_fn};
+///
+/// let forward = from_fn(1_u64, |&n| [n + 1, 2 * n]);
+/// let backward = from_fn(1_u64, |&n| [n.checked_sub(1), (n % 2 == 0).then_some(n / 2)].into_iter().flatten());
+/// let path = BidirectionalBfs::directed(&forward, &backward).find(&1_000_000)?.unwrap();
+/// assert_eq!(path.len(), 25);
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+#[must_use = "an engine does nothing until it is asked a question"]
+pub struct BidirectionalBfs<'s, S: StateSpace, R = S, P = NoProgress> {
+    space: &'s S,
+    reversed: &'s R,
+    max_depth: usize,
+    control: Control<S::State, P>,
+}
+
+common_options!(BidirectionalBfs[R] where S: StateSpace { space, reversed, max_depth });
+
+impl<'s, S: Undirected> BidirectionalBfs<'s, S> {
+    /// A search of a space that is its own reverse.
+    pub fn new(space: &'s S) -> Self {
+        Self::directed(space, space)
+    }
+}
+
+impl<'s, S: StateSpace, R: StateSpace<State = S::State>> BidirectionalBfs<'s, S, R> {
+    /// A search of `space`, given a space with the same states and every move turned round. The
+    /// starts and the actions of `reversed` are not used.
+    pub fn directed(space: &'s S, reversed: &'s R) -> Self {
+        Self { space, reversed, max_depth: usize::MAX, control: Control::new() }
+    }
+}
+
+impl<S: StateSpace, R, P> BidirectionalBfs<'_, S, R, P> {
+    /// Looks only for paths of at most this many moves.
+    pub fn max_depth(mut self, moves: usize) -> Self {
+        self.max_depth = moves;
+        self
+    }
+}
+
+type Side<T> = Flood<T, ()>;
+
+enum Stop {
+    /// A node of the side being expanded has a move to a node of the other.
+    Met(Node, Node),
+    Failed(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl<S: StateSpace, R: StateSpace<State = S::State>, P: FnMut(&Stats)>
+    BidirectionalBfs<'_, S, R, P>
+{
+    /// A path with the fewest moves to `target`, or `None` if there is none within `max_depth`.
+    pub fn find(&mut self, target: &S::State) -> Result<Option<Path<S::State, S::Action>>> {
+        self.control.ask(|starts, meter| {
+            let (mut near, mut far) = (Side::new(), Side::new());
+            starts.each(self.space, |start| near.reach(start, None, meter).map(drop))?;
+            if near.tree.find(target).is_ok() {
+                return Path::collect([(None, target.clone())].into_iter()).map(Some);
+            }
+            far.reach(target.clone(), None, meter)?;
+
+            // The sides have no state in common, so the first move to join them ends a shortest
+            // path. The smaller side goes next, so an endless one cannot starve the other.
+            while let Some((out, back)) = near.depth().zip(far.depth())
+                && out + back < self.max_depth
+            {
+                let meeting = if near.tree.states().len() <= far.tree.states().len() {
+                    advance(self.space, &mut near, &far, meter)?
+                } else {
+                    advance(self.reversed, &mut far, &near, meter)?
+                        .map(|(last, first)| (first, last))
+                };
+                if let Some((near_end, far_end)) = meeting {
+                    meter.stats.depth = out + back + 1;
+                    let mut states = Vec::new();
+                    meter.budget.reserve_exact(&mut states, out + back + 2)?;
+                    states.extend(ancestors(&near, near_end));
+                    states.reverse();
+                    states.extend(ancestors(&far, far_end));
+                    return Path::through(self.space, states)?.ok_or_else(Error::one_way).map(Some);
+                }
+            }
+            Ok(None)
+        })
+    }
+}
+
+/// Expands a layer of `side`, unless a move joins one of its nodes to one of `other`.
+fn advance<S: StateSpace>(
+    space: &S,
+    side: &mut Side<S::State>,
+    other: &Side<S::State>,
+    meter: &mut Meter<impl FnMut(&Stats)>,
+) -> Result<Option<(Node, Node)>> {
+    let outcome = side.expand_layer(space, meter, |side, meter, (from, _, next)| {
+        match other.tree.find(&next) {
+            Ok(to) => Err(Stop::Met(from, to)),
+            Err(_) => Ok(side.reach(next, Some((from, ())), meter).map(drop)?),
+        }
+    });
+    match outcome {
+        Ok(()) => Ok(None),
+        Err(Stop::Met(from, to)) => Ok(Some((from, to))),
+        Err(Stop::Failed(error)) => Err(error),
+    }
+}
+
+fn ancestors<T: Clone + Eq + core::hash::Hash>(
+    side: &Side<T>,
+    node: Node,
+) -> impl Iterator<Item = T> {
+    side.tree.ancestry(node).map(|node| side.tree.states()[node as usize].clone())
+}

@@ -1,0 +1,8 @@
+//! Iterative deepening. `Iddfs` is IDA* with unit costs.
+
+mod ida_star;
+mod iddfs;
+mod search;
+
+pub use ida_star::IdaStar;
+pub use iddfs::Iddfs;
