@@ -55,6 +55,12 @@ pub trait Cost: Copy + PartialOrd {
     fn overflow_floor(self, _other: Self) -> Option<Self> {
         None
     }
+
+    /// Whether this is above `other` by more than rounding can explain. Only the
+    /// [`check`](crate::check) module asks.
+    fn clearly_exceeds(self, other: Self) -> bool {
+        self > other
+    }
 }
 
 macro_rules! integer_costs {
@@ -106,6 +112,10 @@ macro_rules! float_costs {
             fn overflow_floor(self, _other: Self) -> Option<Self> {
                 Some(<$float>::MAX)
             }
+
+            fn clearly_exceeds(self, other: Self) -> bool {
+                self - other > self * 1024.0 * <$float>::EPSILON
+            }
         }
     )*};
 }
@@ -129,5 +139,10 @@ impl<A: Cost, B: Cost> Cost for (A, B) {
             Some(first) => (first, self.1.overflow_floor(other.1).unwrap_or(self.1)),
             None => (self.0.overflow_floor(other.0)?, self.1),
         })
+    }
+
+    fn clearly_exceeds(self, other: Self) -> bool {
+        let tied = || !other.0.clearly_exceeds(self.0);
+        self.0.clearly_exceeds(other.0) || (tied() && self.1.clearly_exceeds(other.1))
     }
 }

@@ -9,6 +9,7 @@ extern crate alloc;
 extern crate std;
 
 mod answer;
+pub mod check;
 #[cfg(feature = "std")]
 pub mod compare;
 mod cost;

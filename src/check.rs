@@ -1,0 +1,295 @@
+//! Tests for the guarantees that engines rely on but cannot see.
+//!
+//! A wrong `rank` or a false `Undirected` gives a wrong answer, not an error. Put a line in your
+//! tests for each trait that you implement. Each check looks at the `max_states` states nearest the
+//! starts and returns how many it saw, or [`BrokenContract`](ErrorKind::BrokenContract) with a
+//! message that names the offending states.
+//!
+//! ```
+//! use state_space_search::{check, from_fn};
+//!
+//! let grid = from_fn((0, 0), |&(x, y): &(u64, u64)| [((x + 1) % 4, y), (x, (y + 1) % 4)]);
+//! assert_eq!(check::successors(&grid, 1000), Ok(16));
+//!
+//! let error = check::rank(&grid.ranked(16, |&(x, y)| 3 * x + y), 1000).unwrap_err();
+//! assert_eq!(error.to_string(), "(1, 0) and (0, 3) both have rank 3");
+//! ```
+
+use alloc::vec::Vec;
+use core::fmt::Debug;
+use core::hash::Hash;
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::visited::DefaultHashBuilder;
+use crate::{
+    Bfs, Cost, Dijkstra, Error, ErrorKind, Pack, Rank, Result, StateSpace, Symmetric, Undirected, Unrank,
+    Weighted, from_weighted_fn,
+};
+
+type Set<T> = HashSet<T, DefaultHashBuilder>;
+type Map<K, V> = HashMap<K, V, DefaultHashBuilder>;
+
+/// Returns `BrokenContract` with this message unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)*) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err(Error::new(ErrorKind::BrokenContract, format_args!($($message)*)));
+        }
+    };
+}
+
+/// Calls `check` with the states nearest the starts, and counts them.
+fn each_state<S: StateSpace>(
+    space: &S,
+    max_states: usize,
+    mut check: impl FnMut(&S::State) -> Result<()>,
+) -> Result<usize> {
+    if max_states == 0 {
+        return Err(Error::new(ErrorKind::InvalidInput, "a check must look at one state or more"));
+    }
+    let mut visits = Bfs::new(space).into_iter().take(max_states);
+    visits.try_fold(0, |count, visit| check(&visit?.state).map(|()| count + 1))
+}
+
+fn next_states<S: StateSpace>(space: &S, state: &S::State) -> Set<S::State> {
+    let mut all = Set::default();
+    space.successors(state, |_, next| drop(all.insert(next)));
+    all
+}
+
+/// Checks that `starts` and `successors` give the same states at each call, in whatever order, and
+/// that equal states have equal hashes.
+pub fn successors<S: StateSpace<State: Debug>>(space: &S, max_states: usize) -> Result<usize> {
+    let starts = || space.starts().into_iter().collect::<Set<_>>();
+    if let Some(odd) = starts().symmetric_difference(&starts()).next() {
+        ensure!(false, "{odd:?} is a start at one call of `starts` but not at another");
+    }
+    let mut first_calls = Vec::new();
+    let count = each_state(space, max_states, |state| {
+        first_calls.push((state.clone(), next_states(space, state)));
+        Ok(())
+    })?;
+    // In another order, to bring out successors that depend on what was asked before.
+    for (state, first) in first_calls.iter().rev().chain(&first_calls) {
+        if let Some(odd) = first.symmetric_difference(&next_states(space, state)).next() {
+            ensure!(
+                false,
+                "{odd:?} follows {state:?} at one call of `successors` but not at another, \
+                 or its `Hash` disagrees with its `Eq`"
+            );
+        }
+    }
+    Ok(count)
+}
+
+/// Checks that ranks are repeatable, distinct and below `rank_count`.
+pub fn rank<S: Rank<State: Debug>>(space: &S, max_states: usize) -> Result<usize> {
+    let (count, mut owners) = (space.rank_count(), Map::default());
+    each_state(space, max_states, |state| {
+        let (rank, again) = (space.rank(state), space.rank(state));
+        ensure!(rank == again, "{state:?} has rank {rank} at one call and {again} at the next");
+        ensure!(rank < count, "{state:?} has rank {rank}, but `rank_count` is {count}");
+        if let Some(owner) = owners.insert(rank, state.clone()) {
+            ensure!(false, "{owner:?} and {state:?} both have rank {rank}");
+        }
+        Ok(())
+    })
+}
+
+/// Checks all that [`rank`] does, and that `unrank` gives each state back.
+pub fn unrank<S: Unrank<State: Debug>>(space: &S, max_states: usize) -> Result<usize> {
+    rank(space, max_states)?;
+    each_state(space, max_states, |state| {
+        let rank = space.rank(state);
+        let back = space.unrank(rank);
+        ensure!(back == *state, "{state:?} has rank {rank}, but `unrank` makes that {back:?}");
+        Ok(())
+    })
+}
+
+/// Checks that keys are distinct and fit in `key_bits`, and that `unpack` gives each state back.
+pub fn pack<S: Pack<State: Debug>>(space: &S, max_states: usize) -> Result<usize> {
+    let (bits, width, mut owners) = (space.key_bits(), 8 * size_of::<S::Key>(), Map::default());
+    ensure!(bits as usize <= width, "`key_bits` is {bits}, but the key type has only {width}");
+    each_state(space, max_states, |state| {
+        let key = space.pack(state);
+        let needed = u128::BITS - key.into().leading_zeros();
+        ensure!(needed <= bits, "{state:?} has a key of {needed} bits, but `key_bits` is {bits}");
+        if let Some(owner) = owners.insert(key, state.clone()) {
+            ensure!(false, "{owner:?} and {state:?} both have the key {key:?}");
+        }
+        let back = space.unpack(key);
+        ensure!(back == *state, "{state:?} has the key {key:?}, but `unpack` makes that {back:?}");
+        Ok(())
+    })
+}
+
+/// Checks that every move can be undone by one move.
+pub fn undirected<S: Undirected<State: Debug>>(space: &S, max_states: usize) -> Result<usize> {
+    each_state(space, max_states, |state| leads_back(space, space, state, "none leads back"))
+}
+
+/// Checks that `reversed` has the moves of `space` turned round, and no others, as
+/// [`BidirectionalBfs::directed`](crate::BidirectionalBfs::directed) needs.
+pub fn reversed<S: StateSpace<State: Debug>>(
+    space: &S,
+    reversed: &impl StateSpace<State = S::State>,
+    max_states: usize,
+) -> Result<usize> {
+    each_state(space, max_states, |state| {
+        leads_back(space, reversed, state, "none of the reversed space leads back")?;
+        leads_back(reversed, space, state, "only in the reversed space")
+    })
+}
+
+fn leads_back<T: Eq + Hash + Debug>(
+    out: &impl StateSpace<State = T>,
+    back: &impl StateSpace<State = T>,
+    state: &T,
+    fault: &str,
+) -> Result<()> {
+    for next in next_states(out, state) {
+        ensure!(next_states(back, &next).contains(state), "a move leads from {state:?} to {next:?}, but {fault}");
+    }
+    Ok(())
+}
+
+/// Checks that a canonical form is its own canonical form, and has moves to the same classes as the
+/// states that it stands for.
+pub fn symmetric<S: Symmetric<State: Debug>>(space: &S, max_states: usize) -> Result<usize> {
+    each_state(space, max_states, |state| {
+        let form = space.canonical(state);
+        let again = space.canonical(&form);
+        ensure!(again == form, "{state:?} has the canonical form {form:?}, whose own is {again:?}");
+        same_moves(space, |state| space.canonical(state), state, &form)
+    })
+}
+
+/// Checks that `goal` gives the same verdict on a state as on its canonical form.
+pub fn symmetric_goal<S: Symmetric<State: Debug>>(
+    space: &S,
+    mut goal: impl FnMut(&S::State) -> bool,
+    max_states: usize,
+) -> Result<usize> {
+    each_state(space, max_states, |state| same_verdict(&mut goal, state, &space.canonical(state)))
+}
+
+/// Checks that states with one key agree on the keys of their successors and on `goal`, as
+/// [`ByKey`](crate::visited::ByKey) needs.
+pub fn by_key<S: StateSpace<State: Debug>, K: Eq + Hash>(
+    space: &S,
+    key: impl Fn(&S::State) -> K,
+    mut goal: impl FnMut(&S::State) -> bool,
+    max_states: usize,
+) -> Result<usize> {
+    let mut owners = Map::default();
+    each_state(space, max_states, |state| {
+        let owner = owners.entry(key(state)).or_insert_with(|| state.clone());
+        same_moves(space, &key, owner, state)?;
+        same_verdict(&mut goal, owner, state)
+    })
+}
+
+fn same_moves<S: StateSpace<State: Debug>, K: Eq + Hash>(
+    space: &S,
+    class: impl Fn(&S::State) -> K,
+    a: &S::State,
+    b: &S::State,
+) -> Result<()> {
+    for (one, other) in [(a, b), (b, a)] {
+        let classes: Set<K> = next_states(space, other).iter().map(&class).collect();
+        for next in next_states(space, one) {
+            ensure!(
+                classes.contains(&class(&next)),
+                "{one:?} and {other:?} are taken for one state, but only the first leads to one like {next:?}"
+            );
+        }
+    }
+    Ok(())
+}
+
+fn same_verdict<T: Debug>(mut goal: impl FnMut(&T) -> bool, a: &T, b: &T) -> Result<()> {
+    ensure!(goal(a) == goal(b), "{a:?} and {b:?} are taken for one state, but only one is a goal");
+    Ok(())
+}
+
+/// Checks that every cost is finite and not negative.
+pub fn costs<S: Weighted<State: Debug, Cost: Debug>>(space: &S, max_states: usize) -> Result<usize> {
+    each_state(space, max_states, |state| priced_moves(space, state).map(drop))
+}
+
+fn priced_moves<S: Weighted<State: Debug, Cost: Debug>>(space: &S, from: &S::State) -> Result<Vec<(S::State, S::Cost)>> {
+    let mut moves = Vec::new();
+    space.successors(from, |action, to| moves.push((to.clone(), space.cost(from, &action, &to))));
+    for (to, cost) in &moves {
+        ensure!(cost.is_valid(), "the move from {from:?} to {to:?} costs {cost:?}");
+    }
+    Ok(moves)
+}
+
+fn estimate<T: Debug, C: Cost + Debug>(mut heuristic: impl FnMut(&T) -> C, state: &T) -> Result<C> {
+    let estimate = heuristic(state);
+    ensure!(estimate.is_valid(), "the estimate for {state:?} is {estimate:?}");
+    Ok(estimate)
+}
+
+/// Checks that `heuristic` is never above the cost of a path to a goal, among the states looked at.
+/// Rounding errors of floats are forgiven.
+///
+/// If those states hold no goal there is nothing to compare with, and the result is
+/// [`Inconclusive`](ErrorKind::Inconclusive). [`consistent`] needs no goal.
+pub fn admissible<S: Weighted<State: Debug, Cost: Debug>>(
+    space: &S,
+    mut heuristic: impl FnMut(&S::State) -> S::Cost,
+    mut goal: impl FnMut(&S::State) -> bool,
+    max_states: usize,
+) -> Result<usize> {
+    let (mut ways_in, mut goals) = (Map::<_, Vec<_>>::default(), Vec::new());
+    let count = each_state(space, max_states, |state| {
+        estimate(&mut heuristic, state)?;
+        goals.extend(goal(state).then(|| state.clone()));
+        for (next, cost) in priced_moves(space, state)? {
+            ways_in.entry(next).or_default().push((state.clone(), cost));
+        }
+        Ok(())
+    })?;
+    let Some(first) = goals.first().cloned() else {
+        let message = format_args!("none of the {count} states looked at is a goal; look at more");
+        return Err(Error::new(ErrorKind::Inconclusive, message));
+    };
+    let backwards = from_weighted_fn(first, |state| ways_in.get(state).into_iter().flatten().cloned());
+    for visit in Dijkstra::new(&backwards).starts(goals) {
+        let (state, cost) = match visit {
+            // No estimate can exceed what is left.
+            Err(error) if error.kind() == ErrorKind::CostOverflow => break,
+            visit => visit.map(|visit| (visit.state, visit.cost))?,
+        };
+        let estimate = heuristic(&state);
+        ensure!(!estimate.clearly_exceeds(cost), "the estimate for {state:?} is {estimate:?}, but a goal is only {cost:?} away");
+    }
+    Ok(count)
+}
+
+/// Checks that `heuristic` is zero at a goal and never falls by more than a move costs. That makes it
+/// admissible, and A* then expands no state twice. Rounding errors of floats are forgiven.
+pub fn consistent<S: Weighted<State: Debug, Cost: Debug>>(
+    space: &S,
+    mut heuristic: impl FnMut(&S::State) -> S::Cost,
+    mut goal: impl FnMut(&S::State) -> bool,
+    max_states: usize,
+) -> Result<usize> {
+    each_state(space, max_states, |state| {
+        let here = estimate(&mut heuristic, state)?;
+        ensure!(here == S::Cost::ZERO || !goal(state), "{state:?} is a goal, but its estimate is {here:?}");
+        for (next, cost) in priced_moves(space, state)? {
+            let there = estimate(&mut heuristic, &next)?;
+            ensure!(
+                cost.checked_add(there).is_none_or(|sum| !here.clearly_exceeds(sum)),
+                "the estimate falls from {here:?} at {state:?} to {there:?} at {next:?}, on a move that costs {cost:?}"
+            );
+        }
+        Ok(())
+    })
+}
