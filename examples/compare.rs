@@ -33,7 +33,11 @@ impl Job for Compare<'_> {
         let bar = support::progress_bar(space.rank_count());
         let bloom_bytes = space.rank_count().saturating_mul(2).min(self.memory as u64 / 2);
         let report = Comparison::new(space)
-            .limits(Limits::new().time(Duration::from_secs(self.seconds.into())).memory_bytes(self.memory))
+            .limits(
+                Limits::new()
+                    .time(Duration::from_secs(self.seconds.into()))
+                    .memory_bytes(self.memory),
+            )
             .set("Hashed", Hashed::new())
             .set("Packed", Packed::new())
             .set("BitSet", BitSet::new())
@@ -44,7 +48,11 @@ impl Job for Compare<'_> {
                 bar.set_message(format!("{name}: {stats}"));
             });
         drop(bar);
-        Ok(if self.csv { write!(self.out, "{}", report.to_csv()) } else { writeln!(self.out, "{report}") }?)
+        Ok(if self.csv {
+            write!(self.out, "{}", report.to_csv())
+        } else {
+            writeln!(self.out, "{report}")
+        }?)
     }
 }
 
@@ -52,6 +60,9 @@ fn main() -> ExitCode {
     support::run(&format!("{HELP}\n\n{}", puzzle::HELP), |mut args, out| {
         let (csv, seconds) = (args.flag("--csv"), args.number("--seconds")?.unwrap_or(60));
         let memory = (args.number("--memory")?.unwrap_or(4096) as usize).saturating_mul(1 << 20);
-        puzzle::dispatch(args.rest()?.as_deref().unwrap_or("pancakes 9"), Compare { out, csv, seconds, memory })
+        puzzle::dispatch(
+            args.rest()?.as_deref().unwrap_or("pancakes 9"),
+            Compare { out, csv, seconds, memory },
+        )
     })
 }

@@ -26,9 +26,13 @@ fn main() -> ExitCode {
         }
         let jugs = TwoJugs::new(3, 5)?;
         let mut bfs = Bfs::new(&jugs);
-        let path = bfs.find(|levels| levels.amounts().contains(&4))?.expect("4 litres can be measured");
+        let path =
+            bfs.find(|levels| levels.amounts().contains(&4))?.expect("4 litres can be measured");
         let graph = bfs.graph()?;
-        let diagram = graph.diagram(|&levels| levels, |action| if labels { action.to_string() } else { String::new() });
+        let diagram = graph.diagram(
+            |&levels| levels,
+            |action| if labels { action.to_string() } else { String::new() },
+        );
         let diagram = diagram.mark(&path);
         Ok(write!(out, "{}", if mermaid { diagram.to_mermaid() } else { diagram.to_dot() })?)
     })

@@ -31,7 +31,10 @@ fn parse(text: &str) -> Outcome<Vec<u8>> {
         return bad_input(format_args!("expected 16 numbers, or 9 for a 3x3 board, but got {len}"));
     }
     match (0..len as u8).find(|tile| !tiles.contains(tile)) {
-        Some(tile) => bad_input(format_args!("tile {tile} is missing: each of 0 to {} must appear once", len - 1)),
+        Some(tile) => bad_input(format_args!(
+            "tile {tile} is missing: each of 0 to {} must appear once",
+            len - 1
+        )),
         None => Ok(tiles),
     }
 }
@@ -44,7 +47,8 @@ fn upside_down(tiles: &[u8]) -> Vec<u8> {
 
 fn main() -> ExitCode {
     support::run(HELP, |mut args, out| {
-        let (blank_last, seconds) = (args.flag("--blank-last"), args.number("--seconds")?.unwrap_or(600));
+        let (blank_last, seconds) =
+            (args.flag("--blank-last"), args.number("--seconds")?.unwrap_or(600));
         let typed = parse(&input::text(args, "16 tiles", 16)?)?;
         let side = typed.len().isqrt() as u32;
         let tiles = SlidingTiles::new(side, side)?;
@@ -63,9 +67,15 @@ fn main() -> ExitCode {
             .limits(Limits::new().time(Duration::from_secs(seconds.into())))
             .find(|&board| board == tiles.solved())?
             .expect("the board can be solved");
-        let opposite = |slide: Slide| [Slide::Down, Slide::Right, Slide::Left, Slide::Up][slide as usize];
-        let slides = path.actions().iter().map(|&slide| if blank_last { opposite(slide) } else { slide });
+        let opposite =
+            |slide: Slide| [Slide::Down, Slide::Right, Slide::Left, Slide::Up][slide as usize];
+        let slides =
+            path.actions().iter().map(|&slide| if blank_last { opposite(slide) } else { slide });
         writeln!(out, "{}", support::moves(path.len()))?;
-        Ok(writeln!(out, "{}", slides.map(|slide| slide.to_string()).collect::<Vec<_>>().join(" "))?)
+        Ok(writeln!(
+            out,
+            "{}",
+            slides.map(|slide| slide.to_string()).collect::<Vec<_>>().join(" ")
+        )?)
     })
 }

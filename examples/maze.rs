@@ -30,20 +30,27 @@ struct Maze {
 impl Maze {
     fn parse(text: &str) -> Outcome<Self> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let lines = text.lines().map(str::trim_end).zip(1..).skip_while(|(line, _)| line.is_empty());
+        let lines =
+            text.lines().map(str::trim_end).zip(1..).skip_while(|(line, _)| line.is_empty());
         let mut lines: Vec<(&str, usize)> = lines.collect();
         while lines.pop_if(|(line, _)| line.is_empty()).is_some() {}
         let Some(&(first, _)) = lines.first() else { return bad_input("the maze is empty") };
 
         let mut maze = Self { cells: Vec::new(), width: first.len() };
         for (line, number) in lines {
-            if let Some((at, odd)) = line.char_indices().find(|(_, c)| !"#. SG123456789".contains(*c)) {
+            if let Some((at, odd)) =
+                line.char_indices().find(|(_, c)| !"#. SG123456789".contains(*c))
+            {
                 let column = at + 1;
-                return bad_input(format_args!("line {number}, column {column}: {odd:?} is none of # . S G 1-9"));
+                return bad_input(format_args!(
+                    "line {number}, column {column}: {odd:?} is none of # . S G 1-9"
+                ));
             }
             if line.len() != maze.width {
                 let (len, width) = (line.len(), maze.width);
-                return bad_input(format_args!("line {number} has {len} cells, but the first has {width}"));
+                return bad_input(format_args!(
+                    "line {number} has {len} cells, but the first has {width}"
+                ));
             }
             maze.cells.extend(line.bytes());
         }
@@ -51,17 +58,23 @@ impl Maze {
     }
 
     fn the(&self, mark: u8) -> Outcome<usize> {
-        let found: Vec<usize> = (0..self.cells.len()).filter(|&at| self.cells[at] == mark).collect();
+        let found: Vec<usize> =
+            (0..self.cells.len()).filter(|&at| self.cells[at] == mark).collect();
         match found[..] {
             [at] => Ok(at),
-            _ => bad_input(format_args!("the maze needs one {}, but has {}", mark as char, found.len())),
+            _ => bad_input(format_args!(
+                "the maze needs one {}, but has {}",
+                mark as char,
+                found.len()
+            )),
         }
     }
 
     /// The open neighbours of a cell, and what each costs to enter.
     fn moves(&self, at: usize) -> impl Iterator<Item = (usize, usize)> + use<'_> {
         let column = at % self.width;
-        let (left, right) = ((column > 0).then(|| at - 1), (column + 1 < self.width).then_some(at + 1));
+        let (left, right) =
+            ((column > 0).then(|| at - 1), (column + 1 < self.width).then_some(at + 1));
         let neighbours = [at.checked_sub(self.width), left, right, Some(at + self.width)];
         neighbours.into_iter().flatten().filter_map(|next| match *self.cells.get(next)? {
             b'#' => None,
@@ -78,7 +91,9 @@ impl Maze {
 fn main() -> ExitCode {
     support::run(HELP, |args, out| {
         let text = match args.rest()?.filter(|name| name != "-") {
-            None if io::stdin().is_terminal() => return bad_input("give a file or pipe in a maze; see --help"),
+            None if io::stdin().is_terminal() => {
+                return bad_input("give a file or pipe in a maze; see --help");
+            }
             None => input::read(io::stdin(), MAX_BYTES)?,
             Some(name) => match File::open(&name) {
                 Ok(file) => input::read(file, MAX_BYTES)?,
@@ -88,7 +103,8 @@ fn main() -> ExitCode {
         let maze = Maze::parse(&text)?;
         let (start, goal) = (maze.the(b'S')?, maze.the(b'G')?);
 
-        let space = from_weighted_fn(start, |&at| maze.moves(at)).ranked(maze.cells.len() as u64, |&at| at as u64);
+        let space = from_weighted_fn(start, |&at| maze.moves(at))
+            .ranked(maze.cells.len() as u64, |&at| at as u64);
         let mut astar = AStar::new(&space, |&at| maze.steps_between(at, goal)).dense();
         let found = astar.find(|&at| at == goal)?;
         match &found {
@@ -98,7 +114,10 @@ fn main() -> ExitCode {
 
         let mut drawing = maze.cells.clone();
         for path in found.or_else(|| astar.closest()).iter() {
-            path.states().iter().filter(|&&at| at != start && at != goal).for_each(|&at| drawing[at] = b'*');
+            path.states()
+                .iter()
+                .filter(|&&at| at != start && at != goal)
+                .for_each(|&at| drawing[at] = b'*');
         }
         for row in drawing.chunks(maze.width) {
             writeln!(out, "{}", String::from_utf8_lossy(row))?;

@@ -72,18 +72,26 @@ impl StateSpace for Lock {
 fn main() -> ExitCode {
     support::run(HELP, |mut args, out| {
         use Statement::{Enter, Leave, RaiseFlag, YieldTurn};
-        let [first, second] = if args.flag("--fixed") { [RaiseFlag, YieldTurn] } else { [YieldTurn, RaiseFlag] };
+        let [first, second] =
+            if args.flag("--fixed") { [RaiseFlag, YieldTurn] } else { [YieldTurn, RaiseFlag] };
         if args.rest()?.is_some() {
             return bad_input("this program takes no input; see --help");
         }
         let lock = Lock { program: [first, second, Enter, Leave] };
-        let both_inside = |world: &World| world.next.iter().all(|&next| matches!(lock.program[next], Leave));
+        let both_inside =
+            |world: &World| world.next.iter().all(|&next| matches!(lock.program[next], Leave));
 
         let mut bfs = Bfs::new(&lock);
         let Some(path) = bfs.find(both_inside)? else {
-            return Ok(writeln!(out, "mutual exclusion holds in all {} states", bfs.stats().states)?);
+            return Ok(writeln!(
+                out,
+                "mutual exclusion holds in all {} states",
+                bfs.stats().states
+            )?);
         };
         writeln!(out, "mutual exclusion fails after {} steps:", path.len())?;
-        path.actions().iter().try_for_each(|(thread, deed)| Ok(writeln!(out, "  thread {thread} {deed}")?))
+        path.actions()
+            .iter()
+            .try_for_each(|(thread, deed)| Ok(writeln!(out, "  thread {thread} {deed}")?))
     })
 }

@@ -57,7 +57,8 @@ impl Cube {
             for from in (0..8).filter(|corner| corner >> axis & 1 == side) {
                 let to = side << axis | (from >> c & 1) << b | (!from >> b & 1) << c;
                 self.pieces[to] = before.pieces[from];
-                self.axes[to] = if before.axes[from] == axis { axis } else { b + c - before.axes[from] };
+                self.axes[to] =
+                    if before.axes[from] == axis { axis } else { b + c - before.axes[from] };
             }
         }
         self
@@ -65,10 +66,17 @@ impl Cube {
 
     /// The scrambled cube, recoloured so that the piece in corner 0 is home.
     fn scrambled(scramble: &[Turn]) -> Outcome<Self> {
-        let roll = |cube: Self, face| cube.turn(Turn { face, quarters: 1 }).turn(Turn { face: face + 3, quarters: 3 });
-        let colourings = Bfs::new(&from_fn(SOLVED, |&cube| [roll(cube, 0), roll(cube, 1)])).reachable()?;
-        let mut cubes = colourings.into_iter().map(|cube| scramble.iter().fold(cube, |cube, &turn| cube.turn(turn)));
-        Ok(cubes.find(|cube| (cube.pieces[0], cube.axes[0]) == (0, 1)).expect("one of the 24 colourings fits"))
+        let roll = |cube: Self, face| {
+            cube.turn(Turn { face, quarters: 1 }).turn(Turn { face: face + 3, quarters: 3 })
+        };
+        let colourings =
+            Bfs::new(&from_fn(SOLVED, |&cube| [roll(cube, 0), roll(cube, 1)])).reachable()?;
+        let mut cubes = colourings
+            .into_iter()
+            .map(|cube| scramble.iter().fold(cube, |cube, &turn| cube.turn(turn)));
+        Ok(cubes
+            .find(|cube| (cube.pieces[0], cube.axes[0]) == (0, 1))
+            .expect("one of the 24 colourings fits"))
     }
 }
 
@@ -83,7 +91,8 @@ impl<T: Copy + Eq + Hash> Coordinate<T> {
         let all_turns = |&value: &T| array::<T, 9, _>(|n| turn(value, nth_turn(n)));
         let values = Bfs::new(&from_fn(solved, all_turns)).reachable()?;
         let numbers: HashMap<T, u16> = values.iter().copied().zip(0..).collect();
-        let turned = values.iter().map(|value| all_turns(value).map(|next| numbers[&next])).collect();
+        let turned =
+            values.iter().map(|value| all_turns(value).map(|next| numbers[&next])).collect();
         Ok(Self { numbers, turned })
     }
 }
@@ -108,7 +117,8 @@ impl StateSpace for PocketCube {
     }
 
     fn successors(&self, &(pieces, axes): &(u16, u16), mut emit: impl FnMut(Turn, (u16, u16))) {
-        let (pieces, axes) = (self.pieces.turned[usize::from(pieces)], self.axes.turned[usize::from(axes)]);
+        let (pieces, axes) =
+            (self.pieces.turned[usize::from(pieces)], self.axes.turned[usize::from(axes)]);
         for n in (0..9).filter(|&n| self.half_turns || nth_turn(n).quarters != 2) {
             emit(nth_turn(n), (pieces[n], axes[n]));
         }
@@ -141,11 +151,22 @@ fn parse(text: &str) -> Outcome<Vec<Turn>> {
         while let Some(letter) = letters.next() {
             let Some(face) = FACES.iter().position(|&face| face == letter) else {
                 let word = input::quoted(word);
-                return bad_input(format_args!("{word} is not a move: use R U F L D B, perhaps with ' or 2"));
+                return bad_input(format_args!(
+                    "{word} is not a move: use R U F L D B, perhaps with ' or 2"
+                ));
             };
             let half = letters.next_if_eq(&'2').is_some();
             let back = letters.next_if(|mark| "'’′".contains(*mark)).is_some();
-            turns.push(Turn { face, quarters: if half { 2 } else if back { 3 } else { 1 } });
+            turns.push(Turn {
+                face,
+                quarters: if half {
+                    2
+                } else if back {
+                    3
+                } else {
+                    1
+                },
+            });
         }
     }
     if turns.is_empty() { bad_input("the scramble has no moves") } else { Ok(turns) }
@@ -155,8 +176,12 @@ fn main() -> ExitCode {
     support::run(HELP, |mut args, out| {
         let (half_turns, census) = (!args.flag("--quarter-turns"), args.flag("--census"));
         let space = PocketCube {
-            pieces: Coordinate::new(SOLVED.pieces, |pieces, turn| Cube { pieces, ..SOLVED }.turn(turn).pieces)?,
-            axes: Coordinate::new(SOLVED.axes, |axes, turn| Cube { axes, ..SOLVED }.turn(turn).axes)?,
+            pieces: Coordinate::new(SOLVED.pieces, |pieces, turn| {
+                Cube { pieces, ..SOLVED }.turn(turn).pieces
+            })?,
+            axes: Coordinate::new(SOLVED.axes, |axes, turn| {
+                Cube { axes, ..SOLVED }.turn(turn).axes
+            })?,
             half_turns,
         };
         if census {
@@ -167,9 +192,16 @@ fn main() -> ExitCode {
         }
         let cube = Cube::scrambled(&parse(&input::text(args, "scramble", 1)?)?)?;
         let state = (space.pieces.numbers[&cube.pieces], space.axes.numbers[&cube.axes]);
-        let path = TwoBitBfs::new(&space).table()?.path_from(&space, &state)?.expect("a scramble can be undone");
+        let path = TwoBitBfs::new(&space)
+            .table()?
+            .path_from(&space, &state)?
+            .expect("a scramble can be undone");
         let turns: Vec<String> = path.actions().iter().map(Turn::to_string).collect();
-        writeln!(out, "{}", if turns.is_empty() { "already solved".into() } else { turns.join(" ") })?;
+        writeln!(
+            out,
+            "{}",
+            if turns.is_empty() { "already solved".into() } else { turns.join(" ") }
+        )?;
         Ok(writeln!(out, "{}", support::moves(path.len()))?)
     })
 }

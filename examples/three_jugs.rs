@@ -32,7 +32,10 @@ fn main() -> ExitCode {
         if steps {
             let mut bfs = Bfs::new(&jugs).visited(BitSet::new());
             for amount in amounts {
-                let Some(path) = bfs.find(|levels| levels.amounts() == [0, c - amount, amount])? else { continue };
+                let Some(path) = bfs.find(|levels| levels.amounts() == [0, c - amount, amount])?
+                else {
+                    continue;
+                };
                 writeln!(out, "\n{amount} in C:")?;
                 picture(out, "start", &path.start().amounts(), &[a, b, c])?;
                 for (_, pour, levels) in path.steps() {

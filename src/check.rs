@@ -23,8 +23,8 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::visited::DefaultHashBuilder;
 use crate::{
-    Bfs, Cost, Dijkstra, Error, ErrorKind, Pack, Rank, Result, StateSpace, Symmetric, Undirected, Unrank,
-    Weighted, from_weighted_fn,
+    Bfs, Cost, Dijkstra, Error, ErrorKind, Pack, Rank, Result, StateSpace, Symmetric, Undirected,
+    Unrank, Weighted, from_weighted_fn,
 };
 
 type Set<T> = HashSet<T, DefaultHashBuilder>;
@@ -151,7 +151,10 @@ fn leads_back<T: Eq + Hash + Debug>(
     fault: &str,
 ) -> Result<()> {
     for next in next_states(out, state) {
-        ensure!(next_states(back, &next).contains(state), "a move leads from {state:?} to {next:?}, but {fault}");
+        ensure!(
+            next_states(back, &next).contains(state),
+            "a move leads from {state:?} to {next:?}, but {fault}"
+        );
     }
     Ok(())
 }
@@ -216,11 +219,17 @@ fn same_verdict<T: Debug>(mut goal: impl FnMut(&T) -> bool, a: &T, b: &T) -> Res
 }
 
 /// Checks that every cost is finite and not negative.
-pub fn costs<S: Weighted<State: Debug, Cost: Debug>>(space: &S, max_states: usize) -> Result<usize> {
+pub fn costs<S: Weighted<State: Debug, Cost: Debug>>(
+    space: &S,
+    max_states: usize,
+) -> Result<usize> {
     each_state(space, max_states, |state| priced_moves(space, state).map(drop))
 }
 
-fn priced_moves<S: Weighted<State: Debug, Cost: Debug>>(space: &S, from: &S::State) -> Result<Vec<(S::State, S::Cost)>> {
+fn priced_moves<S: Weighted<State: Debug, Cost: Debug>>(
+    space: &S,
+    from: &S::State,
+) -> Result<Vec<(S::State, S::Cost)>> {
     let mut moves = Vec::new();
     space.successors(from, |action, to| moves.push((to.clone(), space.cost(from, &action, &to))));
     for (to, cost) in &moves {
@@ -259,7 +268,8 @@ pub fn admissible<S: Weighted<State: Debug, Cost: Debug>>(
         let message = format_args!("none of the {count} states looked at is a goal; look at more");
         return Err(Error::new(ErrorKind::Inconclusive, message));
     };
-    let backwards = from_weighted_fn(first, |state| ways_in.get(state).into_iter().flatten().cloned());
+    let backwards =
+        from_weighted_fn(first, |state| ways_in.get(state).into_iter().flatten().cloned());
     for visit in Dijkstra::new(&backwards).starts(goals) {
         let (state, cost) = match visit {
             // No estimate can exceed what is left.
@@ -267,7 +277,10 @@ pub fn admissible<S: Weighted<State: Debug, Cost: Debug>>(
             visit => visit.map(|visit| (visit.state, visit.cost))?,
         };
         let estimate = heuristic(&state);
-        ensure!(!estimate.clearly_exceeds(cost), "the estimate for {state:?} is {estimate:?}, but a goal is only {cost:?} away");
+        ensure!(
+            !estimate.clearly_exceeds(cost),
+            "the estimate for {state:?} is {estimate:?}, but a goal is only {cost:?} away"
+        );
     }
     Ok(count)
 }
@@ -282,7 +295,10 @@ pub fn consistent<S: Weighted<State: Debug, Cost: Debug>>(
 ) -> Result<usize> {
     each_state(space, max_states, |state| {
         let here = estimate(&mut heuristic, state)?;
-        ensure!(here == S::Cost::ZERO || !goal(state), "{state:?} is a goal, but its estimate is {here:?}");
+        ensure!(
+            here == S::Cost::ZERO || !goal(state),
+            "{state:?} is a goal, but its estimate is {here:?}"
+        );
         for (next, cost) in priced_moves(space, state)? {
             let there = estimate(&mut heuristic, &next)?;
             ensure!(

@@ -1,7 +1,7 @@
 //! Why a question went unanswered.
 
-use alloc::borrow::Cow;
-use alloc::string::ToString;
+use alloc::boxed::Box;
+use alloc::string::{String, ToString};
 use core::fmt;
 
 /// The result of a question.
@@ -10,11 +10,15 @@ pub type Result<T, E = Error> = core::result::Result<T, E>;
 /// Why a question has no trustworthy answer.
 ///
 /// Match on [`kind`](Self::kind). The message is for people and says what to do next.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Error {
-    kind: ErrorKind,
-    message: Cow<'static, str>,
+    /// One word, so that results stay in registers in the hot loops. `None` is a failed allocation,
+    /// which must be reported without another.
+    detail: Option<Box<(ErrorKind, String)>>,
 }
+
+const OUT_OF_MEMORY: &str =
+    "the system has no more memory for this search; choose a smaller visited set or search on disk";
 
 /// The cause of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,13 +57,16 @@ impl Error {
     /// Makes an error, for instance in a visited set of your own.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        let message = Cow::Owned(message.to_string());
-        Self { kind, message }
+        Self { detail: Some(Box::new((kind, message.to_string()))) }
     }
 
     /// The cause.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.detail.as_ref().map_or(ErrorKind::OutOfMemory, |detail| detail.0)
+    }
+
+    fn message(&self) -> &str {
+        self.detail.as_ref().map_or(OUT_OF_MEMORY, |detail| &detail.1)
     }
 
     #[cold]
@@ -72,16 +79,9 @@ impl Error {
         Self::new(ErrorKind::InvalidInput, message)
     }
 
-    /// Allocates nothing, since nothing may be left.
     #[cold]
     pub(crate) fn out_of_memory() -> Self {
-        Self {
-            kind: ErrorKind::OutOfMemory,
-            message: Cow::Borrowed(
-                "the system has no more memory for this search; \
-                 choose a smaller visited set or search on disk",
-            ),
-        }
+        Self { detail: None }
     }
 
     #[cold]
@@ -129,7 +129,16 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        f.write_str(self.message())
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Error")
+            .field("kind", &self.kind())
+            .field("message", &self.message())
+            .finish()
     }
 }
 

@@ -18,7 +18,9 @@ pub fn read(source: impl Read, limit: usize) -> Outcome<String> {
     }
     let utf16 = |unit: fn([u8; 2]) -> u16| {
         let (pairs, odd) = bytes.as_chunks();
-        String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok().filter(|_| odd.is_empty())
+        String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>())
+            .ok()
+            .filter(|_| odd.is_empty())
     };
     let text = match bytes[..] {
         [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
@@ -42,12 +44,15 @@ pub fn text(args: Args, what: &str, count: usize) -> Outcome<String> {
     }
     let _ = write!(io::stderr(), "{what}: ");
     let mut text = String::new();
-    while words(&text).count() < count && io::stdin().read_line(&mut text).is_ok_and(|len| len > 0) {}
+    while words(&text).count() < count && io::stdin().read_line(&mut text).is_ok_and(|len| len > 0)
+    {
+    }
     Ok(text)
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_whitespace() || matches!(c, ',' | '\u{feff}')).filter(|word| !word.is_empty())
+    text.split(|c: char| c.is_whitespace() || matches!(c, ',' | '\u{feff}'))
+        .filter(|word| !word.is_empty())
 }
 
 /// Exactly `N` numbers from the arguments or standard input. `names` says what they are.
@@ -55,10 +60,15 @@ pub fn numbers<const N: usize>(args: Args, names: &str) -> Outcome<[u32; N]> {
     exactly(words(&text(args, names, N)?), names)
 }
 
-pub fn exactly<'a, const N: usize>(words: impl Iterator<Item = &'a str>, names: &str) -> Outcome<[u32; N]> {
+pub fn exactly<'a, const N: usize>(
+    words: impl Iterator<Item = &'a str>,
+    names: &str,
+) -> Outcome<[u32; N]> {
     let numbers = words.map(number).collect::<Outcome<Vec<_>>>()?;
     let (count, plural) = (numbers.len(), if N == 1 { "" } else { "s" });
-    numbers.try_into().or_else(|_| bad_input(format_args!("expected {N} number{plural} ({names}), but got {count}")))
+    numbers.try_into().or_else(|_| {
+        bad_input(format_args!("expected {N} number{plural} ({names}), but got {count}"))
+    })
 }
 
 pub fn number(word: &str) -> Outcome<u32> {
@@ -66,7 +76,9 @@ pub fn number(word: &str) -> Outcome<u32> {
     word.parse().or_else(|_| {
         let fault = match word.strip_prefix(['-', '\u{2212}']) {
             Some(rest) if is_digits(rest) => "is negative",
-            None if is_digits(word.strip_prefix('+').unwrap_or(word)) => "is too large; --help gives the limit",
+            None if is_digits(word.strip_prefix('+').unwrap_or(word)) => {
+                "is too large; --help gives the limit"
+            }
             _ => "is not a whole number",
         };
         bad_input(format_args!("{} {fault}", quoted(word)))

@@ -42,7 +42,8 @@ impl From<io::Error> for Failure {
 
 /// Prints `help` if it is asked for, and otherwise runs `program` on the arguments.
 pub fn run(help: &str, program: impl FnOnce(Args, &mut dyn Write) -> Outcome) -> ExitCode {
-    let mut args = Args(std::env::args_os().skip(1).map(|arg| arg.to_string_lossy().into()).collect());
+    let mut args =
+        Args(std::env::args_os().skip(1).map(|arg| arg.to_string_lossy().into()).collect());
     let mut out = BufWriter::new(io::stdout().lock());
     let outcome = if args.flag("--help") || args.flag("-h") {
         writeln!(out, "{help}").map_err(Failure::from)
@@ -52,7 +53,9 @@ pub fn run(help: &str, program: impl FnOnce(Args, &mut dyn Write) -> Outcome) ->
     let (message, code) = match outcome.and_then(|()| Ok(out.flush()?)) {
         Ok(()) => return ExitCode::SUCCESS,
         // Whoever was reading has seen enough.
-        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
+            return ExitCode::SUCCESS;
+        }
         Err(Failure::Output(error)) => (format!("cannot write the output: {error}"), 1),
         Err(Failure::Search(error)) => (error.to_string(), 1),
         Err(Failure::BadInput(message)) => (message, 2),
@@ -76,7 +79,9 @@ impl Args {
         };
         match self.0.remove(at).split_once('=') {
             Some((_, value)) => Ok(Some(value.to_owned())),
-            None if self.0.get(at).is_some_and(|next| !next.starts_with("--")) => Ok(Some(self.0.remove(at))),
+            None if self.0.get(at).is_some_and(|next| !next.starts_with("--")) => {
+                Ok(Some(self.0.remove(at)))
+            }
             None => bad_input(format_args!("{name} needs a value")),
         }
     }
@@ -88,9 +93,15 @@ impl Args {
     /// Everything else, joined by spaces. It must hold no option.
     pub fn rest(mut self) -> Outcome<Option<String>> {
         self.flag("--");
-        let is_option = |arg: &&String| arg.strip_prefix('-').is_some_and(|name| name.starts_with(|c: char| c == '-' || c.is_alphabetic()));
+        let is_option = |arg: &&String| {
+            arg.strip_prefix('-')
+                .is_some_and(|name| name.starts_with(|c: char| c == '-' || c.is_alphabetic()))
+        };
         match self.0.iter().find(is_option) {
-            Some(option) => bad_input(format_args!("{} is unknown or repeated; see --help", input::quoted(option))),
+            Some(option) => bad_input(format_args!(
+                "{} is unknown or repeated; see --help",
+                input::quoted(option)
+            )),
             None => Ok((!self.0.is_empty()).then(|| self.0.join(" "))),
         }
     }
@@ -107,7 +118,12 @@ pub fn gauge(part: u32, whole: u32, width: u32) -> String {
 }
 
 /// A line with `label` and a gauge for each amount.
-pub fn picture(out: &mut dyn Write, label: impl Display, amounts: &[u32], sizes: &[u32]) -> Outcome {
+pub fn picture(
+    out: &mut dyn Write,
+    label: impl Display,
+    amounts: &[u32],
+    sizes: &[u32],
+) -> Outcome {
     write!(out, "{:<16}", label.to_string())?;
     for ((&amount, &size), name) in amounts.iter().zip(sizes).zip('A'..) {
         let digits = size.to_string().len();
@@ -118,7 +134,8 @@ pub fn picture(out: &mut dyn Write, label: impl Display, amounts: &[u32], sizes:
 
 /// A bar on standard error, shown only on a terminal.
 pub fn progress_bar(states: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:30} {wide_msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
+    let style = ProgressStyle::with_template("{bar:30} {wide_msg}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
     ProgressBar::new(states).with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
 }
 

@@ -25,15 +25,20 @@ pub fn dispatch(text: &str, job: impl Job) -> Outcome {
     let text = text.to_lowercase().replace('_', "-");
     let mut words = words(&text);
     match words.next().unwrap_or_default() {
-        "pancakes" => job.run(&exactly(words, "the pancakes").and_then(|[n]| Ok(Pancakes::new(n)?))?),
+        "pancakes" => {
+            job.run(&exactly(words, "the pancakes").and_then(|[n]| Ok(Pancakes::new(n)?))?)
+        }
         "hanoi" => job.run(&exactly(words, "the discs").and_then(|[n]| Ok(Hanoi::new(n)?))?),
         "tiles" | "sliding-tiles" => {
-            let sides = words.flat_map(|word| word.split(['x', '×'])).filter(|side| !side.is_empty());
+            let sides =
+                words.flat_map(|word| word.split(['x', '×'])).filter(|side| !side.is_empty());
             let [rows, columns] = exactly(sides, "rows and columns")?;
             job.run(&SlidingTiles::new(rows, columns)?)
         }
         "two-jugs" => job.run(&exactly(words, "A B").and_then(|[a, b]| Ok(TwoJugs::new(a, b)?))?),
-        "three-jugs" => job.run(&exactly(words, "A B C").and_then(|[a, b, c]| Ok(ThreeJugs::new(a, b, c)?))?),
+        "three-jugs" => {
+            job.run(&exactly(words, "A B C").and_then(|[a, b, c]| Ok(ThreeJugs::new(a, b, c)?))?)
+        }
         "stones" | "stone-groups" => {
             job.run(&exactly(words, "A B C").and_then(|[a, b, c]| Ok(StoneGroups::new(a, b, c)?))?)
         }

@@ -83,6 +83,16 @@ impl<P> Meter<P> {
         Ok(())
     }
 
+    /// Counts new states.
+    #[inline(always)]
+    pub(super) fn count_states(&mut self, count: usize) -> Result<()> {
+        if self.stats.states + count as u64 > self.check_at_states {
+            return (0..count).try_for_each(|_| self.count_state());
+        }
+        self.stats.states += count as u64;
+        Ok(())
+    }
+
     #[cold]
     fn check_states(&mut self) -> Result<()> {
         if self.stats.states >= self.max_states {

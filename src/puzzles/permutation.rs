@@ -66,8 +66,8 @@ pub(super) fn rank(mut items: u64, drawn: u32, len: u32, first: u32) -> u64 {
 pub(super) fn unrank(mut rank: u64, drawn: u32, len: u32, first: u32) -> (u64, bool) {
     let mut digits = 0;
     for base in len - drawn + 1..=len {
-        digits = digits << 4 | (rank % u64::from(base));
-        rank /= u64::from(base);
+        let (quotient, digit) = divide(rank, base);
+        (rank, digits) = (quotient, digits << 4 | u64::from(digit));
     }
     let (mut undrawn, mut items, mut inversions) = (ASCENDING >> (4 * first), 0, 0);
     for index in 0..len {
@@ -77,6 +77,22 @@ pub(super) fn unrank(mut rank: u64, drawn: u32, len: u32, first: u32) -> (u64, b
         inversions += digit;
     }
     (items, inversions % 2 == 1)
+}
+
+/// The quotient and remainder for `n` below 2⁶⁰ and a divisor from 2 to 16, by a multiplication,
+/// which is several times as fast as a division.
+#[inline]
+pub(super) fn divide(n: u64, divisor: u32) -> (u64, u32) {
+    const RECIPROCALS: [u64; 32] = {
+        let (mut table, mut divisor) = ([0; 32], 2);
+        while divisor <= 16 {
+            table[divisor] = u64::MAX / divisor as u64 + 1;
+            divisor += 1;
+        }
+        table
+    };
+    let quotient = ((u128::from(n) * u128::from(RECIPROCALS[divisor as usize % 32])) >> 64) as u64;
+    (quotient, n.wrapping_sub(quotient.wrapping_mul(divisor.into())) as u32 % 16)
 }
 
 /// Takes out the item at `index` and closes the gap.

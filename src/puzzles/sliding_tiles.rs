@@ -24,12 +24,18 @@ use crate::{IdaStar, Pack, Path, Rank, Result, StateSpace, Undirected, Unrank};
 pub struct SlidingTiles {
     rows: u32,
     columns: u32,
-    /// For each cell, a bit for each [`Slide`] that the blank can make from it.
-    exits: [u8; 16],
+    exits: [Exits; 16],
     /// The number of solvable boards with the blank in a given cell.
     orders: u64,
     /// For each pair of cells and each pair of tiles in them, their distances from home.
     distances: [[u8; 256]; 8],
+}
+
+/// The moves that the blank can make from one cell, each with the cell that it leads to.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Exits {
+    count: u8,
+    ways: [(Slide, u8); 4],
 }
 
 /// A position of [`SlidingTiles`] that can be solved.
@@ -55,11 +61,20 @@ impl SlidingTiles {
         require("the number of rows", rows, 2..=8)?;
         require("the number of columns", columns, 2..=8)?;
         require("the number of cells", rows * columns, 4..=16)?;
-        let exits = core::array::from_fn(|cell| {
-            let (row, column) = (cell as u32 / columns, cell as u32 % columns);
-            let open = [row > 0, column > 0, column + 1 < columns, row + 1 < rows];
-            (0..4).map(|way| u8::from(open[way] && row < rows) << way).sum()
-        });
+        let mut exits = [Exits { count: 0, ways: [(Slide::Up, 0); 4] }; 16];
+        for (cell, exits) in (0..rows * columns).zip(&mut exits) {
+            let (row, column) = (cell / columns, cell % columns);
+            let ways = [
+                (row > 0).then(|| (Slide::Up, cell - columns)),
+                (column > 0).then(|| (Slide::Left, cell - 1)),
+                (column + 1 < columns).then(|| (Slide::Right, cell + 1)),
+                (row + 1 < rows).then(|| (Slide::Down, cell + columns)),
+            ];
+            for (way, cell) in ways.into_iter().flatten() {
+                exits.ways[usize::from(exits.count)] = (way, cell as u8);
+                exits.count += 1;
+            }
+        }
         let distance = |cell: usize, tile: usize| {
             let (cell, home) = (cell as u32, tile as u32);
             let steps = (cell / columns).abs_diff(home / columns)
@@ -138,17 +153,11 @@ impl StateSpace for SlidingTiles {
     #[inline]
     fn successors(&self, board: &Board, mut emit: impl FnMut(Slide, Board)) {
         let blank = board.blank();
-        let exits = self.exits[blank as usize];
-        let mut slide = |way: Slide, cell: u32| {
-            if exits >> way as u8 & 1 == 1 {
-                let tile = u64::from(item(board.0, cell));
-                emit(way, Board(board.0 ^ tile << (4 * cell) ^ tile << (4 * blank)));
-            }
-        };
-        slide(Slide::Up, blank.wrapping_sub(self.columns));
-        slide(Slide::Left, blank.wrapping_sub(1));
-        slide(Slide::Right, blank + 1);
-        slide(Slide::Down, blank + self.columns);
+        let Exits { count, ways } = &self.exits[blank as usize];
+        for &(way, cell) in ways.iter().take(usize::from(*count)) {
+            let tile = u64::from(item(board.0, cell.into()));
+            emit(way, Board(board.0 ^ tile << (4 * cell) ^ tile << (4 * blank)));
+        }
     }
 }
 
@@ -171,14 +180,13 @@ impl Rank for SlidingTiles {
 impl Unrank for SlidingTiles {
     #[inline]
     fn unrank(&self, rank: u64) -> Board {
-        let (cells, tiles) = (u64::from(self.cells()), self.cells() - 1);
-        let blank = (rank % cells) as u32;
-        let (mut order, odd) = permutation::unrank(rank / cells, tiles - 2, tiles, 1);
+        let ((order, blank), tiles) = (permutation::divide(rank, self.cells()), self.cells() - 1);
+        let (mut order, odd) = permutation::unrank(order, tiles - 2, tiles, 1);
+        let (row, _) = permutation::divide(blank.into(), self.columns);
         // A slide up or down carries a tile past `columns - 1` others, and one sideways past none.
-        if odd != (blank / self.columns * (self.columns - 1) % 2 == 1) {
-            let difference = u64::from(item(order, tiles - 2) ^ item(order, tiles - 1));
-            order ^= (difference * 0x11) << (4 * (tiles - 2));
-        }
+        let must_swap = odd != (row * u64::from(self.columns - 1) % 2 == 1);
+        let difference = u64::from(item(order, tiles - 2) ^ item(order, tiles - 1));
+        order ^= (difference * 0x11 * u64::from(must_swap)) << (4 * (tiles - 2));
         Board(permutation::insert_zero(order, blank))
     }
 }

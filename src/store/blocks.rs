@@ -31,6 +31,8 @@ impl<T> Default for Blocks<T> {
 }
 
 impl<T> Blocks<T> {
+    const FIRST: usize = if size_of::<T>() <= 16 { 16 } else { 2 };
+
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.sealed_len + self.tail.len()
@@ -49,11 +51,13 @@ impl<T> Blocks<T> {
 
     pub(crate) fn make_room(&mut self, budget: &mut Budget) -> Result<()> {
         let len = self.tail.len();
-        if self.is_full() && len * size_of::<T>() >= BLOCK_BYTES {
-            self.seal(budget)?;
-            return budget.reserve(&mut self.tail, len);
+        if !self.is_full() {
+            return Ok(());
         }
-        budget.reserve(&mut self.tail, 1)
+        if len * size_of::<T>() >= BLOCK_BYTES {
+            self.seal(budget)?;
+        }
+        budget.reserve_exact(&mut self.tail, len.max(Self::FIRST))
     }
 
     fn seal(&mut self, budget: &mut Budget) -> Result<()> {

@@ -115,10 +115,18 @@ impl Budget {
         self.grow(vec, additional)
     }
 
+    /// Copying and first touching memory is much of a short search's time, so what is small beside
+    /// both the cache and the limit grows in longer strides.
+    pub(crate) fn growth_factor(&self, bytes: usize) -> usize {
+        if bytes <= (256 << 10).min(self.limit / 1024) { 4 } else { 2 }
+    }
+
+    #[cold]
     #[inline(never)]
     fn grow<T>(&mut self, vec: &mut Vec<T>, additional: usize) -> Result<()> {
         let least = (256 / size_of::<T>().max(1)).clamp(1, 32);
-        let capacity = vec.len().saturating_add(additional).max(2 * vec.capacity()).max(least);
+        let grown = self.growth_factor(bytes_of(vec)) * vec.capacity();
+        let capacity = vec.len().saturating_add(additional).max(grown).max(least);
         self.reserve_exact(vec, capacity - vec.len())
     }
 
@@ -132,11 +140,20 @@ impl Budget {
         self.replace(bytes_of(vec), bytes, || vec.try_reserve_exact(additional).ok())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push<T>(&mut self, vec: &mut Vec<T>, item: T) -> Result<()> {
-        self.reserve(vec, 1)?;
+        if vec.len() == vec.capacity() {
+            return self.grow_and_push(vec, item);
+        }
         vec.push(item);
         Ok(())
+    }
+
+    /// Apart, so that the fast path tests the capacity once and not twice.
+    #[cold]
+    #[inline(never)]
+    fn grow_and_push<T>(&mut self, vec: &mut Vec<T>, item: T) -> Result<()> {
+        self.grow(vec, 1).map(|()| vec.push(item))
     }
 
     /// `len` copies of `item`.

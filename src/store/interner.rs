@@ -103,7 +103,8 @@ impl<T: Eq> Interner<T> {
     fn rebuild(&mut self, budget: &mut Budget, hash_of: impl Fn(&T) -> u64) -> Result<()> {
         let len = self.items.len();
         let mut indices = Slots::default();
-        indices.reserve(len + 1, budget, |_| 0)?;
+        let factor = budget.growth_factor(self.indices.bytes());
+        indices.reserve((len * factor / 2) + 1, budget, |_| 0)?;
         budget.release(take(&mut self.indices).bytes());
         if len > 0 {
             indices.add(self.hash_at(0, &hash_of), 0);

@@ -2,7 +2,6 @@
 
 use core::fmt;
 use core::hash::Hash;
-use core::mem::needs_drop;
 
 #[cfg(feature = "parallel")]
 use super::shared::{Batch, Groups, Shards, Share, Shared};
@@ -168,7 +167,7 @@ impl<S: StateSpace> VisitedSet<S> for Bloom {
     }
 
     fn batch_size(&self) -> usize {
-        if needs_drop::<S::State>() { 1 } else { batch_size_for(self.filter.bits.bytes()) }
+        batch_size_for(self.filter.bits.bytes())
     }
 
     fn insert_batch(&mut self, _: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {

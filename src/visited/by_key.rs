@@ -2,7 +2,6 @@
 
 use core::fmt;
 use core::hash::{BuildHasher, Hash};
-use core::mem::needs_drop;
 
 #[cfg(feature = "parallel")]
 use super::shared::{Batch, Groups, Share, SharedValues};
@@ -100,7 +99,7 @@ impl<S: StateSpace, K: Eq + Hash, F: Fn(&S::State) -> K> VisitedSet<S> for ByKey
     }
 
     fn batch_size(&self) -> usize {
-        if needs_drop::<(S::State, K)>() { 1 } else { batch_size_for(self.keys.bytes()) }
+        batch_size_for(self.keys.bytes())
     }
 
     fn insert_batch(&mut self, _: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {

@@ -2,7 +2,6 @@
 
 use core::fmt;
 use core::hash::BuildHasher;
-use core::mem::needs_drop;
 
 #[cfg(feature = "parallel")]
 use super::shared::{Batch, Groups, Share, SharedValues};
@@ -88,8 +87,7 @@ impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
 
     #[inline]
     fn batch_size(&self) -> usize {
-        // Holding many heap states at once defeats the allocator's cache of freed blocks.
-        if needs_drop::<S::State>() { 1 } else { batch_size_for(self.states.bytes()) }
+        batch_size_for(self.states.bytes())
     }
 
     fn insert_batch(&mut self, _: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {

@@ -3,10 +3,9 @@
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::search::Setup;
+use super::search::{Setup, Unguided};
 use super::{Lookup, Sparse, best_first_options};
 use crate::answer::{AllPaths, Distances, Node, Path, Visit};
-use crate::cost::Cost;
 use crate::engine::control::{Control, NoProgress, common_options};
 use crate::engine::sums::Sums;
 use crate::engine::visits::{Walk, into_visits};
@@ -44,10 +43,6 @@ common_options!(Dijkstra[I] where S: Weighted { setup, lookup });
 best_first_options!(Dijkstra[] {});
 into_visits!(Dijkstra[I] -> Visit<S::State, S::Cost> where S: Weighted, I: Lookup<S>);
 
-fn no_estimate<T, C: Cost>(_: &T) -> C {
-    C::ZERO
-}
-
 impl<'s, S: Weighted> Dijkstra<'s, S> {
     /// A search of `space`.
     pub fn new(space: &'s S) -> Self {
@@ -62,17 +57,15 @@ impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Dijkstra<'_, S, I, P> {
         &mut self,
         goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<Path<S::State, S::Action, S::Cost>>> {
-        self.control.ask(|starts, meter| {
-            self.setup.begin::<I, _, P>(no_estimate, starts, meter)?.find(goal)
-        })
+        self.control
+            .ask(|starts, meter| self.setup.begin::<I, _, P>(Unguided, starts, meter)?.find(goal))
     }
 
     /// The least cost of every state within `max_cost`, and a path to each. The answer takes over
     /// most of a [`scratch`](Self::scratch), which the next query must grow again.
     pub fn distances(&mut self) -> Result<Distances<S::State, S::Action, S::Cost>> {
-        self.control.ask(|starts, meter| {
-            self.setup.begin::<I, _, P>(no_estimate, starts, meter)?.distances()
-        })
+        self.control
+            .ask(|starts, meter| self.setup.begin::<I, _, P>(Unguided, starts, meter)?.distances())
     }
 
     /// Every cheapest path to a state that satisfies `goal`, or `None` if there is none within
@@ -85,7 +78,7 @@ impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Dijkstra<'_, S, I, P> {
         S::Cost: Ord,
     {
         self.control.ask(|starts, meter| {
-            self.setup.begin::<I, _, P>(no_estimate, starts, meter)?.all_paths(goal)
+            self.setup.begin::<I, _, P>(Unguided, starts, meter)?.all_paths(goal)
         })
     }
 }
@@ -112,7 +105,7 @@ impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Walk for Dijkstra<'_, S, I, P>
     fn begin(&mut self, cursor: &mut Self::Cursor) -> Result<()> {
         let Control { starts, meter } = &mut self.control;
         meter.begin::<S::State>()?;
-        cursor.progress = Some(self.setup.begin::<I, _, P>(no_estimate, starts, meter)?.progress());
+        cursor.progress = Some(self.setup.begin::<I, _, P>(Unguided, starts, meter)?.progress());
         Ok(())
     }
 
@@ -122,8 +115,7 @@ impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Walk for Dijkstra<'_, S, I, P>
         Cursor { progress, last, depths }: &mut Self::Cursor,
     ) -> Result<Option<Self::Item>> {
         let Some(progress) = progress else { return Ok(None) };
-        let mut search =
-            self.setup.resume::<I, _, P>(no_estimate, &mut self.control.meter, *progress);
+        let mut search = self.setup.resume::<I, _, P>(Unguided, &mut self.control.meter, *progress);
         last.map_or(Ok(()), |last| search.expand(last, None))?;
         (*last, *progress) = (search.pop()?, search.progress());
         let Some(node) = *last else { return Ok(None) };

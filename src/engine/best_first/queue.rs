@@ -139,7 +139,10 @@ impl Radix {
 
     #[inline(always)]
     fn file(&mut self, index: u32, key: u64) {
-        let level = ((key ^ self.floor) | 1).ilog2() / DIGIT_BITS;
+        let level = match key ^ self.floor {
+            differences if differences < DIGITS as u64 => 0,
+            differences => differences.ilog2() / DIGIT_BITS,
+        };
         let digit = (key >> (level * DIGIT_BITS)) as usize % DIGITS;
         let occupied = &mut self.occupied[level as usize];
         let head = &mut self.heads[level as usize * DIGITS + digit];
@@ -151,7 +154,7 @@ impl Radix {
     #[inline(always)]
     fn pop(&mut self) -> Option<Node> {
         loop {
-            let level = self.occupied.iter().position(|&buckets| buckets != 0)?;
+            let level = if self.occupied[0] != 0 { 0 } else { self.lowest_level()? };
             let digit = self.occupied[level].trailing_zeros();
             let head = &mut self.heads[level * DIGITS + digit as usize];
             let (first, link) = (*head, self.links[*head as usize]);
@@ -164,6 +167,16 @@ impl Radix {
             }
             self.occupied[level] ^= 1 << digit;
             self.spread(first);
+        }
+    }
+
+    /// Without a branch for each level, since with large costs the answer varies from pop to pop.
+    #[inline(always)]
+    fn lowest_level(&self) -> Option<usize> {
+        let low = (1..5).fold(0_u32, |levels, n| levels | u32::from(self.occupied[n] != 0) << n);
+        match low {
+            0 => self.occupied.iter().position(|&buckets| buckets != 0),
+            _ => Some(low.trailing_zeros() as usize),
         }
     }
 

@@ -20,6 +20,32 @@ pub(super) type PathOf<S> =
 pub(super) type AllPathsOf<S> =
     AllPaths<<S as StateSpace>::State, <S as StateSpace>::Action, <S as Weighted>::Cost>;
 
+/// A heuristic, or the lack of one.
+pub(super) trait Guide<T, C> {
+    const ESTIMATES: bool;
+    fn estimate(&mut self, state: &T) -> C;
+}
+
+impl<T, C, H: FnMut(&T) -> C> Guide<T, C> for H {
+    const ESTIMATES: bool = true;
+
+    #[inline(always)]
+    fn estimate(&mut self, state: &T) -> C {
+        self(state)
+    }
+}
+
+pub(super) struct Unguided;
+
+impl<T, C: Cost> Guide<T, C> for Unguided {
+    const ESTIMATES: bool = false;
+
+    #[inline(always)]
+    fn estimate(&mut self, _: &T) -> C {
+        C::ZERO
+    }
+}
+
 /// What `Dijkstra` and `AStar` have in common, apart from their control.
 pub(super) struct Setup<'s, S: Weighted> {
     pub(super) space: &'s S,
@@ -67,7 +93,7 @@ impl<'s, S: Weighted> Setup<'s, S> {
 
     /// A search whose queue holds the starts.
     #[inline]
-    pub(super) fn begin<'a, I: Index<S>, H: FnMut(&S::State) -> S::Cost, P: FnMut(&Stats)>(
+    pub(super) fn begin<'a, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>(
         &'a mut self,
         heuristic: H,
         starts: &Starts<S::State>,
@@ -97,7 +123,7 @@ pub(super) struct Search<'a, S: Weighted, I, H, P> {
 /// A move that was as good as any to its target when it was tried, and the cost that it reached.
 type Candidates<S> = Vec<(Move<<S as StateSpace>::Action>, <S as Weighted>::Cost)>;
 
-impl<S: Weighted, I: Index<S>, H: FnMut(&S::State) -> S::Cost, P: FnMut(&Stats)>
+impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
     Search<'_, S, I, H, P>
 {
     #[inline]
@@ -133,8 +159,10 @@ impl<S: Weighted, I: Index<S>, H: FnMut(&S::State) -> S::Cost, P: FnMut(&Stats)>
         while let Some(node) = if best.is_some() { self.pop_any()? } else { self.pop()? } {
             let cost = self.cost(node);
             if let Some(best) = best
-                && priority(cost, (self.heuristic)(&self.scratch.tree.states()[node as usize]))
-                    > best
+                && priority(
+                    cost,
+                    self.heuristic.estimate(&self.scratch.tree.states()[node as usize]),
+                ) > best
             {
                 break;
             }
@@ -249,7 +277,7 @@ impl<S: Weighted, I: Index<S>, H: FnMut(&S::State) -> S::Cost, P: FnMut(&Stats)>
         cost: S::Cost,
     ) -> Result<Node> {
         self.meter.count_state()?;
-        let estimate = valid_estimate((self.heuristic)(&state))?;
+        let estimate = valid_estimate(self.heuristic.estimate(&state))?;
         let budget = &mut self.meter.budget;
         budget.push(&mut self.scratch.open, true)?;
         let node =
@@ -275,13 +303,15 @@ impl<S: Weighted, I: Index<S>, H: FnMut(&S::State) -> S::Cost, P: FnMut(&Stats)>
         self.scratch.tree.relink(node, from, action, cost);
         self.scratch.open[node as usize] = true;
         let estimate =
-            valid_estimate((self.heuristic)(&self.scratch.tree.states()[node as usize]))?;
+            valid_estimate(self.heuristic.estimate(&self.scratch.tree.states()[node as usize]))?;
         self.enqueue(node, cost, estimate)
     }
 
     #[inline(always)]
     fn enqueue(&mut self, node: Node, cost: S::Cost, estimate: S::Cost) -> Result<Node> {
-        if self.scratch.closest.is_none_or(|(lowest, at, _)| (estimate, cost) < (lowest, at)) {
+        if H::ESTIMATES
+            && self.scratch.closest.is_none_or(|(lowest, at, _)| (estimate, cost) < (lowest, at))
+        {
             self.scratch.closest = Some((estimate, cost, node));
         }
         let priority = priority(cost, estimate);

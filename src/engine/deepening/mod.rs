@@ -2,6 +2,7 @@
 
 mod ida_star;
 mod iddfs;
+mod line;
 mod search;
 
 pub use ida_star::IdaStar;

@@ -1,8 +1,6 @@
 //! The deepening loop.
 
-use alloc::vec::Vec;
-use core::hash::Hash;
-
+use super::line::{Line, Step};
 use crate::answer::Path;
 use crate::cost::Cost;
 use crate::engine::control::Starts;
@@ -42,37 +40,20 @@ pub(super) fn deepen<S: StateSpace, Q: Problem<S>>(
         Ok::<_, Error>(())
     })?;
 
-    let mut bound =
-        Bound { now: Q::Cost::ZERO, next: None, sums: Sums::new(max_cost)?, lost: false };
-    let (mut line, mut untried) = (Line::new(&mut meter.budget)?, Vec::new());
+    let sums = Sums::new(max_cost)?;
+    let mut bound = Bound { now: Q::Cost::ZERO, next: None, sums, lost: false };
+    let mut line = Line::new(&mut meter.budget)?;
     loop {
-        line.unwind(|_| true);
-        for state in distinct.items().iter().rev() {
-            let cost = Q::Cost::ZERO;
+        line.steps.clear();
+        for state in distinct.items() {
             if bound.admits(valid_estimate(problem.estimate(state))?, || false) {
-                meter
-                    .budget
-                    .push(&mut untried, Step { state: state.clone(), action: None, cost })?;
+                let start = Step { state: state.clone(), action: None, cost: Q::Cost::ZERO };
+                meter.budget.push(&mut line.steps, start)?;
             }
         }
-        while let Some(step) = untried.pop() {
-            let base = untried.len();
-            line.unwind(|frame| frame.base > base);
-            if !line.push(step, base, &mut meter.budget)? {
-                continue;
-            }
-            meter.stats.depth = meter.stats.depth.max(line.frames.len() - 1);
-            let Step { state, cost, .. } = &line.frames[line.frames.len() - 1].step;
-            if problem.is_goal(state) {
-                let cost = *cost;
-                bound.sums.vouch_for(cost)?;
-                let steps =
-                    line.frames.into_iter().map(|frame| (frame.step.action, frame.step.state));
-                return Ok(Some(Path::collect(steps)?.with_cost(cost)));
-            }
-            meter.count_expansion()?;
-            expand(space, &mut problem, &line, &mut bound, &mut untried, meter)?;
-            untried[base..].reverse();
+        if let Some(goal) = probe(space, &mut problem, &mut line, &mut bound, meter)? {
+            bound.sums.vouch_for(line.steps[goal].cost)?;
+            return line.path_to(goal).map(Some);
         }
         match bound.next.take() {
             Some(next) => bound.now = next,
@@ -82,41 +63,82 @@ pub(super) fn deepen<S: StateSpace, Q: Problem<S>>(
     }
 }
 
-/// Adds to `untried` the successors of the line's last state that are within the bound.
+/// One depth-first iteration from the steps in `line`. Gives the step that is a goal, if any.
+#[inline(never)]
+fn probe<S: StateSpace, Q: Problem<S>>(
+    space: &S,
+    problem: &mut Q,
+    line: &mut Line<S::State, S::Action, Q::Cost>,
+    bound: &mut Bound<Q::Cost>,
+    meter: &mut Meter<impl FnMut(&Stats)>,
+) -> Result<Option<usize>> {
+    let mut at = 0;
+    loop {
+        let siblings_end = line.steps.len();
+        let Some(Step { state, cost, .. }) = line.steps.get(at) else {
+            let Some(next) = line.leave() else { return Ok(None) };
+            at = next;
+            continue;
+        };
+        let hash = Line::<_, S::Action, Q::Cost>::hash(state);
+        if line.holds(hash, state) {
+            at += 1;
+            continue;
+        }
+        if line.depth() > meter.stats.depth {
+            meter.stats.depth = line.depth();
+        }
+        if problem.is_goal(state) {
+            return Ok(Some(at));
+        }
+        meter.count_expansion()?;
+        expand(space, problem, (state.clone(), *cost), line, bound, meter)?;
+        if line.steps.len() == siblings_end {
+            at += 1;
+        } else {
+            line.enter(at, siblings_end, hash, &mut meter.budget)?;
+            at = siblings_end;
+        }
+    }
+}
+
+/// Pushes the successors of `from` that are within the bound.
 #[inline(always)]
 fn expand<S: StateSpace, Q: Problem<S>, P>(
     space: &S,
     problem: &mut Q,
-    line: &Line<S::State, S::Action, Q::Cost>,
+    (from, so_far): (S::State, Q::Cost),
+    line: &mut Line<S::State, S::Action, Q::Cost>,
     bound: &mut Bound<Q::Cost>,
-    untried: &mut Vec<Step<S::State, S::Action, Q::Cost>>,
     meter: &mut Meter<P>,
 ) -> Result<()> {
-    let [earlier @ .., Frame { step: from, .. }] = &line.frames[..] else { return Ok(()) };
-    let parent = earlier.last().map(|frame| &frame.step.state);
+    let parent = line.last().map_or(&from, |step| &step.state).clone();
+    let mut generated = 0;
     try_successors(
         space,
-        &from.state,
+        &from,
         #[inline(always)]
         |action, state| {
-            meter.count_state()?;
-            let step = valid_cost(problem.cost(&from.state, &action, &state))?;
+            generated += 1;
+            let step = valid_cost(problem.cost(&from, &action, &state))?;
             // The way back is by far the commonest cycle, and the cheapest to see.
-            if parent == Some(&state) {
+            if state == parent {
                 return Ok(());
             }
-            let Some(cost) = from.cost.checked_add(step) else {
-                bound.lost |=
-                    !line.contains(&state) && bound.sums.overflowed(from.cost, step, None);
+            let is_cycle =
+                || state == from || line.holds(Line::<_, S::Action, Q::Cost>::hash(&state), &state);
+            let Some(cost) = so_far.checked_add(step) else {
+                bound.lost |= !is_cycle() && bound.sums.overflowed(so_far, step, None);
                 return Ok(());
             };
             let estimate = valid_estimate(problem.estimate(&state))?;
-            if bound.admits(priority(cost, estimate), || line.contains(&state)) {
-                meter.budget.push(untried, Step { state, action: Some(action), cost })?;
+            if bound.admits(priority(cost, estimate), is_cycle) {
+                meter.budget.push(&mut line.steps, Step { state, action: Some(action), cost })?;
             }
-            Ok(())
+            Ok::<_, Error>(())
         },
-    )
+    )?;
+    meter.count_states(generated)
 }
 
 struct Bound<C> {
@@ -135,100 +157,17 @@ impl<C: Cost> Bound<C> {
         if priority <= self.now {
             return true;
         }
-        if self.next.is_none_or(|next| priority < next) && self.sums.allows(priority) && !is_cycle()
-        {
-            self.next = Some(priority);
-        }
-        false
-    }
-}
-
-struct Step<T, A, C> {
-    state: T,
-    /// How it was reached, unless it is a start.
-    action: Option<A>,
-    cost: C,
-}
-
-struct Frame<T, A, C> {
-    step: Step<T, A, C>,
-    /// Where its successors begin among the untried steps.
-    base: usize,
-    hash: usize,
-    /// The frame before it in its bucket.
-    shadowed: usize,
-}
-
-/// The current path, with a chained hash table over it. Frames leave in the reverse of the order in
-/// which they came, so removing one only restores its bucket's earlier head.
-struct Line<T, A, C> {
-    frames: Vec<Frame<T, A, C>>,
-    /// The last frame in each bucket, or an index past any frame.
-    buckets: Vec<usize>,
-}
-
-impl<T: Eq + Hash, A, C> Line<T, A, C> {
-    fn new(budget: &mut Budget) -> Result<Self> {
-        Ok(Self { frames: Vec::new(), buckets: budget.filled(usize::MAX, 1)? })
-    }
-
-    #[inline(always)]
-    fn bucket(&mut self, hash: usize) -> &mut usize {
-        let mask = self.buckets.len() - 1;
-        &mut self.buckets[hash & mask]
-    }
-
-    #[inline(always)]
-    fn holds(&self, hash: usize, state: &T) -> bool {
-        let mut index = self.buckets[hash & (self.buckets.len() - 1)];
-        while let Some(frame) = self.frames.get(index) {
-            if frame.hash == hash && frame.step.state == *state {
-                return true;
-            }
-            index = frame.shadowed;
+        if self.next.is_none_or(|next| priority < next) {
+            self.cut_off(priority, is_cycle);
         }
         false
     }
 
-    #[inline(never)]
-    fn contains(&self, state: &T) -> bool {
-        self.holds(fixed_hash(state) as usize, state)
-    }
-
-    /// Goes on to `step`, unless that would close a cycle.
-    #[inline(always)]
-    fn push(&mut self, step: Step<T, A, C>, base: usize, budget: &mut Budget) -> Result<bool> {
-        let (hash, index) = (fixed_hash(&step.state) as usize, self.frames.len());
-        if self.holds(hash, &step.state) {
-            return Ok(false);
-        }
-        if index == self.frames.capacity() {
-            self.grow(budget)?;
-        }
-        let shadowed = core::mem::replace(self.bucket(hash), index);
-        self.frames.push(Frame { step, base, hash, shadowed });
-        Ok(true)
-    }
-
-    /// Keeps the table so sparse that a bucket is nearly always empty, and the branch predictable.
     #[cold]
-    fn grow(&mut self, budget: &mut Budget) -> Result<()> {
-        budget.reserve(&mut self.frames, 1)?;
-        let frames = self.frames.capacity();
-        let len = (32 * frames).min(2048).max(frames).next_power_of_two();
-        let larger = budget.filled(usize::MAX, len)?;
-        budget.free(core::mem::replace(&mut self.buckets, larger));
-        for index in 0..self.frames.len() {
-            self.frames[index].shadowed =
-                core::mem::replace(self.bucket(self.frames[index].hash), index);
-        }
-        Ok(())
-    }
-
     #[inline(always)]
-    fn unwind(&mut self, is_done: impl Fn(&Frame<T, A, C>) -> bool) {
-        while let Some(frame) = self.frames.pop_if(|frame| is_done(frame)) {
-            *self.bucket(frame.hash) = frame.shadowed;
+    fn cut_off(&mut self, priority: C, is_cycle: impl FnOnce() -> bool) {
+        if self.sums.allows(priority) && !is_cycle() {
+            self.next = Some(priority);
         }
     }
 }
