@@ -71,7 +71,7 @@ fn main() -> ExitCode {
             |slide: Slide| [Slide::Down, Slide::Right, Slide::Left, Slide::Up][slide as usize];
         let slides =
             path.actions().iter().map(|&slide| if blank_last { opposite(slide) } else { slide });
-        writeln!(out, "{}", support::moves(path.len()))?;
+        writeln!(out, "{}", support::plural(path.len() as u64, "move"))?;
         Ok(writeln!(
             out,
             "{}",

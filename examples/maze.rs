@@ -108,7 +108,12 @@ fn main() -> ExitCode {
         let mut astar = AStar::new(&space, |&at| maze.steps_between(at, goal)).dense();
         let found = astar.find(|&at| at == goal)?;
         match &found {
-            Some(path) => writeln!(out, "cost {} in {}", path.cost(), support::moves(path.len()))?,
+            Some(path) => writeln!(
+                out,
+                "cost {} in {}",
+                path.cost(),
+                support::plural(path.len() as u64, "move")
+            )?,
             None => writeln!(out, "no way")?,
         }
 

@@ -202,6 +202,6 @@ fn main() -> ExitCode {
             "{}",
             if turns.is_empty() { "already solved".into() } else { turns.join(" ") }
         )?;
-        Ok(writeln!(out, "{}", support::moves(path.len()))?)
+        Ok(writeln!(out, "{}", support::plural(path.len() as u64, "move"))?)
     })
 }

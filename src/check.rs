@@ -55,7 +55,7 @@ fn each_state<S: StateSpace>(
 
 fn next_states<S: StateSpace>(space: &S, state: &S::State) -> Set<S::State> {
     let mut all = Set::default();
-    space.successors(state, |_, next| drop(all.insert(next)));
+    space.successors(state, |_, next| _ = all.insert(next));
     all
 }
 

@@ -139,6 +139,6 @@ pub fn progress_bar(states: u64) -> ProgressBar {
     ProgressBar::new(states).with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
 }
 
-pub fn moves(count: usize) -> String {
-    format!("{count} move{}", if count == 1 { "" } else { "s" })
+pub fn plural(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

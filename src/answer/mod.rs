@@ -19,6 +19,13 @@ pub use graph::StateGraph;
 pub use path::Path;
 pub(crate) use tree::{Node, Tree};
 
+use crate::space::{StateSpace, Weighted};
+
+pub(crate) type PathOf<S> =
+    Path<<S as StateSpace>::State, <S as StateSpace>::Action, <S as Weighted>::Cost>;
+pub(crate) type AllPathsOf<S> =
+    AllPaths<<S as StateSpace>::State, <S as StateSpace>::Action, <S as Weighted>::Cost>;
+
 /// A state met while iterating over an engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -85,12 +85,15 @@ impl<P> Meter<P> {
 
     /// Counts new states.
     #[inline(always)]
-    pub(super) fn count_states(&mut self, count: usize) -> Result<()> {
-        if self.stats.states + count as u64 > self.check_at_states {
-            return (0..count).try_for_each(|_| self.count_state());
-        }
-        self.stats.states += count as u64;
-        Ok(())
+    pub(super) fn count_states(&mut self, count: u64) -> Result<()> {
+        self.stats.states += count;
+        if self.stats.states > self.check_at_states { self.recheck_states() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn recheck_states(&mut self) -> Result<()> {
+        self.stats.states = self.max_states.min(self.stats.states - 1);
+        self.count_state()
     }
 
     #[cold]
@@ -207,7 +210,7 @@ impl<P> Meter<P> {
     }
 }
 
-#[cfg(feature = "parallel")]
+#[cfg(any(feature = "parallel", feature = "cluster"))]
 impl<P> Meter<P> {
     /// A meter with the same limits, clock and budget.
     pub(super) fn for_thread(&mut self) -> Meter<fn(&Stats)> {
@@ -215,6 +218,17 @@ impl<P> Meter<P> {
         let mut meter = self.copy();
         meter.clock.take_if(|clock| clock.limit.is_none());
         meter
+    }
+
+    /// Takes over the counts of a whole cluster.
+    #[cfg(feature = "cluster")]
+    pub(super) fn adopt_counts(&mut self, states: u64, expansions: u64) -> Result<()> {
+        (self.stats.states, self.stats.expansions) = (states, expansions);
+        if expansions > self.limits.expansions {
+            Err(self.expansion_limit())
+        } else {
+            self.settle_states()
+        }
     }
 
     /// Threads learn of one another's states late, so together they can pass the limit.

@@ -133,6 +133,13 @@ impl<T> Blocks<T> {
         self.tail.clear();
     }
 
+    #[cfg(feature = "cluster")]
+    pub(crate) fn free(mut self, budget: &mut Budget) {
+        self.free_sealed(budget);
+        budget.free(self.sealed);
+        budget.free(self.tail);
+    }
+
     #[inline(never)]
     fn free_sealed(&mut self, budget: &mut Budget) {
         self.sealed.drain(..).for_each(|block| budget.free(block));

@@ -1,9 +1,9 @@
 //! The memory account behind `Limits::memory_bytes`.
 
-#[cfg(feature = "parallel")]
+#[cfg(any(feature = "parallel", feature = "cluster"))]
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-#[cfg(feature = "parallel")]
+#[cfg(any(feature = "parallel", feature = "cluster"))]
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::error::{Error, ErrorKind, Result};
@@ -16,7 +16,7 @@ pub struct Budget {
     held: usize,
     peak: usize,
     /// Takes the place of `held` once threads share the account.
-    #[cfg(feature = "parallel")]
+    #[cfg(any(feature = "parallel", feature = "cluster"))]
     shared: Option<Arc<AtomicUsize>>,
 }
 
@@ -34,13 +34,13 @@ impl Budget {
             limit,
             held: 0,
             peak: 0,
-            #[cfg(feature = "parallel")]
+            #[cfg(any(feature = "parallel", feature = "cluster"))]
             shared: None,
         }
     }
 
     /// Another handle on this account, for another thread.
-    #[cfg(feature = "parallel")]
+    #[cfg(any(feature = "parallel", feature = "cluster"))]
     pub(crate) fn share(&mut self) -> Self {
         self.shared.get_or_insert_with(|| Arc::new(self.held.into()));
         self.clone()
@@ -48,7 +48,7 @@ impl Budget {
 
     #[inline]
     pub(crate) fn held(&self) -> usize {
-        #[cfg(feature = "parallel")]
+        #[cfg(any(feature = "parallel", feature = "cluster"))]
         if let Some(shared) = &self.shared {
             return shared.load(Relaxed);
         }
@@ -70,7 +70,7 @@ impl Budget {
     pub(crate) fn claim(&mut self, bytes: usize) -> Result<()> {
         let limit = self.limit;
         let add = |held: usize| held.checked_add(bytes).filter(|&sum| sum <= limit);
-        #[cfg(feature = "parallel")]
+        #[cfg(any(feature = "parallel", feature = "cluster"))]
         if let Some(shared) = &self.shared {
             let claimed = shared.fetch_update(Relaxed, Relaxed, add);
             return claimed.map(drop).map_err(|_| self.refusal(bytes));
@@ -82,7 +82,7 @@ impl Budget {
     #[inline]
     pub(crate) fn release(&mut self, bytes: usize) {
         self.peak = self.peak();
-        #[cfg(feature = "parallel")]
+        #[cfg(any(feature = "parallel", feature = "cluster"))]
         if let Some(shared) = &self.shared {
             shared.fetch_sub(bytes, Relaxed);
             return;

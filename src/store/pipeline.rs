@@ -41,9 +41,9 @@ pub(crate) fn pipeline<T, P: Copy + Default>(
     mut finish: impl FnMut(&mut T, usize, P) -> Result<()>,
 ) -> Result<()> {
     let mut ring = [P::default(); AHEAD];
-    for index in 0..len.min(AHEAD) {
-        ring[index] = locate(index)?;
-        prefetch(table, ring[index]);
+    for (index, place) in ring.iter_mut().enumerate().take(len) {
+        *place = locate(index)?;
+        prefetch(table, *place);
     }
     for index in 0..len {
         let place = ring[index % AHEAD];

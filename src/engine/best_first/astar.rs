@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use super::search::{Setup, path_to};
 use super::{Lookup, Sparse, best_first_options};
-use crate::answer::{AllPaths, Path};
+use crate::answer::{AllPathsOf, PathOf};
 use crate::engine::control::{Control, NoProgress, common_options};
 use crate::error::Result;
 use crate::space::Weighted;
@@ -52,10 +52,7 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, I: Lookup<S>, P: FnMut(&Stats)
 {
     /// A cheapest path to a state that satisfies `goal`, or `None` if there is none within
     /// `max_cost`.
-    pub fn find(
-        &mut self,
-        goal: impl FnMut(&S::State) -> bool,
-    ) -> Result<Option<Path<S::State, S::Action, S::Cost>>> {
+    pub fn find(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<PathOf<S>>> {
         self.setup.forget_closest();
         self.control.ask(|starts, meter| {
             self.setup.begin::<I, _, P>(&mut self.heuristic, starts, meter)?.find(goal)
@@ -67,7 +64,7 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, I: Lookup<S>, P: FnMut(&Stats)
     pub fn all_paths(
         &mut self,
         goal: impl FnMut(&S::State) -> bool,
-    ) -> Result<Option<AllPaths<S::State, S::Action, S::Cost>>>
+    ) -> Result<Option<AllPathsOf<S>>>
     where
         S::Cost: Ord,
     {
@@ -92,7 +89,7 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, I: Lookup<S>, P: FnMut(&Stats)
     /// assert_eq!(*astar.closest().unwrap().end(), 6);
     /// # Ok::<(), state_space_search::Error>(())
     /// ```
-    pub fn closest(&self) -> Option<Path<S::State, S::Action, S::Cost>> {
+    pub fn closest(&self) -> Option<PathOf<S>> {
         let scratch = self.setup.scratch()?;
         path_to(self.setup.space, scratch, scratch.closest?.2).ok()
     }

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 
 use super::search::{Setup, Unguided};
 use super::{Lookup, Sparse, best_first_options};
-use crate::answer::{AllPaths, Distances, Node, Path, Visit};
+use crate::answer::{AllPathsOf, Distances, Node, PathOf, Visit};
 use crate::engine::control::{Control, NoProgress, common_options};
 use crate::engine::sums::Sums;
 use crate::engine::visits::{Walk, into_visits};
@@ -53,10 +53,7 @@ impl<'s, S: Weighted> Dijkstra<'s, S> {
 impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Dijkstra<'_, S, I, P> {
     /// A cheapest path to a state that satisfies `goal`, or `None` if there is none within
     /// `max_cost`.
-    pub fn find(
-        &mut self,
-        goal: impl FnMut(&S::State) -> bool,
-    ) -> Result<Option<Path<S::State, S::Action, S::Cost>>> {
+    pub fn find(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<PathOf<S>>> {
         self.control
             .ask(|starts, meter| self.setup.begin::<I, _, P>(Unguided, starts, meter)?.find(goal))
     }
@@ -73,7 +70,7 @@ impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Dijkstra<'_, S, I, P> {
     pub fn all_paths(
         &mut self,
         goal: impl FnMut(&S::State) -> bool,
-    ) -> Result<Option<AllPaths<S::State, S::Action, S::Cost>>>
+    ) -> Result<Option<AllPathsOf<S>>>
     where
         S::Cost: Ord,
     {

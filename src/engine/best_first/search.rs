@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use super::scratch::{Index, Scratch};
-use crate::answer::{AllPaths, Distances, Move, Node, Path};
+use crate::answer::{AllPaths, AllPathsOf, Distances, Move, Node, PathOf};
 use crate::cost::Cost;
 use crate::engine::control::Starts;
 use crate::engine::meter::Meter;
@@ -15,10 +15,6 @@ use crate::stats::Stats;
 
 pub(super) type ScratchOf<S> =
     Scratch<<S as StateSpace>::State, <S as StateSpace>::Action, <S as Weighted>::Cost>;
-pub(super) type PathOf<S> =
-    Path<<S as StateSpace>::State, <S as StateSpace>::Action, <S as Weighted>::Cost>;
-pub(super) type AllPathsOf<S> =
-    AllPaths<<S as StateSpace>::State, <S as StateSpace>::Action, <S as Weighted>::Cost>;
 
 /// A heuristic, or the lack of one.
 pub(super) trait Guide<T, C> {

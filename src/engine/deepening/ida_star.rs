@@ -1,7 +1,7 @@
 //! Iterative-deepening A* (Korf, 1985).
 
 use super::search::{Problem, deepen};
-use crate::answer::Path;
+use crate::answer::PathOf;
 use crate::engine::control::{Control, NoProgress, common_options};
 use crate::error::Result;
 use crate::space::Weighted;
@@ -53,10 +53,7 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, P: FnMut(&Stats)> IdaStar<'_, 
 
     /// A cheapest path to a state that satisfies `goal`, or `None` if there is none within
     /// `max_cost`.
-    pub fn find(
-        &mut self,
-        goal: impl FnMut(&S::State) -> bool,
-    ) -> Result<Option<Path<S::State, S::Action, S::Cost>>> {
+    pub fn find(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<PathOf<S>>> {
         let problem = Guided { space: self.space, heuristic: &mut self.heuristic, goal };
         self.control.ask(|starts, meter| deepen(self.space, problem, self.max_cost, starts, meter))
     }

@@ -9,7 +9,7 @@ use crate::engine::sums::{self, Sums, priority, valid_cost, valid_estimate};
 use crate::error::{Error, Result};
 use crate::space::{StateSpace, try_successors};
 use crate::stats::Stats;
-use crate::store::{Budget, Interner, fixed_hash};
+use crate::store::{Interner, fixed_hash};
 
 /// What a deepening search is looking for.
 pub(super) trait Problem<S: StateSpace> {

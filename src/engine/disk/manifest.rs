@@ -1,0 +1,112 @@
+//! The one small file that says what a stored search consists of. See docs/disk-format.md.
+
+use alloc::vec::Vec;
+use std::path::Path;
+
+use super::directory::damaged;
+use crate::error::{Error, ErrorKind, Result};
+
+const MAGIC: &[u8; 8] = b"SSS-BFS\n";
+const VERSION: u32 = 1;
+
+/// The file that holds every layer in turn.
+pub(super) const LOG: u64 = 0;
+
+/// A stretch of a key file whose keys ascend.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Run {
+    pub(super) file: u64,
+    pub(super) start: u64,
+    pub(super) end: u64,
+    pub(super) keys: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Manifest {
+    pub(super) id: u64,
+    pub(super) signature: u64,
+    /// The most keys in any frame.
+    pub(super) frame_keys: u64,
+    /// The bytes of the log that count. Any more are from a layer that was never finished.
+    pub(super) log_bytes: u64,
+    /// Whether the last layer is known to have no new successors.
+    pub(super) finished: bool,
+    /// Between them they hold every key in the log once, the oldest first.
+    pub(super) runs: Vec<Run>,
+    /// Keys from all depths, each with the digest of its moves.
+    pub(super) witnesses: Vec<(u128, u64)>,
+}
+
+impl Manifest {
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
+        let (runs, witnesses) = (self.runs.len() as u64, self.witnesses.len() as u64);
+        let head = [
+            self.id,
+            self.signature,
+            self.frame_keys,
+            self.log_bytes,
+            self.finished.into(),
+            runs,
+            witnesses,
+        ];
+        let runs = self.runs.iter().flat_map(|run| [run.file, run.start, run.end, run.keys]);
+        let witnesses =
+            self.witnesses.iter().flat_map(|&(key, moves)| [key as u64, (key >> 64) as u64, moves]);
+
+        let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
+        bytes.extend(head.into_iter().chain(runs).chain(witnesses).flat_map(u64::to_le_bytes));
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
+    }
+
+    pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
+        let (version, _) = bytes
+            .strip_prefix(MAGIC)
+            .and_then(<[u8]>::split_first_chunk)
+            .ok_or_else(|| damaged(path, "it does not begin as a manifest does"))?;
+        let version = u32::from_le_bytes(*version);
+        if version > VERSION {
+            return Err(Error::new(
+                ErrorKind::Io,
+                format_args!(
+                    "{} has format version {version}, which is newer than this library's {VERSION}; upgrade state-space-search",
+                    path.display()
+                ),
+            ));
+        }
+        let body = bytes
+            .split_last_chunk()
+            .filter(|(body, sum)| crc32fast::hash(body).to_le_bytes() == **sum);
+        let body = body.ok_or_else(|| damaged(path, "its checksum is wrong"))?.0;
+        let words = body.get(MAGIC.len() + 4..).filter(|_| version == VERSION);
+        words.and_then(Self::from_words).ok_or_else(|| damaged(path, "its fields make no sense"))
+    }
+
+    fn from_words(bytes: &[u8]) -> Option<Self> {
+        let words: Vec<u64> = bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
+        let (&[id, signature, frame_keys, log_bytes, finished, runs, witness_count], rest) =
+            words.split_first_chunk()?;
+        let (runs, witnesses) =
+            rest.split_at_checked(usize::try_from(runs).ok()?.checked_mul(4)?)?;
+        let runs = runs.as_chunks().0.iter().map(|&[file, start, end, keys]| Run {
+            file,
+            start,
+            end,
+            keys,
+        });
+        let witnesses = witnesses.as_chunks().0.iter();
+        let witnesses =
+            witnesses.map(|&[low, high, moves]| (u128::from(high) << 64 | u128::from(low), moves));
+        let (runs, witnesses): (Vec<_>, Vec<_>) = (runs.collect(), witnesses.collect());
+        (witnesses.len() as u64 == witness_count && frame_keys <= super::frame::MAX_KEYS as u64)
+            .then_some(Self {
+                id,
+                signature,
+                frame_keys,
+                log_bytes,
+                finished: finished != 0,
+                runs,
+                witnesses,
+            })
+    }
+}

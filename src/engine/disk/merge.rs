@@ -1,0 +1,115 @@
+//! Union and difference of sorted streams of keys.
+
+use alloc::vec::Vec;
+
+use super::frame::Reader;
+use crate::error::Result;
+use crate::store::Word;
+
+/// A run, read from the front.
+pub(super) struct Stream<K> {
+    reader: Reader<K>,
+    /// The keys of the decoded frame that have been used.
+    used: usize,
+    /// The least and greatest key of a frame that has been reached but not decoded.
+    waiting: Option<(K, K)>,
+}
+
+impl<K: Word> Stream<K> {
+    pub(super) fn new(reader: Reader<K>) -> Self {
+        Self { reader, used: 0, waiting: None }
+    }
+
+    /// The unused keys of the current frame, or else of the next. None means that the run has ended.
+    fn front(&mut self) -> Result<&[K]> {
+        if self.used == self.reader.keys.len() && self.reader.next_frame()? {
+            self.used = 0;
+        }
+        Ok(&self.reader.keys[self.used..])
+    }
+
+    /// Removes from `keys` those that are in this run. They must be above those of earlier calls.
+    /// A frame with no key in its range is not decoded.
+    pub(super) fn strike_from(&mut self, keys: &mut Vec<K>) -> Result<()> {
+        let (mut read, mut kept) = (0, 0);
+        while let Some(&key) = keys.get(read) {
+            if let Some((first, last)) = self.waiting {
+                if key < first {
+                    keys[kept] = key;
+                    (read, kept) = (read + 1, kept + 1);
+                    continue;
+                }
+                self.waiting = None;
+                if key <= last {
+                    self.reader.decode()?;
+                    self.used = 0;
+                }
+            }
+            let known = &self.reader.keys[..];
+            let Some(&last) = known.last().filter(|&&last| key <= last) else {
+                let Some(header) = self.reader.next_header()? else { break };
+                self.waiting = Some((header.first, header.last));
+                continue;
+            };
+            let mut at = self.used;
+            while let Some(&key) = keys.get(read).filter(|&&key| key <= last) {
+                at = first_not_below(known, at, key);
+                keys[kept] = key;
+                (read, kept) = (read + 1, kept + usize::from(known[at] != key));
+            }
+            self.used = at;
+        }
+        keys.drain(kept..read);
+        Ok(())
+    }
+}
+
+/// The first index from `at` on whose key is not below `key`. There must be one.
+#[inline(always)]
+fn first_not_below<K: Word>(known: &[K], mut at: usize, key: K) -> usize {
+    // The answer is mostly near, and counting finds it without a branch for each key.
+    while let Some(window) = known[at..].first_chunk::<8>() {
+        if window[7] >= key {
+            return at + window[..7].iter().filter(|&&other| other < key).count();
+        }
+        at += 8;
+    }
+    at + known[at..].partition_point(|&other| other < key)
+}
+
+/// Calls `visit` with the union of `streams` and `sorted`, in ascending chunks, for as long as it
+/// returns true. No more than a
+/// frame, or `stride` keys of `sorted`, goes into a chunk from each.
+pub(super) fn union<K: Word>(
+    streams: &mut [Stream<K>],
+    (mut sorted, stride): (&[K], usize),
+    mut visit: impl FnMut(&mut Vec<K>) -> Result<bool>,
+) -> Result<()> {
+    let mut chunk = Vec::with_capacity((streams.len() + 1) * stride);
+    loop {
+        // Every key up to the least of the fronts' last keys is at hand.
+        let front = &sorted[..sorted.len().min(stride)];
+        let mut bound = front.last().copied();
+        for stream in streams.iter_mut() {
+            bound = bound.into_iter().chain(stream.front()?.last().copied()).min();
+        }
+        let Some(bound) = bound else { return Ok(()) };
+
+        chunk.clear();
+        let mut take_from = |front: &[K]| {
+            let count = front.partition_point(|&key| key <= bound);
+            chunk.extend_from_slice(&front[..count]);
+            count
+        };
+        sorted = &sorted[take_from(front)..];
+        for stream in streams.iter_mut() {
+            stream.used += take_from(stream.front()?);
+        }
+        // The stable sort notices the runs, and merges them.
+        chunk.sort();
+        chunk.dedup();
+        if !visit(&mut chunk)? {
+            return Ok(());
+        }
+    }
+}

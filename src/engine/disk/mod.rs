@@ -1,0 +1,134 @@
+//! Breadth-first search on disk, with delayed duplicate detection.
+//!
+//! From the bottom up: [`directory`] owns the files, [`frame`] and [`manifest`] their formats, and
+//! [`merge`] the work on sorted streams. [`archive`] is a stored search, which [`wide`] extends by
+//! one large layer and [`narrow`] by many small ones. [`search`] has the loop.
+
+mod archive;
+mod directory;
+mod frame;
+mod manifest;
+mod merge;
+mod narrow;
+mod search;
+mod sort;
+#[cfg(test)]
+mod tests;
+mod wide;
+
+use alloc::string::String;
+use std::path::{self, PathBuf};
+
+use super::control::{Control, NoProgress, common_options};
+use super::signature::Keyed;
+use crate::answer::{Census, Path};
+use crate::error::Result;
+use crate::space::Pack;
+use crate::stats::Stats;
+use directory::Directory;
+use search::Search;
+
+/// Breadth-first search that keeps its states in a directory, in a bounded amount of memory, and can
+/// be resumed after a crash.
+///
+/// It works within [`Limits::memory_bytes`](crate::Limits::memory_bytes), which is 512 MiB unless
+/// set and must be at least 64 KiB. Only 16 bytes a layer and the answer lie outside that. The space
+/// may be directed.
+///
+/// Each wide layer is saved as it is finished, and narrow ones every two seconds. So whatever stops a
+/// search, [`resume`](Self::resume) loses no more than that. A second question to the same engine
+/// also carries on from what is stored. The files stay until you remove the directory.
+///
+/// **Time:** each state is expanded once and its successors are sorted. All earlier states are read
+/// again for each wide layer, or each memory-load of narrow ones. A path takes one more pass of
+/// expansions. **Disk:** typically 2 to 6 bytes a state, and at worst three times the key's size.
+///
+/// Needs the `disk` feature.
+///
+/// ```
+/// use state_space_search::{DiskBfs, ErrorKind, Limits, puzzles::Pancakes};
+///
+/// let (pancakes, dir) = (Pancakes::new(8)?, tempfile::tempdir()?);
+/// let stopped = DiskBfs::new(&pancakes, &dir).limits(Limits::new().expansions(5000)).census();
+/// assert_eq!(stopped.unwrap_err().kind(), ErrorKind::ExpansionLimit);
+///
+/// assert_eq!(DiskBfs::resume(&pancakes, &dir).census()?.total(), 40_320);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[must_use = "an engine does nothing until it is asked a question"]
+pub struct DiskBfs<'s, S: Pack, P = NoProgress> {
+    space: &'s S,
+    dir: PathBuf,
+    /// Whether the directory should already hold this search.
+    begun: bool,
+    label: String,
+    control: Control<S::State, P>,
+}
+
+common_options!(DiskBfs[] where S: Pack { space, dir, begun, label });
+
+impl<'s, S: Pack> DiskBfs<'s, S> {
+    /// A new search in `dir`, which is made if it does not exist. If it holds anything, questions
+    /// give [`InvalidInput`](crate::ErrorKind::InvalidInput).
+    pub fn new(space: &'s S, dir: impl AsRef<path::Path>) -> Self {
+        Self {
+            space,
+            dir: dir.as_ref().to_path_buf(),
+            begun: false,
+            label: String::new(),
+            control: Control::new(),
+        }
+    }
+
+    /// The search stored in `dir`, which must have had the same space, starts and label. It may have
+    /// been asked another question. A state limit counts the stored states too; other limits do not
+    /// count earlier work.
+    ///
+    /// Every stored byte is checked before any is changed. Damage, a newer format or another process
+    /// at work gives [`Io`](crate::ErrorKind::Io). Another problem's search, or none, gives
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
+    pub fn resume(space: &'s S, dir: impl AsRef<path::Path>) -> Self {
+        Self { begun: true, ..Self::new(space, dir) }
+    }
+}
+
+impl<S: Pack, P> DiskBfs<'_, S, P> {
+    /// Names the problem. A stored search is recognised by its starts and by the moves out of a
+    /// sample of its states, which cannot notice every change to a space. Put a version or your
+    /// parameters here to be sure.
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.label = label.into();
+        self
+    }
+}
+
+impl<S: Pack, P: FnMut(&Stats)> DiskBfs<'_, S, P> {
+    /// A path with the fewest moves to a state that satisfies `goal`, or `None` if there is none.
+    pub fn find(
+        &mut self,
+        mut goal: impl FnMut(&S::State) -> bool,
+    ) -> Result<Option<Path<S::State, S::Action>>> {
+        let space = self.space;
+        self.ask(|search| search.find(|key| goal(&space.unpack(key))))
+    }
+
+    /// The number of states at each depth.
+    pub fn census(&mut self) -> Result<Census> {
+        self.ask(|search| search.census())
+    }
+
+    fn ask<R>(&mut self, question: impl FnOnce(Search<S, P>) -> Result<R>) -> Result<R> {
+        self.control.ask(|starts, meter| {
+            let open = || {
+                let directory = if self.begun {
+                    Directory::open(&self.dir)
+                } else {
+                    Directory::create(&self.dir)
+                }?;
+                self.begun = true;
+                Ok(directory)
+            };
+            question(Search::new(Keyed::new(self.space)?, starts, &self.label, open, meter)?)
+        })
+    }
+}

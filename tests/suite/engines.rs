@@ -1,0 +1,461 @@
+//! The table of every engine with every set, behind one interface.
+
+use std::sync::Mutex;
+
+use state_space_search::visited::{BitSet, Bloom, ByKey, Canonical, Fingerprints, Hashed, Packed};
+use state_space_search::{
+    AStar, Bfs, BidirectionalBfs, Census, Dfs, Dijkstra, IdaStar, Iddfs, Limits, Path, Result,
+    Scratch, Stats, TwoBitBfs, VisitedSet,
+};
+
+use crate::net::{Edge, Net};
+
+/// Above every state of every net.
+pub const NOWHERE: u32 = u32::MAX;
+
+/// A question, and the options that every engine takes.
+pub struct Ask<'a> {
+    pub net: &'a Net,
+    pub goal: u32,
+    /// `max_depth` or `max_cost`.
+    pub bound: Option<u32>,
+    pub limits: Limits,
+    /// Every report of progress.
+    pub reports: Mutex<Vec<Stats>>,
+}
+
+impl<'a> Ask<'a> {
+    pub fn new(net: &'a Net, goal: impl Into<u32>) -> Self {
+        Self {
+            net,
+            goal: goal.into(),
+            bound: None,
+            limits: Limits::new(),
+            reports: Mutex::default(),
+        }
+    }
+
+    pub fn within(self, bound: u32) -> Self {
+        Self { bound: Some(bound), ..self }
+    }
+
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    fn depth(&self) -> usize {
+        self.bound.map_or(usize::MAX, |bound| bound as usize)
+    }
+
+    fn cost(&self) -> u32 {
+        self.bound.unwrap_or(u32::MAX)
+    }
+
+    fn is_goal(&self) -> impl Fn(&u32) -> bool + Sync {
+        |&state| state == self.goal
+    }
+
+    fn report(&self) -> impl FnMut(&Stats) {
+        |stats| self.reports.lock().unwrap().push(*stats)
+    }
+
+    pub fn last_report(&self) -> Stats {
+        *self.reports.lock().unwrap().last().unwrap()
+    }
+}
+
+/// Gives an engine the limits and the progress closure of an [`Ask`].
+macro_rules! ready {
+    ($ask:ident, $engine:expr) => {
+        $engine.limits($ask.limits.clone()).on_progress($ask.report())
+    };
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Best {
+    Moves,
+    Cost,
+    Any,
+}
+
+pub struct Found {
+    pub states: Vec<u32>,
+    pub cost: u32,
+}
+
+type Question<T> = Box<dyn Fn(&Ask) -> Result<T> + Sync>;
+
+pub struct Engine {
+    pub name: String,
+    pub best: Best,
+    pub exact: bool,
+    /// False for the engines that keep only the current path.
+    pub remembers: bool,
+    pub bounded: bool,
+    /// On disk or on a cluster. These expand a sample of states besides, to recognise the problem.
+    pub external: bool,
+    needs: fn(&Net) -> bool,
+    pub find: Option<Question<Option<Found>>>,
+    pub census: Option<Question<Census>>,
+    pub reachable: Vec<Question<Vec<u32>>>,
+}
+
+impl Engine {
+    fn new(name: impl Into<String>, best: Best) -> Self {
+        let (find, census, reachable) = (None, None, Vec::new());
+        let (exact, remembers, bounded) = (true, true, true);
+        Self {
+            name: name.into(),
+            best,
+            exact,
+            remembers,
+            bounded,
+            external: false,
+            needs: |_| true,
+            find,
+            census,
+            reachable,
+        }
+    }
+
+    /// Every path that an engine returns is checked here.
+    fn find<C: Copy + TryInto<u32, Error: std::fmt::Debug>>(
+        self,
+        find: impl Fn(&Ask) -> Result<Option<Path<u32, Edge, C>>> + Sync + 'static,
+    ) -> Self {
+        let best = self.best;
+        let checked = move |ask: &Ask| {
+            Ok(find(ask)?.map(|path| {
+                crate::assert_replays(ask.net, &path);
+                assert!(ask.net.starts.contains(path.start()) && *path.end() == ask.goal);
+                let cost = path
+                    .actions()
+                    .iter()
+                    .map(|edge| if best == Best::Cost { edge.cost } else { 1 })
+                    .sum();
+                assert_eq!(path.cost().try_into().unwrap(), cost);
+                Found { states: path.into_parts().0, cost }
+            }))
+        };
+        Self { find: Some(Box::new(checked)), ..self }
+    }
+
+    fn census(self, census: impl Fn(&Ask) -> Result<Census> + Sync + 'static) -> Self {
+        Self { census: Some(Box::new(census)), ..self }
+    }
+
+    fn reachable(mut self, reachable: impl Fn(&Ask) -> Result<Vec<u32>> + Sync + 'static) -> Self {
+        self.reachable.push(Box::new(reachable));
+        self
+    }
+
+    /// The outcome of each question that the engine has, for cases that end in an error.
+    pub fn outcomes(&self, ask: &Ask) -> Vec<Option<state_space_search::ErrorKind>> {
+        let find = self.find.iter().map(|find| crate::kind(find(ask)));
+        let census = self.census.iter().map(|census| crate::kind(census(ask)));
+        find.chain(census).chain(self.reachable.iter().map(|all| crate::kind(all(ask)))).collect()
+    }
+}
+
+/// A user's set, with only the required methods.
+#[derive(Default)]
+pub struct Sorted(std::collections::BTreeSet<u32>);
+
+impl VisitedSet<Net> for Sorted {
+    fn reset(&mut self, _: &Net) -> Result<()> {
+        self.0.clear();
+        Ok(())
+    }
+    fn insert(&mut self, _: &Net, &state: &u32) -> Result<bool> {
+        Ok(self.0.insert(state))
+    }
+    fn is_exact(&self) -> bool {
+        true
+    }
+    fn memory_bytes(&self) -> usize {
+        4 * self.0.len()
+    }
+}
+
+/// Asks for tiny batches from the first state on, so that small cases reach the batched loop.
+struct Eager(Hashed<u32>);
+
+impl VisitedSet<Net> for Eager {
+    fn reset(&mut self, net: &Net) -> Result<()> {
+        self.0.reset(net)
+    }
+    fn insert(&mut self, net: &Net, state: &u32) -> Result<bool> {
+        self.0.insert(net, state)
+    }
+    fn is_exact(&self) -> bool {
+        true
+    }
+    fn memory_bytes(&self) -> usize {
+        VisitedSet::<Net>::memory_bytes(&self.0)
+    }
+    fn batch_size(&self) -> usize {
+        7
+    }
+}
+
+pub type AnySet = Box<dyn VisitedSet<Net>>;
+type MakeSet = fn(&Net) -> AnySet;
+
+/// So large that it loses nothing in these cases.
+fn bloom(net: &Net) -> Bloom {
+    Bloom::new(net.size.min(1 << 20) as usize * 256)
+}
+
+pub const SETS: [(&str, MakeSet); 11] = [
+    ("Hashed", |_| Box::new(Hashed::new())),
+    ("Hashed, SipHash", |_| Box::new(Hashed::with_hasher(std::hash::RandomState::new()))),
+    ("ByKey", |_| Box::new(ByKey::new(|&state: &u32| !state))),
+    ("ByKey, heap keys", |_| Box::new(ByKey::new(|&state: &u32| Box::new(state)))),
+    ("Packed", |_| Box::new(Packed::new())),
+    ("BitSet", |_| Box::new(BitSet::new())),
+    ("Canonical", |_| Box::new(Canonical::new(Packed::new()))),
+    ("Fingerprints", |_| Box::new(Fingerprints::new())),
+    ("Bloom", |net| Box::new(bloom(net))),
+    ("a user's set", |_| Box::new(Sorted::default())),
+    ("a user's batched set", |_| Box::new(Eager(Hashed::new()))),
+];
+
+fn states<C>(
+    visits: impl IntoIterator<Item = Result<state_space_search::Visit<u32, C>>>,
+) -> Result<Vec<u32>> {
+    visits.into_iter().map(|visit| Ok(visit?.state)).collect()
+}
+
+/// Makes a breadth-first engine's row from an expression for the engine.
+macro_rules! layered {
+    ($name:expr, |$ask:ident| $engine:expr) => {
+        Engine::new($name, Best::Moves)
+            .find(move |$ask| $engine.find($ask.is_goal()))
+            .census(move |$ask| $engine.census())
+            .reachable(move |$ask| $engine.reachable())
+    };
+}
+
+fn bfs<'a, V: VisitedSet<Net>>(
+    ask: &'a Ask,
+    set: V,
+    forget: bool,
+) -> Bfs<'a, Net, V, impl FnMut(&Stats)> {
+    let bfs = ready!(ask, Bfs::new(ask.net).visited(set).max_depth(ask.depth()));
+    if forget { bfs.forget_old_layers() } else { bfs }
+}
+
+fn with_sets() -> Vec<Engine> {
+    let mut all = Vec::new();
+    for (set_name, set) in SETS {
+        let exact = set(&Net::grid(1)).is_exact();
+        for forget in [false, true].into_iter().filter(|&forget| exact || !forget) {
+            let row = layered!(format!("Bfs, {set_name}, forget: {forget}"), |ask| bfs(
+                ask,
+                set(ask.net),
+                forget
+            ));
+            let row = row.reachable(move |ask| states(bfs(ask, set(ask.net), forget)));
+            all.push(Engine {
+                exact,
+                needs: if forget { |net| net.undirected } else { |_| true },
+                ..row
+            });
+        }
+        let row = Engine::new(format!("Dfs, {set_name}"), Best::Any)
+            .find(move |ask| {
+                ready!(ask, Dfs::new(ask.net).visited(set(ask.net))).find(ask.is_goal())
+            })
+            .reachable(move |ask| ready!(ask, Dfs::new(ask.net).visited(set(ask.net))).reachable())
+            .reachable(move |ask| states(ready!(ask, Dfs::new(ask.net).visited(set(ask.net)))));
+        all.push(Engine { exact, bounded: false, ..row });
+    }
+    all
+}
+
+/// Runs `work` in a pool with more threads than most test machines have cores.
+#[cfg(feature = "parallel")]
+pub fn pooled<R: Send>(work: impl FnOnce() -> R + Send) -> R {
+    use std::sync::LazyLock;
+    static POOL: LazyLock<rayon::ThreadPool> =
+        LazyLock::new(|| rayon::ThreadPoolBuilder::new().num_threads(9).build().unwrap());
+    POOL.install(work)
+}
+
+#[cfg(feature = "parallel")]
+fn parallel() -> Vec<Engine> {
+    fn row<V: state_space_search::visited::ParallelSet<Net> + 'static>(
+        name: &str,
+        set: fn(&Net) -> V,
+        forget: bool,
+    ) -> Engine {
+        let row = Engine::new(format!("parallel Bfs, {name}, forget: {forget}"), Best::Moves)
+            .find(move |ask| {
+                pooled(|| bfs(ask, set(ask.net), forget).parallel().find(ask.is_goal()))
+            })
+            .census(move |ask| pooled(|| bfs(ask, set(ask.net), forget).parallel().census()))
+            .reachable(move |ask| pooled(|| bfs(ask, set(ask.net), forget).parallel().reachable()));
+        let needs = if forget { |net: &Net| net.undirected } else { |_: &Net| true };
+        Engine { exact: set(&Net::grid(1)).is_exact(), needs, ..row }
+    }
+    let two_bit = Engine::new("parallel TwoBitBfs", Best::Moves)
+        .census(|ask| pooled(|| ready!(ask, TwoBitBfs::new(ask.net).parallel()).census()));
+    let exact = [false, true].into_iter().flat_map(|forget| {
+        [
+            row("Hashed", |_| Hashed::new(), forget),
+            row("ByKey", |_| ByKey::new(|&state: &u32| Box::new(state)), forget),
+            row("Packed", |_| Packed::new(), forget),
+            row("BitSet", |_| BitSet::new(), forget),
+            row("Canonical", |_| Canonical::new(Packed::new()), forget),
+        ]
+    });
+    let lossy = [row("Fingerprints", |_| Fingerprints::new(), false), row("Bloom", bloom, false)];
+    exact.chain(lossy).chain([Engine { bounded: false, ..two_bit }]).collect()
+}
+
+fn others() -> Vec<Engine> {
+    let whole = Engine::new("Bfs, whole answers", Best::Moves)
+        .find(|ask| {
+            Ok(bfs(ask, Hashed::new(), false)
+                .all_paths(ask.is_goal())?
+                .map(|all| all.iter().next().unwrap()))
+        })
+        .reachable(|ask| {
+            Ok(bfs(ask, Hashed::new(), false)
+                .distances()?
+                .iter()
+                .map(|(&state, _)| state)
+                .collect())
+        })
+        .reachable(|ask| Ok(bfs(ask, Hashed::new(), false).graph()?.states().to_vec()));
+    let two_bit = Engine::new("TwoBitBfs", Best::Moves)
+        .census(|ask| ready!(ask, TwoBitBfs::new(ask.net)).census());
+    let table = Engine::new("TwoBitBfs, table", Best::Moves)
+        .census(|ask| Ok(ready!(ask, TwoBitBfs::new(ask.net)).table()?.census().clone()));
+    let both_ways = Engine::new("BidirectionalBfs", Best::Moves).find(|ask| {
+        ready!(ask, BidirectionalBfs::new(ask.net).max_depth(ask.depth())).find(&ask.goal)
+    });
+    let directed = Engine::new("BidirectionalBfs, directed", Best::Moves).find(|ask| {
+        let engine = BidirectionalBfs::directed(ask.net, ask.net.reversed.as_deref().unwrap());
+        ready!(ask, engine.max_depth(ask.depth())).find(&ask.goal)
+    });
+    let iddfs = Engine::new("Iddfs", Best::Moves)
+        .find(|ask| ready!(ask, Iddfs::new(ask.net).max_depth(ask.depth())).find(ask.is_goal()));
+    let ida = Engine::new("IdaStar", Best::Cost).find(|ask| {
+        ready!(ask, IdaStar::new(ask.net, |_| 0).max_cost(ask.cost())).find(ask.is_goal())
+    });
+    vec![
+        whole,
+        Engine { bounded: false, ..two_bit },
+        Engine { bounded: false, needs: |net| net.undirected, ..table },
+        Engine { needs: |net| net.undirected, ..both_ways },
+        Engine { needs: |net| net.reversed.is_some(), ..directed },
+        Engine { remembers: false, ..iddfs },
+        Engine { remembers: false, ..ida },
+    ]
+}
+
+fn best_first() -> Vec<Engine> {
+    macro_rules! dijkstra {
+        ($name:expr, $($option:ident)?) => {
+            Engine::new($name, Best::Cost)
+                .find(|ask| ready!(ask, Dijkstra::new(ask.net)$(.$option())?.max_cost(ask.cost())).find(ask.is_goal()))
+                .reachable(|ask| states(ready!(ask, Dijkstra::new(ask.net)$(.$option())?.max_cost(ask.cost()))))
+                .reachable(|ask| {
+                    let all = ready!(ask, Dijkstra::new(ask.net)$(.$option())?.max_cost(ask.cost())).distances()?;
+                    Ok(all.iter().filter(|&(state, cost)| all.get(state) == Some(cost)).map(|(&state, _)| state).collect())
+                })
+        };
+    }
+    // One scratch serves every question put to its engine, whatever the net.
+    let (sparse, dense) = (Mutex::new(Scratch::new()), Mutex::new(Scratch::new()));
+    vec![
+        dijkstra!("Dijkstra",),
+        dijkstra!("Dijkstra, dense", dense),
+        Engine::new("AStar, scratch", Best::Cost).find(move |ask| {
+            let scratch = &mut *sparse.lock().unwrap();
+            ready!(ask, AStar::new(ask.net, |_| 0).scratch(scratch).max_cost(ask.cost()))
+                .find(ask.is_goal())
+        }),
+        Engine::new("AStar, dense, scratch", Best::Cost).find(move |ask| {
+            let scratch = &mut *dense.lock().unwrap();
+            ready!(ask, AStar::new(ask.net, |_| 0).dense().scratch(scratch).max_cost(ask.cost()))
+                .find(ask.is_goal())
+        }),
+    ]
+}
+
+#[cfg(feature = "disk")]
+fn disk() -> Vec<Engine> {
+    // The least memory allowed, so that small spaces spill.
+    fn ask_disk<R>(
+        ask: &Ask,
+        question: impl FnOnce(DiskBfs<Net, &mut dyn FnMut(&Stats)>) -> R,
+    ) -> R {
+        let (dir, mut report) = (crate::disk::scratch_dir(), ask.report());
+        let engine = DiskBfs::new(ask.net, &dir).limits(ask.limits.clone().memory_bytes(64 << 10));
+        question(engine.on_progress(&mut report as &mut dyn FnMut(&Stats)))
+    }
+    use state_space_search::DiskBfs;
+    let row = Engine::new("DiskBfs", Best::Moves)
+        .find(|ask| ask_disk(ask, |mut engine| engine.find(ask.is_goal())))
+        .census(|ask| ask_disk(ask, |mut engine| engine.census()));
+    vec![Engine { bounded: false, external: true, ..row }]
+}
+
+/// One process with three workers. The tests of several processes are elsewhere.
+#[cfg(feature = "cluster")]
+fn cluster() -> Vec<Engine> {
+    use state_space_search::{Cluster, ClusterBfs};
+    let cluster = || Cluster::new(0, [std::net::SocketAddr::from(([127, 0, 0, 1], 0))]).threads(3);
+    let row = Engine::new("ClusterBfs", Best::Moves)
+        .find(move |ask| ready!(ask, ClusterBfs::new(ask.net, cluster())).find(ask.is_goal()))
+        .census(move |ask| ready!(ask, ClusterBfs::new(ask.net, cluster())).census());
+    vec![Engine { bounded: false, external: true, ..row }]
+}
+
+pub fn all() -> Vec<Engine> {
+    let groups = [
+        with_sets(),
+        others(),
+        best_first(),
+        #[cfg(feature = "parallel")]
+        parallel(),
+        #[cfg(feature = "disk")]
+        disk(),
+        #[cfg(feature = "cluster")]
+        cluster(),
+    ];
+    groups.into_iter().flatten().collect()
+}
+
+/// Runs `test` on those of `engines` that can take the question, naming any that fails.
+pub fn each_of(engines: &[Engine], ask: &Ask, mut test: impl FnMut(&Engine)) {
+    struct Blame<'a>(&'a str);
+    impl Drop for Blame<'_> {
+        fn drop(&mut self) {
+            if std::thread::panicking() {
+                eprintln!("the engine was {}", self.0);
+            }
+        }
+    }
+    for engine in
+        engines.iter().filter(|it| (it.needs)(ask.net) && (it.bounded || ask.bound.is_none()))
+    {
+        let _blame = Blame(&engine.name);
+        test(engine);
+    }
+}
+
+pub fn each(ask: &Ask, test: impl FnMut(&Engine)) {
+    each_of(&all(), ask, test);
+}
+
+/// Runs `test` on the path that each of the engines which pass `wanted` finds.
+pub fn each_path(ask: &Ask, wanted: fn(&Engine) -> bool, test: impl Fn(&Engine, Found)) {
+    each(ask, |engine| {
+        if let Some(find) = engine.find.as_ref().filter(|_| wanted(engine)) {
+            test(engine, find(ask).unwrap().expect("there is a path"));
+        }
+    });
+}

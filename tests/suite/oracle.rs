@@ -1,0 +1,283 @@
+//! Every engine against brute force, on random graphs with free moves, parallel moves, loops and
+//! unreachable goals.
+
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+use state_space_search::{AStar, AllPaths, Bfs, Dijkstra, ErrorKind, IdaStar, TwoBitBfs};
+
+use crate::engines::{self, Ask, Best, each_of};
+use crate::net::{Edge, Net};
+use crate::{assert_replays, kind, property};
+
+type Edges = Vec<(u32, u32, u32)>;
+
+#[derive(Clone, Debug)]
+struct Case {
+    size: u32,
+    edges: Edges,
+    starts: Vec<u32>,
+    goals: Vec<u32>,
+    bound: Option<u32>,
+}
+
+fn cases(most_states: u32, most_edges: usize) -> impl Strategy<Value = Case> {
+    (1..=most_states).prop_flat_map(move |size| {
+        let edges = prop::collection::vec((0..size, 0..size, 0..4_u32), 0..most_edges);
+        let states = || prop::collection::vec(0..size, 1..4);
+        (edges, any::<bool>(), states(), states(), prop::option::of(0..6_u32)).prop_map(
+            move |(mut edges, both_ways, starts, goals, bound)| {
+                if both_ways {
+                    edges.truncate(edges.len().div_ceil(2));
+                    edges.extend(edges.clone().into_iter().map(|(a, b, cost)| (b, a, cost)));
+                }
+                Case { size, edges, starts, goals, bound }
+            },
+        )
+    })
+}
+
+/// Relaxes every edge until nothing changes.
+fn least_costs(
+    size: u32,
+    edges: impl Iterator<Item = (u32, u32, u32)> + Clone,
+    starts: &[u32],
+) -> Vec<Option<u32>> {
+    let mut costs: Vec<_> = (0..size).map(|state| starts.contains(&state).then_some(0)).collect();
+    for _ in 0..size {
+        for (a, b, cost) in edges.clone() {
+            let through = costs[a as usize].map(|so_far| so_far + cost);
+            costs[b as usize] = costs[b as usize].into_iter().chain(through).min();
+        }
+    }
+    costs
+}
+
+impl Case {
+    fn net(&self) -> Net {
+        Net::of_edges(self.size, &self.edges).from(self.starts.clone())
+    }
+
+    fn unweighted(&self) -> Self {
+        Self { edges: self.edges.iter().map(|&(a, b, _)| (a, b, 1)).collect(), ..self.clone() }
+    }
+
+    fn costs(&self) -> Vec<Option<u32>> {
+        least_costs(self.size, self.edges.iter().copied(), &self.starts)
+    }
+
+    fn remaining(&self) -> Vec<Option<u32>> {
+        least_costs(self.size, self.edges.iter().map(|&(a, b, cost)| (b, a, cost)), &self.goals)
+    }
+
+    fn best(&self) -> Option<u32> {
+        self.goals.iter().filter_map(|&goal| self.costs()[goal as usize]).min()
+    }
+
+    /// Every path of the least cost that visits no state twice, as its start and its edges.
+    fn best_paths(&self) -> BTreeSet<(u32, Vec<u32>)> {
+        let mut found = BTreeSet::new();
+        let mut pending: Vec<_> =
+            self.starts.iter().map(|&start| (vec![start], vec![], 0)).collect();
+        while let Some((states, names, so_far)) = pending.pop() {
+            let at = states[states.len() - 1];
+            if self.goals.contains(&at) && Some(so_far) == self.best() {
+                found.insert((states[0], names.clone()));
+            }
+            for (name, &(_, to, cost)) in
+                (0..).zip(&self.edges).filter(|(_, edge)| edge.0 == at && !states.contains(&edge.1))
+            {
+                pending.push((
+                    [&states[..], &[to]].concat(),
+                    [&names[..], &[name]].concat(),
+                    so_far + cost,
+                ));
+            }
+        }
+        found
+    }
+
+    /// The states on a cheapest walk, and whether a free cycle passes through one.
+    fn best_states(&self) -> (BTreeSet<u32>, bool) {
+        let (costs, remaining) = (self.costs(), self.remaining());
+        let is_on = |&n: &u32| {
+            costs[n as usize]
+                .zip(remaining[n as usize])
+                .is_some_and(|(a, b)| Some(a + b) == self.best())
+        };
+        let states: BTreeSet<u32> = (0..self.size).filter(is_on).collect();
+        let closes_cycle = |&(a, b, cost): &(u32, u32, u32)| {
+            cost == 0
+                && states.contains(&a)
+                && least_costs(self.size, self.edges.iter().copied(), &[b])[a as usize] == Some(0)
+        };
+        let endless = self.edges.iter().any(closes_cycle);
+        (states, endless)
+    }
+
+    fn check_all<C: Copy + TryInto<u32, Error: std::fmt::Debug>>(
+        &self,
+        net: &Net,
+        all: Option<AllPaths<u32, Edge, C>>,
+    ) {
+        assert_eq!(all.as_ref().map(|all| all.cost().try_into().unwrap()), self.best());
+        let Some(all) = all else { return };
+        let names = |path: state_space_search::Path<u32, Edge, C>| {
+            assert_replays(net, &path);
+            (*path.start(), path.actions().iter().map(|edge| edge.name).collect())
+        };
+        let mut listed: Vec<_> = all.iter().map(names).collect();
+        listed.sort();
+        assert!(listed.iter().eq(&self.best_paths()), "{listed:?}");
+        let (states, endless) = self.best_states();
+        assert_eq!(all.count(), (!endless).then_some(listed.len() as u128));
+        assert_eq!(
+            (all.states().len(), all.states().iter().copied().collect()),
+            (states.len(), states)
+        );
+    }
+}
+
+fn check_engines(engines: &[engines::Engine], case: &Case, deepening: bool) {
+    let (net, costs, moves) = (case.net(), case.costs(), case.unweighted().costs());
+    let ask = Ask { bound: case.bound, ..Ask::new(&net, case.goals[0]) };
+    each_of(engines, &ask, |engine| {
+        let all = if engine.best == Best::Cost { &costs } else { &moves };
+        let within: Vec<_> = all
+            .iter()
+            .map(|cost| cost.filter(|&cost| cost <= case.bound.unwrap_or(cost)))
+            .collect();
+        if let Some(find) = engine.find.as_ref().filter(|_| deepening || engine.remembers) {
+            match (find(&ask), within[ask.goal as usize]) {
+                (Ok(Some(found)), Some(best)) => {
+                    assert!(found.cost == best || engine.best == Best::Any)
+                }
+                (Ok(None), None) => assert!(engine.exact),
+                (Err(error), None) => {
+                    assert!(error.kind() == ErrorKind::Inconclusive && !engine.exact, "{error}")
+                }
+                (found, best) => {
+                    panic!("{:?} is not {best:?}", found.map(|found| found.map(|it| it.states)))
+                }
+            }
+        }
+        if let Some(census) = &engine.census {
+            let counts =
+                (0..).map(|depth| within.iter().filter(|&&it| it == Some(depth)).count() as u64);
+            let census = census(&ask).unwrap();
+            assert_eq!(census.layers(), counts.take_while(|&count| count > 0).collect::<Vec<_>>());
+            assert_eq!((census.is_truncated(), census.is_exact()), (within != *all, engine.exact));
+            let stats = ask.last_report();
+            assert_eq!((stats.states, stats.depth + 1), (census.total(), census.layers().len()));
+        }
+        for reachable in &engine.reachable {
+            if !engine.exact {
+                assert_eq!(kind(reachable(&ask)), Some(ErrorKind::Inconclusive));
+                continue;
+            }
+            let mut states = reachable(&ask).unwrap();
+            assert!(
+                engine.best != Best::Moves
+                    || states.is_sorted_by_key(|&state| moves[state as usize])
+            );
+            states.sort_unstable();
+            assert!(
+                states
+                    .into_iter()
+                    .eq((0..case.size).filter(|&state| within[state as usize].is_some()))
+            );
+        }
+    });
+}
+
+#[test]
+fn small_graphs() {
+    let engines = engines::all();
+    property(200, cases(8, 16), |case| check_engines(&engines, &case, true));
+}
+
+#[test]
+fn larger_graphs() {
+    let engines = engines::all();
+    property(40, cases(150, 500), |case| check_engines(&engines, &case, false));
+}
+
+#[test]
+fn any_admissible_heuristic_gives_the_cheapest_path() {
+    property(1000, (cases(9, 22), prop::collection::vec(0..=4_u32, 9)), |(case, quarters)| {
+        let (net, remaining) = (case.net(), case.remaining());
+        let estimate = |&n: &u32| remaining[n as usize].unwrap_or(40) * quarters[n as usize] / 4;
+        let goal = |state: &u32| case.goals.contains(state);
+        let paths = [
+            AStar::new(&net, estimate).find(goal),
+            AStar::new(&net, estimate).dense().find(goal),
+            IdaStar::new(&net, estimate).find(goal),
+        ];
+        for path in paths.map(Result::unwrap) {
+            path.iter().for_each(|path| assert_replays(&net, path));
+            assert_eq!(path.map(|path| path.cost()), case.best());
+        }
+        case.check_all(&net, AStar::new(&net, estimate).all_paths(goal).unwrap());
+    });
+}
+
+#[test]
+fn all_paths_are_the_best_ones() {
+    property(1000, cases(7, 16), |case| {
+        let (net, goal) = (case.net(), |state: &u32| case.goals.contains(state));
+        case.check_all(&net, Dijkstra::new(&net).all_paths(goal).unwrap());
+        case.unweighted().check_all(&net, Bfs::new(&net).all_paths(goal).unwrap());
+    });
+}
+
+#[test]
+fn distances_have_paths_that_match() {
+    property(300, cases(30, 80), |case| {
+        let (net, costs, moves) = (case.net(), case.costs(), case.unweighted().costs());
+        let (cheapest, shortest) =
+            (Dijkstra::new(&net).distances().unwrap(), Bfs::new(&net).distances().unwrap());
+        let table = net.undirected.then(|| TwoBitBfs::new(&net).table().unwrap());
+        for (state, (cost, moves)) in (0..).zip(costs.iter().zip(moves)) {
+            let moves = moves.map(|moves| moves as usize);
+            assert_eq!((cheapest.get(&state), shortest.get(&state)), (*cost, moves));
+            let path = cheapest.path_to(&state).inspect(|path| assert_replays(&net, path));
+            assert_eq!(path.map(|path| path.actions().iter().map(|edge| edge.cost).sum()), *cost);
+            assert_eq!(
+                shortest
+                    .path_to(&state)
+                    .inspect(|path| assert_replays(&net, path))
+                    .map(|it| it.len()),
+                moves
+            );
+            if let Some(table) = &table {
+                assert_eq!(table.distance(&net, &state), Ok(moves));
+                let path = table
+                    .path_from(&net, &state)
+                    .unwrap()
+                    .inspect(|path| assert_replays(&net, path));
+                assert!(path.is_none_or(|path| case.starts.contains(path.end())));
+            }
+        }
+        let visits: Vec<_> = Dijkstra::new(&net).into_iter().map(Result::unwrap).collect();
+        assert!(visits.is_sorted_by_key(|visit| visit.cost));
+        for visit in visits {
+            assert_eq!(Some(visit.cost), costs[visit.state as usize]);
+            assert_eq!(visit.depth, cheapest.path_to(&visit.state).unwrap().len());
+        }
+    });
+}
+
+#[test]
+fn a_graph_has_every_move_between_its_states() {
+    property(200, cases(12, 30), |case| {
+        let net = case.net();
+        let graph = Bfs::new(&net).max_depth(case.bound.unwrap_or(99) as usize).graph().unwrap();
+        let states = graph.states();
+        let found = graph.edges().iter().map(|&(a, b, edge)| (edge.name, states[a], states[b]));
+        let mut found: Vec<_> = found.collect();
+        found.sort_unstable();
+        let expected = (0..).zip(&case.edges).map(|(name, &(a, b, _))| (name, a, b));
+        assert!(expected.filter(|(_, a, b)| states.contains(a) && states.contains(b)).eq(found));
+        assert_eq!(graph.starts().iter().collect::<BTreeSet<_>>(), case.starts.iter().collect());
+    });
+}

@@ -1,0 +1,103 @@
+//! What only threads can get wrong. The common cases run on threads too.
+
+use std::collections::HashSet;
+use std::hash::{Hash, Hasher};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
+
+use state_space_search::puzzles::Pancakes;
+use state_space_search::visited::{Bloom, Fingerprints, ParallelSet};
+use state_space_search::{Bfs, TwoBitBfs, from_fn};
+
+use crate::engines::pooled;
+use crate::net::Net;
+
+fn message(panic: Box<dyn std::any::Any + Send>) -> &'static str {
+    *panic.downcast().unwrap()
+}
+
+#[test]
+fn a_panic_in_user_code_comes_back() {
+    #[derive(Clone, PartialEq)]
+    struct Touchy(u32);
+    impl Eq for Touchy {}
+    impl Hash for Touchy {
+        fn hash<H: Hasher>(&self, hasher: &mut H) {
+            assert!(self.0 != 40_000, "hash");
+            self.0.hash(hasher);
+        }
+    }
+    pooled(|| {
+        let net =
+            Net::new(
+                1 << 20,
+                |n| if n == 30_000 { panic!("moves") } else { [2 * n + 1, 2 * n + 2] },
+            );
+        let mut bfs = Bfs::new(&net).max_depth(17).parallel();
+        assert_eq!(message(catch_unwind(AssertUnwindSafe(|| bfs.census())).unwrap_err()), "moves");
+        let goal = |&n: &u32| n == 20_000 && panic!("goal");
+        assert_eq!(message(catch_unwind(AssertUnwindSafe(|| bfs.find(goal))).unwrap_err()), "goal");
+        assert_eq!(bfs.find(|&n| n == 20_000).unwrap().unwrap().len(), 14);
+        let two_bit = || TwoBitBfs::new(&net).parallel().census();
+        assert_eq!(message(catch_unwind(AssertUnwindSafe(two_bit)).unwrap_err()), "moves");
+
+        let tree = from_fn(Touchy(0), |n| [1, 2].map(|k| Touchy(2 * n.0 + k)));
+        assert_eq!(
+            message(catch_unwind(|| Bfs::new(&tree).parallel().census()).unwrap_err()),
+            "hash"
+        );
+    });
+}
+
+#[test]
+fn wide_layers_use_the_current_pool_and_narrow_ones_the_asking_thread() {
+    let threads_used = |width: u32| {
+        let threads = Mutex::new(HashSet::new());
+        let space = from_fn(0, |&n| {
+            threads.lock().unwrap().insert(std::thread::current().id());
+            std::thread::sleep(std::time::Duration::from_micros(50));
+            if n == 0 { 1..width + 1 } else { 0..0 }
+        });
+        pooled(|| Bfs::new(&space).parallel().census()).unwrap();
+        threads.into_inner().unwrap().len()
+    };
+    assert_eq!(threads_used(1023), 1);
+    // The pool is shared with other tests, which may have all its threads for a while.
+    assert!((0..200).any(|_| (2..=9).contains(&threads_used(3000))));
+}
+
+#[test]
+fn any_number_of_threads_gives_the_same_answers() {
+    let words = from_fn(vec![0_u8; 5], |word| {
+        let turn = |wheel: usize, by: u8| {
+            [&word[..wheel], &[(word[wheel] + by) % 8], &word[wheel + 1..]].concat()
+        };
+        (0..5).flat_map(|wheel| [turn(wheel, 1), turn(wheel, 7)]).collect::<Vec<_>>()
+    });
+    let (census, words) = (Bfs::new(&words).census(), words.undirected());
+    for threads in [1, 2, 64] {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            assert_eq!(Bfs::new(&words).parallel().census(), census);
+            let path = Bfs::new(&words)
+                .forget_old_layers()
+                .parallel()
+                .find(|word| *word == [4; 5])
+                .unwrap()
+                .unwrap();
+            assert_eq!(path.len(), 20);
+            crate::assert_replays(&words, &path);
+        });
+    }
+}
+
+#[test]
+fn lossy_sets_estimate_their_loss_on_threads_too() {
+    fn check(set: impl ParallelSet<Pancakes> + Send) {
+        let pancakes = Pancakes::new(9).unwrap();
+        let mut bfs = Bfs::new(&pancakes).visited(set).parallel();
+        let lost = 362_880.0 - pooled(|| bfs.census()).unwrap().total() as f64;
+        assert!((0.85..1.15).contains(&(bfs.stats().missed_estimate / lost)), "{lost}");
+    }
+    check(Bloom::new(300_000));
+    check(&mut Fingerprints::with_bits(24));
+}

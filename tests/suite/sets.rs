@@ -1,0 +1,160 @@
+//! The visited sets by themselves.
+
+use std::collections::HashSet;
+
+use proptest::prelude::*;
+use state_space_search::puzzles::{Hanoi, Pancakes};
+use state_space_search::visited::{Bloom, Fingerprints, Packed};
+use state_space_search::{Bfs, ErrorKind, Key, Pack, StateSpace, VisitedSet, from_fn};
+
+use crate::engines::SETS;
+use crate::net::Net;
+use crate::{kind, property};
+
+#[test]
+fn each_set_agrees_with_the_standard_one() {
+    let net = Net::new(5000, |_| None);
+    let batches = prop::collection::vec(prop::collection::vec(0..5000_u32, 0..1500), 0..6);
+    property(20, (batches, any::<bool>()), |(batches, reset_first)| {
+        for (name, set) in SETS {
+            let mut set = set(&net);
+            for round in 0..2 {
+                let mut oracle = HashSet::new();
+                if reset_first || round > 0 {
+                    set.reset(&net).unwrap();
+                }
+                for batch in &batches {
+                    let mut is_new = vec![true; batch.len()];
+                    match batch.len() % 2 {
+                        0 => set.insert_batch(&net, batch, &mut is_new).unwrap(),
+                        _ => {
+                            is_new =
+                                batch.iter().map(|state| set.insert(&net, state).unwrap()).collect()
+                        }
+                    }
+                    assert!(batch.iter().map(|&state| oracle.insert(state)).eq(is_new), "{name}");
+                }
+                assert!(8 * set.memory_bytes() >= oracle.len(), "{name}");
+            }
+        }
+    });
+}
+
+struct Keys<K>(Vec<K>, u32);
+
+impl<K: Key> StateSpace for Keys<K> {
+    type State = K;
+    type Action = ();
+    fn starts(&self) -> impl IntoIterator<Item = K> {
+        self.0.iter().chain(&self.0).copied()
+    }
+    fn successors(&self, _: &K, _: impl FnMut((), K)) {}
+}
+
+impl<K: Key> Pack for Keys<K> {
+    type Key = K;
+    fn pack(&self, &key: &K) -> K {
+        key
+    }
+    fn unpack(&self, key: K) -> K {
+        key
+    }
+    fn key_bits(&self) -> u32 {
+        self.1
+    }
+}
+
+#[test]
+fn every_value_is_a_key() {
+    fn check<K: Key>(keys: Vec<K>, bits: u32) {
+        let keys = Keys(keys, bits);
+        assert_eq!(Bfs::new(&keys).visited(Packed::new()).reachable().unwrap(), keys.0);
+    }
+    check(vec![0_u32], 0);
+    check((0..1 << 16).collect::<Vec<u32>>(), 16);
+    check(vec![0, 1, u32::MAX], 32);
+    check((0..64).map(|bit| 1 << bit).chain([0, u64::MAX]).collect(), 64);
+    check((0..128).map(|bit| 1 << bit).chain([0, u128::MAX]).collect(), 128);
+    check((0..50_000_u128).map(|n| n << 70).collect(), 90);
+}
+
+#[test]
+fn a_set_keeps_to_its_budget_and_is_freed_of_it_afterwards() {
+    let net = Net::new(1 << 20, |_| None);
+    for (name, set) in SETS.into_iter().filter(|(name, _)| !name.contains("user")) {
+        let mut set = set(&net);
+        set.set_memory_budget(50_000);
+        let filled = set
+            .reset(&net)
+            .and_then(|()| (0..1 << 20).try_for_each(|n| set.insert(&net, &n).map(drop)));
+        assert!(
+            kind(filled) == Some(ErrorKind::MemoryLimit) && set.memory_bytes() <= 50_000,
+            "{name}"
+        );
+    }
+    let mut set = Packed::new();
+    Bfs::new(&net)
+        .visited(&mut set)
+        .limits(state_space_search::Limits::new().memory_bytes(2000))
+        .census()
+        .unwrap();
+    assert_eq!((0..5000).filter(|state| set.insert(&net, state).unwrap()).count(), 4999);
+}
+
+/// Every state is a start, so every one is offered and the true loss is known.
+#[test]
+fn the_estimate_of_a_loss_is_near_the_truth() {
+    let space = from_fn(0_u64, |_| None);
+    let sets: [Box<dyn VisitedSet<_>>; 6] = [
+        Box::new(Fingerprints::with_bits(24)),
+        Box::new(Fingerprints::with_bits(20).seed(5)),
+        Box::new(Fingerprints::with_bits(17)),
+        Box::new(Bloom::new(100_000)),
+        Box::new(Bloom::new(200_000).seed(5)),
+        Box::new(Bloom::new(50_000)),
+    ];
+    for set in sets {
+        let mut bfs = Bfs::new(&space).visited(set).starts(0..200_000);
+        let (lost, estimate) =
+            (200_000.0 - bfs.census().unwrap().total() as f64, bfs.stats().missed_estimate);
+        assert!(lost > 500.0 && (0.9..1.1).contains(&(estimate / lost)), "{estimate} for {lost}");
+    }
+}
+
+#[test]
+fn a_bloom_filter_loses_what_its_docs_say() {
+    let space = from_fn(0_u64, |_| None);
+    for (bytes, share) in [(1, 0.006), (4, 0.000_07)] {
+        let census =
+            Bfs::new(&space).visited(Bloom::new(bytes << 20)).starts(0..1 << 20).census().unwrap();
+        let lost = 1.0 - census.total() as f64 / f64::from(1 << 20);
+        assert!((0.7..1.3).contains(&(lost / share)), "{lost}");
+    }
+}
+
+#[test]
+fn another_seed_loses_other_states() {
+    let pancakes = Pancakes::new(7).unwrap();
+    let found = |set: Box<dyn VisitedSet<Pancakes>>| {
+        Bfs::new(&pancakes)
+            .visited(set)
+            .into_iter()
+            .flatten()
+            .map(|visit| visit.state)
+            .collect::<HashSet<_>>()
+    };
+    let bloom = |seed| found(Box::new(Bloom::new(3000).seed(seed)));
+    let prints = |seed| found(Box::new(Fingerprints::with_bits(16).seed(seed)));
+    for (first, second) in [(bloom(0), bloom(1)), (prints(0), prints(1))] {
+        assert!(3 * (5040 - first.union(&second).count()) < 5040 - first.len());
+    }
+}
+
+#[test]
+fn forgetting_saves_memory() {
+    let hanoi = Hanoi::new(10).unwrap();
+    let mut plain = Bfs::new(&hanoi).visited(Packed::new());
+    let mut lean = Bfs::new(&hanoi).visited(Packed::new()).forget_old_layers();
+    assert_eq!(plain.census(), lean.census());
+    assert!(2 * lean.stats().memory_bytes < plain.stats().memory_bytes);
+}
