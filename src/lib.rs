@@ -1,4 +1,40 @@
 //! Fast search of implicit graphs.
+//!
+//! A **space** ([`StateSpace`], or [`from_fn`] for a quick one) says what the states and moves are.
+//! An **engine** says in which order to look. A [**visited set**](visited) says how to remember.
+//! Each is chosen by itself.
+//!
+//! ```
+//! use state_space_search::{Bfs, from_fn};
+//!
+//! let numbers = from_fn(1_u32, |&n| [n + 1, 2 * n]);
+//! let path = Bfs::new(&numbers).find(|&n| n == 100)?.unwrap();
+//! assert_eq!(path.states(), [1, 2, 3, 6, 12, 24, 25, 50, 100]);
+//! # Ok::<(), state_space_search::Error>(())
+//! ```
+//!
+//! | Question | Engines |
+//! |---|---|
+//! | the fewest moves | [`Bfs`], [`BidirectionalBfs`], [`Iddfs`] |
+//! | the least cost | [`Dijkstra`], [`AStar`], [`IdaStar`] |
+//! | any path, or depth-first order | [`Dfs`] |
+//! | the size of a huge space | [`TwoBitBfs`], `DiskBfs`, `ClusterBfs` |
+//!
+//! # The promise
+//!
+//! `Ok(Some(path))` replays move by move from a start. `Ok(None)` means that no goal exists, within
+//! `max_depth` or `max_cost` if one is set. Anything less, such as a [limit](Limits) reached, an
+//! overflow or a lossy set that found nothing, is an [`Error`]. In return your space must keep the
+//! guarantees written on its traits, which the [`check`] module tests.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `std` (default) | time limits, [`compare`], huge pages; without it the crate is `no_std` + `alloc` |
+//! | `parallel` | `Bfs::parallel` and `TwoBitBfs::parallel`, on rayon |
+//! | `disk` | `DiskBfs` |
+//! | `cluster` | `ClusterBfs`, on timely |
 
 #![no_std]
 #![deny(unreachable_pub)]
@@ -30,3 +66,7 @@ pub use limits::{CancelToken, Limits};
 pub use space::*;
 pub use stats::Stats;
 pub use visited::VisitedSet;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -1,6 +1,7 @@
 //! Contests: several ways to do the same work, run in turn.
 
-mod heap;
+mod chart;
+pub mod heap;
 
 use std::fmt::Debug;
 use std::hint::black_box;
@@ -8,20 +9,24 @@ use std::time::Instant;
 
 use state_space_search::{StateSpace, from_moves};
 
-/// The command line: `--rounds N`, and words of which a contest's name must contain one.
+/// The command line: `--rounds N`, `--chart FILE`, and words of which a contest's name must contain one.
 pub struct Options {
     filters: Vec<String>,
-    pub rounds: usize,
+    rounds: usize,
+    /// Where to draw the contest, of which there should be one.
+    chart: Option<String>,
 }
 
 impl Options {
     pub fn from_args() -> Self {
-        let mut options = Self { filters: Vec::new(), rounds: 5 };
+        let mut options = Self { filters: Vec::new(), rounds: 5, chart: None };
         let mut args = std::env::args().skip(1);
         while let Some(arg) = args.next() {
             if arg == "--rounds" {
                 let rounds = args.next().and_then(|n| n.parse().ok()).filter(|&n| n > 0);
                 options.rounds = rounds.expect("--rounds takes a positive number");
+            } else if arg == "--chart" {
+                options.chart = args.next();
             } else if !arg.starts_with("--") {
                 options.filters.push(arg);
             }
@@ -81,6 +86,7 @@ impl<'a, A: PartialEq + Debug> Contest<'a, A> {
         println!(
             "| Contender | Seconds | Speed | Peak MiB | Bytes a state |\n|---|--:|--:|--:|--:|"
         );
+        let mut bars = Vec::new();
         for (n, (name, _)) in self.contenders.iter().enumerate() {
             let seconds = median(rounds.iter().map(|times| times[n]));
             let speed = median(rounds.iter().map(|times| times[0] / times[n]));
@@ -90,6 +96,10 @@ impl<'a, A: PartialEq + Debug> Contest<'a, A> {
                 states => format!("{:.2}", peaks[n] as f64 / states as f64),
             };
             println!("| {name} | {seconds:.4} | {speed:.2}x | {mib:.1} | {each} |");
+            bars.push((*name, [speed, peaks[n] as f64 / self.states.max(1) as f64]));
+        }
+        if let Some(file) = &options.chart {
+            std::fs::write(file, chart::draw(&self.name, &bars)).expect("the chart can be written");
         }
     }
 }

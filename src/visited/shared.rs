@@ -140,6 +140,8 @@ impl<T: Send> Shards<T> {
         }
         groups.by_shard.resize_with(self.0.len(), Vec::new);
         let by_shard = &mut groups.by_shard[..];
+        // A batch that failed may have left some.
+        by_shard.iter_mut().for_each(Vec::clear);
         for index in 0..len {
             let (shard, key) = route(index)?;
             budget.push(&mut by_shard[shard], (key, index as u32))?;

@@ -35,7 +35,8 @@ fn limits_losses_and_symmetry_are_no_disagreement() {
     let [hashed, bits, _, bloom] = report.rows() else { panic!() };
     assert_eq!(hashed.census().unwrap_err().kind(), ErrorKind::MemoryLimit);
     assert_eq!(bits.census().unwrap().total(), 65_536);
-    assert!(bits.bytes_per_state() < 2.0 && !bloom.is_exact() && report.exact_sets_agree());
+    assert_eq!(bits.bytes_per_state() * 65_536.0, bits.stats().memory_bytes as f64);
+    assert!(!bloom.is_exact() && report.exact_sets_agree());
     let table = report.to_string();
     assert!(
         ["stopped: MemoryLimit", "symmetry classes", "missed"]

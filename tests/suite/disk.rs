@@ -99,6 +99,15 @@ impl Pack for WideKeys {
 }
 
 #[test]
+fn a_space_of_exactly_the_state_limit_succeeds() {
+    for (limit, expected) in [(8192, None), (8191, Some(ErrorKind::StateLimit))] {
+        let census =
+            DiskBfs::new(&Net::cube(13), scratch_dir()).limits(tight().states(limit)).census();
+        assert_eq!(kind(census), expected);
+    }
+}
+
+#[test]
 fn keys_of_every_width() {
     assert_eq!(
         DiskBfs::new(&WideKeys, scratch_dir()).limits(tight()).census(),
@@ -335,9 +344,6 @@ fn fixture_space() -> Net {
 #[test]
 fn a_search_stored_in_format_1_is_resumed() {
     let net = fixture_space();
-    if let Ok(p) = std::env::var("MAKE_FIXTURE") {
-        DiskBfs::new(&net, p).limits(tight().expansions(9000)).census().unwrap_err();
-    }
     let dir = restore(&contents("tests/fixtures/disk-format-1"));
     let (mut disk, census) = (DiskBfs::resume(&net, &dir), Bfs::new(&net).census().unwrap());
     assert_eq!(disk.census().as_ref(), Ok(&census));

@@ -99,5 +99,5 @@ fn lossy_sets_estimate_their_loss_on_threads_too() {
         assert!((0.85..1.15).contains(&(bfs.stats().missed_estimate / lost)), "{lost}");
     }
     check(Bloom::new(300_000));
-    check(&mut Fingerprints::with_bits(24));
+    check(Fingerprints::with_bits(24));
 }

@@ -65,6 +65,8 @@ pub(super) struct Layer<T> {
     pub(super) states: Blocks<T>,
     /// The number of the first, counting from 1 in the order of expansion.
     pub(super) first: u64,
+    /// How many there were, since a question may take them away.
+    len: u64,
     /// Whether they are needed after their expansion. If not, they are freed as it goes.
     pub(super) keep: bool,
 }
@@ -72,7 +74,7 @@ pub(super) struct Layer<T> {
 impl<T> Layer<T> {
     #[inline]
     pub(super) fn new(keep: bool) -> Self {
-        Self { states: Blocks::default(), first: 1, keep }
+        Self { states: Blocks::default(), first: 1, len: 0, keep }
     }
 
     /// Becomes the next layer.
@@ -81,7 +83,8 @@ impl<T> Layer<T> {
     where
         S: StateSpace<State = T>,
     {
-        self.first += self.states.len() as u64;
+        self.first += self.len;
+        self.len = sweep.harvest.next.len() as u64;
         self.states.clear(&mut sweep.meter.budget);
         swap(&mut self.states, &mut sweep.harvest.next);
     }

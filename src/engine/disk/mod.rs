@@ -39,7 +39,8 @@ use search::Search;
 /// search, [`resume`](Self::resume) loses no more than that. A second question to the same engine
 /// also carries on from what is stored. The files stay until you remove the directory.
 ///
-/// **Time:** each state is expanded once and its successors are sorted. All earlier states are read
+/// **Time:** each state is expanded once, or twice where layers outgrow memory, and its
+/// successors are sorted. All earlier states are read
 /// again for each wide layer, or each memory-load of narrow ones. A path takes one more pass of
 /// expansions. **Disk:** typically 2 to 6 bytes a state, and at worst three times the key's size.
 ///

@@ -170,15 +170,17 @@ impl<S: Pack, P: FnMut(&Stats)> Search<'_, S, P> {
             habits.fence.clear();
         }
 
-        let (mut log, mut last) = (archive.append_to_log()?, None);
+        // A key of each of the last two layers: where a space ends says much about it.
+        let (mut log, mut last) = (archive.append_to_log()?, [None; 2]);
         let fence_goal = max_fence.min(habits.fence.len() + max_fence / 4 + 1);
         for pair in ends.windows(2) {
             let layer = &mut keys[pair[0] as usize..pair[1] as usize];
             layer.sort_unstable();
+            let before = last[1];
             for &key in layer.iter() {
                 if !strayed || new.binary_search(&key).is_ok() {
                     log.push(&[key])?;
-                    last = Some(key);
+                    last = [before, Some(key)];
                 } else if habits.fence.len() < fence_goal {
                     meter.budget.push(&mut habits.fence, key)?;
                 }
@@ -194,7 +196,7 @@ impl<S: Pack, P: FnMut(&Stats)> Search<'_, S, P> {
         let run = archive.write_run(true, |writer| writer.push(&new))?;
         habits.gain = new.len();
         meter.budget.free(new);
-        self.commit(run, last.as_slice())?;
+        self.commit(run, &last.into_iter().flatten().collect::<Vec<_>>())?;
         self.meter.count_states(run.keys)
     }
 }

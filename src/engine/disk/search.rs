@@ -77,7 +77,7 @@ impl<'a, S: Pack, P: FnMut(&Stats)> Search<'a, S, P> {
             let layer = log.end_run()?;
             log.close(true)?;
             search.archive.add_layer(layer)?;
-            search.commit(layer, &starts)?;
+            search.commit(layer, &starts[..1])?;
         }
         search.meter.budget.free(starts);
         Ok(search)
@@ -139,15 +139,15 @@ impl<'a, S: Pack, P: FnMut(&Stats)> Search<'a, S, P> {
         Ok(None)
     }
 
-    /// Commits the layers added since the last time. `run` has all their keys, and `last` some of
-    /// those in the last layer.
-    pub(super) fn commit(&mut self, run: Run, last: &[S::Key]) -> Result<()> {
+    /// Commits the layers added since the last time. `run` has all their keys, and `witnesses` are
+    /// a few of them, by which to recognise the space.
+    pub(super) fn commit(&mut self, run: Run, witnesses: &[S::Key]) -> Result<()> {
         let manifest = &mut self.archive.manifest;
         manifest.runs.extend((run.keys > 0).then_some(run));
         if manifest.witnesses.len() >= MAX_WITNESSES {
             manifest.witnesses = manifest.witnesses.iter().copied().step_by(2).collect();
         }
-        if let Some(&key) = last.last() {
+        for &key in witnesses {
             manifest.witnesses.push((key.widen(), self.keyed.moves_digest(key, drop)?));
         }
         self.meter.stats.depth = self.archive.counts.len() - 1;

@@ -120,8 +120,8 @@ pub(crate) struct KeyTable<K> {
     stash: Slots<K>,
     len: usize,
     capacity: usize,
-    /// Growth failed half way, and keys were lost.
-    broken: bool,
+    /// Why growth failed half way. Keys were lost, so every later insertion fails likewise.
+    broken: Option<Error>,
     pub(crate) budget: Budget,
 }
 
@@ -133,7 +133,7 @@ impl<K: Word> KeyTable<K> {
 
     /// Empties the table, which must have a budget of its own.
     pub(crate) fn reset(&mut self, bits: u32) {
-        if bits == self.bits && !self.broken && self.bytes() <= KEPT_BYTES {
+        if bits == self.bits && self.broken.is_none() && self.bytes() <= KEPT_BYTES {
             self.pages.iter_mut().for_each(|page| page.fill(Line::default()));
             self.stash.clear();
             self.len = 0;
@@ -262,20 +262,22 @@ impl<K: Word> KeyTable<K> {
 
     #[inline(always)]
     pub(crate) fn reserve(&mut self, additional: usize) -> Result<()> {
-        if self.len + additional <= self.capacity { Ok(()) } else { self.grow(additional) }
+        if self.len + additional.max(1) <= self.capacity { Ok(()) } else { self.grow(additional) }
     }
 
     #[inline(never)]
     fn grow(&mut self, additional: usize) -> Result<()> {
-        if self.broken {
-            return Err(Error::invalid(
-                "this visited set ran out of memory; `reset` it before use",
-            ));
+        if self.broken.is_none() {
+            self.broken = self.rebuild(additional).err();
         }
-        let (old, new) = (self.shape, Shape::holding(self.len + additional, self.bits));
+        self.broken.clone().map_or(Ok(()), Err)
+    }
+
+    fn rebuild(&mut self, additional: usize) -> Result<()> {
+        let (old, new) = (self.shape, Shape::holding(self.len + additional.max(1), self.bits));
         let page_bytes = |shape: Shape| shape.page_lines() * size_of::<Line>();
         let (old_pages, old_stash) = (take(&mut self.pages), take(&mut self.stash));
-        (self.shape, self.len, self.capacity, self.broken) = (new, 0, 0, true);
+        (self.shape, self.len, self.capacity) = (new, 0, 0);
 
         // How many slots of each line are taken: quicker than searching a line just written to.
         let split = (1 << new.page_bits) / old_pages.len().max(1);
@@ -299,7 +301,6 @@ impl<K: Word> KeyTable<K> {
         self.budget.free(filled);
         // With a line for every key, the table can never fill.
         self.capacity = if new.rest_bits == 0 { usize::MAX } else { new.capacity() };
-        self.broken = false;
         Ok(())
     }
 

@@ -113,7 +113,7 @@ fn a_table_that_lost_keys_refuses_more_until_reset() {
     let mut table = KeyTable::<u32>::new(32, Budget::new(1000));
     let error = (1..).find_map(|key| table.insert(Mixer::new(32).mix(key)).err()).unwrap();
     assert_eq!(error.kind(), ErrorKind::MemoryLimit);
-    assert_eq!(table.insert(1).unwrap_err().kind(), ErrorKind::InvalidInput);
+    assert_eq!(table.insert(1).unwrap_err().kind(), ErrorKind::MemoryLimit);
     table.reset(32);
     assert_eq!(table.insert(1), Ok(true));
 }
