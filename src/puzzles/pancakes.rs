@@ -14,7 +14,7 @@ use crate::{IdaStar, Pack, Path, Rank, Result, StateSpace, Undirected, Unrank};
 ///
 /// let pancakes = Pancakes::new(5)?;
 /// assert_eq!(Bfs::new(&pancakes).census()?.layers(), [1, 4, 12, 35, 48, 20]);
-/// assert_eq!(pancakes.solve(pancakes.stack(&[3, 1, 2, 5, 4])?)?.len(), 5);
+/// assert_eq!(pancakes.solve(pancakes.stack(&[3, 1, 2, 5, 4])?)?.len(), 4);
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
