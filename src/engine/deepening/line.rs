@@ -1,4 +1,4 @@
-//! The current path of a deepening search, with the siblings still to be tried.
+//! The current path of a deepening search.
 
 use alloc::vec::Vec;
 use core::hash::Hash;
@@ -8,64 +8,60 @@ use crate::answer::Path;
 use crate::error::Result;
 use crate::store::{Budget, fixed_hash};
 
+/// The end of a chain.
+const NONE: usize = usize::MAX;
+
 pub(super) struct Step<T, A, C> {
     pub(super) state: T,
     /// How it was reached, unless it is a start.
     pub(super) action: Option<A>,
     pub(super) cost: C,
+    pub(super) depth: usize,
 }
 
-/// A step that has been entered.
-struct Frame {
-    step: usize,
-    /// Where its siblings end and its successors begin.
-    siblings_end: usize,
+struct Frame<T, A> {
+    state: T,
+    action: Option<A>,
     hash: usize,
-    /// The frame before it in its bucket.
-    shadowed: usize,
+    /// The next frame in its bucket.
+    next: usize,
 }
 
-/// Steps stay where they were pushed: the starts, then the successors of each frame in turn. A
-/// chained hash table over the frames finds cycles. Frames leave in the reverse of the order in
-/// which they came, so removing one only restores its bucket's earlier head.
-pub(super) struct Line<T, A, C> {
-    pub(super) steps: Vec<Step<T, A, C>>,
-    frames: Vec<Frame>,
-    /// The last frame in each bucket, or an index past any frame.
+/// The latest step entered at each depth, with a chained hash table over them that finds cycles.
+///
+/// The frames below a step's depth are its ancestors. Deeper ones are left until they are
+/// overwritten, so backing up takes no loop, whose length the processor could not predict.
+pub(super) struct Line<T, A> {
+    frames: Vec<Frame<T, A>>,
+    /// The first frame in each bucket.
     buckets: Vec<usize>,
 }
 
-impl<T: Eq + Hash, A, C> Line<T, A, C> {
+#[inline(always)]
+pub(super) fn hash(state: &impl Hash) -> usize {
+    fixed_hash(state) as usize
+}
+
+impl<T: Eq, A> Line<T, A> {
     pub(super) fn new(budget: &mut Budget) -> Result<Self> {
-        Ok(Self { steps: Vec::new(), frames: Vec::new(), buckets: budget.filled(usize::MAX, 1)? })
+        Ok(Self { frames: Vec::new(), buckets: budget.filled(NONE, 1)? })
     }
 
-    /// The number of steps entered.
+    /// The parent of a step at `depth`.
     #[inline(always)]
-    pub(super) fn depth(&self) -> usize {
-        self.frames.len()
+    pub(super) fn parent(&self, depth: usize) -> Option<&T> {
+        self.frames.get(depth.wrapping_sub(1)).map(|frame| &frame.state)
     }
 
-    /// The last step entered.
+    /// Whether `state` is an ancestor of a step at `depth`.
     #[inline(always)]
-    pub(super) fn last(&self) -> Option<&Step<T, A, C>> {
-        self.frames.last().map(|frame| &self.steps[frame.step])
-    }
-
-    #[inline(always)]
-    pub(super) fn hash(state: &T) -> usize {
-        fixed_hash(state) as usize
-    }
-
-    /// Whether a step with this state has been entered.
-    #[inline(always)]
-    pub(super) fn holds(&self, hash: usize, state: &T) -> bool {
+    pub(super) fn holds(&self, depth: usize, hash: usize, state: &T) -> bool {
         let mut index = self.buckets[hash & (self.buckets.len() - 1)];
         while let Some(frame) = self.frames.get(index) {
-            if frame.hash == hash && self.steps[frame.step].state == *state {
+            if frame.hash == hash && index < depth && frame.state == *state {
                 return true;
             }
-            index = frame.shadowed;
+            index = frame.next;
         }
         false
     }
@@ -76,58 +72,64 @@ impl<T: Eq + Hash, A, C> Line<T, A, C> {
         &mut self.buckets[hash & mask]
     }
 
-    /// Enters a step whose successors have been pushed from `siblings_end` on.
     #[inline(always)]
-    pub(super) fn enter(
+    pub(super) fn enter<C>(
         &mut self,
-        step: usize,
-        siblings_end: usize,
+        Step { state, action, depth, .. }: Step<T, A, C>,
         hash: usize,
         budget: &mut Budget,
     ) -> Result<()> {
-        let index = self.frames.len();
-        if index == self.frames.capacity() {
-            self.grow(budget)?;
+        if depth < self.frames.len() {
+            self.unlink(depth);
+            let next = replace(self.bucket(hash), depth);
+            self.frames[depth] = Frame { state, action, hash, next };
+        } else {
+            self.make_room(budget)?;
+            let next = replace(self.bucket(hash), depth);
+            self.frames.push(Frame { state, action, hash, next });
         }
-        let shadowed = replace(self.bucket(hash), index);
-        self.frames.push(Frame { step, siblings_end, hash, shadowed });
         Ok(())
     }
 
-    /// Leaves the last step entered and drops its successors. Gives the step after it.
     #[inline(always)]
-    pub(super) fn leave(&mut self) -> Option<usize> {
-        let frame = self.frames.pop()?;
-        *self.bucket(frame.hash) = frame.shadowed;
-        self.steps.truncate(frame.siblings_end);
-        Some(frame.step + 1)
+    fn unlink(&mut self, index: usize) {
+        let Frame { hash, next, .. } = self.frames[index];
+        let mut before = *self.bucket(hash);
+        if before == index {
+            *self.bucket(hash) = next;
+            return;
+        }
+        while self.frames[before].next != index {
+            before = self.frames[before].next;
+        }
+        self.frames[before].next = next;
     }
 
     /// Keeps the table so sparse that a bucket is nearly always empty, and the branch predictable.
     #[cold]
-    fn grow(&mut self, budget: &mut Budget) -> Result<()> {
+    fn make_room(&mut self, budget: &mut Budget) -> Result<()> {
+        if self.frames.len() < self.frames.capacity() {
+            return Ok(());
+        }
         budget.reserve(&mut self.frames, 1)?;
         let frames = self.frames.capacity();
         let larger =
-            budget.filled(usize::MAX, (32 * frames).min(2048).max(frames).next_power_of_two())?;
+            budget.filled(NONE, (32 * frames).min(2048).max(frames).next_power_of_two())?;
         budget.free(replace(&mut self.buckets, larger));
         for index in 0..self.frames.len() {
-            self.frames[index].shadowed = replace(self.bucket(self.frames[index].hash), index);
+            self.frames[index].next = replace(self.bucket(self.frames[index].hash), index);
         }
         Ok(())
     }
 
-    /// The steps entered, and then `last`.
-    pub(super) fn path_to(&self, last: usize) -> Result<Path<T, A, C>>
-    where
-        T: Clone,
-        A: Clone,
-        C: Copy,
-    {
-        let step =
-            |depth| &self.steps[self.frames.get(depth).map_or(last, |frame: &Frame| frame.step)];
-        let steps =
-            (0..self.depth() + 1).map(step).map(|step| (step.action.clone(), step.state.clone()));
-        Ok(Path::collect(steps)?.with_cost(self.steps[last].cost))
+    /// The ancestors of `last`, and then `last`.
+    pub(super) fn into_path<C>(self, last: Step<T, A, C>) -> Result<Path<T, A, C>> {
+        let (mut states, mut actions) = Path::room_for(last.depth)?;
+        let ancestors = self.frames.into_iter().take(last.depth).map(|it| (it.action, it.state));
+        for (action, state) in ancestors.chain([(last.action, last.state)]) {
+            actions.extend(action);
+            states.push(state);
+        }
+        Ok(Path::new(states, actions, last.cost))
     }
 }

@@ -1,6 +1,8 @@
 //! The deepening loop.
 
-use super::line::{Line, Step};
+use alloc::vec::Vec;
+
+use super::line::{Line, Step, hash};
 use crate::answer::Path;
 use crate::cost::Cost;
 use crate::engine::control::Starts;
@@ -20,6 +22,8 @@ pub(super) trait Problem<S: StateSpace> {
 }
 
 type Found<S, C> = Option<Path<<S as StateSpace>::State, <S as StateSpace>::Action, C>>;
+type StepOf<S, Q> =
+    Step<<S as StateSpace>::State, <S as StateSpace>::Action, <Q as Problem<S>>::Cost>;
 
 /// Searches depth-first within a bound on cost plus estimate, then raises the bound to the least
 /// value that it cut off.
@@ -33,7 +37,7 @@ pub(super) fn deepen<S: StateSpace, Q: Problem<S>>(
     let mut distinct = Interner::default();
     starts.each(space, |start| {
         let hash = fixed_hash(&start);
-        if distinct.find(hash, &start).is_none() {
+        if distinct.find(hash, |known| *known == start).is_none() {
             meter.count_state()?;
             distinct.add(hash, start, &mut meter.budget, fixed_hash)?;
         }
@@ -42,18 +46,19 @@ pub(super) fn deepen<S: StateSpace, Q: Problem<S>>(
 
     let sums = Sums::new(max_cost)?;
     let mut bound = Bound { now: Q::Cost::ZERO, next: None, sums, lost: false };
-    let mut line = Line::new(&mut meter.budget)?;
+    let (mut line, mut pending) = (Line::new(&mut meter.budget)?, Vec::new());
     loop {
-        line.steps.clear();
-        for state in distinct.items() {
+        for state in distinct.items().iter().rev() {
             if bound.admits(valid_estimate(problem.estimate(state))?, || false) {
-                let start = Step { state: state.clone(), action: None, cost: Q::Cost::ZERO };
-                meter.budget.push(&mut line.steps, start)?;
+                let start =
+                    Step { state: state.clone(), action: None, cost: Q::Cost::ZERO, depth: 0 };
+                meter.budget.push(&mut pending, start)?;
             }
         }
-        if let Some(goal) = probe(space, &mut problem, &mut line, &mut bound, meter)? {
-            bound.sums.vouch_for(line.steps[goal].cost)?;
-            return line.path_to(goal).map(Some);
+        if let Some(goal) = probe(space, &mut problem, &mut pending, &mut line, &mut bound, meter)?
+        {
+            bound.sums.vouch_for(goal.cost)?;
+            return line.into_path(goal).map(Some);
         }
         match bound.next.take() {
             Some(next) => bound.now = next,
@@ -63,82 +68,80 @@ pub(super) fn deepen<S: StateSpace, Q: Problem<S>>(
     }
 }
 
-/// One depth-first iteration from the steps in `line`. Gives the step that is a goal, if any.
+/// One depth-first iteration from the `pending` steps. Gives the step that is a goal, if any.
 #[inline(never)]
 fn probe<S: StateSpace, Q: Problem<S>>(
     space: &S,
     problem: &mut Q,
-    line: &mut Line<S::State, S::Action, Q::Cost>,
+    pending: &mut Vec<StepOf<S, Q>>,
+    line: &mut Line<S::State, S::Action>,
     bound: &mut Bound<Q::Cost>,
     meter: &mut Meter<impl FnMut(&Stats)>,
-) -> Result<Option<usize>> {
-    let mut at = 0;
-    loop {
-        let siblings_end = line.steps.len();
-        let Some(Step { state, cost, .. }) = line.steps.get(at) else {
-            let Some(next) = line.leave() else { return Ok(None) };
-            at = next;
-            continue;
-        };
-        let hash = Line::<_, S::Action, Q::Cost>::hash(state);
-        if line.holds(hash, state) {
-            at += 1;
+) -> Result<Option<StepOf<S, Q>>> {
+    let mut first = None;
+    while let Some(step) = first.take().or_else(|| pending.pop()) {
+        let hash = hash(&step.state);
+        if line.holds(step.depth, hash, &step.state) {
             continue;
         }
-        if line.depth() > meter.stats.depth {
-            meter.stats.depth = line.depth();
+        if step.depth > meter.stats.depth {
+            meter.stats.depth = step.depth;
         }
-        if problem.is_goal(state) {
-            return Ok(Some(at));
+        if problem.is_goal(&step.state) {
+            return Ok(Some(step));
         }
         meter.count_expansion()?;
-        expand(space, problem, (state.clone(), *cost), line, bound, meter)?;
-        if line.steps.len() == siblings_end {
-            at += 1;
-        } else {
-            line.enter(at, siblings_end, hash, &mut meter.budget)?;
-            at = siblings_end;
+        first = expand(space, problem, &step, pending, line, bound, meter)?;
+        if first.is_some() {
+            line.enter(step, hash, &mut meter.budget)?;
         }
     }
+    Ok(None)
 }
 
-/// Pushes the successors of `from` that are within the bound.
+/// Of the successors within the bound, gives the first and leaves the others to be popped in order.
 #[inline(always)]
 fn expand<S: StateSpace, Q: Problem<S>, P>(
     space: &S,
     problem: &mut Q,
-    (from, so_far): (S::State, Q::Cost),
-    line: &mut Line<S::State, S::Action, Q::Cost>,
+    &Step { state: ref from, cost: so_far, depth, .. }: &StepOf<S, Q>,
+    pending: &mut Vec<StepOf<S, Q>>,
+    line: &Line<S::State, S::Action>,
     bound: &mut Bound<Q::Cost>,
     meter: &mut Meter<P>,
-) -> Result<()> {
-    let parent = line.last().map_or(&from, |step| &step.state).clone();
+) -> Result<Option<StepOf<S, Q>>> {
+    let (mut first, older) = (None, pending.len());
+    let parent = line.parent(depth).unwrap_or(from);
     let mut generated = 0;
     try_successors(
         space,
-        &from,
+        from,
         #[inline(always)]
         |action, state| {
             generated += 1;
-            let step = valid_cost(problem.cost(&from, &action, &state))?;
+            let step = valid_cost(problem.cost(from, &action, &state))?;
             // The way back is by far the commonest cycle, and the cheapest to see.
-            if state == parent {
+            if state == *parent {
                 return Ok(());
             }
-            let is_cycle =
-                || state == from || line.holds(Line::<_, S::Action, Q::Cost>::hash(&state), &state);
+            let is_cycle = || state == *from || line.holds(depth, hash(&state), &state);
             let Some(cost) = so_far.checked_add(step) else {
                 bound.lost |= !is_cycle() && bound.sums.overflowed(so_far, step, None);
                 return Ok(());
             };
             let estimate = valid_estimate(problem.estimate(&state))?;
             if bound.admits(priority(cost, estimate), is_cycle) {
-                meter.budget.push(&mut line.steps, Step { state, action: Some(action), cost })?;
+                let step = Step { state, action: Some(action), cost, depth: depth + 1 };
+                match first {
+                    None => first = Some(step),
+                    Some(_) => meter.budget.push(pending, step)?,
+                }
             }
             Ok::<_, Error>(())
         },
     )?;
-    meter.count_states(generated)
+    pending[older..].reverse();
+    meter.count_states(generated).map(|()| first)
 }
 
 struct Bound<C> {
