@@ -97,7 +97,7 @@ impl Error {
     pub(crate) fn too_many_states() -> Self {
         Self::new(
             ErrorKind::StateLimit,
-            "this search numbers its states in 32 bits and has run out; \
+            "this search numbers its states in 31 bits and has run out; \
              use `Bfs` with `Packed` or `BitSet`, or `IdaStar`",
         )
     }

@@ -23,7 +23,7 @@ pub struct Distances<T, A, C = usize>(pub(crate) Tree<T, A, C>);
 impl<T, A, C: Copy> Distances<T, A, C> {
     /// The number of states reached, starts included.
     pub fn len(&self) -> usize {
-        self.0.states().len()
+        self.0.len()
     }
 
     /// Always false, since there is at least one start.
@@ -33,14 +33,14 @@ impl<T, A, C: Copy> Distances<T, A, C> {
 
     /// Each state with its cost, in the order of their discovery.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&T, C)> + ExactSizeIterator {
-        self.0.states().iter().zip(self.0.costs().iter().copied())
+        self.0.records().iter().map(|record| (&record.state, record.cost))
     }
 }
 
 impl<T: Clone + Eq + Hash, A: Clone, C: Copy> Distances<T, A, C> {
     /// The least cost of reaching `state`, or `None` if it was not reached.
     pub fn get(&self, state: &T) -> Option<C> {
-        self.0.find(state).ok().map(|node| self.0.costs()[node as usize])
+        self.0.find(state).ok().map(|node| self.0.at(node).cost)
     }
 
     /// A cheapest path from a start to `state`, or `None` if it was not reached.

@@ -10,14 +10,32 @@ use crate::store::{Budget, DefaultHashBuilder, Interner, bytes_of};
 /// A state's number in a [`Tree`].
 pub(crate) type Node = u32;
 
-/// The roots come first, and have no parent or action. The lists are separate so that none is
-/// padded.
+/// Shares a word with a parent's number, since a field of its own would pad many records by half.
+const CLOSED: u32 = 1 << 31;
+
+/// All that a search reads of a node, side by side, so that it takes one cache miss.
+#[derive(Clone)]
+pub(crate) struct Record<T, C> {
+    pub(crate) state: T,
+    pub(crate) cost: C,
+    parent_and_closed: u32,
+}
+
+impl<T, C> Record<T, C> {
+    /// Tells whether the node was open, as it is when it is added or given a new parent.
+    #[inline(always)]
+    pub(crate) fn close(&mut self) -> bool {
+        let was_open = self.parent_and_closed & CLOSED == 0;
+        self.parent_and_closed |= CLOSED;
+        was_open
+    }
+}
+
+/// The roots come first, and have no parent or action.
 #[derive(Clone)]
 pub(crate) struct Tree<T, A, C> {
-    states: Interner<T>,
+    records: Interner<Record<T, C>>,
     hasher: DefaultHashBuilder,
-    costs: Vec<C>,
-    parents: Vec<Node>,
     actions: Vec<A>,
     roots: usize,
 }
@@ -26,10 +44,8 @@ impl<T, A, C> Default for Tree<T, A, C> {
     #[inline]
     fn default() -> Self {
         Self {
-            states: Interner::default(),
+            records: Interner::default(),
             hasher: DefaultHashBuilder::default(),
-            costs: Vec::new(),
-            parents: Vec::new(),
             actions: Vec::new(),
             roots: 0,
         }
@@ -38,13 +54,23 @@ impl<T, A, C> Default for Tree<T, A, C> {
 
 impl<T, A, C> Tree<T, A, C> {
     #[inline]
-    pub(crate) fn states(&self) -> &[T] {
-        self.states.items()
+    pub(crate) fn records(&self) -> &[Record<T, C>] {
+        self.records.items()
     }
 
     #[inline]
-    pub(crate) fn costs(&self) -> &[C] {
-        &self.costs
+    pub(crate) fn len(&self) -> usize {
+        self.records().len()
+    }
+
+    #[inline(always)]
+    pub(crate) fn at(&self, node: Node) -> &Record<T, C> {
+        &self.records()[node as usize]
+    }
+
+    #[inline(always)]
+    pub(crate) fn at_mut(&mut self, node: Node) -> &mut Record<T, C> {
+        &mut self.records.items_mut()[node as usize]
     }
 
     pub(crate) fn roots(&self) -> usize {
@@ -53,26 +79,27 @@ impl<T, A, C> Tree<T, A, C> {
 
     #[inline]
     pub(crate) fn parent(&self, node: Node) -> Option<Node> {
-        (node as usize).checked_sub(self.roots).map(|index| self.parents[index])
+        (node as usize >= self.roots).then(|| self.at(node).parent_and_closed & !CLOSED)
     }
 
     #[inline]
     pub(crate) fn bytes(&self) -> usize {
-        self.states.bytes()
-            + bytes_of(&self.costs)
-            + bytes_of(&self.parents)
-            + bytes_of(&self.actions)
+        self.records.bytes() + bytes_of(&self.actions)
     }
 
-    pub(crate) fn into_states(self) -> Vec<T> {
-        self.states.into_items()
+    pub(crate) fn into_states(self, budget: &mut Budget) -> Result<Vec<T>> {
+        let (bytes, mut states) = (self.bytes(), Vec::new());
+        budget.reserve_exact(&mut states, self.len())?;
+        states.extend(self.records.into_items().into_iter().map(|record| record.state));
+        budget.release(bytes);
+        Ok(states)
     }
 
     /// Gives a node other than a root a better way in.
     #[inline(always)]
     pub(crate) fn relink(&mut self, node: Node, parent: Node, action: A, cost: C) {
-        self.costs[node as usize] = cost;
-        self.parents[node as usize - self.roots] = parent;
+        let record = self.at_mut(node);
+        (record.cost, record.parent_and_closed) = (cost, parent);
         self.actions[node as usize - self.roots] = action;
     }
 }
@@ -82,7 +109,7 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Copy> Tree<T, A, C> {
     #[inline(always)]
     pub(crate) fn find(&self, state: &T) -> Result<Node, u64> {
         let hash = self.hasher.hash_one(state);
-        self.states.find(hash, state).ok_or(hash)
+        self.records.find(hash, |record| record.state == *state).ok_or(hash)
     }
 
     /// Adds a state, which is a root if it has no `link` to a parent. A caller with an index of its
@@ -96,32 +123,28 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Copy> Tree<T, A, C> {
         cost: C,
         budget: &mut Budget,
     ) -> Result<Node> {
+        let parent_and_closed = link.as_ref().map_or(0, |link| link.0);
+        let record = Record { state, cost, parent_and_closed };
         let node = match hash {
             Some(hash) => {
-                self.states.add(hash, state, budget, |state| self.hasher.hash_one(state))?
+                self.records.add(hash, record, budget, |it| self.hasher.hash_one(&it.state))?
             }
-            None => self.states.add_unindexed(state, budget)?,
+            None => self.records.add_unindexed(record, budget)?,
         };
-        budget.push(&mut self.costs, cost)?;
         match link {
-            Some((parent, action)) => {
-                budget.push(&mut self.parents, parent)?;
-                budget.push(&mut self.actions, action)?;
-            }
+            Some((_, action)) => budget.push(&mut self.actions, action)?,
             None => self.roots += 1,
         }
         Ok(node)
     }
 
     pub(crate) fn index(&mut self, budget: &mut Budget) -> Result<()> {
-        self.states.index(budget, |state| self.hasher.hash_one(state))
+        self.records.index(budget, |record| self.hasher.hash_one(&record.state))
     }
 
     #[inline]
     pub(crate) fn clear(&mut self) {
-        self.states.clear(|state| self.hasher.hash_one(state));
-        self.costs.clear();
-        self.parents.clear();
+        self.records.clear(|record| self.hasher.hash_one(&record.state));
         self.actions.clear();
         self.roots = 0;
     }
@@ -134,12 +157,13 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Copy> Tree<T, A, C> {
 
     pub(crate) fn path_to(&self, end: Node) -> Result<Path<T, A, C>> {
         let (mut states, mut actions) = Path::room_for(self.ancestry(end).count() - 1)?;
-        for node in self.ancestry(end).map(|node| node as usize) {
-            states.push(self.states()[node].clone());
-            actions.extend(node.checked_sub(self.roots).map(|index| self.actions[index].clone()));
+        for node in self.ancestry(end) {
+            states.push(self.at(node).state.clone());
+            let action = (node as usize).checked_sub(self.roots);
+            actions.extend(action.map(|index| self.actions[index].clone()));
         }
         states.reverse();
         actions.reverse();
-        Ok(Path::new(states, actions, self.costs[end as usize]))
+        Ok(Path::new(states, actions, self.at(end).cost))
     }
 }

@@ -90,7 +90,7 @@ impl<S: StateSpace, R: StateSpace<State = S::State>, P: FnMut(&Stats)>
             while let Some((out, back)) = near.depth().zip(far.depth())
                 && out + back < self.max_depth
             {
-                let meeting = if near.tree.states().len() <= far.tree.states().len() {
+                let meeting = if near.tree.len() <= far.tree.len() {
                     advance(self.space, &mut near, &far, meter)?
                 } else {
                     advance(self.reversed, &mut far, &near, meter)?
@@ -135,5 +135,5 @@ fn ancestors<T: Clone + Eq + core::hash::Hash>(
     side: &Side<T>,
     node: Node,
 ) -> impl Iterator<Item = T> {
-    side.tree.ancestry(node).map(|node| side.tree.states()[node as usize].clone())
+    side.tree.ancestry(node).map(|node| side.tree.at(node).state.clone())
 }

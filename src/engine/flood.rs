@@ -21,7 +21,7 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone> Flood<T, A> {
 
     /// The depth of the next layer to be expanded, if any is left.
     pub(super) fn depth(&self) -> Option<usize> {
-        self.tree.costs().get(self.next).copied()
+        self.tree.records().get(self.next).map(|record| record.cost)
     }
 
     /// The node of `state`, which is added if it is new: as a start, or as `link`'s successor.
@@ -34,7 +34,7 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone> Flood<T, A> {
     ) -> Result<Node> {
         self.tree.find(&state).or_else(|hash| {
             meter.count_state()?;
-            let depth = link.as_ref().map_or(0, |link| self.tree.costs()[link.0 as usize] + 1);
+            let depth = link.as_ref().map_or(0, |link| self.tree.at(link.0).cost + 1);
             meter.stats.depth = meter.stats.depth.max(depth);
             self.tree.add((state, Some(hash)), link, depth, &mut meter.budget)
         })
@@ -48,10 +48,10 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone> Flood<T, A> {
         meter: &mut Meter<P>,
         mut visit: impl FnMut(&mut Self, &mut Meter<P>, (Node, S::Action, T)) -> Result<(), E>,
     ) -> Result<(), E> {
-        for from in self.next..self.tree.states().len() {
+        for from in self.next..self.tree.len() {
             meter.count_expansion()?;
             self.next += 1;
-            let state = self.tree.states()[from].clone();
+            let state = self.tree.at(from as Node).state.clone();
             try_successors(space, &state, |action, next| {
                 visit(self, meter, (from as Node, action, next))
             })?;

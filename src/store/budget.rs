@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 #[cfg(any(feature = "parallel", feature = "cluster"))]
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::system;
 use crate::error::{Error, ErrorKind, Result};
 
 /// Bytes held against a limit. Containers claim before they allocate.
@@ -137,23 +138,20 @@ impl Budget {
             return Ok(());
         }
         let bytes = capacity.saturating_mul(size_of::<T>());
-        self.replace(bytes_of(vec), bytes, || vec.try_reserve_exact(additional).ok())
-    }
-
-    #[inline(always)]
-    pub(crate) fn push<T>(&mut self, vec: &mut Vec<T>, item: T) -> Result<()> {
-        if vec.len() == vec.capacity() {
-            return self.grow_and_push(vec, item);
-        }
-        vec.push(item);
+        self.replace(bytes_of(vec), bytes, || vec.try_reserve_exact(additional).ok())?;
+        system::prefer_huge_pages(vec);
         Ok(())
     }
 
-    /// Apart, so that the fast path tests the capacity once and not twice.
-    #[cold]
-    #[inline(never)]
-    fn grow_and_push<T>(&mut self, vec: &mut Vec<T>, item: T) -> Result<()> {
-        self.grow(vec, 1).map(|()| vec.push(item))
+    /// The item stays out of the slow call. Passed to it, it would be built on the stack field by
+    /// field and read back whole, which stalls the processor.
+    #[inline(always)]
+    pub(crate) fn push<T>(&mut self, vec: &mut Vec<T>, item: T) -> Result<()> {
+        if vec.len() == vec.capacity() {
+            self.grow(vec, 1)?;
+        }
+        vec.push(item);
+        Ok(())
     }
 
     /// `len` copies of `item`.

@@ -7,7 +7,11 @@ use super::slots::Prefetcher;
 use super::{Budget, Slots, bytes_of, pipeline};
 use crate::error::{Error, Result};
 
-/// A list of distinct items, with a hash table from each to its index. The caller does the hashing.
+/// An index leaves the top bit of a `u32` free.
+const MAX_ITEMS: usize = (1 << 31) - 1;
+
+/// A list of distinct items, with a hash table from each to its index. The caller does the hashing
+/// and the comparing.
 #[derive(Clone, Debug)]
 pub(crate) struct Interner<T> {
     items: Vec<T>,
@@ -29,6 +33,12 @@ impl<T> Interner<T> {
         &self.items
     }
 
+    /// What the caller hashes and compares must not change.
+    #[inline]
+    pub(crate) fn items_mut(&mut self) -> &mut [T] {
+        &mut self.items
+    }
+
     pub(crate) fn into_items(self) -> Vec<T> {
         self.items
     }
@@ -42,12 +52,10 @@ impl<T> Interner<T> {
     pub(crate) fn prefetcher(&self) -> Prefetcher<u32> {
         self.indices.prefetcher()
     }
-}
 
-impl<T: Eq> Interner<T> {
     #[inline(always)]
-    pub(crate) fn find(&self, hash: u64, item: &T) -> Option<u32> {
-        self.indices.find(hash, |&index| self.items[index as usize] == *item).copied()
+    pub(crate) fn find(&self, hash: u64, is_it: impl Fn(&T) -> bool) -> Option<u32> {
+        self.indices.find(hash, |&index| is_it(&self.items[index as usize])).copied()
     }
 
     /// Adds an item that is not there yet. `hash_of` is how `hash` was made.
@@ -77,7 +85,7 @@ impl<T: Eq> Interner<T> {
     #[inline(always)]
     pub(crate) fn add_unindexed(&mut self, item: T, budget: &mut Budget) -> Result<u32> {
         let index = self.items.len();
-        if index >= u32::MAX as usize - 1 {
+        if index >= MAX_ITEMS {
             return Err(Error::too_many_states());
         }
         budget.push(&mut self.items, item)?;

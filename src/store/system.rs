@@ -86,15 +86,24 @@ pub(crate) fn zeroed<T: Zeroable>(len: usize) -> Option<Vec<T>> {
     Some(unsafe { Vec::from_raw_parts(block.cast(), len, len) })
 }
 
+/// Asks for huge pages under the whole capacity of a large vector.
+#[inline]
+pub(super) fn prefer_huge_pages<T>(vec: &mut Vec<T>) {
+    advise_huge_pages(vec.as_mut_ptr().cast(), vec.capacity() * size_of::<T>());
+}
+
+/// The advice covers the block's first and last pages too. Leaving them out would split the mapping,
+/// and `realloc` could then no longer move it without copying.
 #[inline]
 fn advise_huge_pages(block: *mut u8, len: usize) {
     #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
     if len >= HUGE_PAGE {
-        let skip = block.addr().wrapping_neg() % HUGE_PAGE;
-        let whole_pages = (len - skip) / HUGE_PAGE * HUGE_PAGE;
-        // SAFETY: the range lies inside a block that we own, and the advice leaves its contents
-        // alone. If it is refused, we only lose speed.
-        unsafe { libc::madvise(block.add(skip).cast(), whole_pages, libc::MADV_HUGEPAGE) };
+        // SAFETY: this advice changes neither the contents of a page nor the right to use it, so it
+        // is harmless to whatever shares those two pages. If it is refused, we only lose speed.
+        unsafe {
+            let before = block.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+            libc::madvise(block.wrapping_sub(before).cast(), before + len, libc::MADV_HUGEPAGE);
+        }
     }
     let _ = (block, len);
 }

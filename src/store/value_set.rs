@@ -52,7 +52,7 @@ impl<T: Eq> ValueSet<T> {
         if Self::IN_TABLE {
             self.table.find(hash, |known| known == value).is_some()
         } else {
-            self.list.find(hash, value).is_some()
+            self.list.find(hash, |known| known == value).is_some()
         }
     }
 

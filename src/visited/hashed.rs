@@ -17,7 +17,7 @@ use crate::store::{DefaultHashBuilder, ValueSet};
 /// **Time:** one hash and about two cache misses an insertion, overlapped in batches.
 /// **Space:** 1.1 to 2.3 times `size_of::<State>() + 1` bytes a state, and half as much again
 /// while growing. States that own heap memory or exceed 48 bytes are kept in a list instead, of at
-/// most 4.29 billion.
+/// most 2.1 billion.
 ///
 /// ```
 /// use std::hash::RandomState;

@@ -16,8 +16,8 @@ use crate::stats::Stats;
 /// Dijkstra's algorithm: the cheapest path, or every state in order of cost.
 ///
 /// **Time:** each state is expanded once. The queue takes nearly constant time for integer and float
-/// costs, and logarithmic time for others. **Space:** for each of at most 4.29 billion states: the
-/// state, its cost, its action and 11 to 17 bytes, in lists that grow by doubling.
+/// costs, and logarithmic time for others. **Space:** for each of at most 2.1 billion states: the
+/// state, its cost, its action, padding and 10 to 16 bytes, in lists that grow by doubling.
 ///
 /// ```
 /// use state_space_search::{Dijkstra, from_weighted_fn};
@@ -113,14 +113,14 @@ impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Walk for Dijkstra<'_, S, I, P>
     ) -> Result<Option<Self::Item>> {
         let Some(progress) = progress else { return Ok(None) };
         let mut search = self.setup.resume::<I, _, P>(Unguided, &mut self.control.meter, *progress);
-        last.map_or(Ok(()), |last| search.expand(last, None))?;
+        last.map_or(Ok(()), |last| search.expand(last, &mut ()))?;
         (*last, *progress) = (search.pop()?, search.progress());
         let Some(node) = *last else { return Ok(None) };
 
         let (state, cost, tree) =
             (search.state(node).clone(), search.cost(node), &search.scratch.tree);
         let depth = tree.parent(node).map_or(0, |parent| depths[parent as usize] + 1);
-        let len = tree.states().len();
+        let len = tree.len();
         self.control.meter.budget.reserve(depths, len - depths.len())?;
         depths.resize(len, 0);
         depths[node as usize] = depth;

@@ -1,23 +1,26 @@
 //! The priority queue: a radix heap, with a binary heap for what does not fit one.
 //!
 //! The radix heap keeps keys no less than the last one taken, its *floor*. A key goes in the bucket
-//! named by its highest six-bit digit that differs from the floor's. Taking from a bucket raises the
-//! floor to that bucket's least key and spreads the rest over lower digits, so a key moves only a
+//! named by its highest byte that differs from the floor's. Taking from a bucket raises the
+//! floor to that bucket and spreads its keys over lower bytes, so a key moves only a
 //! few times, and never if costs are small. Equal keys leave last in, first out, which makes A* dive
 //! along a plateau.
 
 use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
 use core::cmp::Ordering;
+use core::mem::replace;
 
 use crate::answer::Node;
 use crate::cost::Cost;
 use crate::error::{Error, Result};
 use crate::store::{Budget, bytes_of};
 
-const DIGIT_BITS: u32 = 6;
-const DIGITS: usize = 1 << DIGIT_BITS;
-const LEVELS: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
+/// One for each value of each byte of a key, the lowest byte first.
+const BUCKETS: usize = 8 * 256;
+
+/// Links are added this many at a time, so that running out of them is rare enough to predict.
+const NEW_LINKS: usize = 32;
 
 /// The end of a list.
 const NONE: u32 = u32::MAX;
@@ -44,8 +47,7 @@ impl<C: Cost> Queue<C> {
 
     pub(super) fn clear(&mut self) {
         self.heap.clear();
-        self.radix.links.clear();
-        (self.radix.floor, self.radix.occupied, self.radix.free) = (0, [0; LEVELS], NONE);
+        self.radix.clear();
     }
 
     /// Among equal priorities, a greater cost `so_far` is nearer the goal.
@@ -88,9 +90,10 @@ impl<C: Cost> Queue<C> {
 
 struct Radix {
     floor: u64,
-    /// For each level, a bit for each bucket that holds anything.
-    occupied: [u64; LEVELS],
-    /// The first link of each occupied bucket.
+    /// A bit for each bucket that holds anything, and a bit for each of those words that is not zero.
+    occupied: [u64; BUCKETS / 64],
+    occupied_words: u32,
+    /// The first link of each bucket.
     heads: Vec<u32>,
     links: Vec<Link>,
     /// The first unused link.
@@ -107,15 +110,24 @@ struct Link {
 impl Default for Radix {
     #[inline]
     fn default() -> Self {
-        Self { floor: 0, occupied: [0; LEVELS], heads: Vec::new(), links: Vec::new(), free: NONE }
+        let (heads, links) = Default::default();
+        Self { floor: 0, occupied: [0; _], occupied_words: 0, heads, links, free: NONE }
     }
 }
 
 impl Radix {
+    fn clear(&mut self) {
+        while let Some(bucket) = self.lowest_bucket() {
+            self.set_lowest_head(bucket, NONE);
+        }
+        self.links.clear();
+        (self.floor, self.free) = (0, NONE);
+    }
+
     #[inline(always)]
     fn push(&mut self, key: u64, node: Node, budget: &mut Budget) -> Result<()> {
         if self.free == NONE {
-            self.add_link(budget)?;
+            self.add_links(budget)?;
         }
         let index = self.free;
         let link = &mut self.links[index as usize];
@@ -124,70 +136,81 @@ impl Radix {
         Ok(())
     }
 
-    #[inline]
-    fn add_link(&mut self, budget: &mut Budget) -> Result<()> {
+    #[cold]
+    fn add_links(&mut self, budget: &mut Budget) -> Result<()> {
         if self.heads.is_empty() {
-            self.heads = budget.filled(NONE, LEVELS * DIGITS)?;
+            self.heads = budget.filled(NONE, BUCKETS)?;
         }
-        if self.links.len() == NONE as usize {
-            return Err(Error::too_many_states());
-        }
-        budget.push(&mut self.links, Link { key: 0, node: 0, next: NONE })?;
-        self.free = self.links.len() as u32 - 1;
+        let first = self.links.len() as u32;
+        let end = first.checked_add(NEW_LINKS as u32).ok_or_else(Error::too_many_states)?;
+        budget.reserve(&mut self.links, NEW_LINKS)?;
+        self.links.extend((first + 1..end).chain([NONE]).map(|next| Link {
+            key: 0,
+            node: 0,
+            next,
+        }));
+        self.free = first;
         Ok(())
     }
 
     #[inline(always)]
     fn file(&mut self, index: u32, key: u64) {
-        let level = match key ^ self.floor {
-            differences if differences < DIGITS as u64 => 0,
-            differences => differences.ilog2() / DIGIT_BITS,
-        };
-        let digit = (key >> (level * DIGIT_BITS)) as usize % DIGITS;
-        let occupied = &mut self.occupied[level as usize];
-        let head = &mut self.heads[level as usize * DIGITS + digit];
-        self.links[index as usize].next = if *occupied >> digit & 1 == 1 { *head } else { NONE };
-        *head = index;
-        *occupied |= 1 << digit;
+        let byte = ((key ^ self.floor) | 1).ilog2() / 8;
+        let bucket = 256 * byte as usize + usize::from((key >> (8 * byte)) as u8);
+        self.links[index as usize].next = replace(&mut self.heads[bucket], index);
+        self.occupied[bucket / 64] |= 1 << (bucket % 64);
+        self.occupied_words |= 1 << (bucket / 64);
+    }
+
+    #[inline(always)]
+    fn lowest_bucket(&self) -> Option<usize> {
+        let word = self.occupied_words.trailing_zeros() as usize;
+        Some(64 * word + self.occupied.get(word)?.trailing_zeros() as usize)
+    }
+
+    /// Has no branch, since whether a bucket is left empty cannot be predicted.
+    #[inline(always)]
+    fn set_lowest_head(&mut self, bucket: usize, head: u32) {
+        self.heads[bucket] = head;
+        let word = &mut self.occupied[bucket / 64];
+        *word &= *word - u64::from(head == NONE);
+        self.occupied_words &= self.occupied_words - u32::from(*word == 0);
     }
 
     #[inline(always)]
     fn pop(&mut self) -> Option<Node> {
+        let mut crowded = false;
         loop {
-            let level = if self.occupied[0] != 0 { 0 } else { self.lowest_level()? };
-            let digit = self.occupied[level].trailing_zeros();
-            let head = &mut self.heads[level * DIGITS + digit as usize];
-            let (first, link) = (*head, self.links[*head as usize]);
-            if level == 0 || link.next == NONE {
-                *head = link.next;
-                self.occupied[level] ^= u64::from(link.next == NONE) << digit;
-                self.links[first as usize].next = self.free;
-                (self.free, self.floor) = (first, link.key);
-                return Some(link.node);
+            let bucket = self.lowest_bucket()?;
+            let first = self.heads[bucket];
+            let Link { key, node, next } = self.links[first as usize];
+            // The keys in a bucket of the lowest byte are all equal.
+            if bucket < 256 || next == NONE {
+                self.set_lowest_head(bucket, next);
+                self.links[first as usize].next = replace(&mut self.free, first);
+                self.floor = key;
+                return Some(node);
             }
-            self.occupied[level] ^= 1 << digit;
+            self.set_lowest_head(bucket, NONE);
+            // The bucket's lower edge is floor enough to scatter most lists. Keys that stay together
+            // would go down one byte at a time, so they are worth a pass to find the least.
+            let edge = key & (u64::MAX << (bucket / 256 * 8));
+            self.floor = if replace(&mut crowded, true) { self.least(first) } else { edge };
             self.spread(first);
         }
     }
 
-    /// Without a branch for each level, since with large costs the answer varies from pop to pop.
-    #[inline(always)]
-    fn lowest_level(&self) -> Option<usize> {
-        let low = (1..5).fold(0_u32, |levels, n| levels | u32::from(self.occupied[n] != 0) << n);
-        match low {
-            0 => self.occupied.iter().position(|&buckets| buckets != 0),
-            _ => Some(low.trailing_zeros() as usize),
-        }
-    }
-
-    /// Raises the floor to the least key of a list, and files the list again.
-    #[inline]
-    fn spread(&mut self, first: u32) {
-        let (mut index, mut least) = (first, u64::MAX);
+    fn least(&self, mut index: u32) -> u64 {
+        let mut least = u64::MAX;
         while let Some(link) = self.links.get(index as usize) {
             (index, least) = (link.next, least.min(link.key));
         }
-        (index, self.floor) = (first, least);
+        least
+    }
+
+    /// Files a list again.
+    #[inline(always)]
+    fn spread(&mut self, mut index: u32) {
         while let Some(&Link { key, next, .. }) = self.links.get(index as usize) {
             self.file(index, key);
             index = next;

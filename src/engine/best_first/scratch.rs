@@ -16,7 +16,9 @@ use crate::store::{Budget, bytes_of, system};
 /// the next, even on another space with the same types.
 ///
 /// Once it is warm a query allocates nothing but its path (with up to four starts, and states that
-/// own no heap memory), and getting it ready costs only what the last query touched.
+/// own no heap memory), and getting it ready costs only what the last query touched. Under a
+/// memory limit, a query starts from nothing if the scratch holds more than a quarter of that limit
+/// beside its array of ranks, so that what others left cannot make it fail.
 ///
 /// ```
 /// use state_space_search::{AStar, Scratch, from_fn};
@@ -32,8 +34,6 @@ use crate::store::{Budget, bytes_of, system};
 /// ```
 pub struct Scratch<T, A, C> {
     pub(super) tree: Tree<T, A, C>,
-    /// For each node, whether it still has to be expanded at its present cost.
-    pub(super) open: Vec<bool>,
     pub(super) queue: Queue<C>,
     /// States whose cost overflowed, perhaps to be reached another way.
     pub(super) lost: Vec<T>,
@@ -50,7 +50,6 @@ impl<T, A, C: Cost> Scratch<T, A, C> {
     pub fn new() -> Self {
         Self {
             tree: Tree::default(),
-            open: Vec::new(),
             queue: Queue::default(),
             lost: Vec::new(),
             closest: None,
@@ -61,7 +60,7 @@ impl<T, A, C: Cost> Scratch<T, A, C> {
 
     /// The bytes held, not counting heap memory inside states.
     pub fn memory_bytes(&self) -> usize {
-        let lists = bytes_of(&self.open) + bytes_of(&self.lost) + bytes_of(&self.nodes);
+        let lists = bytes_of(&self.lost) + bytes_of(&self.nodes);
         self.tree.bytes() + self.queue.bytes() + lists
     }
 }
@@ -79,7 +78,6 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Cost> Scratch<T, A, C> {
         budget.claim(self.memory_bytes())?;
         self.retire_nodes();
         self.tree.clear();
-        self.open.clear();
         self.queue.clear();
         self.lost.clear();
         self.closest = None;
@@ -94,7 +92,7 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Cost> Scratch<T, A, C> {
     }
 
     fn retire_nodes(&mut self) {
-        self.base = self.base.saturating_add(self.tree.states().len() as u32);
+        self.base = self.base.saturating_add(self.tree.len() as u32);
     }
 
     pub(super) fn take_tree(&mut self) -> Tree<T, A, C> {
@@ -186,7 +184,7 @@ impl<S: Rank> Index<S> for Dense {
         let rank = contract::rank(space, state, ranks)?;
         match scratch.nodes[rank].checked_sub(scratch.base) {
             None => Ok(Err(rank as u64)),
-            Some(node) if scratch.tree.states()[node as usize] == *state => Ok(Ok(node)),
+            Some(node) if scratch.tree.at(node).state == *state => Ok(Ok(node)),
             Some(_) => Err(shared_rank(rank)),
         }
     }

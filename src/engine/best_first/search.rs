@@ -12,6 +12,7 @@ use crate::engine::sums::{self, Sums, priority, valid_cost, valid_estimate};
 use crate::error::Result;
 use crate::space::{StateSpace, Weighted, try_successors};
 use crate::stats::Stats;
+use crate::store::Budget;
 
 pub(super) type ScratchOf<S> =
     Scratch<<S as StateSpace>::State, <S as StateSpace>::Action, <S as Weighted>::Cost>;
@@ -116,8 +117,33 @@ pub(super) struct Search<'a, S: Weighted, I, H, P> {
     index: PhantomData<I>,
 }
 
-/// A move that was as good as any to its target when it was tried, and the cost that it reached.
-type Candidates<S> = Vec<(Move<<S as StateSpace>::Action>, <S as Weighted>::Cost)>;
+/// What to keep of the moves that are tried: nothing, or the candidates for `all_paths`.
+pub(super) trait Log<A, C> {
+    /// A copy of `action`, if moves are kept.
+    fn copy(action: &A) -> Option<A>;
+    fn keep(&mut self, it: Move<A>, cost: C, budget: &mut Budget) -> Result<()>;
+}
+
+impl<A, C> Log<A, C> for () {
+    fn copy(_: &A) -> Option<A> {
+        None
+    }
+
+    fn keep(&mut self, _: Move<A>, _: C, _: &mut Budget) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Each move that was as good as any to its target when it was tried, and the cost that it reached.
+impl<A: Clone, C> Log<A, C> for Vec<(Move<A>, C)> {
+    fn copy(action: &A) -> Option<A> {
+        Some(action.clone())
+    }
+
+    fn keep(&mut self, it: Move<A>, cost: C, budget: &mut Budget) -> Result<()> {
+        budget.push(self, (it, cost))
+    }
+}
 
 impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
     Search<'_, S, I, H, P>
@@ -131,14 +157,14 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
             if goal(self.state(node)) {
                 return path_to(self.space, self.scratch, node).map(Some);
             }
-            self.expand(node, None)?;
+            self.expand(node, &mut ())?;
         }
         Ok(None)
     }
 
     pub(super) fn distances(mut self) -> Result<Distances<S::State, S::Action, S::Cost>> {
         while let Some(node) = self.pop()? {
-            self.expand(node, None)?;
+            self.expand(node, &mut ())?;
         }
         let mut tree = self.scratch.take_tree();
         if !I::HASHES {
@@ -155,10 +181,7 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
         while let Some(node) = if best.is_some() { self.pop_any()? } else { self.pop()? } {
             let cost = self.cost(node);
             if let Some(best) = best
-                && priority(
-                    cost,
-                    self.heuristic.estimate(&self.scratch.tree.states()[node as usize]),
-                ) > best
+                && priority(cost, self.heuristic.estimate(&self.scratch.tree.at(node).state)) > best
             {
                 break;
             }
@@ -168,7 +191,7 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
                 best = Some(best.filter(|&best| best <= cost).unwrap_or(cost));
                 self.sums.lower_max_cost(cost);
             }
-            self.expand(node, Some(&mut candidates))?;
+            self.expand(node, &mut candidates)?;
         }
         let Some(best) = best else { return Ok(None) };
         goals.retain(|&goal| self.cost(goal) == best);
@@ -179,8 +202,8 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
             }
         }
         let (tree, mut states) = (&self.scratch.tree, Vec::new());
-        self.meter.budget.reserve_exact(&mut states, tree.states().len())?;
-        states.extend_from_slice(tree.states());
+        self.meter.budget.reserve_exact(&mut states, tree.len())?;
+        states.extend(tree.records().iter().map(|record| record.state.clone()));
         AllPaths::new((states, tree.roots()), moves, (&goals, best), &mut self.meter.budget)
             .map(Some)
     }
@@ -192,12 +215,12 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
 
     #[inline(always)]
     pub(super) fn state(&self, node: Node) -> &S::State {
-        &self.scratch.tree.states()[node as usize]
+        &self.scratch.tree.at(node).state
     }
 
     #[inline(always)]
     pub(super) fn cost(&self, node: Node) -> S::Cost {
-        self.scratch.tree.costs()[node as usize]
+        self.scratch.tree.at(node).cost
     }
 
     #[inline(always)]
@@ -221,7 +244,7 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
     #[inline(always)]
     fn pop_any(&mut self) -> Result<Option<Node>> {
         while let Some(node) = self.scratch.queue.pop() {
-            if core::mem::take(&mut self.scratch.open[node as usize]) {
+            if self.scratch.tree.at_mut(node).close() {
                 return self.sums.vouch_for(self.cost(node)).map(|()| Some(node));
             }
         }
@@ -229,10 +252,10 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
     }
 
     #[inline(always)]
-    pub(super) fn expand(
+    pub(super) fn expand<L: Log<S::Action, S::Cost>>(
         &mut self,
         from: Node,
-        mut candidates: Option<&mut Candidates<S>>,
+        log: &mut L,
     ) -> Result<()> {
         self.meter.count_expansion()?;
         let (state, so_far) = (self.state(from).clone(), self.cost(from));
@@ -245,7 +268,7 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
                 let Some(cost) = so_far.checked_add(step) else {
                     return self.lose(next, so_far, step);
                 };
-                let kept = candidates.as_deref_mut().map(|candidates| (candidates, action.clone()));
+                let kept = L::copy(&action);
                 let to = match self.lookup(&next)? {
                     Ok(to) if cost < self.cost(to) => self.improve(to, (from, action), cost)?,
                     Ok(to) => to,
@@ -255,8 +278,8 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
                     Err(_) => return Ok(()),
                 };
                 match kept {
-                    Some((candidates, action)) if cost == self.cost(to) => {
-                        self.meter.budget.push(candidates, (Move { from, to, action }, cost))
+                    Some(action) if cost == self.cost(to) => {
+                        log.keep(Move { from, to, action }, cost, &mut self.meter.budget)
                     }
                     _ => Ok(()),
                 }
@@ -275,7 +298,6 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
         self.meter.count_state()?;
         let estimate = valid_estimate(self.heuristic.estimate(&state))?;
         let budget = &mut self.meter.budget;
-        budget.push(&mut self.scratch.open, true)?;
         let node =
             self.scratch.tree.add((state, I::HASHES.then_some(place)), link, cost, budget)?;
         I::note(self.scratch, place, node);
@@ -297,9 +319,7 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
             ));
         }
         self.scratch.tree.relink(node, from, action, cost);
-        self.scratch.open[node as usize] = true;
-        let estimate =
-            valid_estimate(self.heuristic.estimate(&self.scratch.tree.states()[node as usize]))?;
+        let estimate = valid_estimate(self.heuristic.estimate(&self.scratch.tree.at(node).state))?;
         self.enqueue(node, cost, estimate)
     }
 

@@ -12,7 +12,7 @@ use crate::stats::Stats;
 use crate::visited::Hashed;
 
 /// These keep every state in a table of their own, so they exist only with the default set. They can
-/// hold at most 4.29 billion states.
+/// hold at most 2.1 billion states.
 impl<S: StateSpace, P: FnMut(&Stats)> Bfs<'_, S, Hashed<S::State>, P> {
     /// The fewest moves to every state within `max_depth`, and a path to each.
     pub fn distances(&mut self) -> Result<Distances<S::State, S::Action>> {
@@ -35,13 +35,13 @@ impl<S: StateSpace, P: FnMut(&Stats)> Bfs<'_, S, Hashed<S::State>, P> {
         self.flood(|space, max_depth, mut flood, meter| {
             let (mut moves, mut goals, mut layer) = (Vec::new(), Vec::new(), 0..0);
             while let Some(depth) = flood.depth() {
-                layer = layer.end..flood.tree.states().len();
-                for node in layer.clone().filter(|&node| goal(&flood.tree.states()[node])) {
-                    meter.budget.push(&mut goals, node as Node)?;
+                layer = layer.end..flood.tree.len() as Node;
+                for node in layer.clone().filter(|&node| goal(&flood.tree.at(node).state)) {
+                    meter.budget.push(&mut goals, node)?;
                 }
                 if !goals.is_empty() {
                     let starts = flood.tree.roots();
-                    let states = (flood.tree.into_states(), starts);
+                    let states = (flood.tree.into_states(&mut meter.budget)?, starts);
                     return AllPaths::new(states, moves, (&goals, depth), &mut meter.budget)
                         .map(Some);
                 }
@@ -56,7 +56,7 @@ impl<S: StateSpace, P: FnMut(&Stats)> Bfs<'_, S, Hashed<S::State>, P> {
                         Some((from, ())),
                         meter,
                     )? {
-                        to if to as usize >= layer.end => {
+                        to if to >= layer.end => {
                             meter.budget.push(&mut moves, Move { from, to, action })
                         }
                         _ => Ok(()),
@@ -83,7 +83,7 @@ impl<S: StateSpace, P: FnMut(&Stats)> Bfs<'_, S, Hashed<S::State>, P> {
                 })?;
             }
             let starts = flood.tree.roots();
-            Ok(StateGraph::new(flood.tree.into_states(), starts, edges))
+            Ok(StateGraph::new(flood.tree.into_states(&mut meter.budget)?, starts, edges))
         })
     }
 
