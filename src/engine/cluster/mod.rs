@@ -2,9 +2,12 @@
 //!
 //! From the bottom up: [`handshake`] makes the connections, [`watch`] notices when a peer is gone,
 //! and [`wire`] hides that from timely, which would panic. [`post`] is the dataflow, an exchange
-//! between all workers, on which [`worker`] runs the search. [`process`] starts and ends the threads.
+//! of [`parcel`]s between all workers, on which [`worker`] runs the search. [`process`] starts and
+//! ends the threads.
 
+mod config;
 mod handshake;
+mod parcel;
 mod post;
 mod process;
 mod watch;
@@ -12,124 +15,25 @@ mod wire;
 mod worker;
 
 use alloc::string::String;
-use alloc::vec::Vec;
-use core::borrow::Borrow;
-use core::fmt::Display;
-use std::net::SocketAddr;
-use std::time::Duration;
 
 use super::control::{Control, NoProgress, common_options};
 use super::signature::{Keyed, absorb};
 use crate::answer::{Census, Path};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::space::Pack;
 use crate::stats::Stats;
+pub use config::Cluster;
 use worker::{Ending, Goal, Problem};
-
-const MAX_THREADS: usize = 1024;
-
-/// Where the processes of a [`ClusterBfs`] are, and which of them this one is.
-///
-/// **Use it only on a network that you trust.** There is no authentication and no encryption:
-/// whoever can reach an address can pose as a peer, read the states, and corrupt or stop the search.
-///
-/// Needs the `cluster` feature.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[must_use]
-pub struct Cluster {
-    index: usize,
-    addresses: Vec<SocketAddr>,
-    threads: usize,
-    timeout: Duration,
-    connect_timeout: Option<Duration>,
-}
-
-impl Cluster {
-    /// Process number `my_index` of as many as there are `addresses`. Every process gives the same
-    /// list. This one listens on its own address and on no other, and only until all have connected.
-    pub fn new(
-        my_index: usize,
-        addresses: impl IntoIterator<Item = impl Borrow<SocketAddr>>,
-    ) -> Self {
-        let addresses = addresses.into_iter().map(|address| *address.borrow()).collect();
-        Self {
-            index: my_index,
-            addresses,
-            threads: 1,
-            timeout: Duration::from_secs(30),
-            connect_timeout: None,
-        }
-    }
-
-    /// The threads that search in each process, from 1 (the default) to 1,024. All processes must
-    /// give the same number.
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.threads = threads;
-        self
-    }
-
-    /// How long a peer may take to start, or stay silent, before the search fails: 30 seconds by
-    /// default, and at least 100 milliseconds. A peer that is merely busy is not silent.
-    pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.timeout = timeout;
-        self
-    }
-
-    /// How long a peer may take to start, if that should differ from [`timeout`](Self::timeout).
-    pub fn connect_timeout(mut self, timeout: Duration) -> Self {
-        self.connect_timeout = Some(timeout);
-        self
-    }
-
-    fn validate(&self) -> Result<()> {
-        let Self { index, addresses, threads, timeout, .. } = self;
-        let count = addresses.len();
-        let unusable = |&(n, address): &(usize, &SocketAddr)| {
-            addresses[..n].contains(address) || (address.port() == 0 && count > 1)
-        };
-        if *index >= count {
-            Err(Error::invalid(format_args!(
-                "there is no process {index} among {count} addresses; count from 0"
-            )))
-        } else if let Some((_, address)) = addresses.iter().enumerate().find(unusable) {
-            Err(Error::invalid(format_args!(
-                "{address} is repeated or has no port; each process needs its own"
-            )))
-        } else if !(1..=MAX_THREADS).contains(threads) {
-            Err(Error::invalid(format_args!(
-                "a process needs from 1 to {MAX_THREADS} threads, not {threads}"
-            )))
-        } else if *timeout < Duration::from_millis(100) {
-            Err(Error::invalid(format_args!(
-                "a time-out of {timeout:?} is too short; the least is 100ms"
-            )))
-        } else {
-            Ok(())
-        }
-    }
-
-    fn another_problem(&self, peer: usize) -> Error {
-        self.fault(peer, "has another problem; give all the same space, starts, label and question")
-    }
-
-    /// An error that blames process `peer`.
-    fn fault(&self, peer: usize, what: impl Display) -> Error {
-        Error::new(
-            ErrorKind::Cluster,
-            format_args!("process {peer} at {} {what}", self.addresses[peer]),
-        )
-    }
-}
 
 /// Breadth-first search shared among processes, on one machine or many. Each runs the same program
 /// with its own index, asks the same question, and gets the same answer.
 ///
 /// A state belongs to one thread of one process, chosen by a hash of its key. The space may be
 /// directed. If a process never starts, dies, freezes or panics, or has another problem, every other
-/// gets [`ErrorKind::Cluster`] within the [time-out](Cluster::timeout).
+/// gets [`ErrorKind::Cluster`](crate::ErrorKind::Cluster) within the [time-out](Cluster::timeout).
 ///
 /// A limit or a cancel in one process stops all with that error. State and expansion counts are those
-/// of the whole cluster, and may pass their limits by one round before that is noticed; memory is that
+/// of the whole cluster, and may pass their limits by two rounds before that is noticed; memory is that
 /// of this process, less timely's buffers.
 ///
 /// **Time:** each state is expanded once, and each successor is sent to its owner. A layer takes at

@@ -13,7 +13,7 @@ use timely::communication::allocator::ProcessBuilder;
 use timely::communication::allocator::zero_copy::allocator::TcpBuilder;
 use timely::communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
 
-use super::Cluster;
+use super::config::Cluster;
 use super::handshake::Link;
 use super::post::Post;
 use super::watch::{Fate, watch};

@@ -10,7 +10,7 @@ use std::net::Shutdown;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use super::Cluster;
+use super::config::Cluster;
 use super::handshake::Link;
 use crate::error::{Error, ErrorKind, Result};
 

@@ -1,21 +1,22 @@
 //! One worker's part of the search.
 //!
-//! All workers move in rounds: expand a batch, send each successor to its owner, take in what came.
-//! Each parcel carries its sender's [`Report`], so after a round all know the same facts and make the
-//! same decision, with no leader.
+//! All workers move in rounds: expand a batch, send each successor to its owner, and while those
+//! travel take in what came in the last round. Each parcel carries its sender's [`Report`], so after a
+//! round all know the same facts and make the same decision, with no leader.
 
 use alloc::vec::Vec;
-use core::mem::take;
+use core::mem::{swap, take};
 
-use super::Cluster;
-use super::post::{Parcel, Post};
+use super::config::Cluster;
+use super::parcel::{Parcel, Report, address, get, owner, words};
+use super::post::Post;
 use super::watch::Fate;
 use crate::engine::meter::Meter;
-use crate::engine::signature::{Keyed, mix};
+use crate::engine::signature::Keyed;
 use crate::error::{Error, Result};
 use crate::space::Pack;
 use crate::stats::Stats;
-use crate::store::{BATCH, Blocks, Budget, KeyTable, Mixer, Place, Word};
+use crate::store::{BATCH, Blocks, Budget, KeyTable, Mixer, Place};
 
 /// The most successors that a worker sends in a round, unless one state has more.
 const ROUND: usize = 1 << 17;
@@ -46,74 +47,6 @@ pub(super) enum Ending<K> {
     Layers(Vec<u64>),
 }
 
-/// What a worker tells all in a round. It goes at the end of each parcel.
-#[derive(Clone, Copy, Default)]
-struct Report<K> {
-    /// Whether it has more of this layer to go through.
-    busy: bool,
-    states: u64,
-    expansions: u64,
-    /// A goal, or on the way back a parent.
-    found: Option<K>,
-    /// A state and its digest, for another process to check.
-    witness: Option<(K, u64)>,
-}
-
-impl<K: Word> Report<K> {
-    const WORDS: usize = 10;
-
-    fn to_words(self) -> [u64; 10] {
-        let (found, (witness, digest)) =
-            (self.found.unwrap_or_default().widen(), self.witness.unwrap_or_default());
-        let (witness, flags) = (
-            witness.widen(),
-            [self.busy, self.found.is_some(), self.witness.is_some()].map(u64::from),
-        );
-        let [found_high, witness_high] = [found, witness].map(|key| (key >> 64) as u64);
-        [
-            flags[0],
-            flags[1],
-            flags[2],
-            self.states,
-            self.expansions,
-            found as u64,
-            found_high,
-            witness as u64,
-            witness_high,
-            digest,
-        ]
-    }
-
-    fn from_words(
-        [busy, has_found, has_witness, states, expansions, rest @ ..]: [u64; 10],
-    ) -> Self {
-        Self {
-            busy: busy != 0,
-            states,
-            expansions,
-            found: (has_found != 0).then(|| key_at(&rest[..2])),
-            witness: (has_witness != 0).then(|| (key_at(&rest[2..4]), rest[4])),
-        }
-    }
-}
-
-/// The words that a key takes in a parcel.
-const fn words<K: Word>() -> usize {
-    K::WIDTH.div_ceil(64) as usize
-}
-
-#[inline(always)]
-fn key_at<K: Word>(words: &[u64]) -> K {
-    K::narrow(words.iter().rev().fold(0, |key, &word| key << 64 | u128::from(word)))
-}
-
-/// The same in every process, and unrelated to a key's place in its owner's table.
-#[inline(always)]
-fn owner<K: Word>(key: K, workers: usize) -> usize {
-    let hash = mix(key.widen() as u64 ^ mix((key.widen() >> 64) as u64));
-    (((hash >> 32) * workers as u64) >> 32) as usize
-}
-
 struct Worker<'a, S: Pack, P> {
     post: &'a mut Post,
     cluster: &'a Cluster,
@@ -122,8 +55,9 @@ struct Worker<'a, S: Pack, P> {
     fate: &'a Fate,
     seen: KeyTable<S::Key>,
     mixer: Mixer<S::Key>,
-    /// One for each worker: to be sent before a round, and received after it.
-    parcels: Vec<Parcel>,
+    /// For each worker, the parcel to be sent to it, and the one from it that waits to be taken in.
+    outgoing: Vec<Parcel>,
+    arrived: Vec<Parcel>,
     report: Report<S::Key>,
     /// This worker's share of the layer being found.
     next: Blocks<S::Key>,
@@ -137,13 +71,22 @@ pub(super) fn search<S: Pack>(
     fate: &Fate,
 ) -> Result<Ending<S::Key>> {
     let mixer = Mixer::new(problem.keyed.width.bits());
-    let (seen, parcels) = (
-        KeyTable::new(mixer.bits(), meter.budget.share()),
-        alloc::vec![Vec::new(); post.workers()],
-    );
+    let seen = KeyTable::new(mixer.bits(), meter.budget.share());
+    let [outgoing, arrived] = [(); 2].map(|()| alloc::vec![Vec::new(); post.workers()]);
     let (report, next) = Default::default();
-    let mut worker =
-        Worker { post, cluster, problem, meter, fate, seen, mixer, parcels, report, next };
+    let mut worker = Worker {
+        post,
+        cluster,
+        problem,
+        meter,
+        fate,
+        seen,
+        mixer,
+        outgoing,
+        arrived,
+        report,
+        next,
+    };
     let ending = worker.search()?;
     // No process answers until all have found the last round within their limits.
     worker.round().map(|_| ending)
@@ -151,16 +94,16 @@ pub(super) fn search<S: Pack>(
 
 impl<S: Pack, P: FnMut(&Stats)> Worker<'_, S, P> {
     fn search(&mut self) -> Result<Ending<S::Key>> {
-        // A parcel is held by its sender, in timely's buffers and by its addressee.
+        // Two rounds are under way at once, in vectors that may have doubled, and in timely's buffers.
         let round = (self.meter.budget.limit / self.cluster.threads / 256).clamp(1, ROUND);
-        self.meter.budget.claim(4 * round * 8 * words::<S::Key>())?;
+        self.meter.budget.claim(6 * round * size_of::<S::Key>())?;
         let (me, workers) = (self.post.index(), self.post.workers());
         let mut mine = self.problem.starts.iter().filter(|&&key| owner(key, workers) == me);
-        mine.try_for_each(|&key| address(&mut self.parcels, key))?;
-        self.take_in()?;
+        mine.try_for_each(|&key| address(&mut self.arrived, key))?;
 
         let (mut counts, mut kept, mut counted) = (Vec::new(), Vec::new(), 0);
         loop {
+            self.take_in()?;
             let (layer, mut place) = (take(&mut self.next), Place::default());
             // The first round of a layer tells its size, since nothing has been taken in after it.
             let mut all = self.expand(&layer, &mut place, round)?;
@@ -173,10 +116,8 @@ impl<S: Pack, P: FnMut(&Stats)> Worker<'_, S, P> {
             }
             self.meter.budget.push(&mut counts, all.states - counted)?;
             counted = all.states;
-            self.take_in()?;
             while all.busy && all.found.is_none() {
                 all = self.expand(&layer, &mut place, round)?;
-                self.take_in()?;
             }
             if self.problem.goal.is_some() {
                 self.meter.budget.push(&mut kept, layer)?;
@@ -202,7 +143,7 @@ impl<S: Pack, P: FnMut(&Stats)> Worker<'_, S, P> {
             self.meter.count_expansion()?;
             self.report.expansions += 1;
             last = Some(key);
-            let parcels = &mut self.parcels[..];
+            let parcels = &mut self.outgoing[..];
             problem.keyed.successors(
                 key,
                 #[inline(always)]
@@ -221,19 +162,19 @@ impl<S: Pack, P: FnMut(&Stats)> Worker<'_, S, P> {
 
     /// Exchanges the parcels, and sums up everyone's reports.
     fn round(&mut self) -> Result<Report<S::Key>> {
-        let Self { post, cluster, problem, meter, fate, parcels, report, .. } = self;
-        let words = Report { witness: report.witness.take(), ..*report }.to_words();
-        parcels.iter_mut().for_each(|parcel| parcel.extend(words));
-        post.exchange(parcels, || fate.check().and_then(|()| meter.poll()))?;
+        let report = Report { witness: self.report.witness.take(), ..self.report };
+        self.outgoing.iter_mut().for_each(|parcel| report.append_to(parcel));
+        self.post.send(&mut self.outgoing);
+        self.take_in()?;
+        let Self { post, cluster, problem, meter, fate, outgoing, arrived, .. } = self;
+        swap(outgoing, arrived);
+        post.receive(arrived, || fate.check().and_then(|()| meter.poll()))?;
 
         let mut all = Report::default();
-        for (from, parcel) in parcels.iter_mut().enumerate() {
+        for (from, parcel) in arrived.iter_mut().enumerate() {
             let peer = from / cluster.threads;
-            let words = parcel
-                .last_chunk()
+            let theirs = Report::take_from(parcel)
                 .ok_or_else(|| cluster.fault(peer, "sent a parcel that makes no sense"))?;
-            let theirs = Report::<S::Key>::from_words(*words);
-            parcel.truncate(parcel.len() - Report::<S::Key>::WORDS);
             // Each worker checks its counterpart in the next process.
             if let Some((key, digest)) = theirs.witness
                 && from == (post.index() + cluster.threads) % post.workers()
@@ -249,12 +190,12 @@ impl<S: Pack, P: FnMut(&Stats)> Worker<'_, S, P> {
         meter.adopt_counts(all.states, all.expansions).map(|()| all)
     }
 
-    /// Puts the new keys of the parcels in the next layer, and empties the parcels.
+    /// Puts the new keys that have arrived in the next layer, and empties their parcels.
     fn take_in(&mut self) -> Result<()> {
-        let Self { problem, meter, seen, mixer, parcels, report, next, .. } = self;
+        let Self { problem, meter, seen, mixer, arrived, report, next, .. } = self;
         let width = words::<S::Key>();
-        for batch in parcels.iter().flat_map(|parcel| parcel.chunks(BATCH * width)) {
-            let key = |n: usize| key_at::<S::Key>(&batch[n * width..][..width]);
+        for batch in arrived.iter().flat_map(|parcel| parcel.chunks(BATCH * width)) {
+            let key = |n: usize| get::<S::Key>(batch, n);
             let (mut new, mut count) = ([0; BATCH], 0);
             seen.insert_batch(
                 batch.len() / width,
@@ -275,7 +216,7 @@ impl<S: Pack, P: FnMut(&Stats)> Worker<'_, S, P> {
                 }
             }
         }
-        parcels.iter_mut().for_each(Vec::clear);
+        arrived.iter_mut().for_each(Vec::clear);
         Ok(())
     }
 
@@ -289,7 +230,7 @@ impl<S: Pack, P: FnMut(&Stats)> Worker<'_, S, P> {
         let mut keys = Vec::new();
         Budget::default().reserve_exact(&mut keys, layers.len() + 1)?;
         keys.push(key);
-        self.parcels.iter_mut().for_each(Vec::clear);
+        self.arrived.iter_mut().for_each(Vec::clear);
         for layer in layers.iter().rev() {
             let mut place = Place::default();
             key = loop {
@@ -316,15 +257,4 @@ impl<S: Pack, P: FnMut(&Stats)> Worker<'_, S, P> {
         }
         Ok(Ending::Path(keys))
     }
-}
-
-/// Puts a key in the parcel for its owner.
-#[inline(always)]
-fn address<K: Word>(parcels: &mut [Parcel], key: K) -> Result<()> {
-    let parcel = &mut parcels[owner(key, parcels.len())];
-    if parcel.capacity() - parcel.len() < words::<K>() {
-        parcel.try_reserve(64).map_err(|_| Error::out_of_memory())?;
-    }
-    (0..words::<K>()).for_each(|word| parcel.push((key.widen() >> (64 * word)) as u64));
-    Ok(())
 }

@@ -1,0 +1,104 @@
+//! The addresses and options of a cluster.
+
+use alloc::vec::Vec;
+use core::borrow::Borrow;
+use core::fmt::Display;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use crate::error::{Error, ErrorKind, Result};
+
+const MAX_THREADS: usize = 1024;
+
+/// Where the processes of a [`ClusterBfs`](crate::ClusterBfs) are, and which of them this one is.
+///
+/// **Use it only on a network that you trust.** There is no authentication and no encryption:
+/// whoever can reach an address can pose as a peer, read the states, and corrupt or stop the search.
+///
+/// Needs the `cluster` feature.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Cluster {
+    pub(super) index: usize,
+    pub(super) addresses: Vec<SocketAddr>,
+    pub(super) threads: usize,
+    pub(super) timeout: Duration,
+    pub(super) connect_timeout: Option<Duration>,
+}
+
+impl Cluster {
+    /// Process number `my_index` of as many as there are `addresses`. Every process gives the same
+    /// list. This one listens on its own address and on no other, and only until all have connected.
+    pub fn new(
+        my_index: usize,
+        addresses: impl IntoIterator<Item = impl Borrow<SocketAddr>>,
+    ) -> Self {
+        let addresses = addresses.into_iter().map(|address| *address.borrow()).collect();
+        Self {
+            index: my_index,
+            addresses,
+            threads: 1,
+            timeout: Duration::from_secs(30),
+            connect_timeout: None,
+        }
+    }
+
+    /// The threads that search in each process, from 1 (the default) to 1,024. All processes must
+    /// give the same number.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = threads;
+        self
+    }
+
+    /// How long a peer may take to start, or stay silent, before the search fails: 30 seconds by
+    /// default, and at least 100 milliseconds. A peer that is merely busy is not silent.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout;
+        self
+    }
+
+    /// How long a peer may take to start, if that should differ from [`timeout`](Self::timeout).
+    pub fn connect_timeout(mut self, timeout: Duration) -> Self {
+        self.connect_timeout = Some(timeout);
+        self
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        let Self { index, addresses, threads, timeout, .. } = self;
+        let count = addresses.len();
+        let unusable = |&(n, address): &(usize, &SocketAddr)| {
+            addresses[..n].contains(address) || (address.port() == 0 && count > 1)
+        };
+        if *index >= count {
+            Err(Error::invalid(format_args!(
+                "there is no process {index} among {count} addresses; count from 0"
+            )))
+        } else if let Some((_, address)) = addresses.iter().enumerate().find(unusable) {
+            Err(Error::invalid(format_args!(
+                "{address} is repeated or has no port; each process needs its own"
+            )))
+        } else if !(1..=MAX_THREADS).contains(threads) {
+            Err(Error::invalid(format_args!(
+                "a process needs from 1 to {MAX_THREADS} threads, not {threads}"
+            )))
+        } else if *timeout < Duration::from_millis(100) {
+            Err(Error::invalid(format_args!(
+                "a time-out of {timeout:?} is too short; the least is 100ms"
+            )))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn another_problem(&self, peer: usize) -> Error {
+        self.fault(peer, "has another problem; give all the same space, starts, label and question")
+    }
+
+    /// An error that blames process `peer`.
+    pub(super) fn fault(&self, peer: usize, what: impl Display) -> Error {
+        Error::new(
+            ErrorKind::Cluster,
+            format_args!("process {peer} at {} {what}", self.addresses[peer]),
+        )
+    }
+}

@@ -1,0 +1,93 @@
+//! What one worker sends another in a round: keys, and then a report.
+
+use alloc::vec::Vec;
+
+use crate::engine::signature::mix;
+use crate::error::{Error, Result};
+use crate::store::Word;
+
+/// A number takes one or more words, the lowest first.
+pub(super) type Parcel = Vec<u32>;
+
+/// The words that a key takes.
+pub(super) const fn words<K: Word>() -> usize {
+    K::WIDTH as usize / 32
+}
+
+#[inline(always)]
+fn put<K: Word>(parcel: &mut Parcel, number: K) {
+    (0..words::<K>()).for_each(|word| parcel.push((number.widen() >> (32 * word)) as u32));
+}
+
+/// The number at `index` in a list of them.
+#[inline(always)]
+pub(super) fn get<K: Word>(list: &[u32], index: usize) -> K {
+    let words = &list[index * words::<K>()..][..words::<K>()];
+    K::narrow(words.iter().rev().fold(0, |number, &word| number << 32 | u128::from(word)))
+}
+
+/// The same in every process, and unrelated to a key's place in its owner's table.
+#[inline(always)]
+pub(super) fn owner<K: Word>(key: K, workers: usize) -> usize {
+    let hash = mix(key.widen() as u64 ^ mix((key.widen() >> 64) as u64));
+    (((hash >> 32) * workers as u64) >> 32) as usize
+}
+
+/// Puts a key in the parcel for its owner.
+#[inline(always)]
+pub(super) fn address<K: Word>(parcels: &mut [Parcel], key: K) -> Result<()> {
+    let parcel = &mut parcels[owner(key, parcels.len())];
+    if parcel.capacity() - parcel.len() < words::<K>() {
+        parcel.try_reserve(64).map_err(|_| Error::out_of_memory())?;
+    }
+    put(parcel, key);
+    Ok(())
+}
+
+/// What a worker tells all in a round.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Report<K> {
+    /// Whether it has more of this layer to go through.
+    pub(super) busy: bool,
+    pub(super) states: u64,
+    pub(super) expansions: u64,
+    /// A goal, or on the way back a parent.
+    pub(super) found: Option<K>,
+    /// A state and its digest, for another process to check.
+    pub(super) witness: Option<(K, u64)>,
+}
+
+/// A report is this many 128-bit numbers.
+const FIELDS: usize = 8;
+
+impl<K: Word> Report<K> {
+    pub(super) fn append_to(self, parcel: &mut Parcel) {
+        let (witness, digest) = self.witness.unwrap_or_default();
+        let fields: [u128; FIELDS] = [
+            self.busy.into(),
+            self.states.into(),
+            self.expansions.into(),
+            self.found.is_some().into(),
+            self.found.unwrap_or_default().widen(),
+            self.witness.is_some().into(),
+            witness.widen(),
+            digest.into(),
+        ];
+        fields.into_iter().for_each(|field| put(parcel, field));
+    }
+
+    /// Leaves only the keys in `parcel`. It is `None` if that is too short to be one.
+    pub(super) fn take_from(parcel: &mut Parcel) -> Option<Self> {
+        let start = parcel.len().checked_sub(FIELDS * words::<u128>())?;
+        let [busy, states, expansions, has_found, found, has_witness, witness, digest] =
+            core::array::from_fn::<u128, FIELDS, _>(|field| get(&parcel[start..], field));
+        parcel.truncate(start);
+        Some(Self {
+            busy: busy != 0,
+            states: states as u64,
+            expansions: expansions as u64,
+            found: (has_found != 0).then_some(K::narrow(found)),
+            witness: (has_witness != 0).then_some((K::narrow(witness), digest as u64)),
+        })
+    }
+}
