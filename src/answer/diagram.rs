@@ -3,6 +3,7 @@
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use alloc::{format, vec};
+use core::fmt::{Debug, Display};
 
 use super::{Path, StateGraph};
 
@@ -33,8 +34,38 @@ pub struct Diagram<'g, T, A> {
     marked_edges: Vec<bool>,
 }
 
+impl<T, A> StateGraph<T, A> {
+    /// A drawing with labels of your choice, on which a path can be marked.
+    pub fn diagram<L: Display, M: Display>(
+        &self,
+        state_label: impl Fn(&T) -> L,
+        action_label: impl Fn(&A) -> M,
+    ) -> Diagram<'_, T, A> {
+        let states = self.states().iter().map(|state| format!("{}", state_label(state)));
+        let actions = self.edges().iter().map(|(_, _, action)| format!("{}", action_label(action)));
+        Diagram::new(self, states.collect(), actions.collect())
+    }
+}
+
+impl<T: Debug, A: Debug> StateGraph<T, A> {
+    /// The graph in Graphviz's DOT language, labelled by `Debug`.
+    pub fn to_dot(&self) -> String {
+        self.debug_diagram().to_dot()
+    }
+
+    /// The graph as a Mermaid flowchart, labelled by `Debug`.
+    pub fn to_mermaid(&self) -> String {
+        self.debug_diagram().to_mermaid()
+    }
+
+    fn debug_diagram(&self) -> Diagram<'_, T, A> {
+        let unless_unit = |label: String| if label == "()" { String::new() } else { label };
+        self.diagram(|state| format!("{state:?}"), |action| unless_unit(format!("{action:?}")))
+    }
+}
+
 impl<'g, T, A> Diagram<'g, T, A> {
-    pub(super) fn new(
+    fn new(
         graph: &'g StateGraph<T, A>,
         state_labels: Vec<String>,
         edge_labels: Vec<String>,

@@ -1,11 +1,6 @@
 //! A space made explicit.
 
-use alloc::format;
-use alloc::string::String;
 use alloc::vec::Vec;
-use core::fmt::{Debug, Display};
-
-use super::Diagram;
 
 /// The states of a space and every move between them, for drawing or for another graph library.
 ///
@@ -59,33 +54,5 @@ impl<T, A> StateGraph<T, A> {
     /// `from`. Loops and parallel moves are included.
     pub fn edges(&self) -> &[(usize, usize, A)] {
         &self.edges
-    }
-
-    /// A drawing with labels of your choice, on which a path can be marked.
-    pub fn diagram<L: Display, M: Display>(
-        &self,
-        state_label: impl Fn(&T) -> L,
-        action_label: impl Fn(&A) -> M,
-    ) -> Diagram<'_, T, A> {
-        let states = self.states.iter().map(|state| format!("{}", state_label(state)));
-        let actions = self.edges.iter().map(|(_, _, action)| format!("{}", action_label(action)));
-        Diagram::new(self, states.collect(), actions.collect())
-    }
-}
-
-impl<T: Debug, A: Debug> StateGraph<T, A> {
-    /// The graph in Graphviz's DOT language, labelled by `Debug`.
-    pub fn to_dot(&self) -> String {
-        self.debug_diagram().to_dot()
-    }
-
-    /// The graph as a Mermaid flowchart, labelled by `Debug`.
-    pub fn to_mermaid(&self) -> String {
-        self.debug_diagram().to_mermaid()
-    }
-
-    fn debug_diagram(&self) -> Diagram<'_, T, A> {
-        let unless_unit = |label: String| if label == "()" { String::new() } else { label };
-        self.diagram(|state| format!("{state:?}"), |action| unless_unit(format!("{action:?}")))
     }
 }

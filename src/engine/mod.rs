@@ -3,6 +3,7 @@
 mod best_first;
 mod bfs;
 mod bidirectional;
+mod clock;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod control;

@@ -12,6 +12,7 @@
 //! Every move costs 1. A state belongs to the puzzle that made it; given to a puzzle of another
 //! size it means nothing.
 
+mod common;
 mod hanoi;
 mod pancakes;
 mod permutation;
@@ -20,40 +21,12 @@ mod stone_groups;
 mod three_jugs;
 mod two_jugs;
 
-use core::fmt::Display;
-use core::ops::RangeInclusive;
-
 pub use hanoi::{DiscMove, Hanoi, Towers};
 pub use pancakes::{Flip, Pancakes, Stack};
 pub use sliding_tiles::{Board, Slide, SlidingTiles};
 pub use stone_groups::{StoneGroups, StoneMove, Stones};
 pub use three_jugs::{Pour, ThreeJugs, ThreeLevels};
 pub use two_jugs::{JugMove, TwoJugs, TwoLevels};
-
-use crate::{Error, ErrorKind, Result};
-
-fn invalid(message: impl Display) -> Error {
-    Error::new(ErrorKind::InvalidInput, message)
-}
-
-/// Every state that these puzzles make can be solved.
-fn foreign_state() -> Error {
-    invalid("this state comes from a puzzle of another size")
-}
-
-/// Refuses a size outside its range.
-fn require<T: PartialOrd + Display>(what: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
-    let (least, most) = (range.start(), range.end());
-    if range.contains(&value) {
-        return Ok(());
-    }
-    Err(invalid(format_args!("{what} is {value}, but must be from {least} to {most}")))
-}
-
-/// The bits that a number up to `max` needs.
-fn bits_for(max: u32) -> u32 {
-    u32::BITS - max.leading_zeros()
-}
 
 /// Makes every move of a puzzle cost 1.
 macro_rules! unit_costs {
@@ -69,8 +42,3 @@ macro_rules! unit_costs {
     )*};
 }
 unit_costs!(TwoJugs, ThreeJugs, StoneGroups, SlidingTiles, Pancakes, Hanoi);
-
-/// The name of a jug, a group or a peg.
-fn letter(index: u8) -> char {
-    char::from(b'A'.wrapping_add(index))
-}

@@ -3,8 +3,8 @@
 use alloc::vec::Vec;
 use core::fmt;
 
+use super::common::{foreign_state, require};
 use super::permutation::{self, item, mask};
-use super::{foreign_state, require};
 use crate::{IdaStar, Pack, Path, Rank, Result, StateSpace, Undirected, Unrank};
 
 /// A stack of pancakes of different sizes, sorted at first. A move turns over the top two or more.

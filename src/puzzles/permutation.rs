@@ -1,6 +1,6 @@
 //! Permutations of up to sixteen items, four bits each, the first item lowest.
 
-use super::invalid;
+use super::common::invalid;
 use crate::Result;
 
 pub(super) const ONES: u64 = 0x1111_1111_1111_1111;

@@ -3,8 +3,8 @@
 use alloc::vec::Vec;
 use core::fmt;
 
+use super::common::{foreign_state, invalid, require};
 use super::permutation::{self, ONES, item};
-use super::{foreign_state, invalid, require};
 use crate::{IdaStar, Pack, Path, Rank, Result, StateSpace, Undirected, Unrank};
 
 /// Numbered tiles and one blank on a board of up to 16 cells. A move slides a tile into the blank.

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::{bits_for, letter, require};
+use super::common::{bits_for, letter, require};
 use crate::visited::{BitSet, Canonical};
 use crate::{Bfs, Pack, Path, Rank, Result, StateSpace, Symmetric, Unrank};
 

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::{bits_for, require};
+use super::common::{bits_for, letter, require};
 use crate::visited::BitSet;
 use crate::{Bfs, Pack, Rank, Result, StateSpace, Unrank};
 
@@ -155,6 +155,6 @@ impl fmt::Display for ThreeLevels {
 
 impl fmt::Display for Pour {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "pour {} into {}", super::letter(self.from), super::letter(self.to))
+        write!(f, "pour {} into {}", letter(self.from), letter(self.to))
     }
 }

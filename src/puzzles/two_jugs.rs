@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::{bits_for, require};
+use super::common::{bits_for, require};
 use crate::visited::BitSet;
 use crate::{Bfs, Pack, Path, Rank, Result, StateSpace, Unrank};
 

@@ -9,6 +9,9 @@ use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::system;
 use crate::error::{Error, ErrorKind, Result};
 
+/// A table of up to this many bytes keeps its storage when it is cleared.
+pub(super) const KEPT_BYTES: usize = 4 << 10;
+
 /// Bytes held against a limit. Containers claim before they allocate.
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "parallel"), expect(unreachable_pub, reason = "`Share` names it"))]

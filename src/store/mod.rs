@@ -22,14 +22,7 @@ pub use hash::DefaultHashBuilder;
 pub(crate) use hash::{fixed_hash, strong_hash};
 pub(crate) use interner::Interner;
 pub(crate) use key_table::KeyTable;
-use pipeline::AHEAD;
-pub(crate) use pipeline::{BATCH, for_each_set, pipeline};
+pub(crate) use pipeline::{BATCH, CACHED_BYTES, for_each_set, pipeline};
 pub(crate) use slots::Slots;
 pub(crate) use value_set::ValueSet;
 pub(crate) use word::{Mixer, Word};
-
-/// A table of up to this many bytes stays in cache, where batching costs more than it saves.
-pub(crate) const CACHED_BYTES: usize = 512 << 10;
-
-/// A table of up to this many bytes keeps its storage when it is cleared.
-const KEPT_BYTES: usize = 4 << 10;

@@ -5,6 +5,9 @@ use crate::error::Result;
 /// How many states a large table likes to be given at once.
 pub(crate) const BATCH: usize = 1024;
 
+/// A table of up to this many bytes stays in cache, where batching costs more than it saves.
+pub(crate) const CACHED_BYTES: usize = 512 << 10;
+
 /// How far prefetches run ahead: enough to keep the processor's miss queue full.
 pub(super) const AHEAD: usize = 32;
 

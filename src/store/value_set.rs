@@ -2,7 +2,8 @@
 
 use core::mem::needs_drop;
 
-use super::{Budget, Interner, KEPT_BYTES, Slots, pipeline};
+use super::budget::KEPT_BYTES;
+use super::{Budget, Interner, Slots, pipeline};
 use crate::error::Result;
 
 /// Small plain values sit in the table itself. Others sit in a list, which is smaller than a

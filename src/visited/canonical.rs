@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::VisitedSet;
+use super::set::VisitedSet;
 #[cfg(feature = "parallel")]
 use super::shared::{Batch, Share};
 use crate::error::Result;

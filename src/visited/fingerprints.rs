@@ -3,9 +3,9 @@
 use core::fmt;
 use core::hash::Hash;
 
+use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
 use super::shared::{Batch, Groups, Share, SharedKeys};
-use super::{VisitedSet, batch_size_for};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 #[cfg(feature = "parallel")]

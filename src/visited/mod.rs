@@ -20,10 +20,9 @@ mod canonical;
 mod fingerprints;
 mod hashed;
 mod packed;
+mod set;
 #[cfg(feature = "parallel")]
 pub(crate) mod shared;
-
-use alloc::boxed::Box;
 
 pub use crate::store::DefaultHashBuilder;
 pub use bit_set::BitSet;
@@ -33,146 +32,7 @@ pub use canonical::Canonical;
 pub use fingerprints::Fingerprints;
 pub use hashed::Hashed;
 pub use packed::Packed;
+pub use set::VisitedSet;
+pub(crate) use set::conclusive;
 #[cfg(feature = "parallel")]
 pub use shared::ParallelSet;
-
-use crate::error::{Error, Result};
-use crate::space::StateSpace;
-
-/// A way to remember states. Engines rebuild paths without its help, so it need only say whether a
-/// state is new.
-///
-/// Pass `&mut set` to an engine to look at the set afterwards, or a `Box<dyn VisitedSet<S>>` to
-/// choose one at run time.
-///
-/// ```
-/// use std::collections::BTreeSet;
-/// use state_space_search::{Bfs, Result, StateSpace, VisitedSet, from_fn};
-///
-/// struct Sorted<T>(BTreeSet<T>);
-///
-/// impl<S: StateSpace<State: Ord>> VisitedSet<S> for Sorted<S::State> {
-///     fn reset(&mut self, _: &S) -> Result<()> {
-///         self.0.clear();
-///         Ok(())
-///     }
-///     fn insert(&mut self, _: &S, state: &S::State) -> Result<bool> {
-///         Ok(self.0.insert(state.clone()))
-///     }
-///     fn is_exact(&self) -> bool {
-///         true
-///     }
-///     fn memory_bytes(&self) -> usize {
-///         self.0.len() * size_of::<S::State>()
-///     }
-/// }
-///
-/// let mut set = Sorted(BTreeSet::new());
-/// let squares = from_fn(3_u32, |&n| [n * n % 100]);
-/// Bfs::new(&squares).visited(&mut set).census()?;
-/// assert_eq!(Vec::from_iter(set.0), [3, 9, 21, 41, 61, 81]);
-/// # Ok::<(), state_space_search::Error>(())
-/// ```
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot remember the states of `{S}`",
-    note = "`Packed` needs the space to implement `Pack`, `BitSet` needs `Rank` and `Canonical` needs `Symmetric`",
-    note = "a set of your own must implement `VisitedSet`"
-)]
-pub trait VisitedSet<S: StateSpace> {
-    /// Forgets every state. Engines call this before each question.
-    fn reset(&mut self, space: &S) -> Result<()>;
-
-    /// Remembers `state`, and tells whether it is new. A lossy set may call a new state known, but
-    /// no set may call a known state new.
-    fn insert(&mut self, space: &S, state: &S::State) -> Result<bool>;
-
-    /// Whether a new state is always recognised as new.
-    fn is_exact(&self) -> bool;
-
-    /// The bytes held now. Engines ask often, so this should be quick.
-    fn memory_bytes(&self) -> usize;
-
-    /// How many states the set would now like to be given at once. Above 1, an engine that can do
-    /// so gathers them for [`insert_batch`](Self::insert_batch).
-    ///
-    /// Batches pay when the set has outgrown the cache and can overlap its misses.
-    fn batch_size(&self) -> usize {
-        1
-    }
-
-    /// Inserts `states` in order, writing to `is_new` what [`insert`](Self::insert) would return
-    /// for each. The two slices must have the same length.
-    fn insert_batch(&mut self, space: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {
-        for (state, is_new) in states.iter().zip(is_new) {
-            *is_new = self.insert(space, state)?;
-        }
-        Ok(())
-    }
-
-    /// Tells the set the most bytes that it may hold from now on, also after a reset. It should
-    /// return [`MemoryLimit`](crate::ErrorKind::MemoryLimit) rather than grow past that.
-    ///
-    /// A set that ignores this is stopped a little later, when the engine next looks at
-    /// [`memory_bytes`](Self::memory_bytes).
-    fn set_memory_budget(&mut self, _bytes: usize) {}
-
-    /// About how many new states a lossy set has called known since the last reset. States that
-    /// could be reached only through those were never offered, and are not included.
-    fn missed_estimate(&self) -> f64 {
-        0.0
-    }
-
-    /// Whether the set takes symmetric states for one, so that its counts are not comparable with
-    /// those of other sets.
-    fn counts_classes(&self) -> bool {
-        false
-    }
-}
-
-macro_rules! forward_visited_set {
-    ($($pointer:ty),*) => {$(
-        impl<S: StateSpace, V: VisitedSet<S> + ?Sized> VisitedSet<S> for $pointer {
-            fn reset(&mut self, space: &S) -> Result<()> {
-                (**self).reset(space)
-            }
-            #[inline(always)]
-            fn insert(&mut self, space: &S, state: &S::State) -> Result<bool> {
-                (**self).insert(space, state)
-            }
-            fn is_exact(&self) -> bool {
-                (**self).is_exact()
-            }
-            fn memory_bytes(&self) -> usize {
-                (**self).memory_bytes()
-            }
-            fn batch_size(&self) -> usize {
-                (**self).batch_size()
-            }
-            fn insert_batch(&mut self, space: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {
-                (**self).insert_batch(space, states, is_new)
-            }
-            fn set_memory_budget(&mut self, bytes: usize) {
-                (**self).set_memory_budget(bytes);
-            }
-            fn missed_estimate(&self) -> f64 {
-                (**self).missed_estimate()
-            }
-            fn counts_classes(&self) -> bool {
-                (**self).counts_classes()
-            }
-        }
-    )*};
-}
-forward_visited_set!(&mut V, Box<V>);
-
-/// The batch size for a table of this many bytes.
-#[inline]
-fn batch_size_for(bytes: usize) -> usize {
-    if bytes > crate::store::CACHED_BYTES { crate::store::BATCH } else { 1 }
-}
-
-/// Whether a search that ran out of states with this set has really seen them all.
-#[inline]
-pub(crate) fn conclusive<S: StateSpace>(set: &impl VisitedSet<S>) -> Result<()> {
-    if set.is_exact() { Ok(()) } else { Err(Error::inconclusive()) }
-}

@@ -2,9 +2,9 @@
 
 use core::fmt;
 
+use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
 use super::shared::{Batch, Groups, Share, SharedKeys};
-use super::{VisitedSet, batch_size_for};
 use crate::error::Result;
 use crate::space::contract::KeyWidth;
 use crate::space::{Key, Pack};

@@ -6,18 +6,21 @@
 
 use alloc::vec::Vec;
 use core::hash::{BuildHasher, Hash};
-use core::mem::take;
+use core::mem::{replace, take};
 use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 
 use rayon::prelude::*;
 
-use super::VisitedSet;
+use super::set::VisitedSet;
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::store::{Budget, KeyTable, ValueSet, Word};
 
 /// The visited sets that [`Bfs::parallel`](crate::Bfs::parallel) can use: all of the built-in ones,
 /// and mutable references to them. The trait is sealed.
+///
+/// The threads take the states out of a set that grows, and do not give them back. So such a set
+/// may be empty after the question.
 ///
 /// Needs the `parallel` feature.
 #[diagnostic::on_unimplemented(
@@ -249,7 +252,7 @@ impl<K: Word> SharedKeys<K> {
         let shards = Shards::new(shard_bits, || KeyTable::new(low_bits, budget.share()));
         // In the table's own order the keys would all arrive at one end of a small shard.
         shards.0.iter().try_for_each(|shard| shard.lock().reserve(keys.len() >> shard_bits))?;
-        take(keys).for_each(|key| {
+        replace(keys, KeyTable::new(keys.bits(), Budget::default())).for_each(|key| {
             let shard = &shards.0[(key >> low_bits).widen() as usize];
             shard.lock().insert(key & K::ones(low_bits)).map(drop)
         })?;

@@ -108,6 +108,14 @@ fn a_space_of_exactly_the_state_limit_succeeds() {
 }
 
 #[test]
+fn a_limit_beyond_the_machine_is_not_taken_at_its_word() {
+    // The state limit cuts the layers in memory short, so the last is done as a wide one.
+    let limits = Limits::new().memory_bytes(usize::MAX / 2).states(5000);
+    let census = DiskBfs::new(&Net::cube(13), scratch_dir()).limits(limits).census();
+    assert_eq!(kind(census), Some(ErrorKind::StateLimit));
+}
+
+#[test]
 fn keys_of_every_width() {
     assert_eq!(
         DiskBfs::new(&WideKeys, scratch_dir()).limits(tight()).census(),

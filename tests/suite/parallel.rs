@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 
 use state_space_search::puzzles::Pancakes;
-use state_space_search::visited::{Bloom, Fingerprints, ParallelSet};
+use state_space_search::visited::{BitSet, Bloom, Fingerprints, Hashed, Packed, ParallelSet};
 use state_space_search::{Bfs, TwoBitBfs, from_fn};
 
 use crate::engines::pooled;
@@ -88,6 +88,22 @@ fn any_number_of_threads_gives_the_same_answers() {
             crate::assert_replays(&words, &path);
         });
     }
+}
+
+#[test]
+fn a_borrowed_set_is_still_a_set_afterwards() {
+    fn check(mut set: impl ParallelSet<Net> + Send) {
+        let net = Net::cube(14);
+        for _ in 0..2 {
+            let census = pooled(|| Bfs::new(&net).visited(&mut set).parallel().census());
+            assert_eq!(census.unwrap().total(), 1 << 14);
+            assert_eq!(set.insert(&net, &5).and_then(|_| set.insert(&net, &5)), Ok(false));
+        }
+    }
+    check(Hashed::new());
+    check(Packed::new());
+    check(BitSet::new());
+    check(Fingerprints::new());
 }
 
 #[test]

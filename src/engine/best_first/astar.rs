@@ -2,8 +2,9 @@
 
 use core::marker::PhantomData;
 
+use super::options::best_first_options;
+use super::scratch::{Lookup, Sparse};
 use super::search::{Setup, path_to};
-use super::{Lookup, Sparse, best_first_options};
 use crate::answer::{AllPathsOf, PathOf};
 use crate::engine::control::{Control, NoProgress, common_options};
 use crate::error::Result;

@@ -3,8 +3,9 @@
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
+use super::options::best_first_options;
+use super::scratch::{Lookup, Sparse};
 use super::search::{Setup, Unguided};
-use super::{Lookup, Sparse, best_first_options};
 use crate::answer::{AllPathsOf, Distances, Node, PathOf, Visit};
 use crate::engine::control::{Control, NoProgress, common_options};
 use crate::engine::sums::Sums;

@@ -1,8 +1,7 @@
 //! Frontier search: dropping the layers that no move can lead back to.
 
-use super::Options;
-use super::search::{Layer, Workers};
-use super::sweep::Sweep;
+use super::sweep::{Layer, Sweep};
+use super::workers::Workers;
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::visited::VisitedSet;
@@ -19,15 +18,15 @@ pub(super) struct Forgetter<T> {
 impl<T: Clone + Eq> Forgetter<T> {
     #[inline]
     pub(super) fn new<S: StateSpace>(
-        options: Options,
+        forget: bool,
         set: &impl VisitedSet<S>,
     ) -> Result<Option<Self>> {
-        if options.forget && !set.is_exact() {
+        if forget && !set.is_exact() {
             return Err(Error::invalid(
                 "`forget_old_layers` needs an exact visited set; with a lossy one it might never end",
             ));
         }
-        Ok(options.forget.then_some(Self { oldest: 1, witness: None }))
+        Ok(forget.then_some(Self { oldest: 1, witness: None }))
     }
 
     /// To be called when `layer` has been expanded into the sweep's harvest.

@@ -2,10 +2,10 @@
 
 use core::slice;
 
-use super::Bfs;
 use super::forget::Forgetter;
-use super::search::{Layer, OneThread};
-use super::sweep::{Flow, Halt, Harvest, NoGoal, Sweep};
+use super::front::Bfs;
+use super::sweep::{Flow, Halt, Harvest, Layer, NoGoal, Sweep};
+use super::workers::OneThread;
 use crate::answer::Visit;
 use crate::engine::visits::{Walk, into_visits};
 use crate::error::{Error, Result};
@@ -59,7 +59,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Walk for Bfs<'_, S, V, P
     fn begin(&mut self, cursor: &mut Self::Cursor) -> Result<()> {
         let (space, set, meter) = (self.space, &mut self.set, &mut self.control.meter);
         meter.begin::<S::State>()?;
-        cursor.forgetter = Forgetter::new(self.options, set)?;
+        cursor.forgetter = Forgetter::new(self.options.forget, set)?;
         let mut sweep =
             Sweep { space, set, meter, goal: &mut NoGoal, harvest: &mut cursor.harvest };
         cursor.error = failure(sweep.seed(&self.control.starts));

@@ -1,9 +1,11 @@
 //! Breadth-first search.
 //!
-//! [`search`] has the loop over layers and [`sweep`] the expansion of one. [`trail`] records paths
-//! and [`replay`] turns that record into moves.
+//! From the bottom up: [`trail`] records paths, [`sweep`] expands states, and [`replay`] turns the
+//! record into moves. [`search`] has the loop over layers, which it hands to [`workers`]. [`front`]
+//! is the engine, to which [`iter`], [`whole`] and `parallel` add questions.
 
 mod forget;
+mod front;
 mod iter;
 #[cfg(feature = "parallel")]
 mod parallel;
@@ -12,127 +14,8 @@ mod search;
 mod sweep;
 mod trail;
 mod whole;
+mod workers;
 
-use alloc::vec::Vec;
-
-use super::control::{Control, NoProgress, common_options};
-use crate::answer::{Census, Path};
-use crate::error::Result;
-use crate::space::{StateSpace, Undirected};
-use crate::stats::Stats;
-use crate::visited::{Hashed, VisitedSet};
+pub use front::Bfs;
 #[cfg(feature = "parallel")]
 pub use parallel::ParallelBfs;
-use search::OneThread;
-
-/// Breadth-first search: the path with the fewest moves, or every state in order of distance.
-///
-/// **Time:** each state is expanded once. **Space:** the visited set and up to two layers of
-/// states; [`find`](Self::find) adds a little over two bytes a state.
-///
-/// ```
-/// use state_space_search::{Bfs, from_fn};
-///
-/// const JUMPS: [(i32, i32); 8] =
-///     [(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)];
-/// let knight = from_fn((0, 0), |&(x, y)| JUMPS.map(|(dx, dy)| (x + dx, y + dy)));
-///
-/// let path = Bfs::new(&knight).find(|&at| at == (4, 6))?.unwrap();
-/// assert_eq!(path.len(), 4);
-/// assert_eq!(Bfs::new(&knight).max_depth(2).census()?.layers(), [1, 8, 32]);
-///
-/// // Iteration is lazy, so an endless space is fine.
-/// for visit in Bfs::new(&knight).into_iter().take(9) {
-///     assert!(visit?.depth <= 1);
-/// }
-/// # Ok::<(), state_space_search::Error>(())
-/// ```
-#[must_use = "an engine does nothing until it is asked a question"]
-pub struct Bfs<'s, S: StateSpace, V = Hashed<<S as StateSpace>::State>, P = NoProgress> {
-    space: &'s S,
-    set: V,
-    options: Options,
-    control: Control<S::State, P>,
-}
-
-#[derive(Clone, Copy)]
-struct Options {
-    max_depth: usize,
-    forget: bool,
-}
-
-common_options!(Bfs[V] where S: StateSpace { space, set, options });
-
-impl<'s, S: StateSpace> Bfs<'s, S> {
-    /// A search of `space` that remembers states in a [`Hashed`] set.
-    #[inline]
-    pub fn new(space: &'s S) -> Self {
-        let options = Options { max_depth: usize::MAX, forget: false };
-        Self { space, set: Hashed::new(), options, control: Control::new() }
-    }
-}
-
-impl<'s, S: StateSpace, V, P> Bfs<'s, S, V, P> {
-    /// Remembers states in `set`. See [`visited`](crate::visited) for the choice.
-    pub fn visited<W: VisitedSet<S>>(self, set: W) -> Bfs<'s, S, W, P> {
-        Bfs { space: self.space, set, options: self.options, control: self.control }
-    }
-
-    /// Looks no further than this many moves from a start.
-    pub fn max_depth(mut self, moves: usize) -> Self {
-        self.options.max_depth = moves;
-        self
-    }
-
-    /// Keeps only about three layers in the visited set (frontier search), since in an undirected
-    /// space a move can lead back no further. Paths are still found.
-    ///
-    /// This saves most when there are many layers, and costs up to two more insertions a state. It
-    /// saves nothing with a set of fixed size. With a lossy set, or a question whose answer holds
-    /// the set, it gives [`InvalidInput`](crate::ErrorKind::InvalidInput).
-    ///
-    /// ```
-    /// use state_space_search::{Bfs, puzzles::Hanoi};
-    ///
-    /// let hanoi = Hanoi::new(8)?;
-    /// let (mut plain, mut lean) = (Bfs::new(&hanoi), Bfs::new(&hanoi).forget_old_layers());
-    /// assert_eq!(plain.census()?, lean.census()?);
-    /// assert!(lean.stats().memory_bytes < plain.stats().memory_bytes);
-    /// # Ok::<(), state_space_search::Error>(())
-    /// ```
-    pub fn forget_old_layers(mut self) -> Self
-    where
-        S: Undirected,
-    {
-        self.options.forget = true;
-        self
-    }
-}
-
-impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
-    /// A path with the fewest moves to a state that satisfies `goal`, or `None` if there is none
-    /// within `max_depth`.
-    ///
-    /// With a lossy set the path may be longer than the shortest, and finding none is
-    /// [`Inconclusive`](crate::ErrorKind::Inconclusive).
-    #[inline]
-    pub fn find(
-        &mut self,
-        goal: impl FnMut(&S::State) -> bool,
-    ) -> Result<Option<Path<S::State, S::Action>>> {
-        self.find_with(OneThread, goal)
-    }
-
-    /// Every state within `max_depth`, starts included, nearest first.
-    ///
-    /// With a lossy set this is [`Inconclusive`](crate::ErrorKind::Inconclusive).
-    pub fn reachable(&mut self) -> Result<Vec<S::State>> {
-        self.reachable_with(OneThread)
-    }
-
-    /// The number of states at each depth up to `max_depth`.
-    #[inline]
-    pub fn census(&mut self) -> Result<Census> {
-        self.census_with(OneThread)
-    }
-}

@@ -9,10 +9,10 @@ use core::mem::{needs_drop, take};
 
 use rayon::prelude::*;
 
-use super::Bfs;
-use super::search::{Layer, Workers};
-use super::sweep::{Flow, Goal, Harvest, Sweep, insert_all};
+use super::front::Bfs;
+use super::sweep::{Flow, Goal, Harvest, Layer, Sweep, insert_all};
 use super::trail::Trail;
+use super::workers::Workers;
 use crate::answer::{Census, Path};
 use crate::engine::control::NoProgress;
 use crate::engine::crew;
@@ -64,17 +64,17 @@ impl<S: StateSpace<State: Send + Sync> + Sync, V: ParallelSet<S>, P: FnMut(&Stat
         &mut self,
         goal: impl Fn(&S::State) -> bool + Sync,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        self.0.find_with(Threads(None), &goal)
+        self.0.search().find(Threads(None), &goal)
     }
 
     /// As [`Bfs::reachable`].
     pub fn reachable(&mut self) -> Result<Vec<S::State>> {
-        self.0.reachable_with(Threads(None))
+        self.0.search().reachable(Threads(None))
     }
 
     /// As [`Bfs::census`].
     pub fn census(&mut self) -> Result<Census> {
-        self.0.census_with(Threads(None))
+        self.0.search().census(Threads(None))
     }
 }
 

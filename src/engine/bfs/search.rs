@@ -1,93 +1,23 @@
 //! The loop over layers, and the three questions that it answers.
 
 use alloc::vec::Vec;
-use core::mem::swap;
 
 use super::forget::Forgetter;
 use super::replay::replay;
-use super::sweep::{Flow, Goal, Halt, Harvest, NoGoal, Sweep};
-use super::{Bfs, Options};
+use super::sweep::{Goal, Halt, Harvest, Layer, NoGoal, Sweep};
+use super::workers::Workers;
 use crate::answer::{Census, Path};
-use crate::engine::control::Starts;
+use crate::engine::control::{Control, Starts};
 use crate::error::{ErrorKind, Result};
 use crate::space::StateSpace;
 use crate::stats::Stats;
 use crate::store::Blocks;
 use crate::visited::{VisitedSet, conclusive};
 
-/// Who does the work on a layer.
-pub(super) trait Workers<S: StateSpace, V, P, G> {
-    /// Puts the new successors of `layer` in the sweep's harvest.
-    fn expand(&mut self, sweep: &mut Sweep<S, V, P, G>, layer: &mut Layer<S::State>) -> Flow;
-
-    /// Empties the set of all but `layer` and the harvest.
-    fn refill(&mut self, sweep: &mut Sweep<S, V, P, G>, layer: &Layer<S::State>) -> Result<()>;
-
-    /// A chance to drop the states of a finished layer faster than one by one.
-    #[inline(always)]
-    fn discard(&self, _states: &mut Blocks<S::State>) {}
-
-    /// Whether `state` is among `states`.
-    fn contains(&self, states: &Blocks<S::State>, state: &S::State) -> bool {
-        states.blocks().any(|block| block.contains(state))
-    }
-
-    /// The bytes that the set holds.
-    fn set_bytes(&self, set: &V) -> usize;
-
-    /// The states missed by any part of the set that the workers have taken over.
-    fn missed_estimate(&self, _set: &V) -> f64 {
-        0.0
-    }
-}
-
-pub(super) struct OneThread;
-
-impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), G: Goal<S::State>> Workers<S, V, P, G>
-    for OneThread
-{
-    #[inline(always)]
-    fn expand(&mut self, sweep: &mut Sweep<S, V, P, G>, layer: &mut Layer<S::State>) -> Flow {
-        sweep.expand_layer(layer)
-    }
-
-    fn refill(&mut self, sweep: &mut Sweep<S, V, P, G>, layer: &Layer<S::State>) -> Result<()> {
-        sweep.refill(layer)
-    }
-
-    fn set_bytes(&self, set: &V) -> usize {
-        set.memory_bytes()
-    }
-}
-
-/// The states at one depth.
-pub(super) struct Layer<T> {
-    pub(super) states: Blocks<T>,
-    /// The number of the first, counting from 1 in the order of expansion.
-    pub(super) first: u64,
-    /// How many there were, since a question may take them away.
-    len: u64,
-    /// Whether they are needed after their expansion. If not, they are freed as it goes.
-    pub(super) keep: bool,
-}
-
-impl<T> Layer<T> {
-    #[inline]
-    pub(super) fn new(keep: bool) -> Self {
-        Self { states: Blocks::default(), first: 1, len: 0, keep }
-    }
-
-    /// Becomes the next layer.
-    #[inline(always)]
-    pub(super) fn advance<S, V, P, G>(&mut self, sweep: &mut Sweep<S, V, P, G>)
-    where
-        S: StateSpace<State = T>,
-    {
-        self.first += self.len;
-        self.len = sweep.harvest.next.len() as u64;
-        self.states.clear(&mut sweep.meter.budget);
-        swap(&mut self.states, &mut sweep.harvest.next);
-    }
+#[derive(Clone, Copy)]
+pub(super) struct Options {
+    pub(super) max_depth: usize,
+    pub(super) forget: bool,
 }
 
 /// What a question wants from the layers, other than a goal.
@@ -158,7 +88,7 @@ where
     T: Tally<S::State>,
 {
     let mut layer = Layer::new(T::KEEPS || options.forget);
-    let mut forgetter = Forgetter::new(options, sweep.set)?;
+    let mut forgetter = Forgetter::new(options.forget, sweep.set)?;
     sweep.seed(starts)?;
     for depth in 0.. {
         layer.advance(sweep);
@@ -201,7 +131,15 @@ enum Ending<T, A> {
     Exhausted { truncated: bool },
 }
 
-impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
+/// An engine's parts, borrowed for one question.
+pub(super) struct Search<'a, S: StateSpace, V, P> {
+    pub(super) space: &'a S,
+    pub(super) set: &'a mut V,
+    pub(super) options: Options,
+    pub(super) control: &'a mut Control<S::State, P>,
+}
+
+impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Search<'_, S, V, P> {
     #[inline]
     fn run<G: Goal<S::State>>(
         &mut self,
@@ -209,12 +147,11 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
         mut goal: G,
         tally: &mut impl Tally<S::State>,
     ) -> Result<Ending<S::State, S::Action>> {
-        let Self { space, set, options, control } = self;
-        let space = *space;
-        control.ask(|starts, meter| {
+        let (space, set, options) = (self.space, &mut *self.set, self.options);
+        self.control.ask(|starts, meter| {
             let harvest = &mut Harvest::default();
             let mut sweep = Sweep { space, set, meter, goal: &mut goal, harvest };
-            let outcome = search(&mut sweep, &mut workers, starts, *options, tally);
+            let outcome = search(&mut sweep, &mut workers, starts, options, tally);
             // A layer cut short by a goal or an error has not been counted.
             if !harvest.next.is_empty() && meter.stats.expansions > 0 {
                 meter.stats.depth += 1;
@@ -234,28 +171,28 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
     }
 
     #[inline]
-    pub(super) fn find_with<G: FnMut(&S::State) -> bool>(
-        &mut self,
+    pub(super) fn find<G: FnMut(&S::State) -> bool>(
+        mut self,
         workers: impl Workers<S, V, P, G>,
         goal: G,
     ) -> Result<Option<Path<S::State, S::Action>>> {
         match self.run(workers, goal, &mut ())? {
             Ending::Found(path) => Ok(Some(path)),
-            Ending::Exhausted { .. } => conclusive(&self.set).map(|()| None),
+            Ending::Exhausted { .. } => conclusive(self.set).map(|()| None),
         }
     }
 
-    pub(super) fn reachable_with(
-        &mut self,
+    pub(super) fn reachable(
+        mut self,
         workers: impl Workers<S, V, P, NoGoal>,
     ) -> Result<Vec<S::State>> {
         let mut states = States(Vec::new());
         self.run(workers, NoGoal, &mut states)?;
-        conclusive(&self.set).map(|()| states.0)
+        conclusive(self.set).map(|()| states.0)
     }
 
     #[inline]
-    pub(super) fn census_with(&mut self, workers: impl Workers<S, V, P, NoGoal>) -> Result<Census> {
+    pub(super) fn census(mut self, workers: impl Workers<S, V, P, NoGoal>) -> Result<Census> {
         let mut counts = Counts(Vec::new());
         let ending = self.run(workers, NoGoal, &mut counts)?;
         let truncated = matches!(ending, Ending::Exhausted { truncated: true });

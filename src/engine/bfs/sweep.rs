@@ -1,9 +1,8 @@
 //! Expanding states and gathering their new successors.
 
 use alloc::vec::Vec;
-use core::mem::{needs_drop, take};
+use core::mem::{needs_drop, swap, take};
 
-use super::search::Layer;
 use super::trail::Trail;
 use crate::engine::control::Starts;
 use crate::engine::meter::Meter;
@@ -59,6 +58,36 @@ impl<T> Goal<T> for NoGoal {
     #[inline(always)]
     fn is(&mut self, _: &T) -> bool {
         false
+    }
+}
+
+/// The states at one depth.
+pub(super) struct Layer<T> {
+    pub(super) states: Blocks<T>,
+    /// The number of the first, counting from 1 in the order of expansion.
+    pub(super) first: u64,
+    /// How many there were, since a question may take them away.
+    len: u64,
+    /// Whether they are needed after their expansion. If not, they are freed as it goes.
+    pub(super) keep: bool,
+}
+
+impl<T> Layer<T> {
+    #[inline]
+    pub(super) fn new(keep: bool) -> Self {
+        Self { states: Blocks::default(), first: 1, len: 0, keep }
+    }
+
+    /// Becomes the next layer.
+    #[inline(always)]
+    pub(super) fn advance<S, V, P, G>(&mut self, sweep: &mut Sweep<S, V, P, G>)
+    where
+        S: StateSpace<State = T>,
+    {
+        self.first += self.len;
+        self.len = sweep.harvest.next.len() as u64;
+        self.states.clear(&mut sweep.meter.budget);
+        swap(&mut self.states, &mut sweep.harvest.next);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::Bfs;
+use super::front::Bfs;
 use crate::answer::{AllPaths, Distances, Move, Node, StateGraph};
 use crate::engine::flood::Flood;
 use crate::engine::meter::Meter;

@@ -38,7 +38,7 @@ pub(super) fn at<T>(path: &Path, operation: impl FnOnce(&Path) -> io::Result<T>)
 /// As [`at`], for an operation that changes the disk. Tests make these fail, one by one.
 pub(super) fn change<T>(path: &Path, operation: impl FnOnce(&Path) -> io::Result<T>) -> Result<T> {
     #[cfg(test)]
-    at(path, |_| super::tests::inject_fault())?;
+    at(path, |_| super::faults::inject_fault())?;
     at(path, operation)
 }
 

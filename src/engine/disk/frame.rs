@@ -13,8 +13,6 @@ use super::manifest::Run;
 use crate::error::{Error, Result};
 use crate::store::Word;
 
-pub(super) const MAX_KEYS: usize = 4096;
-
 /// The header's fields other than its two keys.
 const FIXED_BYTES: usize = 16;
 const MAX_HEADER_BYTES: usize = FIXED_BYTES + 2 * 16;

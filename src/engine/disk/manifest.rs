@@ -9,6 +9,8 @@ use crate::error::{Error, ErrorKind, Result};
 const MAGIC: &[u8; 8] = b"SSS-BFS\n";
 const VERSION: u32 = 1;
 
+pub(super) const MAX_FRAME_KEYS: usize = 4096;
+
 /// The file that holds every layer in turn.
 pub(super) const LOG: u64 = 0;
 
@@ -98,15 +100,8 @@ impl Manifest {
         let witnesses =
             witnesses.map(|&[low, high, moves]| (u128::from(high) << 64 | u128::from(low), moves));
         let (runs, witnesses): (Vec<_>, Vec<_>) = (runs.collect(), witnesses.collect());
-        (witnesses.len() as u64 == witness_count && frame_keys <= super::frame::MAX_KEYS as u64)
-            .then_some(Self {
-                id,
-                signature,
-                frame_keys,
-                log_bytes,
-                finished: finished != 0,
-                runs,
-                witnesses,
-            })
+        (witnesses.len() as u64 == witness_count && frame_keys <= MAX_FRAME_KEYS as u64).then_some(
+            Self { id, signature, frame_keys, log_bytes, finished: finished != 0, runs, witnesses },
+        )
     }
 }

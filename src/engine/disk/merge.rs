@@ -78,8 +78,7 @@ fn first_not_below<K: Word>(known: &[K], mut at: usize, key: K) -> usize {
 }
 
 /// Calls `visit` with the union of `streams` and `sorted`, in ascending chunks, for as long as it
-/// returns true. No more than a
-/// frame, or `stride` keys of `sorted`, goes into a chunk from each.
+/// returns true. No more than a frame, or `stride` keys of `sorted`, goes into a chunk from each.
 pub(super) fn union<K: Word>(
     streams: &mut [Stream<K>],
     (mut sorted, stride): (&[K], usize),

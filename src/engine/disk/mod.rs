@@ -1,15 +1,19 @@
 //! Breadth-first search on disk, with delayed duplicate detection.
 //!
 //! From the bottom up: [`directory`] owns the files, [`frame`] and [`manifest`] their formats, and
-//! [`merge`] the work on sorted streams. [`archive`] is a stored search, which [`wide`] extends by
-//! one large layer and [`narrow`] by many small ones. [`search`] has the loop.
+//! [`merge`] the work on sorted streams. [`archive`] is a stored search and [`search`] joins it to a
+//! space. [`wide`] extends that by one large layer, [`narrow`] by many small ones, and [`questions`]
+//! has the loop.
 
 mod archive;
 mod directory;
+#[cfg(test)]
+mod faults;
 mod frame;
 mod manifest;
 mod merge;
 mod narrow;
+mod questions;
 mod search;
 mod sort;
 #[cfg(test)]

@@ -97,6 +97,7 @@ impl<S: Pack, P: FnMut(&Stats)> Search<'_, S, P> {
     /// Adds as many layers as fit in memory, which may be none.
     pub(super) fn add_narrow_layers(
         &mut self,
+        habits: &mut Habits<S::Key>,
         goal: impl FnMut(S::Key) -> bool,
     ) -> Result<Found<S::Key>> {
         // A table of keys, a list of them that doubles, a sorted copy, and the ends of the layers.
@@ -105,7 +106,7 @@ impl<S: Pack, P: FnMut(&Stats)> Search<'_, S, P> {
         let depth = self.archive.counts.len() - 1;
         let (before, last) =
             (self.archive.layer(depth.saturating_sub(1)), self.archive.layer(depth));
-        let known = before.keys + last.keys + self.habits.fence.len() as u64;
+        let known = before.keys + last.keys + habits.fence.len() as u64;
         if known > fits as u64 / 3 {
             return Ok(None);
         }
@@ -113,7 +114,7 @@ impl<S: Pack, P: FnMut(&Stats)> Search<'_, S, P> {
         let mixer = Mixer::new(self.keyed.width.bits());
         let seen = KeyTable::new(mixer.bits(), Budget::default());
         let mut stretch = Stretch { seen, mixer, keys: Vec::new(), ends: Vec::new() };
-        self.habits.fence.iter().try_for_each(|&key| stretch.mark(key).map(drop))?;
+        habits.fence.iter().try_for_each(|&key| stretch.mark(key).map(drop))?;
         for run in [before, last] {
             let mut reader = self.archive.read(run)?;
             stretch.keys.clear();
@@ -125,12 +126,8 @@ impl<S: Pack, P: FnMut(&Stats)> Search<'_, S, P> {
         }
 
         // If the last stretch was mostly old states, do no more work than checking it will cost.
-        let worthwhile = self
-            .habits
-            .gain
-            .saturating_mul(16)
-            .max(self.meter.stats.states as usize / 16)
-            .max(1 << 12);
+        let worthwhile =
+            habits.gain.saturating_mul(16).max(self.meter.stats.states as usize / 16).max(1 << 12);
         let allowed = usize::try_from(self.meter.limits.states - self.meter.stats.states)
             .unwrap_or(usize::MAX);
         let capacity = stretch.keys.len() + (fits - known as usize).min(worthwhile).min(allowed);
@@ -143,7 +140,7 @@ impl<S: Pack, P: FnMut(&Stats)> Search<'_, S, P> {
         self.archive.manifest.finished = stop.is_none();
         let unfinished = keys.len() - ends.last().map_or(0, |&end| end as usize);
         if ends.len() > 1 || stop.is_none() {
-            self.store(&mut keys, &ends, fits / 8)?;
+            self.store(&mut keys, &ends, habits, fits / 8)?;
         }
         self.meter.budget.release(bytes_of(&keys) + bytes_of(&ends));
         match stop {
@@ -157,8 +154,14 @@ impl<S: Pack, P: FnMut(&Stats)> Search<'_, S, P> {
     }
 
     /// Strikes the old states from a stretch's finished layers, and commits what is left.
-    fn store(&mut self, keys: &mut [S::Key], ends: &[u32], max_fence: usize) -> Result<()> {
-        let Self { archive, meter, habits, .. } = self;
+    fn store(
+        &mut self,
+        keys: &mut [S::Key],
+        ends: &[u32],
+        habits: &mut Habits<S::Key>,
+        max_fence: usize,
+    ) -> Result<()> {
+        let Self { archive, meter, .. } = self;
         let all = &keys[ends[0] as usize..ends[ends.len() - 1] as usize];
         let mut new = Vec::new();
         meter.budget.reserve_exact(&mut new, all.len())?;

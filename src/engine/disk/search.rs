@@ -1,20 +1,16 @@
-//! The loop over stored layers, and the way back along them.
-
-use alloc::vec::Vec;
+//! Opening a stored search for a space, and committing its new layers.
 
 use super::archive::{Archive, STREAM_FRAMES};
 use super::directory::Directory;
-use super::frame::{Layout, MAX_KEYS};
-use super::manifest::Run;
-use super::narrow::Habits;
-use crate::answer::{Census, Path};
+use super::frame::Layout;
+use super::manifest::{MAX_FRAME_KEYS, Run};
 use crate::engine::control::Starts;
 use crate::engine::meter::Meter;
 use crate::engine::signature::Keyed;
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::Pack;
 use crate::stats::Stats;
-use crate::store::{Budget, Word};
+use crate::store::Word;
 
 const DEFAULT_MEMORY: usize = 512 << 20;
 const MIN_MEMORY: usize = 64 << 10;
@@ -31,7 +27,6 @@ pub(super) struct Search<'a, S: Pack, P> {
     pub(super) keyed: Keyed<'a, S>,
     pub(super) archive: Archive<S::Key>,
     pub(super) meter: &'a mut Meter<P>,
-    pub(super) habits: Habits<S::Key>,
 }
 
 impl<'a, S: Pack, P: FnMut(&Stats)> Search<'a, S, P> {
@@ -52,7 +47,7 @@ impl<'a, S: Pack, P: FnMut(&Stats)> Search<'a, S, P> {
         let signature = keyed.signature(label, &starts, meter)?;
 
         let frame_bytes = |keys: usize| keys * size_of::<S::Key>();
-        let keys = (memory / 4 / STREAM_FRAMES / frame_bytes(1)).min(MAX_KEYS);
+        let keys = (memory / 4 / STREAM_FRAMES / frame_bytes(1)).min(MAX_FRAME_KEYS);
         let layout = Layout { key_bytes: keyed.width.bits().div_ceil(8) as usize, keys };
         let mut archive = Archive::open(open()?, signature, layout)?;
         let reserved = STREAM_FRAMES * frame_bytes(archive.layout.keys) + SUNDRIES;
@@ -68,7 +63,7 @@ impl<'a, S: Pack, P: FnMut(&Stats)> Search<'a, S, P> {
         }
         archive.verify(&mut || meter.poll())?;
 
-        let mut search = Self { keyed, archive, meter, habits: Habits::default() };
+        let mut search = Self { keyed, archive, meter };
         if search.archive.counts.is_empty() {
             // The manifest goes first, so that no file of ours is ever without one.
             search.archive.commit()?;
@@ -81,62 +76,6 @@ impl<'a, S: Pack, P: FnMut(&Stats)> Search<'a, S, P> {
         }
         search.meter.budget.free(starts);
         Ok(search)
-    }
-
-    pub(super) fn census(mut self) -> Result<Census> {
-        self.meter.stats.depth = self.archive.counts.len() - 1;
-        self.meter.count_states(self.archive.total())?;
-        self.extend(|_| false)?;
-        Ok(Census::new(self.archive.counts, true, false))
-    }
-
-    pub(super) fn find(
-        mut self,
-        mut goal: impl FnMut(S::Key) -> bool,
-    ) -> Result<Option<Path<S::State, S::Action>>> {
-        let found = match self.find_stored(&mut goal)? {
-            None => self.extend(goal)?,
-            found => found,
-        };
-        found.map(|(key, depth)| self.path_to(key, depth)).transpose()
-    }
-
-    /// Earlier questions may have had another goal, or none.
-    fn find_stored(&mut self, mut goal: impl FnMut(S::Key) -> bool) -> Result<Found<S::Key>> {
-        let mut reader = self.archive.read(Run::default())?;
-        for depth in 0..self.archive.counts.len() {
-            self.meter.stats.depth = depth;
-            reader.jump_to(self.archive.layer(depth))?;
-            while reader.next_frame()? {
-                self.meter.poll()?;
-                for &key in &reader.keys {
-                    self.meter.count_state()?;
-                    if goal(key) {
-                        return Ok(Some((key, depth)));
-                    }
-                }
-            }
-        }
-        Ok(None)
-    }
-
-    /// Adds layers until one has a goal or is empty.
-    fn extend(&mut self, mut goal: impl FnMut(S::Key) -> bool) -> Result<Found<S::Key>> {
-        while !self.archive.manifest.finished {
-            self.archive.compact(&mut || self.meter.poll())?;
-            let stored = self.archive.counts.len();
-            let mut found = self.add_narrow_layers(&mut goal)?;
-            if found.is_none()
-                && self.archive.counts.len() == stored
-                && !self.archive.manifest.finished
-            {
-                found = self.add_wide_layer(&mut goal)?;
-            }
-            if found.is_some() {
-                return Ok(found);
-            }
-        }
-        Ok(None)
     }
 
     /// Commits the layers added since the last time. `run` has all their keys, and `witnesses` are
@@ -152,32 +91,6 @@ impl<'a, S: Pack, P: FnMut(&Stats)> Search<'a, S, P> {
         }
         self.meter.stats.depth = self.archive.counts.len() - 1;
         self.archive.commit()
-    }
-
-    /// Looks in each earlier layer for a state with a move to the last one chosen.
-    fn path_to(&mut self, mut key: S::Key, depth: usize) -> Result<Path<S::State, S::Action>> {
-        self.meter.stats.depth = depth;
-        let (mut keys, mut reader) = (Vec::new(), self.archive.read(Run::default())?);
-        Budget::default().reserve_exact(&mut keys, depth + 1)?;
-        keys.push(key);
-        for depth in (0..depth).rev() {
-            reader.jump_to(self.archive.layer(depth))?;
-            key = 'layer: loop {
-                if !reader.next_frame()? {
-                    return Err(Error::unrepeatable());
-                }
-                for (n, &parent) in reader.keys.iter().enumerate() {
-                    if n % 16 == 0 {
-                        self.meter.poll()?;
-                    }
-                    if self.keyed.leads(parent, key)? {
-                        break 'layer parent;
-                    }
-                }
-            };
-            keys.push(key);
-        }
-        self.keyed.path_back_through(&keys)
     }
 }
 

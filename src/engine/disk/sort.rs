@@ -1,15 +1,73 @@
-//! Sorting a memory-load of keys.
+//! Sorting a memory-load of keys, in steps between which a search can stop.
 
 use alloc::vec::Vec;
 
 use super::archive::Poll;
 use crate::error::Result;
-use crate::store::Word;
+use crate::store::{Word, strong_hash};
 
-/// Sorts in place and removes repeats.
+/// The most keys handled between two polls: some milliseconds of work.
+const STEP: usize = if cfg!(test) { 64 } else { 1 << 19 };
+
+/// Sorts in place and removes repeats. It is a quicksort down to parts of one step.
 pub(super) fn sort_distinct<K: Word>(keys: &mut Vec<K>, poll: Poll) -> Result<()> {
-    poll()?;
-    keys.sort_unstable();
+    let mut parts = alloc::vec![&mut keys[..]];
+    while let Some(part) = parts.pop() {
+        poll()?;
+        if part.len() <= STEP {
+            part.sort_unstable();
+            continue;
+        }
+        let mut sample: [K; 31] = core::array::from_fn(|n| {
+            part[strong_hash(&n, part.len() as u64) as usize % part.len()]
+        });
+        let pivot = *sample.select_nth_unstable(15).1;
+        match partition(part, |key| key < pivot, poll)? {
+            // The pivot is the least key, and its copies are in place once they are in front.
+            ([], all) => parts.push(partition(all, |key| key == pivot, poll)?.1),
+            (low, high) => parts.extend([high, low]),
+        }
+    }
     keys.dedup();
     Ok(())
+}
+
+/// The keys that are `low`, and the others. No branch depends on a key.
+fn partition<'k, K: Word>(
+    keys: &'k mut [K],
+    low: impl Fn(K) -> bool,
+    poll: Poll,
+) -> Result<(&'k mut [K], &'k mut [K])> {
+    let mut lows = 0;
+    for start in (0..keys.len()).step_by(STEP) {
+        poll()?;
+        for index in start..keys.len().min(start + STEP) {
+            let is_low = low(keys[index]);
+            keys.swap(index, lows);
+            lows += usize::from(is_low);
+        }
+    }
+    Ok(keys.split_at_mut(lows))
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn keys_with_few_or_many_repeats_are_sorted_in_steps() {
+        for values in [1, 2, 50, u64::MAX] {
+            let mut keys: Vec<u64> = (0..5000).map(|n| strong_hash(&n, 0) % values).collect();
+            let (expected, mut polls) = (BTreeSet::from_iter(keys.clone()), 0);
+            let mut poll = || {
+                polls += 1;
+                Ok(())
+            };
+            sort_distinct(&mut keys, &mut poll).unwrap();
+            assert_eq!(keys, Vec::from_iter(expected));
+            assert!(polls > 5000 / STEP);
+        }
+    }
 }

@@ -1,23 +1,11 @@
 //! A search that fails at each of its changes to the disk in turn.
 
-use core::cell::Cell;
-use std::io;
 use std::string::ToString;
 
 use super::DiskBfs;
+use super::faults::CHANGES_LEFT;
 use crate::puzzles::SlidingTiles;
 use crate::{Bfs, ErrorKind, Limits};
-
-std::thread_local! {
-    /// How many more changes succeed before the disk is full.
-    static CHANGES_LEFT: Cell<u64> = const { Cell::new(u64::MAX) };
-}
-
-pub(super) fn inject_fault() -> io::Result<()> {
-    let left = CHANGES_LEFT.get().checked_sub(1).ok_or(io::ErrorKind::StorageFull)?;
-    CHANGES_LEFT.set(left);
-    Ok(())
-}
 
 #[test]
 fn a_search_survives_a_failure_of_any_change() {

@@ -42,9 +42,12 @@ impl<S: Pack, P: FnMut(&Stats)> Search<'_, S, P> {
     /// Leaves the successors of the last layer, sorted, in `spills` and `buffer`.
     fn gather(&mut self, buffer: &mut Vec<S::Key>, spills: &mut Vec<Run>) -> Result<()> {
         let Self { keyed, archive, meter, .. } = self;
-        let capacity = (meter.budget.room() / size_of::<S::Key>()).max(1);
+        let layer = archive.layer(archive.counts.len() - 1);
+        // A generous limit may be more than the machine has, so take only what the layer can use.
+        let useful = usize::try_from(layer.keys.saturating_mul(32)).unwrap_or(usize::MAX);
+        let capacity = (meter.budget.room() / size_of::<S::Key>()).clamp(1, useful.max(1 << 22));
         meter.budget.reserve_exact(buffer, capacity)?;
-        let mut parents = archive.read(archive.layer(archive.counts.len() - 1))?;
+        let mut parents = archive.read(layer)?;
         while parents.next_frame()? {
             for &parent in &parents.keys {
                 meter.count_expansion()?;

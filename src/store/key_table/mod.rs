@@ -17,8 +17,10 @@ mod tests;
 use alloc::vec::Vec;
 use core::mem::take;
 
+use super::budget::KEPT_BYTES;
+use super::pipeline::AHEAD;
 use super::system::{HugePages, prefetch};
-use super::{AHEAD, Budget, KEPT_BYTES, Slots, Word, fixed_hash, for_each_set};
+use super::{Budget, Slots, Word, fixed_hash, for_each_set};
 use crate::error::{Error, Result};
 use line::{Baseline, Compare, Line, Task, with_best_compare};
 
