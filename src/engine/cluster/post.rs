@@ -8,7 +8,7 @@
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::cell::RefCell;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use timely::communication::Allocator;
 use timely::communication::allocator::zero_copy::allocator::TcpBuilder;
@@ -33,8 +33,9 @@ pub(super) struct Post {
 impl Post {
     pub(super) fn new(builder: TcpBuilder) -> Self {
         // A worker that spun would keep the network threads, for which it waits, off its core.
+        // timely parks only a worker that has a timer.
         let config = timely::WorkerConfig::default().idle_spin(Duration::ZERO);
-        let mut worker = Worker::new(config, Allocator::Tcp(builder.build()), None);
+        let mut worker = Worker::new(config, Allocator::Tcp(builder.build()), Some(Instant::now()));
         let (mut input, inbox) = (InputHandleVec::new(), Rc::new(RefCell::new(Vec::new())));
         let delivered = inbox.clone();
         worker.dataflow::<u64, _, _>(|scope| {
