@@ -98,6 +98,13 @@ fn a_goal_within_the_expansion_limit_is_found_even_in_a_batch() {
 }
 
 #[test]
+fn a_limit_met_while_looking_past_max_depth_is_still_an_error() {
+    let chain = Net::new(4, |n| (n < 3).then_some(n + 1));
+    let census = Bfs::new(&chain).max_depth(3).limits(Limits::new().expansions(3)).census();
+    assert_eq!(kind(census), Some(ErrorKind::ExpansionLimit));
+}
+
+#[test]
 fn a_memory_limit_stops_an_endless_search() {
     let net = vast(|| ());
     let ask = Ask::new(&net, NOWHERE).limits(Limits::new().memory_bytes(1 << 20));

@@ -3,6 +3,7 @@
 
 mod answers;
 mod api;
+mod batches;
 mod cases;
 mod checks;
 #[cfg(feature = "cluster")]

@@ -26,7 +26,7 @@ fn agrees_with_std<K: Word>(
     let mut table = KeyTable::new(bits, Budget::default());
     for count in [30_000, 3, 3] {
         let mut oracle = HashSet::new();
-        for chunk in keys::<K>(bits, count).chunks(700) {
+        for chunk in keys::<K>(bits, count).chunks(RUN + 100) {
             let expected: Vec<bool> = chunk.iter().map(|&key| oracle.insert(key)).collect();
             assert_eq!(insert(&mut table, chunk), expected, "{bits} bits");
             assert_eq!(table.len(), oracle.len());
@@ -96,6 +96,17 @@ fn slots_shorten_as_the_table_grows() {
     let ((short, overlap), (long, _)) = (bytes(38), bytes(64));
     assert_eq!((short, long), (32_768 * 4, 32_768 * 8));
     assert!(overlap < 2 * (64 << PAGE_LINE_BITS));
+}
+
+#[test]
+fn a_table_doubles_when_seven_eighths_full() {
+    let (mut table, mixer) = (KeyTable::<u32>::new(32, Budget::default()), Mixer::new(32));
+    let slots = |table: &KeyTable<u32>| (table.bytes() - table.stash.bytes()) / 4;
+    table.reserve(896).unwrap();
+    (0..896).for_each(|key| assert!(table.insert(mixer.mix(key)).unwrap()));
+    assert_eq!(slots(&table), 1024);
+    table.reserve(10).unwrap();
+    assert_eq!(slots(&table), 2048);
 }
 
 #[test]

@@ -1,0 +1,86 @@
+//! When breadth-first search gives a set its states in batches.
+
+use state_space_search::visited::{Hashed, Packed};
+use state_space_search::{Bfs, CancelToken, ErrorKind, Limits, Result, VisitedSet};
+
+use crate::kind;
+use crate::net::Net;
+
+/// Notes how it is used.
+#[derive(Default)]
+struct Spy {
+    set: Hashed<u32>,
+    wanted: usize,
+    batches: Vec<usize>,
+    /// The states given since the last reset.
+    given: usize,
+    /// Cancelled by a reset that follows more than a thousand states.
+    token: CancelToken,
+}
+
+impl VisitedSet<Net> for Spy {
+    fn reset(&mut self, net: &Net) -> Result<()> {
+        if std::mem::take(&mut self.given) > 1000 {
+            self.token.cancel();
+        }
+        self.set.reset(net)
+    }
+    fn insert(&mut self, net: &Net, state: &u32) -> Result<bool> {
+        self.given += 1;
+        self.set.insert(net, state)
+    }
+    fn is_exact(&self) -> bool {
+        true
+    }
+    fn memory_bytes(&self) -> usize {
+        0
+    }
+    fn batch_size(&self) -> usize {
+        self.wanted
+    }
+    fn insert_batch(&mut self, net: &Net, states: &[u32], is_new: &mut [bool]) -> Result<()> {
+        self.batches.push(states.len());
+        self.given += states.len();
+        self.set.insert_batch(net, states, is_new)
+    }
+}
+
+/// The batches of a census whose second layer has `width` states, each with `moves` loops.
+fn batches(wanted: usize, width: u32, moves: usize) -> Vec<usize> {
+    let net =
+        Net::new(1 << 10, move |n| if n == 0 { (1..=width).collect() } else { vec![n; moves] });
+    let mut spy = Spy { wanted, ..Spy::default() };
+    assert_eq!(Bfs::new(&net).visited(&mut spy).census().unwrap().layers(), [1, width.into()]);
+    spy.batches
+}
+
+#[test]
+fn a_wide_layer_comes_in_batches_of_the_size_asked_for() {
+    assert_eq!(batches(20, 16, 3), [20, 20, 8]);
+    assert_eq!(batches(20, 15, 3), [0; 0]);
+    assert_eq!(batches(1, 16, 3), [0; 0]);
+}
+
+#[test]
+fn a_batch_stays_within_a_mebibyte() {
+    // A state, its parent's number and a flag.
+    let most = (1 << 20) / (4 + 8 + 1);
+    assert_eq!(batches(usize::MAX, 100, 1000), [most, 100_000 - most]);
+}
+
+#[test]
+fn a_set_asks_for_batches_once_it_outgrows_the_cache() {
+    let (net, mut set) = (Net::new(1 << 20, |_| None), Packed::new());
+    for (states, wants_batches) in [(100, false), (200_000, true)] {
+        (0..states).for_each(|state| _ = set.insert(&net, &state).unwrap());
+        assert_eq!(VisitedSet::<Net>::batch_size(&set) > 1, wants_batches);
+    }
+}
+
+#[test]
+fn a_search_can_be_cancelled_while_it_refills_its_set() {
+    let (net, mut spy) = (Net::cube(12), Spy::default());
+    let limits = Limits::new().cancel_on(spy.token.clone());
+    let census = Bfs::new(&net).visited(&mut spy).forget_old_layers().limits(limits).census();
+    assert_eq!((kind(census), spy.given), (Some(ErrorKind::Cancelled), 0));
+}
