@@ -4,7 +4,8 @@
 ///
 /// It is implemented for every integer type, for `f32` and `f64`, and for pairs, which compare by
 /// their first part and break ties with the second. A type of your own needs only `ZERO` and
-/// `checked_add`:
+/// `checked_add`, though [`radix_key`](Self::radix_key) makes searches faster and
+/// [`overflow_floor`](Self::overflow_floor) lets more of them survive an overflow:
 ///
 /// ```
 /// use state_space_search::Cost;
@@ -46,14 +47,15 @@ pub trait Cost: Copy + PartialOrd {
         None
     }
 
-    /// For a sum that does not fit: a cost below the true sum, as close to it as can be.
-    ///
-    /// The default, `None`, says that such a sum exceeds every value of the type. That is false of
-    /// a type with several parts, where a lesser part can overflow in a cheap sum. An engine
+    /// For a sum that does not fit: a cost below the true sum, as close to it as can be. An engine
     /// reports [`CostOverflow`](crate::ErrorKind::CostOverflow) rather than a dearer answer.
+    ///
+    /// The default, the greater of the two, is safe for any type, even one with several parts where
+    /// a lesser part overflows in a cheap sum. A single number can give its maximum, and so avoid
+    /// errors for overflows that do not matter.
     #[inline]
-    fn overflow_floor(self, _other: Self) -> Option<Self> {
-        None
+    fn overflow_floor(self, other: Self) -> Self {
+        if other > self { other } else { self }
     }
 
     /// Whether this is above `other` by more than rounding can explain. Only the
@@ -79,8 +81,8 @@ macro_rules! integer_costs {
             }
 
             #[inline]
-            fn overflow_floor(self, _other: Self) -> Option<Self> {
-                Some(<$int>::MAX)
+            fn overflow_floor(self, _other: Self) -> Self {
+                <$int>::MAX
             }
         }
     )*};
@@ -109,8 +111,8 @@ macro_rules! float_costs {
             }
 
             #[inline]
-            fn overflow_floor(self, _other: Self) -> Option<Self> {
-                Some(<$float>::MAX)
+            fn overflow_floor(self, _other: Self) -> Self {
+                <$float>::MAX
             }
 
             fn clearly_exceeds(self, other: Self) -> bool {
@@ -134,11 +136,11 @@ impl<A: Cost, B: Cost> Cost for (A, B) {
         self.0.is_valid() && self.1.is_valid()
     }
 
-    fn overflow_floor(self, other: Self) -> Option<Self> {
-        Some(match self.0.checked_add(other.0) {
-            Some(first) => (first, self.1.overflow_floor(other.1).unwrap_or(self.1)),
-            None => (self.0.overflow_floor(other.0)?, self.1),
-        })
+    fn overflow_floor(self, other: Self) -> Self {
+        match self.0.checked_add(other.0) {
+            Some(first) => (first, self.1.overflow_floor(other.1)),
+            None => (self.0.overflow_floor(other.0), self.1),
+        }
     }
 
     fn clearly_exceeds(self, other: Self) -> bool {

@@ -106,7 +106,7 @@ impl Error {
     pub(crate) fn one_way() -> Self {
         Self::broken(
             "a move could not be undone, so the space is not `Undirected` or its reverse is wrong; \
-             `check::undirected` finds the move",
+             `check::undirected` finds the move, if it can be reached from the starts",
         )
     }
 

@@ -27,6 +27,13 @@
 //! overflow or a lossy set that found nothing, is an [`Error`]. In return your space must keep the
 //! guarantees written on its traits, which the [`check`] module tests.
 //!
+//! # Errors
+//!
+//! Constructors of engines and sets never fail. Any question can end in the [`ErrorKind`] of a limit
+//! that was set, or in `OutOfMemory`, `InvalidInput` (no start, or options that cannot be honoured) or
+//! `BrokenContract`. Lossy sets add `Inconclusive`, costs add `InvalidCost` and `CostOverflow`, and
+//! the disk and the cluster add `Io` and `Cluster`. The engine can be asked again after any of them.
+//!
 //! # Features
 //!
 //! | Feature | Adds |

@@ -1,6 +1,7 @@
 //! When a search must give up.
 
 use alloc::sync::Arc;
+use core::fmt;
 use core::sync::atomic::{AtomicBool, Ordering};
 #[cfg(feature = "std")]
 use core::time::Duration;
@@ -15,7 +16,7 @@ use core::time::Duration;
 /// let error = Bfs::new(&endless).limits(Limits::new().states(1000)).census().unwrap_err();
 /// assert_eq!(error.kind(), ErrorKind::StateLimit);
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[must_use]
 pub struct Limits {
     pub(crate) states: u64,
@@ -73,10 +74,21 @@ impl Limits {
         self
     }
 
-    /// Stops before the next expansion once `token` is cancelled.
+    /// Stops before the next expansion once `token` is cancelled. It replaces any earlier token.
     pub fn cancel_on(mut self, token: CancelToken) -> Self {
         self.cancel = Some(token);
         self
+    }
+}
+
+impl fmt::Debug for Limits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let given = |limit| Some(limit).filter(|&limit| limit < u64::MAX);
+        let mut limits = f.debug_struct("Limits");
+        limits.field("states", &given(self.states)).field("expansions", &given(self.expansions));
+        #[cfg(feature = "std")]
+        limits.field("time", &self.time);
+        limits.field("memory_bytes", &self.memory_bytes).field("cancel", &self.cancel).finish()
     }
 }
 

@@ -27,12 +27,14 @@ pub struct Stats {
 
 impl fmt::Display for Stats {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mib = self.memory_bytes as f64 / f64::from(1 << 20);
         write!(f, "{} states, {} expanded", self.states, self.expansions)?;
         if self.depth > 0 {
             write!(f, ", depth {}", self.depth)?;
         }
-        write!(f, ", {mib:.1} MiB")?;
+        match self.memory_bytes as f64 / 1024.0 {
+            kib @ ..1024.0 => write!(f, ", {kib:.1} KiB")?,
+            kib => write!(f, ", {:.1} MiB", kib / 1024.0)?,
+        }
         match self.elapsed {
             Some(elapsed) => write!(f, ", {elapsed:.1?}"),
             None => Ok(()),

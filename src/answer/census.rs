@@ -16,7 +16,7 @@ impl Census {
         Self { layers, exact, truncated }
     }
 
-    /// The number of states at each depth, from the starts at depth 0. None is zero.
+    /// The number of states at each depth, from the starts at depth 0. No layer is empty.
     pub fn layers(&self) -> &[u64] {
         &self.layers
     }

@@ -36,11 +36,11 @@ pub struct Diagram<'g, T, A> {
 
 impl<T, A> StateGraph<T, A> {
     /// A drawing with labels of your choice, on which a path can be marked.
-    pub fn diagram<L: Display, M: Display>(
-        &self,
-        state_label: impl Fn(&T) -> L,
-        action_label: impl Fn(&A) -> M,
-    ) -> Diagram<'_, T, A> {
+    pub fn diagram<'g, L: Display, M: Display>(
+        &'g self,
+        state_label: impl Fn(&'g T) -> L,
+        action_label: impl Fn(&'g A) -> M,
+    ) -> Diagram<'g, T, A> {
         let states = self.states().iter().map(|state| format!("{}", state_label(state)));
         let actions = self.edges().iter().map(|(_, _, action)| format!("{}", action_label(action)));
         Diagram::new(self, states.collect(), actions.collect())

@@ -2,8 +2,10 @@
 
 use core::fmt;
 use core::hash::Hash;
+use core::iter::FusedIterator;
+use core::slice;
 
-use super::{Path, Tree};
+use super::{Path, Record, Tree};
 
 /// The least cost of reaching each state from the starts, and a path that has it.
 ///
@@ -32,8 +34,8 @@ impl<T, A, C: Copy> Distances<T, A, C> {
     }
 
     /// Each state with its cost, in the order of their discovery.
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&T, C)> + ExactSizeIterator {
-        self.0.records().iter().map(|record| (&record.state, record.cost))
+    pub fn iter(&self) -> Reached<'_, T, C> {
+        Reached(self.0.records().iter())
     }
 }
 
@@ -57,5 +59,48 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Copy> Distances<T, A, C> {
 impl<T: fmt::Debug, A, C: Copy + fmt::Debug> fmt::Debug for Distances<T, A, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_map().entries(self.iter()).finish()
+    }
+}
+
+impl<'a, T, A, C: Copy> IntoIterator for &'a Distances<T, A, C> {
+    type Item = (&'a T, C);
+    type IntoIter = Reached<'a, T, C>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+/// The iterator over a [`Distances`].
+#[derive(Clone)]
+#[must_use = "iterators do nothing unless consumed"]
+pub struct Reached<'a, T, C = usize>(slice::Iter<'a, Record<T, C>>);
+
+impl<'a, T, C: Copy> Iterator for Reached<'a, T, C> {
+    type Item = (&'a T, C);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.next().map(|record| (&record.state, record.cost))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+impl<T, C: Copy> DoubleEndedIterator for Reached<'_, T, C> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.0.next_back().map(|record| (&record.state, record.cost))
+    }
+}
+
+impl<T, C: Copy> ExactSizeIterator for Reached<'_, T, C> {}
+
+impl<T, C: Copy> FusedIterator for Reached<'_, T, C> {}
+
+impl<T, C> fmt::Debug for Reached<'_, T, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reached").field("left", &self.0.len()).finish_non_exhaustive()
     }
 }

@@ -8,16 +8,18 @@ mod distances;
 mod graph;
 mod path;
 mod tree;
+mod visit;
 
 pub(crate) use all_paths::Move;
 pub use all_paths::{AllPaths, Paths};
 pub use census::Census;
 pub use diagram::Diagram;
 pub use distance_table::DistanceTable;
-pub use distances::Distances;
+pub use distances::{Distances, Reached};
 pub use graph::StateGraph;
 pub use path::Path;
-pub(crate) use tree::{Node, Tree};
+pub(crate) use tree::{Node, Record, Tree};
+pub use visit::Visit;
 
 use crate::space::{StateSpace, Weighted};
 
@@ -25,21 +27,3 @@ pub(crate) type PathOf<S> =
     Path<<S as StateSpace>::State, <S as StateSpace>::Action, <S as Weighted>::Cost>;
 pub(crate) type AllPathsOf<S> =
     AllPaths<<S as StateSpace>::State, <S as StateSpace>::Action, <S as Weighted>::Cost>;
-
-/// A state met while iterating over an engine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Visit<T, C = usize> {
-    /// The state.
-    pub state: T,
-    /// The number of moves by which the engine reached it.
-    pub depth: usize,
-    /// The cost of those moves, which is their number when they have no weights.
-    pub cost: C,
-}
-
-impl<T> Visit<T> {
-    pub(crate) fn unweighted(state: T, depth: usize) -> Self {
-        Self { state, depth, cost: depth }
-    }
-}

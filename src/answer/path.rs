@@ -8,7 +8,9 @@ use crate::space::{StateSpace, try_successors};
 
 /// A way from a start to a goal: `n` actions between `n + 1` states.
 ///
-/// `C` is the type of the cost, which is the number of moves when they have no weights.
+/// `C` is the type of the cost, which is the number of moves for an engine that ignores weights.
+///
+/// It displays as its states. To show the moves too, go through [`steps`](Self::steps).
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Path<T, A, C = usize> {
     states: Vec<T>,
@@ -89,7 +91,8 @@ impl<T, A, C> Path<T, A, C> {
         self.actions.is_empty()
     }
 
-    /// The sum of the moves' costs.
+    /// The sum of the moves' costs. An engine that ignores weights, such as [`Bfs`](crate::Bfs),
+    /// counts 1 for each.
     pub fn cost(&self) -> C
     where
         C: Copy,

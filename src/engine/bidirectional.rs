@@ -76,6 +76,10 @@ impl<S: StateSpace, R: StateSpace<State = S::State>, P: FnMut(&Stats)>
     BidirectionalBfs<'_, S, R, P>
 {
     /// A path with the fewest moves to `target`, or `None` if there is none within `max_depth`.
+    ///
+    /// Moves must be reversible around the target too, even if it cannot be reached. For a target
+    /// that the space should never produce, the answer may be
+    /// [`BrokenContract`](crate::ErrorKind::BrokenContract).
     pub fn find(&mut self, target: &S::State) -> Result<Option<Path<S::State, S::Action>>> {
         self.control.ask(|starts, meter| {
             let (mut near, mut far) = (Side::new(), Side::new());

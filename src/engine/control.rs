@@ -88,7 +88,7 @@ impl<T: Clone> Starts<T> {
     }
 }
 
-/// Writes `starts`, `limits`, `on_progress`, `stats` and `Debug` for an engine. The type
+/// Writes the starts, the limits, `on_progress`, `stats` and `Debug` for an engine. The type
 /// parameters between the space and the progress closure go in brackets; the fields other than
 /// `control` follow.
 macro_rules! common_options {
@@ -97,14 +97,25 @@ macro_rules! common_options {
             /// Sets out from these states instead of the space's own. Repeats count once, and none
             /// at all gives [`InvalidInput`](crate::ErrorKind::InvalidInput).
             pub fn starts(mut self, states: impl IntoIterator<Item = S::State>) -> Self {
-                self.control.starts = $crate::engine::control::Starts::given(states);
+                self.set_starts(states);
                 self
             }
 
-            /// Bounds each question.
+            /// As [`starts`](Self::starts), for an engine that is kept between questions.
+            #[inline]
+            pub fn set_starts(&mut self, states: impl IntoIterator<Item = S::State>) {
+                self.control.starts = $crate::engine::control::Starts::given(states);
+            }
+
+            /// Bounds each question. It replaces all earlier limits.
             pub fn limits(mut self, limits: $crate::Limits) -> Self {
-                self.control.meter.limits = limits;
+                self.set_limits(limits);
                 self
+            }
+
+            /// As [`limits`](Self::limits), for an engine that is kept between questions.
+            pub fn set_limits(&mut self, limits: $crate::Limits) {
+                self.control.meter.limits = limits;
             }
 
             /// Calls `progress` on the asking thread: before the first expansion, about ten times

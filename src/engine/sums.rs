@@ -37,12 +37,12 @@ impl<C: Cost> Sums<C> {
     #[cold]
     pub(super) fn overflowed(&mut self, so_far: C, step: C, known: Option<C>) -> bool {
         let floor = so_far.overflow_floor(step);
-        let is_below_sum = |cost: C| floor.is_none_or(|floor| cost <= floor);
+        let is_below_sum = |cost: C| cost <= floor;
         if self.max_cost.is_some_and(is_below_sum) || known.is_some_and(is_below_sum) {
             return false;
         }
         if self.overflow_floor.is_none_or(|lowest| !is_below_sum(lowest)) {
-            self.overflow_floor = floor.or(self.overflow_floor);
+            self.overflow_floor = Some(floor);
         }
         true
     }
@@ -57,8 +57,7 @@ impl<C: Cost> Sums<C> {
 /// `so_far + estimate`, or a lower bound on that if it overflows, which is still admissible.
 #[inline(always)]
 pub(super) fn priority<C: Cost>(so_far: C, estimate: C) -> C {
-    let larger = || if estimate > so_far { estimate } else { so_far };
-    so_far.checked_add(estimate).or_else(|| so_far.overflow_floor(estimate)).unwrap_or_else(larger)
+    so_far.checked_add(estimate).unwrap_or_else(|| so_far.overflow_floor(estimate))
 }
 
 #[inline(always)]
@@ -81,6 +80,6 @@ pub(super) fn invalid(what: &str, source: &str) -> Error {
 pub(super) fn overflow() -> Error {
     Error::new(
         ErrorKind::CostOverflow,
-        "the cost of a path that may matter does not fit the cost type; use a wider type or set `max_cost`",
+        "the cost of a path that may matter does not fit the cost type; use a wider type, or a `max_cost` below that path's",
     )
 }

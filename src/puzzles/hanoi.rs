@@ -68,7 +68,8 @@ impl Hanoi {
 }
 
 impl Towers {
-    /// The peg of a disc, from 0 for A to 3 for D. The smallest disc is number 0.
+    /// The peg of a disc, from 0 for A to 3 for D. The smallest disc is number 0, and a number
+    /// past the largest gives 0.
     pub fn peg_of(self, disc: u32) -> u8 {
         self.0.checked_shr(disc.saturating_mul(2)).map_or(0, |pegs| pegs as u8 & 3)
     }

@@ -41,7 +41,7 @@ pub trait Unrank: Rank {
 /// Every value is allowed as a key, zero and the maximum too.
 #[diagnostic::on_unimplemented(
     message = "the states of `{Self}` have no integer keys",
-    note = "implement `Pack` (`Key`, `pack` and `unpack`), or use a set that needs nothing, such as `Hashed`"
+    note = "implement `Pack` (`Key`, `pack` and `unpack`) on a type of your own, or use a set that needs nothing, such as `Hashed`"
 )]
 pub trait Pack: StateSpace {
     /// `u32`, `u64` or `u128`.
@@ -92,7 +92,8 @@ pub trait Symmetric: StateSpace {
 /// A false claim can give wrong answers; [`check::undirected`](crate::check::undirected) tests it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not known to be undirected",
-    note = "if every move can be undone by one move, write `impl Undirected for .. {{}}`, or call `.undirected()` on a closure space"
+    note = "if every move can be undone by one move, write `impl Undirected for .. {{}}`, or call `.undirected()` on a closure space",
+    note = "if not, `BidirectionalBfs::directed` takes a second space with the moves turned round"
 )]
 pub trait Undirected: StateSpace {}
 

@@ -9,6 +9,8 @@ use crate::cost::Cost;
 
 /// A space whose moves have no names and cost `1_usize` each.
 ///
+/// What the closure returns cannot borrow from the state. Collect it, or use [`from_moves`].
+///
 /// ```
 /// use state_space_search::{Bfs, from_fn};
 ///
@@ -73,7 +75,8 @@ where
 /// The space that [`from_fn`], [`from_weighted_fn`] and [`from_moves`] make.
 ///
 /// Its type holds a closure and cannot be written out. Return it from a function as
-/// `impl StateSpace<State = ..>` or `impl Weighted<State = .., Cost = ..>`.
+/// `impl StateSpace<State = .., Action = ..>` or `impl Weighted<State = .., Action = .., Cost = ..>`.
+/// Its parameters after `T` are not part of the API.
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct FnSpace<T, M, R = (), const UNDIRECTED: bool = false> {

@@ -3,6 +3,7 @@
 mod capabilities;
 mod closures;
 pub(crate) mod contract;
+mod pointers;
 mod state_space;
 
 pub use capabilities::{Key, Pack, Rank, Symmetric, Undirected, Unrank, Weighted};

@@ -5,7 +5,8 @@ use core::hash::Hash;
 /// A graph given by its starts and its moves.
 ///
 /// Goals and heuristics are closures handed to an engine, so one space answers many questions. For
-/// a quick space with no type of its own, see [`from_fn`](crate::from_fn).
+/// a quick space with no type of its own, see [`from_fn`](crate::from_fn). A reference,
+/// `Box`, `Rc` or `Arc` has all the traits of the space that it points to.
 ///
 /// ```
 /// use state_space_search::{Bfs, StateSpace};

@@ -21,6 +21,7 @@ impl BuildHasher for DefaultHashBuilder {
     }
 }
 
+/// What a [`DefaultHashBuilder`] builds. Its hashes may change between runs and releases.
 #[derive(Clone)]
 pub struct DefaultHasher(fast::FoldHasher<'static>);
 

@@ -18,7 +18,7 @@ pub(crate) use bits::Bits;
 pub(crate) use blocks::{Blocks, Place};
 pub(crate) use budget::{Budget, bytes_of};
 pub(crate) use cells::Cells;
-pub use hash::DefaultHashBuilder;
+pub use hash::{DefaultHashBuilder, DefaultHasher};
 pub(crate) use hash::{fixed_hash, strong_hash};
 pub(crate) use interner::Interner;
 pub(crate) use key_table::KeyTable;

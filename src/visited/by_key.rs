@@ -60,7 +60,8 @@ impl<F> Keyer<F> {
 }
 
 impl<K, F> ByKey<K, F> {
-    /// An empty set that identifies a state by `key(state)`.
+    /// An empty set that identifies a state by `key(state)`. Write out the type of the closure's
+    /// argument, which the compiler cannot infer here.
     pub fn new<T>(key: F) -> Self
     where
         F: Fn(&T) -> K,

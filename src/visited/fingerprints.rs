@@ -74,7 +74,8 @@ impl Fingerprints {
     }
 
     /// An empty set of fingerprints of 16 to 64 bits. Each bit less doubles the loss. At 48 bits a
-    /// search of over fifteen million states takes half the memory.
+    /// search of over fifteen million states takes half the memory. With any other number, questions
+    /// give [`InvalidInput`](crate::ErrorKind::InvalidInput).
     pub fn with_bits(bits: u32) -> Self {
         Self { printer: Printer { bits, seed: 0 }, prints: KeyTable::new(bits, Default::default()) }
     }

@@ -24,7 +24,7 @@ mod set;
 #[cfg(feature = "parallel")]
 pub(crate) mod shared;
 
-pub use crate::store::DefaultHashBuilder;
+pub use crate::store::{DefaultHashBuilder, DefaultHasher};
 pub use bit_set::BitSet;
 pub use bloom::Bloom;
 pub use by_key::ByKey;

@@ -8,8 +8,9 @@ use crate::space::StateSpace;
 /// A way to remember states. Engines rebuild paths without its help, so it need only say whether a
 /// state is new.
 ///
-/// Pass `&mut set` to an engine to look at the set afterwards, or a `Box<dyn VisitedSet<S>>` to
-/// choose one at run time.
+/// Pass `&mut set` to an engine to look at a set of your own afterwards, or a
+/// `Box<dyn VisitedSet<S>>` to choose one at run time. Only the built-in sets, unboxed, work with
+/// `parallel`.
 ///
 /// ```
 /// use std::collections::BTreeSet;
@@ -41,7 +42,7 @@ use crate::space::StateSpace;
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot remember the states of `{S}`",
-    note = "`Packed` needs the space to implement `Pack`, `BitSet` needs `Rank` and `Canonical` needs `Symmetric`",
+    note = "`Packed` needs a space of your own type that implements `Pack`, `BitSet` needs `Rank` and `Canonical` needs `Symmetric`",
     note = "a set of your own must implement `VisitedSet`"
 )]
 pub trait VisitedSet<S: StateSpace> {

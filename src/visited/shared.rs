@@ -29,6 +29,7 @@ use crate::store::{Budget, KeyTable, ValueSet, Word};
 )]
 pub trait ParallelSet<S: StateSpace>: Share<S> {}
 
+#[diagnostic::do_not_recommend]
 impl<S: StateSpace, V: Share<S>> ParallelSet<S> for V {}
 
 pub trait Share<S: StateSpace>: VisitedSet<S> + Sync {

@@ -15,6 +15,7 @@ type Heuristic = fn(&Towers) -> u32;
 // These hold whichever features are on.
 const _: () = {
     value::<(Error, ErrorKind, Limits, CancelToken, Stats, Census, Visit<u8>, DistanceTable)>();
+    value::<Scratch<u8, u8, u8>>();
     value::<(Path<u8, u8>, Distances<u8, u8>, AllPaths<u8, u8>, StateGraph<u8, u8>)>();
     value::<(
         Hashed<u8>,
@@ -27,17 +28,13 @@ const _: () = {
     )>();
     shareable::<(Bfs<Hanoi>, Dfs<Hanoi>, Iddfs<Hanoi>, BidirectionalBfs<Hanoi>, TwoBitBfs<Hanoi>)>(
     );
-    shareable::<(
-        Dijkstra<Hanoi, Dense>,
-        AStar<Hanoi, Heuristic>,
-        IdaStar<Hanoi, Heuristic>,
-        Scratch<u8, u8, u8>,
-    )>();
+    shareable::<(Dijkstra<Hanoi, Dense>, AStar<Hanoi, Heuristic>, IdaStar<Hanoi, Heuristic>)>();
     shareable::<(
         Visits<Bfs<Hanoi>>,
         Visits<Dfs<Hanoi>>,
         Visits<Dijkstra<Hanoi>>,
         Paths<u8, u8>,
+        Reached<u8>,
         Diagram<u8, u8>,
     )>();
     #[cfg(feature = "std")]
@@ -65,4 +62,42 @@ fn an_answer_outlives_its_engine_and_its_space() {
         Bfs::new(&space).find(|&n| n == 9)
     };
     assert_eq!(path.unwrap().unwrap().len(), 3);
+}
+
+#[test]
+fn a_pointer_to_a_space_is_that_space() {
+    fn facts<S>(space: S) -> impl PartialEq + Debug
+    where
+        S: Unrank<State = Towers> + Pack + Symmetric + Undirected + Weighted<Cost = u32>,
+    {
+        let checks = [check::unrank(&space, 99), check::pack(&space, 99)];
+        let last = space.unrank(space.rank_count() - 1);
+        let cost = Dijkstra::new(&space).distances().unwrap().get(&last);
+        (checks, cost, space.key_bits(), space.canonical(&last))
+    }
+    let hanoi = Hanoi::new(3).unwrap();
+    let expected = format!("{:?}", facts(hanoi));
+    assert_eq!(format!("{:?}", facts::<&Hanoi>(&hanoi)), expected);
+    assert_eq!(format!("{:?}", facts(std::sync::Arc::new(hanoi))), expected);
+}
+
+#[test]
+fn a_kept_engine_takes_new_starts_and_limits() {
+    let chain = from_fn(0, |&n| (n < 9).then_some(n + 1));
+    let mut bfs = Bfs::new(&chain).limits(Limits::new().states(5));
+    bfs.set_starts([7]);
+    assert_eq!(bfs.reachable().unwrap(), [7, 8, 9]);
+    bfs.set_limits(Limits::new().states(2));
+    assert_eq!(crate::kind(bfs.reachable()), Some(ErrorKind::StateLimit));
+}
+
+#[test]
+fn answers_can_be_read_by_reference() {
+    let words = from_fn(String::from("a"), |word| (word.len() < 3).then(|| word.clone() + "a"));
+    let distances = Bfs::new(&words).distances().unwrap();
+    let mut all = Vec::from_iter(&distances);
+    assert!(all.iter().map(|&(word, moves)| (word.len(), moves)).eq([(1, 0), (2, 1), (3, 2)]));
+    assert_eq!((distances.iter().len(), distances.iter().next_back()), (3, all.pop()));
+    let graph = Bfs::new(&words).graph().unwrap();
+    assert!(graph.diagram(|word| word, |()| "").to_dot().contains("aaa"));
 }

@@ -147,7 +147,9 @@ fn a_cost_may_be_a_users_own() {
     }
     let coins =
         |text| parse_edges(text).into_iter().map(|(a, b, cost)| (a, b, Coins(cost))).collect();
-    assert_all(coins("s>a:200 a>g:100 s>g:250"), |_| Coins(0), Ok(Some(Coins(250))));
+    assert_all(coins("s>a:9 a>g:255 s>g:250"), |_| Coins(0), Ok(Some(Coins(250))));
+    // Without `overflow_floor`, all that is known of the lost path is that it costs over 200.
+    assert_all(coins("s>a:200 a>g:100 s>g:250"), |_| Coins(0), Err(ErrorKind::CostOverflow));
     assert_all(coins("s>a:200 a>g:100"), |_| Coins(0), Err(ErrorKind::CostOverflow));
 }
 
@@ -166,4 +168,19 @@ fn the_closest_state_is_known_after_a_limit_or_a_failure() {
     let mut astar = astar.starts([]);
     assert_eq!(kind(astar.find(|&n| n == 80)), Some(ErrorKind::InvalidInput));
     assert_eq!(astar.closest(), None);
+}
+
+#[test]
+fn a_cost_with_several_parts_does_not_hide_a_cheap_path_that_overflows() {
+    #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+    struct Fare([u8; 2]);
+    impl Cost for Fare {
+        const ZERO: Self = Self([0; 2]);
+        fn checked_add(self, Self([money, time]): Self) -> Option<Self> {
+            Some(Self([self.0[0].checked_add(money)?, self.0[1].checked_add(time)?]))
+        }
+    }
+    let (slow, dear) = (Fare([1, 200]), Fare([9, 1]));
+    let edges = vec![('s', 'a', slow), ('a', 'g', slow), ('s', 'g', dear)];
+    assert_all(edges, |_| Fare::ZERO, Err(ErrorKind::CostOverflow));
 }

@@ -101,6 +101,13 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Cost> Scratch<T, A, C> {
     }
 }
 
+/// A scratch holds no answers, so its clone starts empty.
+impl<T, A, C: Cost> Clone for Scratch<T, A, C> {
+    fn clone(&self) -> Self {
+        Self::new()
+    }
+}
+
 impl<T, A, C: Cost> Default for Scratch<T, A, C> {
     fn default() -> Self {
         Self::new()

@@ -17,6 +17,7 @@ use crate::answer::{Census, Path};
 use crate::engine::control::NoProgress;
 use crate::engine::crew;
 use crate::error::Result;
+use crate::limits::Limits;
 use crate::space::StateSpace;
 use crate::stats::Stats;
 use crate::store::{Blocks, Budget};
@@ -38,7 +39,7 @@ pub struct ParallelBfs<'s, S: StateSpace, V = Hashed<<S as StateSpace>::State>, 
     Bfs<'s, S, V, P>,
 );
 
-impl<'s, S: StateSpace<State: Send + Sync> + Sync, V: ParallelSet<S>, P> Bfs<'s, S, V, P> {
+impl<'s, S: StateSpace, V, P> Bfs<'s, S, V, P> {
     /// Searches on every thread of rayon's current pool. This must be the last option.
     ///
     /// Needs the `parallel` feature.
@@ -51,7 +52,12 @@ impl<'s, S: StateSpace<State: Send + Sync> + Sync, V: ParallelSet<S>, P> Bfs<'s,
     /// assert_eq!(census, Bfs::new(&pancakes).census()?);
     /// # Ok::<(), state_space_search::Error>(())
     /// ```
-    pub fn parallel(self) -> ParallelBfs<'s, S, V, P> {
+    pub fn parallel(self) -> ParallelBfs<'s, S, V, P>
+    where
+        S: Sync,
+        S::State: Send + Sync,
+        V: ParallelSet<S>,
+    {
         ParallelBfs(self)
     }
 }
@@ -79,6 +85,16 @@ impl<S: StateSpace<State: Send + Sync> + Sync, V: ParallelSet<S>, P: FnMut(&Stat
 }
 
 impl<S: StateSpace, V, P> ParallelBfs<'_, S, V, P> {
+    /// As [`Bfs::set_starts`].
+    pub fn set_starts(&mut self, states: impl IntoIterator<Item = S::State>) {
+        self.0.set_starts(states);
+    }
+
+    /// As [`Bfs::set_limits`].
+    pub fn set_limits(&mut self, limits: Limits) {
+        self.0.set_limits(limits);
+    }
+
     /// The work done on the latest question, however it ended.
     pub fn stats(&self) -> Stats {
         self.0.stats()
