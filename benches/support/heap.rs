@@ -18,6 +18,13 @@ pub fn peak_during<A>(work: impl FnOnce() -> A) -> (A, usize) {
     (answer, PEAK.load(Relaxed).unsigned_abs())
 }
 
+/// glibc puts off merging small freed blocks until a large one is asked for. Asking for one now keeps
+/// a contender from paying for the blocks that the one before it freed.
+#[allow(dead_code, reason = "tests only weigh")]
+pub fn settle() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(1 << 16)));
+}
+
 fn record(change: isize) {
     if WEIGHING.load(Relaxed) {
         PEAK.fetch_max(HELD.fetch_add(change, Relaxed) + change, Relaxed);

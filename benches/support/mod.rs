@@ -73,6 +73,7 @@ impl<'a, A: PartialEq + Debug> Contest<'a, A> {
         while rounds.len() < options.rounds || (began.elapsed().as_secs() < 3 && rounds.len() < 101)
         {
             let times = self.contenders.iter_mut().map(|(name, work)| {
+                heap::settle();
                 let start = Instant::now();
                 let answer = black_box(work());
                 let seconds = start.elapsed().as_secs_f64();

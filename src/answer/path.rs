@@ -25,8 +25,9 @@ impl<T, A> Path<T, A> {
     }
 
     /// The path through these states, each but the first with the action that leads to it.
-    pub(crate) fn collect(steps: impl ExactSizeIterator<Item = (Option<A>, T)>) -> Result<Self> {
-        let (mut states, mut actions) = Self::room_for(steps.len().saturating_sub(1))?;
+    /// Their number must be known in advance.
+    pub(crate) fn collect(steps: impl Iterator<Item = (Option<A>, T)>) -> Result<Self> {
+        let (mut states, mut actions) = Self::room_for(steps.size_hint().0.saturating_sub(1))?;
         for (action, state) in steps {
             actions.extend(action);
             states.push(state);

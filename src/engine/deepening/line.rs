@@ -124,12 +124,7 @@ impl<T: Eq, A> Line<T, A> {
 
     /// The ancestors of `last`, and then `last`.
     pub(super) fn into_path<C>(self, last: Step<T, A, C>) -> Result<Path<T, A, C>> {
-        let (mut states, mut actions) = Path::room_for(last.depth)?;
         let ancestors = self.frames.into_iter().take(last.depth).map(|it| (it.action, it.state));
-        for (action, state) in ancestors.chain([(last.action, last.state)]) {
-            actions.extend(action);
-            states.push(state);
-        }
-        Ok(Path::new(states, actions, last.cost))
+        Ok(Path::collect(ancestors.chain([(last.action, last.state)]))?.with_cost(last.cost))
     }
 }
