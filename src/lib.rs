@@ -44,8 +44,7 @@
 //! | `cluster` | `ClusterBfs`, on timely |
 
 #![no_std]
-#![deny(unreachable_pub)]
-#![warn(missing_debug_implementations, missing_docs)]
+#![warn(missing_debug_implementations, missing_docs, unreachable_pub)]
 
 extern crate alloc;
 #[cfg(any(feature = "std", test))]

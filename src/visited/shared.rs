@@ -54,6 +54,7 @@ pub trait Share<S: StateSpace>: VisitedSet<S> + Sync {
     }
 }
 
+#[allow(unreachable_pub, reason = "Rust 1.89 does not see that `Share` names it")]
 pub trait Shared: Sync {
     /// The bytes that this has charged to the budget.
     fn bytes(&self) -> usize;

@@ -43,8 +43,8 @@ pub(super) fn change<T>(path: &Path, operation: impl FnOnce(&Path) -> io::Result
 }
 
 pub(super) fn damaged(path: &Path, fault: impl Display) -> Error {
-    let message =
-        format_args!("{} is damaged: {fault}; restore it or start a new search", path.display());
+    let path = path.display();
+    let message = format_args!("{path} is damaged: {fault}; restore it or start a new search");
     Error::new(ErrorKind::Io, message)
 }
 
@@ -94,8 +94,8 @@ impl Directory {
                 Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
             }
         }
-        let message =
-            format_args!("{} is in use by another search; wait for it to end", path.display());
+        let path = path.display();
+        let message = format_args!("{path} is in use by another search; wait for it to end");
         Err(Error::new(ErrorKind::Io, message))
     }
 
