@@ -1,6 +1,6 @@
 //! What safe Rust cannot ask of the machine: prefetches, huge pages and lazily zeroed memory.
 //!
-//! A large search waits on memory; see "Where the time goes" in docs/performance.md.
+//! A large search waits on memory; docs/performance.md measures what each of these gains.
 #![allow(unsafe_code)]
 
 use alloc::alloc::{Layout, alloc_zeroed};

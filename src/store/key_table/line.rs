@@ -1,4 +1,6 @@
 //! One cache line of slots, and the vector compares that search it.
+//!
+//! docs/performance.md measures what they gain over the portable compare.
 #![allow(unsafe_code)]
 
 /// Sixteen 32-bit lanes. A slot is one, two or four of them, low lane first, and zero is empty.
