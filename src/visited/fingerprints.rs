@@ -73,9 +73,11 @@ impl Fingerprints {
         Self::with_bits(64)
     }
 
-    /// An empty set of fingerprints of 16 to 64 bits. Each bit less doubles the loss. At 48 bits a
-    /// search of over fifteen million states takes half the memory. With any other number, questions
-    /// give [`InvalidInput`](crate::ErrorKind::InvalidInput).
+    /// An empty set of fingerprints of 16 to 64 bits. Outside that range, questions give
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
+    ///
+    /// Each bit less doubles the loss. At 48 bits a search of over fifteen million states takes half
+    /// the memory.
     pub fn with_bits(bits: u32) -> Self {
         Self { printer: Printer { bits, seed: 0 }, prints: KeyTable::new(bits, Default::default()) }
     }

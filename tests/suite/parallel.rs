@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use state_space_search::puzzles::Pancakes;
 use state_space_search::visited::{BitSet, Bloom, Fingerprints, Hashed, Packed, ParallelSet};
-use state_space_search::{Bfs, TwoBitBfs, from_fn};
+use state_space_search::{Bfs, ErrorKind, Limits, TwoBitBfs, from_fn};
 
 use crate::engines::pooled;
 use crate::net::Net;
@@ -104,6 +104,16 @@ fn a_borrowed_set_is_still_a_set_afterwards() {
     check(Packed::new());
     check(BitSet::new());
     check(Fingerprints::new());
+}
+
+#[test]
+fn a_kept_engine_takes_new_starts_and_limits_on_threads_too() {
+    let chain = Net::new(16, |n| (n < 9).then_some(n + 1));
+    let mut bfs = Bfs::new(&chain).parallel();
+    bfs.set_starts([7]);
+    assert_eq!(bfs.reachable().unwrap(), [7, 8, 9]);
+    bfs.set_limits(Limits::new().states(2));
+    assert_eq!(crate::kind(bfs.reachable()), Some(ErrorKind::StateLimit));
 }
 
 #[test]

@@ -91,3 +91,32 @@ impl<K: Word> Report<K> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn survives<K: Word>() {
+        let keys = [0, 1, u128::MAX, 0x0123_4567_89ab_cdef_0f1e_2d3c_4b5a_6978].map(K::narrow);
+        let (found, witness) = (Some(keys[2]), Some((keys[3], u64::MAX - 1)));
+        let mut parcels = [Parcel::new()];
+        keys.iter().for_each(|&key| address(&mut parcels, key).unwrap());
+        let [mut parcel] = parcels;
+        Report { busy: true, states: 1 << 40, expansions: 7, found, witness }
+            .append_to(&mut parcel);
+
+        let report = Report::<K>::take_from(&mut parcel).unwrap();
+        assert_eq!((report.busy, report.states, report.expansions), (true, 1 << 40, 7));
+        assert_eq!((report.found, report.witness), (found, witness));
+        assert_eq!(size_of_val(&parcel[..]), size_of_val(&keys));
+        assert_eq!(core::array::from_fn(|index| get::<K>(&parcel, index)), keys);
+        assert!(Report::<K>::take_from(&mut parcel).is_none());
+    }
+
+    #[test]
+    fn keys_and_reports_of_every_width_survive_a_parcel() {
+        survives::<u32>();
+        survives::<u64>();
+        survives::<u128>();
+    }
+}
