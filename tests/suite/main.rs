@@ -24,6 +24,8 @@ mod puzzles;
 mod sets;
 mod weighted;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use state_space_search::{ErrorKind, Result, StateSpace};
 
 /// The kind of an error, or `None` for an answer.
@@ -45,22 +47,25 @@ fn assert_replays<S: StateSpace<Action: PartialEq>, C>(
     }
 }
 
-/// Runs a seeded property test.
+/// Runs `test` on this many seeded random inputs, and shows the one on which it fails.
 fn property<T: std::fmt::Debug>(
-    cases: u32,
-    inputs: impl proptest::strategy::Strategy<Value = T>,
+    cases: u64,
+    input: impl Fn(&mut fastrand::Rng) -> T,
     test: impl Fn(T),
 ) {
-    use proptest::test_runner::{Config, RngSeed, TestRunner};
-    let config = Config {
-        cases,
-        rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
-        ..Config::default()
-    };
-    let outcome = TestRunner::new(config).run(&inputs, |input| {
-        test(input);
-        Ok(())
-    });
-    outcome.unwrap_or_else(|failure| panic!("{failure}"));
+    for seed in 0..cases {
+        let input = || input(&mut fastrand::Rng::with_seed(seed));
+        if catch_unwind(AssertUnwindSafe(|| test(input()))).is_err() {
+            panic!("the property fails for seed {seed}: {:?}", input());
+        }
+    }
+}
+
+/// A list of random length and contents.
+fn list<T>(
+    rng: &mut fastrand::Rng,
+    len: std::ops::Range<usize>,
+    mut item: impl FnMut(&mut fastrand::Rng) -> T,
+) -> Vec<T> {
+    (0..rng.usize(len)).map(|_| item(rng)).collect()
 }

@@ -3,12 +3,12 @@
 
 use std::collections::BTreeSet;
 
-use proptest::prelude::*;
+use fastrand::Rng;
 use state_space_search::{AStar, AllPaths, Bfs, Dijkstra, ErrorKind, IdaStar, TwoBitBfs};
 
 use crate::engines::{self, Ask, Best, each_of};
 use crate::net::{Edge, Net};
-use crate::{assert_replays, kind, property};
+use crate::{assert_replays, kind, list, property};
 
 type Edges = Vec<(u32, u32, u32)>;
 
@@ -21,20 +21,18 @@ struct Case {
     bound: Option<u32>,
 }
 
-fn cases(most_states: u32, most_edges: usize) -> impl Strategy<Value = Case> {
-    (1..=most_states).prop_flat_map(move |size| {
-        let edges = prop::collection::vec((0..size, 0..size, 0..4_u32), 0..most_edges);
-        let states = || prop::collection::vec(0..size, 1..4);
-        (edges, any::<bool>(), states(), states(), prop::option::of(0..6_u32)).prop_map(
-            move |(mut edges, both_ways, starts, goals, bound)| {
-                if both_ways {
-                    edges.truncate(edges.len().div_ceil(2));
-                    edges.extend(edges.clone().into_iter().map(|(a, b, cost)| (b, a, cost)));
-                }
-                Case { size, edges, starts, goals, bound }
-            },
-        )
-    })
+fn cases(most_states: u32, most_edges: usize) -> impl Fn(&mut Rng) -> Case {
+    move |rng| {
+        let size = rng.u32(1..=most_states);
+        let mut edges =
+            list(rng, 0..most_edges, |rng| (rng.u32(..size), rng.u32(..size), rng.u32(..4)));
+        if rng.bool() {
+            edges.truncate(edges.len().div_ceil(2));
+            edges.extend(edges.clone().into_iter().map(|(a, b, cost)| (b, a, cost)));
+        }
+        let [starts, goals] = [(); 2].map(|()| list(rng, 1..4, |rng| rng.u32(..size)));
+        Case { size, edges, starts, goals, bound: rng.bool().then(|| rng.u32(..6)) }
+    }
 }
 
 /// Relaxes every edge until nothing changes.
@@ -204,7 +202,8 @@ fn larger_graphs() {
 
 #[test]
 fn any_admissible_heuristic_gives_the_cheapest_path() {
-    property(1000, (cases(9, 22), prop::collection::vec(0..=4_u32, 9)), |(case, quarters)| {
+    let inputs = |rng: &mut Rng| (cases(9, 22)(rng), [(); 9].map(|()| rng.u32(0..=4)));
+    property(1000, inputs, |(case, quarters)| {
         let (net, remaining) = (case.net(), case.remaining());
         let estimate = |&n: &u32| remaining[n as usize].unwrap_or(40) * quarters[n as usize] / 4;
         let goal = |state: &u32| case.goals.contains(state);
