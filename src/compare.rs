@@ -166,7 +166,7 @@ impl Row {
         comparable && differ
     }
 
-    fn cells(&self) -> [String; COLUMNS.len()] {
+    fn cells(&self, show_time: fn(Duration) -> String) -> [String; COLUMN_COUNT] {
         let mut notes = Vec::new();
         notes.extend(self.disputed.then(|| "DISAGREES".to_string()));
         notes.extend(self.classes.then(|| "symmetry classes".to_string()));
@@ -179,7 +179,7 @@ impl Row {
         [
             self.name.clone(),
             self.stats.states.to_string(),
-            format!("{:.4}", self.time.as_secs_f64()),
+            show_time(self.time),
             format!("{:.0}", self.states_per_second()),
             format!("{:.2}", self.bytes_per_state()),
             if self.exact { "yes" } else { "no" }.to_string(),
@@ -188,7 +188,7 @@ impl Row {
     }
 }
 
-const COLUMNS: [&str; 7] = ["set", "states", "seconds", "states/s", "bytes/state", "exact", "note"];
+const COLUMN_COUNT: usize = 7;
 
 /// The outcome of a [`Comparison`]. It prints as a table.
 #[derive(Clone, Debug)]
@@ -221,18 +221,27 @@ impl Report {
                 cell
             }
         };
-        self.lines().map(|cells| cells.map(field).join(",") + "\n").collect()
+        let lines = self.lines("seconds", |time| format!("{:.4}", time.as_secs_f64()));
+        lines.map(|cells| cells.map(field).join(",") + "\n").collect()
     }
 
-    fn lines(&self) -> impl Iterator<Item = [String; COLUMNS.len()]> {
-        [COLUMNS.map(String::from)].into_iter().chain(self.rows.iter().map(Row::cells))
+    /// The header, and then each row.
+    fn lines(
+        &self,
+        time_heading: &str,
+        show_time: fn(Duration) -> String,
+    ) -> impl Iterator<Item = [String; COLUMN_COUNT]> {
+        let header = ["set", "states", time_heading, "states/s", "bytes/state", "exact", "note"];
+        let rows = self.rows.iter().map(move |row| row.cells(show_time));
+        [header.map(String::from)].into_iter().chain(rows)
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let one_line = |cell: String| cell.replace(char::is_control, " ");
-        let lines: Vec<_> = self.lines().map(|cells| cells.map(one_line)).collect();
+        let lines = self.lines("time", |time| format!("{time:.2?}"));
+        let lines: Vec<_> = lines.map(|cells| cells.map(one_line)).collect();
         let width =
             |n: usize| lines.iter().map(|cells| cells[n].chars().count()).fold(0, usize::max);
         for (n, [name, figures @ .., note]) in lines.iter().enumerate() {
