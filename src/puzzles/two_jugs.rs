@@ -74,6 +74,21 @@ impl TwoJugs {
     pub fn fewest_moves(&self, a: u32, b: u32) -> Result<Option<usize>> {
         Ok(self.solve(a, b)?.map(|path| path.len()))
     }
+
+    /// A shortest way to have exactly `amount` in either jug, whatever the other holds. There is
+    /// none for an amount that fits neither jug.
+    ///
+    /// ```
+    /// use state_space_search::puzzles::TwoJugs;
+    ///
+    /// let path = TwoJugs::new(3, 5)?.measure(4)?.expect("4 litres can be measured");
+    /// assert_eq!(path.len(), 6);
+    /// assert!(TwoJugs::new(2, 8)?.measure(5)?.is_none());
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn measure(&self, amount: u32) -> Result<Option<Path<TwoLevels, JugMove>>> {
+        Bfs::new(self).visited(BitSet::new()).find(|levels| levels.amounts().contains(&amount))
+    }
 }
 
 impl TwoLevels {
