@@ -2,7 +2,9 @@
 
 use alloc::boxed::Box;
 use alloc::string::{String, ToString};
+use alloc::sync::Arc;
 use core::fmt;
+use core::panic::AssertUnwindSafe;
 
 /// The result of a question.
 pub type Result<T, E = Error> = core::result::Result<T, E>;
@@ -14,8 +16,28 @@ pub type Result<T, E = Error> = core::result::Result<T, E>;
 pub struct Error {
     /// One word, so that results stay in registers in the hot loops. `None` is a failed allocation,
     /// which must be reported without another.
-    detail: Option<Box<(ErrorKind, String)>>,
+    detail: Option<Box<Detail>>,
 }
+
+/// What a user's closure fails with.
+pub(crate) type BoxedError = Box<dyn core::error::Error + Send + Sync>;
+
+#[derive(Clone)]
+struct Detail {
+    kind: ErrorKind,
+    message: String,
+    /// It is only ever read, so a panic cannot leave it half changed.
+    source: Option<Arc<AssertUnwindSafe<BoxedError>>>,
+}
+
+/// The message includes the text of the source.
+impl PartialEq for Detail {
+    fn eq(&self, other: &Self) -> bool {
+        (self.kind, &self.message) == (other.kind, &other.message)
+    }
+}
+
+impl Eq for Detail {}
 
 const OUT_OF_MEMORY: &str =
     "the system has no more memory for this search; choose a smaller visited set or search on disk";
@@ -51,22 +73,33 @@ pub enum ErrorKind {
     Io,
     /// Another process of the cluster could not be reached or failed.
     Cluster,
+    /// The space failed to give a state's successors. If it was made by
+    /// [`try_from_fn`](crate::try_from_fn) or [`try_from_moves`](crate::try_from_moves),
+    /// [`source`](core::error::Error::source) is the closure's error.
+    Space,
 }
 
 impl Error {
     /// Makes an error, for instance in a visited set of your own.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { detail: Some(Box::new((kind, message.to_string()))) }
+        Self { detail: Some(Box::new(Detail { kind, message: message.to_string(), source: None })) }
+    }
+
+    #[cold]
+    pub(crate) fn space(source: BoxedError) -> Self {
+        let message = alloc::format!("the space could not give a state's successors: {source}");
+        let source = Some(Arc::new(AssertUnwindSafe(source)));
+        Self { detail: Some(Box::new(Detail { kind: ErrorKind::Space, message, source })) }
     }
 
     /// The cause.
     pub fn kind(&self) -> ErrorKind {
-        self.detail.as_ref().map_or(ErrorKind::OutOfMemory, |detail| detail.0)
+        self.detail.as_ref().map_or(ErrorKind::OutOfMemory, |detail| detail.kind)
     }
 
     fn message(&self) -> &str {
-        self.detail.as_ref().map_or(OUT_OF_MEMORY, |detail| &detail.1)
+        self.detail.as_ref().map_or(OUT_OF_MEMORY, |detail| &detail.message)
     }
 
     #[cold]
@@ -85,11 +118,14 @@ impl Error {
     }
 
     #[cold]
-    pub(crate) fn inconclusive() -> Self {
+    pub(crate) fn inconclusive(missed: f64) -> Self {
         Self::new(
             ErrorKind::Inconclusive,
-            "the search ran out of states, but its lossy visited set may have hidden some; \
-             use an exact set to be sure",
+            format_args!(
+                "the search ran out of states, but its lossy visited set may have hidden some ({}); \
+                 use an exact set to be sure",
+                Odds(missed)
+            ),
         )
     }
 
@@ -142,4 +178,22 @@ impl fmt::Debug for Error {
     }
 }
 
-impl core::error::Error for Error {}
+impl core::error::Error for Error {
+    fn source(&self) -> Option<&(dyn core::error::Error + 'static)> {
+        Some(&*self.detail.as_ref()?.source.as_ref()?.0)
+    }
+}
+
+/// An expected number of missed states, in words.
+pub(crate) struct Odds(pub(crate) f64);
+
+impl fmt::Display for Odds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            missed @ 1.0.. => write!(f, "about {missed:.0} states were missed"),
+            // The chance of any loss is at most the expected number lost.
+            missed if missed > 0.0 => write!(f, "the odds of a loss are about {missed:.1e}"),
+            _ => f.write_str("the set gives no odds"),
+        }
+    }
+}

@@ -61,6 +61,7 @@ mod limits;
 pub mod puzzles;
 mod space;
 mod stats;
+mod stopwatch;
 mod store;
 pub mod visited;
 

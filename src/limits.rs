@@ -3,7 +3,6 @@
 use alloc::sync::Arc;
 use core::fmt;
 use core::sync::atomic::{AtomicBool, Ordering};
-#[cfg(feature = "std")]
 use core::time::Duration;
 
 /// Bounds on one question. A search that needs more ends in an [`Error`](crate::Error), never in a
@@ -21,7 +20,6 @@ use core::time::Duration;
 pub struct Limits {
     pub(crate) states: u64,
     pub(crate) expansions: u64,
-    #[cfg(feature = "std")]
     pub(crate) time: Option<Duration>,
     pub(crate) memory_bytes: Option<usize>,
     pub(crate) cancel: Option<CancelToken>,
@@ -34,7 +32,6 @@ impl Limits {
         Self {
             states: u64::MAX,
             expansions: u64::MAX,
-            #[cfg(feature = "std")]
             time: None,
             memory_bytes: None,
             cancel: None,
@@ -58,15 +55,16 @@ impl Limits {
     /// Stops after this long. The clock is read between expansions: before each one while they are
     /// slow, and before every sixteenth while they are fast.
     ///
-    /// Needs the `std` feature.
+    /// Needs the `std` feature. On `wasm32-unknown-unknown`, which has no clock, questions give
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
     #[cfg(feature = "std")]
     pub fn time(mut self, time: Duration) -> Self {
         self.time = Some(time);
         self
     }
 
-    /// Holds at most this many bytes in the visited set, the frontier, the batch and the path
-    /// record, counting a table's old and new storage together while it grows.
+    /// Holds at most this many bytes in the visited set, the frontier, the batch, the path
+    /// record and the answer, counting a table's old and new storage together while it grows.
     ///
     /// Heap memory inside states, such as the contents of a `Vec` or a `String`, is not seen.
     pub fn memory_bytes(mut self, bytes: usize) -> Self {

@@ -4,9 +4,9 @@ use alloc::vec::Vec;
 use core::iter::FusedIterator;
 use core::ops::Range;
 
-use super::{Node, Path};
+use super::Path;
 use crate::error::Result;
-use crate::store::Budget;
+use crate::store::{Budget, Node};
 
 /// All the paths from a start to a goal that have the least cost, kept as a graph, since there can be
 /// exponentially many.

@@ -5,7 +5,7 @@ use core::fmt;
 
 use super::{Census, Path};
 use crate::error::{Error, Result};
-use crate::space::{Rank, Undirected, contract, try_successors};
+use crate::space::{Rank, Undirected, contract, each_move};
 use crate::store::{Budget, Cells};
 
 /// The distance from every state to the nearest start, made by
@@ -69,7 +69,7 @@ impl DistanceTable {
             let is_start = self.starts.binary_search(&at_rank).is_ok();
             if !is_start {
                 let nearer = Self::code(self.cells.get(at_rank) + 1);
-                try_successors(space, &at, |action, next| {
+                each_move(space, &at, |action, next| {
                     if step.is_none() && self.cells.get(rank(&next)?) == nearer {
                         step = Some((Some(action), next));
                     }
@@ -78,7 +78,7 @@ impl DistanceTable {
             }
             budget.push(&mut steps, (action, at))?;
             if is_start {
-                return Path::collect(steps.into_iter()).map(Some);
+                return Path::collect(steps.into_iter(), &mut budget).map(Some);
             }
         }
         Err(Error::one_way())

@@ -1,11 +1,14 @@
 //! The best way to every state.
 
+use core::borrow::Borrow;
 use core::fmt;
 use core::hash::Hash;
 use core::iter::FusedIterator;
 use core::slice;
 
-use super::{Path, Record, Tree};
+use super::Path;
+use crate::error::Result;
+use crate::store::{Budget, Record, Tree};
 
 /// The least cost of reaching each state from the starts, and a path that has it.
 ///
@@ -33,6 +36,15 @@ impl<T, A, C: Copy> Distances<T, A, C> {
         self.len() == 0
     }
 
+    /// A state whose cost is the greatest, and that cost. It looks at every state.
+    pub fn farthest(&self) -> (&T, C)
+    where
+        C: PartialOrd,
+    {
+        let first = (&self.0.at(0).state, self.0.at(0).cost);
+        self.iter().fold(first, |farthest, it| if it.1 > farthest.1 { it } else { farthest })
+    }
+
     /// Each state with its cost, in the order of their discovery.
     pub fn iter(&self) -> Reached<'_, T, C> {
         Reached(self.0.records().iter())
@@ -42,17 +54,41 @@ impl<T, A, C: Copy> Distances<T, A, C> {
 impl<T: Clone + Eq + Hash, A: Clone, C: Copy> Distances<T, A, C> {
     /// The least cost of reaching `state`, or `None` if it was not reached.
     pub fn get(&self, state: &T) -> Option<C> {
+        self.get_borrowed(state)
+    }
+
+    /// As [`get`](Self::get), for a borrowed form of a state, such as a `&str` for a `String`.
+    pub fn get_borrowed<Q: Eq + Hash + ?Sized>(&self, state: &Q) -> Option<C>
+    where
+        T: Borrow<Q>,
+    {
         self.0.find(state).ok().map(|node| self.0.at(node).cost)
+    }
+
+    /// The state and the move that come before `state` on its [path](Self::path_to), or `None` if it
+    /// is a start or was not reached.
+    ///
+    /// Searched from a target, the parents of an undirected space are a flow field: each is the next
+    /// step towards that target.
+    pub fn parent(&self, state: &T) -> Option<(&T, &A)> {
+        let node = self.0.find(state).ok()?;
+        Some((&self.0.at(self.0.parent(node)?).state, self.0.action(node)?))
     }
 
     /// A cheapest path from a start to `state`, or `None` if it was not reached.
     ///
     /// # Panics
     ///
-    /// If there is no memory for the path.
+    /// If there is no memory for the path. [`try_path_to`](Self::try_path_to) gives an error instead.
     pub fn path_to(&self, state: &T) -> Option<Path<T, A, C>> {
-        let node = self.0.find(state).ok()?;
-        Some(self.0.path_to(node).expect("no memory for a path"))
+        self.try_path_to(state).expect("no memory for a path")
+    }
+
+    /// As [`path_to`](Self::path_to), but a lack of memory is
+    /// [`OutOfMemory`](crate::ErrorKind::OutOfMemory).
+    pub fn try_path_to(&self, state: &T) -> Result<Option<Path<T, A, C>>> {
+        let path = |node| Path::in_tree(&self.0, node, &mut Budget::default());
+        self.0.find(state).ok().map(path).transpose()
     }
 }
 

@@ -7,7 +7,6 @@ mod distance_table;
 mod distances;
 mod graph;
 mod path;
-mod tree;
 mod visit;
 
 pub(crate) use all_paths::Move;
@@ -18,7 +17,6 @@ pub use distance_table::DistanceTable;
 pub use distances::{Distances, Reached};
 pub use graph::StateGraph;
 pub use path::Path;
-pub(crate) use tree::{Node, Record, Tree};
 pub use visit::Visit;
 
 use crate::space::{StateSpace, Weighted};

@@ -3,8 +3,9 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use crate::error::{Error, Result};
-use crate::space::{StateSpace, try_successors};
+use crate::error::Result;
+use crate::space::StateSpace;
+use crate::store::{Account, Node, Tree};
 
 /// A way from a start to a goal: `n` actions between `n + 1` states.
 ///
@@ -26,9 +27,15 @@ impl<T, A> Path<T, A> {
 
     /// The path through these states, each but the first with the action that leads to it.
     /// Their number must be known in advance.
-    pub(crate) fn collect(steps: impl Iterator<Item = (Option<A>, T)>) -> Result<Self> {
-        let (mut states, mut actions) = Self::room_for(steps.size_hint().0.saturating_sub(1))?;
+    pub(crate) fn collect(
+        steps: impl Iterator<Item = (Option<A>, T)>,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Self> {
+        let (mut states, mut actions) =
+            Self::room_for(steps.size_hint().0.saturating_sub(1), account)?;
         for (action, state) in steps {
+            account.pace(states.len())?;
+            account.budget().note_kept::<(T, A)>()?;
             actions.extend(action);
             states.push(state);
         }
@@ -37,28 +44,61 @@ impl<T, A> Path<T, A> {
 
     /// Empty lists with room for the states and the actions of this many moves.
     #[inline]
-    pub(crate) fn room_for(moves: usize) -> Result<(Vec<T>, Vec<A>)> {
-        let (mut states, mut actions) = (Vec::new(), Vec::new());
-        let reserved = states.try_reserve_exact(moves + 1).and(actions.try_reserve_exact(moves));
-        reserved.map(|()| (states, actions)).map_err(|_| Error::out_of_memory())
+    pub(crate) fn room_for(
+        moves: usize,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<(Vec<T>, Vec<A>)> {
+        let (mut states, mut actions, budget) = (Vec::new(), Vec::new(), account.budget());
+        budget.reserve_exact(&mut states, moves + 1)?;
+        budget.reserve_exact(&mut actions, moves)?;
+        Ok((states, actions))
     }
 
     /// The path through `states`, or `None` if `space` has no move from one of them to the next.
     pub(crate) fn through(
         space: &impl StateSpace<State = T, Action = A>,
         states: Vec<T>,
+        account: &mut (impl Account + ?Sized),
     ) -> Result<Option<Self>>
     where
         T: Eq,
     {
         let mut actions = Vec::new();
-        actions.try_reserve_exact(states.len() - 1).map_err(|_| Error::out_of_memory())?;
+        account.budget().reserve_exact(&mut actions, states.len() - 1)?;
         for pair in states.windows(2) {
-            let stop_at_it = |action, next| if next == pair[1] { Err(action) } else { Ok(()) };
-            let Err(action) = try_successors(space, &pair[0], stop_at_it) else { return Ok(None) };
-            actions.push(action);
+            account.poll()?;
+            let mut found = None;
+            space.try_successors(&pair[0], |action, next| {
+                if found.is_none() && next == pair[1] {
+                    found = Some(action);
+                }
+            })?;
+            let Some(action) = found else { return Ok(None) };
+            account.budget().push(&mut actions, action)?;
         }
         Ok(Some(Self::unweighted(states, actions)))
+    }
+}
+
+impl<T: Clone, A: Clone, C: Copy> Path<T, A, C> {
+    /// The path from a root of `tree` to `end`.
+    pub(crate) fn in_tree(
+        tree: &Tree<T, A, C>,
+        end: Node,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Self> {
+        let (mut states, mut actions) = Path::room_for(tree.ancestry(end).count() - 1, account)?;
+        for node in tree.ancestry(end) {
+            account.pace(states.len())?;
+            account.budget().note_kept::<(T, A)>()?;
+            states.push(tree.at(node).state.clone());
+            if let Some(action) = tree.action(node) {
+                actions.push(action.clone());
+            }
+        }
+        states.reverse();
+        actions.reverse();
+        Ok(Self::new(states, actions, tree.at(end).cost))
     }
 }
 

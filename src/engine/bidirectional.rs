@@ -1,14 +1,17 @@
 //! Breadth-first search from both ends.
 
 use alloc::vec::Vec;
+use core::fmt;
 
-use super::control::{Control, NoProgress, common_options};
-use super::flood::Flood;
-use super::meter::Meter;
-use crate::answer::{Node, Path};
+use crate::answer::Path;
+use crate::engine::support::bfs_tree::BfsTree;
+use crate::engine::support::control::{Control, NoProgress, common_options};
+use crate::engine::support::halt::{Halt, found};
+use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
 use crate::space::{StateSpace, Undirected};
 use crate::stats::Stats;
+use crate::store::Node;
 
 /// Breadth-first search from the starts and from a known target at once, until the two meet. It
 /// finds a path with the fewest moves.
@@ -33,7 +36,15 @@ pub struct BidirectionalBfs<'s, S: StateSpace, R = S, P = NoProgress> {
     control: Control<S::State, P>,
 }
 
-common_options!(BidirectionalBfs[R] where S: StateSpace { space, reversed, max_depth });
+impl<'s, S: StateSpace, R, P> BidirectionalBfs<'s, S, R, P> {
+    common_options!(BidirectionalBfs<'s, S, R, Q> { space, reversed, max_depth });
+}
+
+impl<S: StateSpace, R, P> fmt::Debug for BidirectionalBfs<'_, S, R, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.control.debug("BidirectionalBfs", f)
+    }
+}
 
 impl<'s, S: Undirected> BidirectionalBfs<'s, S> {
     /// A search of a space that is its own reverse.
@@ -58,19 +69,7 @@ impl<S: StateSpace, R, P> BidirectionalBfs<'_, S, R, P> {
     }
 }
 
-type Side<T> = Flood<T, ()>;
-
-enum Stop {
-    /// A node of the side being expanded has a move to a node of the other.
-    Met(Node, Node),
-    Failed(Error),
-}
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
+type Side<T> = BfsTree<T, ()>;
 
 impl<S: StateSpace, R: StateSpace<State = S::State>, P: FnMut(&Stats)>
     BidirectionalBfs<'_, S, R, P>
@@ -85,7 +84,7 @@ impl<S: StateSpace, R: StateSpace<State = S::State>, P: FnMut(&Stats)>
             let (mut near, mut far) = (Side::new(), Side::new());
             starts.each(self.space, |start| near.reach(start, None, meter).map(drop))?;
             if near.tree.find(target).is_ok() {
-                return Path::collect([(None, target.clone())].into_iter()).map(Some);
+                return Path::collect([(None, target.clone())].into_iter(), meter).map(Some);
             }
             far.reach(target.clone(), None, meter)?;
 
@@ -104,10 +103,12 @@ impl<S: StateSpace, R: StateSpace<State = S::State>, P: FnMut(&Stats)>
                     meter.stats.depth = out + back + 1;
                     let mut states = Vec::new();
                     meter.budget.reserve_exact(&mut states, out + back + 2)?;
-                    states.extend(ancestors(&near, near_end));
+                    push_ancestors(&mut states, &near, near_end, meter)?;
                     states.reverse();
-                    states.extend(ancestors(&far, far_end));
-                    return Path::through(self.space, states)?.ok_or_else(Error::one_way).map(Some);
+                    push_ancestors(&mut states, &far, far_end, meter)?;
+                    return Path::through(self.space, states, meter)?
+                        .ok_or_else(Error::one_way)
+                        .map(Some);
                 }
             }
             Ok(None)
@@ -120,24 +121,26 @@ fn advance<S: StateSpace>(
     space: &S,
     side: &mut Side<S::State>,
     other: &Side<S::State>,
-    meter: &mut Meter<impl FnMut(&Stats)>,
+    meter: &mut Meter,
 ) -> Result<Option<(Node, Node)>> {
-    let outcome = side.expand_layer(space, meter, |side, meter, (from, _, next)| {
+    let outcome = side.next_layer(space, meter, |side, meter, (from, _, next)| {
         match other.tree.find(&next) {
-            Ok(to) => Err(Stop::Met(from, to)),
+            Ok(to) => Err(Halt::Found((from, to))),
             Err(_) => Ok(side.reach(next, Some((from, ())), meter).map(drop)?),
         }
     });
-    match outcome {
-        Ok(()) => Ok(None),
-        Err(Stop::Met(from, to)) => Ok(Some((from, to))),
-        Err(Stop::Failed(error)) => Err(error),
-    }
+    found(outcome)
 }
 
-fn ancestors<T: Clone + Eq + core::hash::Hash>(
+/// Adds the states from `node` back to where `side` began.
+fn push_ancestors<T: Clone>(
+    states: &mut Vec<T>,
     side: &Side<T>,
     node: Node,
-) -> impl Iterator<Item = T> {
-    side.tree.ancestry(node).map(|node| side.tree.at(node).state.clone())
+    meter: &mut Meter,
+) -> Result<()> {
+    side.tree.ancestry(node).try_for_each(|node| {
+        meter.tick()?;
+        meter.budget.push(states, side.tree.at(node).state.clone())
+    })
 }

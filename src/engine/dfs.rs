@@ -1,13 +1,14 @@
 //! Depth-first search.
 
 use alloc::vec::Vec;
+use core::fmt;
 
-use super::control::{Control, NoProgress, common_options};
-use super::meter::Meter;
-use super::visits::{Walk, into_visits};
 use crate::answer::{Path, Visit};
+use crate::engine::support::control::{Control, NoProgress, common_options};
+use crate::engine::support::meter::Meter;
+use crate::engine::support::visits::{Walk, into_visits};
 use crate::error::{Error, Result};
-use crate::space::{StateSpace, try_successors};
+use crate::space::{StateSpace, each_move};
 use crate::stats::Stats;
 use crate::visited::{Hashed, VisitedSet, conclusive};
 
@@ -35,7 +36,15 @@ pub struct Dfs<'s, S: StateSpace, V = Hashed<<S as StateSpace>::State>, P = NoPr
     control: Control<S::State, P>,
 }
 
-common_options!(Dfs[V] where S: StateSpace { space, set });
+impl<'s, S: StateSpace, V, P> Dfs<'s, S, V, P> {
+    common_options!(Dfs<'s, S, V, Q> { space, set });
+}
+
+impl<S: StateSpace, V, P> fmt::Debug for Dfs<'_, S, V, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.control.debug("Dfs", f)
+    }
+}
 into_visits!(Dfs[V] -> Visit<S::State> where S: StateSpace, V: VisitedSet<S>);
 
 impl<'s, S: StateSpace> Dfs<'s, S> {
@@ -60,7 +69,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
         &mut self,
         mut goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        self.walk_until(|state, _, _| Ok(goal(state)))?.map(Stack::into_path).transpose()
+        self.walk_until(|state, _, _| Ok(goal(state)))?.map(|stack| stack.into_path()).transpose()
     }
 
     /// Every state, starts included, in pre-order.
@@ -69,21 +78,19 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
     pub fn reachable(&mut self) -> Result<Vec<S::State>> {
         let mut states = Vec::new();
         self.walk_until(|state, meter, set| {
-            meter.push_beside(set, &mut states, state.clone()).map(|()| false)
+            meter.push_with_set(set, &mut states, state.clone()).map(|()| false)
         })?;
         Ok(states)
     }
 
     fn walk_until(
         &mut self,
-        mut stop: impl FnMut(&S::State, &mut Meter<P>, &mut V) -> Result<bool>,
+        mut stop: impl FnMut(&S::State, &mut Meter, &mut V) -> Result<bool>,
     ) -> Result<Option<Stack<S::State, S::Action>>> {
         let mut stack = Stack::default();
         let mut walk = || -> Result<bool> {
             self.begin(&mut stack)?;
-            while let Some(state) =
-                stack.step(self.space, &mut self.set, &mut self.control.meter)?
-            {
+            while let Some(state) = stack.step(self.space, &mut self.set, self.control.parts().1)? {
                 if stop(state, &mut self.control.meter, &mut self.set)? {
                     return Ok(true);
                 }
@@ -124,13 +131,13 @@ impl<T, A> Stack<T, A> {
         &mut self,
         space: &S,
         set: &mut impl VisitedSet<S>,
-        meter: &mut Meter<impl FnMut(&Stats)>,
+        meter: &mut Meter,
     ) -> Result<Option<&T>> {
         let Self { path, untried } = self;
         if let Some(last) = path.last() {
-            meter.count_expansion_beside(set)?;
-            try_successors(space, &last.state, |action, next| {
-                meter.push_beside(set, untried, (Some(action), next))
+            meter.count_expansion_with_set(set)?;
+            each_move(space, &last.state, |action, next| {
+                meter.push_with_set(set, untried, (Some(action), next))
             })?;
             untried[last.base..].reverse();
         }
@@ -140,7 +147,7 @@ impl<T, A> Stack<T, A> {
                 let base = untried.len();
                 while path.pop_if(|frame| frame.base > base).is_some() {}
                 meter.stats.depth = meter.stats.depth.max(path.len());
-                meter.push_beside(set, path, Frame { state, action, base })?;
+                meter.push_with_set(set, path, Frame { state, action, base })?;
                 return Ok(path.last().map(|frame| &frame.state));
             }
         }
@@ -151,7 +158,10 @@ impl<T, A> Stack<T, A> {
     }
 
     fn into_path(self) -> Result<Path<T, A>> {
-        Path::collect(self.path.into_iter().map(|frame| (frame.action, frame.state)))
+        Path::collect(
+            self.path.into_iter().map(|frame| (frame.action, frame.state)),
+            &mut crate::store::Budget::default(),
+        )
     }
 }
 
@@ -160,23 +170,27 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Walk for Dfs<'_, S, V, P
     type Cursor = Stack<S::State, S::Action>;
 
     fn begin(&mut self, stack: &mut Self::Cursor) -> Result<()> {
-        let (set, Control { starts, meter }) = (&mut self.set, &mut self.control);
-        meter.begin::<S::State>()?;
+        let (set, (starts, meter)) = (&mut self.set, self.control.parts());
+        meter.begin()?;
         meter.reset_set(self.space, set)?;
-        starts
-            .each(self.space, |start| meter.push_beside(set, &mut stack.untried, (None, start)))?;
+        starts.each(self.space, |start| {
+            meter.push_with_set(set, &mut stack.untried, (None, start))
+        })?;
         stack.untried.reverse();
         Ok(())
     }
 
     #[inline]
     fn advance(&mut self, stack: &mut Self::Cursor) -> Result<Option<Self::Item>> {
-        let state = stack.step(self.space, &mut self.set, &mut self.control.meter)?.cloned();
+        let state = stack.step(self.space, &mut self.set, self.control.parts().1)?.cloned();
         Ok(state.map(|state| Visit::unweighted(state, stack.path.len() - 1)))
     }
 
     fn end(&mut self) -> Result<()> {
-        self.control.meter.end_beside(&mut self.set)
+        let meter = self.control.parts().1;
+        let fits = meter.release_set(&mut self.set);
+        meter.end();
+        fits
     }
 
     fn work(&self) -> Stats {

@@ -5,6 +5,7 @@ use alloc::rc::Rc;
 use alloc::sync::Arc;
 
 use super::{Pack, Rank, StateSpace, Symmetric, Undirected, Unrank, Weighted};
+use crate::error::Result;
 
 macro_rules! forward_space {
     ($($pointer:ty),*) => {$(
@@ -18,6 +19,14 @@ macro_rules! forward_space {
             #[inline(always)]
             fn successors(&self, state: &S::State, emit: impl FnMut(S::Action, S::State)) {
                 S::successors(self, state, emit);
+            }
+            #[inline(always)]
+            fn try_successors(
+                &self,
+                state: &S::State,
+                emit: impl FnMut(S::Action, S::State),
+            ) -> Result<()> {
+                S::try_successors(self, state, emit)
             }
         }
 

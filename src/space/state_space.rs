@@ -2,6 +2,8 @@
 
 use core::hash::Hash;
 
+use crate::error::{Error, Result};
+
 /// A graph given by its starts and its moves.
 ///
 /// Goals and heuristics are closures handed to an engine, so one space answers many questions. For
@@ -56,17 +58,31 @@ pub trait StateSpace {
     ///
     /// There must be finitely many, and the same ones at each call, though their order may vary.
     fn successors(&self, state: &Self::State, emit: impl FnMut(Self::Action, Self::State));
+
+    /// As [`successors`](Self::successors), for a space that can fail. Engines call this one, and
+    /// its error ends the question.
+    ///
+    /// Implement it if your space wraps one that can fail, by calling the inner space's.
+    #[inline(always)]
+    fn try_successors(
+        &self,
+        state: &Self::State,
+        emit: impl FnMut(Self::Action, Self::State),
+    ) -> Result<()> {
+        self.successors(state, emit);
+        Ok(())
+    }
 }
 
-/// Calls `visit` with each move out of `state` until it fails.
+/// Calls `visit` with each move out of `state` until it or the space fails.
 #[inline(always)]
-pub(crate) fn try_successors<S: StateSpace, E>(
+pub(crate) fn each_move<S: StateSpace, E: From<Error>>(
     space: &S,
     state: &S::State,
     mut visit: impl FnMut(S::Action, S::State) -> Result<(), E>,
 ) -> Result<(), E> {
     let mut outcome = Ok(());
-    space.successors(
+    space.try_successors(
         state,
         #[inline(always)]
         |action, next| {
@@ -76,6 +92,6 @@ pub(crate) fn try_successors<S: StateSpace, E>(
                 outcome = Err(stop);
             }
         },
-    );
+    )?;
     outcome
 }

@@ -3,6 +3,7 @@
 #[cfg(any(feature = "parallel", feature = "cluster"))]
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::mem::needs_drop;
 #[cfg(any(feature = "parallel", feature = "cluster"))]
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -12,6 +13,12 @@ use crate::error::{Error, ErrorKind, Result};
 /// A table of up to this many bytes keeps its storage when it is cleared.
 pub(super) const KEPT_BYTES: usize = 4 << 10;
 
+/// The most heap memory that one state or action is supposed to own, with its copies.
+const HEAP_BYTES_A_VALUE: usize = 2 << 20;
+
+/// The amounts of free memory that are looked for in turn. With less than the last, a search stops.
+const HEADROOMS: [usize; 4] = [1 << 30, 256 << 20, 64 << 20, 16 << 20];
+
 /// Bytes held against a limit. Containers claim before they allocate.
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "parallel"), expect(unreachable_pub, reason = "`Share` names it"))]
@@ -19,6 +26,8 @@ pub struct Budget {
     pub(crate) limit: usize,
     held: usize,
     peak: usize,
+    /// How many more values that own heap memory may be kept before looking for headroom again.
+    safe_values: usize,
     /// Takes the place of `held` once threads share the account.
     #[cfg(any(feature = "parallel", feature = "cluster"))]
     shared: Option<Arc<AtomicUsize>>,
@@ -38,6 +47,7 @@ impl Budget {
             limit,
             held: 0,
             peak: 0,
+            safe_values: 32,
             #[cfg(any(feature = "parallel", feature = "cluster"))]
             shared: None,
         }
@@ -70,8 +80,8 @@ impl Budget {
         self.peak.max(self.held())
     }
 
-    #[inline]
     pub(crate) fn claim(&mut self, bytes: usize) -> Result<()> {
+        self.safe_values = self.safe_values.saturating_sub(bytes / HEAP_BYTES_A_VALUE);
         let limit = self.limit;
         let add = |held: usize| held.checked_add(bytes).filter(|&sum| sum <= limit);
         #[cfg(any(feature = "parallel", feature = "cluster"))]
@@ -153,7 +163,28 @@ impl Budget {
         if vec.len() == vec.capacity() {
             self.grow(vec, 1)?;
         }
+        self.note_kept::<T>()?;
         vec.push(item);
+        Ok(())
+    }
+
+    /// To be called for each value that a search keeps. A user's code aborts if it allocates when no
+    /// memory is left, so values that own heap memory are kept only while plenty is.
+    #[inline(always)]
+    pub(crate) fn note_kept<T>(&mut self) -> Result<()> {
+        if needs_drop::<T>() {
+            if self.safe_values == 0 {
+                self.find_headroom()?;
+            }
+            self.safe_values -= 1;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn find_headroom(&mut self) -> Result<()> {
+        let headroom = HEADROOMS.into_iter().find(|&bytes| system::has_headroom(bytes));
+        self.safe_values = headroom.ok_or_else(Error::out_of_memory)? / HEAP_BYTES_A_VALUE;
         Ok(())
     }
 

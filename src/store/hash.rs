@@ -3,7 +3,8 @@
 use core::fmt;
 use core::hash::{BuildHasher, Hash, Hasher};
 
-use foldhash::{fast, quality};
+use foldhash::fast;
+use siphasher::sip::SipHasher13;
 
 /// The hasher of [`Hashed::new`](crate::visited::Hashed::new): very fast, and seeded afresh for each set.
 ///
@@ -56,9 +57,12 @@ pub(crate) fn fixed_hash<T: Hash>(value: &T) -> u64 {
     fast::FixedState::with_seed(0).hash_one(value)
 }
 
-/// A hash whose every bit is well mixed, for the sets that keep nothing else.
+/// A hash that behaves as a random function of what `Hash` writes, for the sets that keep nothing
+/// else and must know their odds. It is SipHash-1-3: the quick hashes that chain multiplications
+/// collide more often than 64 random bits would.
 #[inline(always)]
 pub(crate) fn strong_hash<T: Hash>(value: &T, seed: u64) -> u64 {
-    // Nearby seeds would otherwise permute nearby states and lose much the same ones.
-    quality::FixedState::with_seed(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15)).hash_one(value)
+    let mut hasher = SipHasher13::new_with_keys(seed, 0);
+    value.hash(&mut hasher);
+    hasher.finish()
 }

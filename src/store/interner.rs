@@ -1,40 +1,43 @@
-//! Numbering states in the order in which they are found.
+//! Numbering items in the order in which they are found.
 
 use alloc::vec::Vec;
-use core::mem::{needs_drop, take};
+use core::mem::needs_drop;
 
-use super::slots::Prefetcher;
-use super::{Budget, Slots, bytes_of, pipeline};
+use super::hash_index::HashIndex;
+use super::{Account, Budget, ShortHash, Vacancy, bytes_of};
 use crate::error::{Error, Result};
 
-/// An index leaves the top bit of a `u32` free.
+/// A number leaves the top bit of a `u32` free.
 const MAX_ITEMS: usize = (1 << 31) - 1;
 
-/// A list of distinct items, with a hash table from each to its index. The caller does the hashing
-/// and the comparing.
+/// A list of distinct items, with a hash table from each to its number. The caller does the hashing
+/// and the comparing: [`reserve`](Self::reserve), then [`find`](Self::find), then
+/// [`add`](Self::add).
 #[derive(Clone, Debug)]
 pub(crate) struct Interner<T> {
     items: Vec<T>,
-    /// Kept only for items that own heap memory, which are slow to hash again.
-    hashes: Vec<u64>,
-    indices: Slots<u32>,
+    /// Kept only for items that are slow to hash again.
+    hashes: Vec<ShortHash>,
+    index: HashIndex,
 }
 
 impl<T> Default for Interner<T> {
     #[inline]
     fn default() -> Self {
-        Self { items: Vec::new(), hashes: Vec::new(), indices: Slots::default() }
+        Self { items: Vec::new(), hashes: Vec::new(), index: HashIndex::default() }
     }
 }
 
 impl<T> Interner<T> {
-    #[inline]
+    const KEEPS_HASHES: bool = needs_drop::<T>() || size_of::<T>() > 96;
+
+    #[inline(always)]
     pub(crate) fn items(&self) -> &[T] {
         &self.items
     }
 
     /// What the caller hashes and compares must not change.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn items_mut(&mut self) -> &mut [T] {
         &mut self.items
     }
@@ -45,100 +48,130 @@ impl<T> Interner<T> {
 
     #[inline]
     pub(crate) fn bytes(&self) -> usize {
-        bytes_of(&self.items) + bytes_of(&self.hashes) + self.indices.bytes()
+        bytes_of(&self.items) + bytes_of(&self.hashes) + self.index.bytes()
     }
 
-    #[inline]
-    pub(crate) fn prefetcher(&self) -> Prefetcher<u32> {
-        self.indices.prefetcher()
+    /// How many more items the table takes before it must grow.
+    #[inline(always)]
+    pub(crate) fn room(&self) -> usize {
+        self.index.capacity().saturating_sub(self.items.len())
     }
 
     #[inline(always)]
-    pub(crate) fn find(&self, hash: u64, is_it: impl Fn(&T) -> bool) -> Option<u32> {
-        self.indices.find(hash, |&index| is_it(&self.items[index as usize])).copied()
+    pub(crate) fn prefetch(&self, hash: ShortHash) {
+        self.index.prefetch(hash);
     }
 
-    /// Adds an item that is not there yet. `hash_of` is how `hash` was made.
+    /// Makes room in the table for `additional` items, and makes findable any that were added without
+    /// it. `hash_of` is how hashes are made. After a failure nothing is found until a call succeeds.
     #[inline(always)]
-    pub(crate) fn add(
+    pub(crate) fn reserve(
         &mut self,
-        hash: u64,
-        item: T,
-        budget: &mut Budget,
-        hash_of: impl Fn(&T) -> u64,
-    ) -> Result<u32> {
-        if self.indices.room() == 0 {
-            self.rebuild(budget, hash_of)?;
+        additional: usize,
+        account: &mut (impl Account + ?Sized),
+        hash_of: impl Fn(&T) -> ShortHash,
+    ) -> Result<()> {
+        if self.items.len() + additional <= self.index.capacity() {
+            return Ok(());
         }
-        if needs_drop::<T>() {
+        self.grow(additional, account, hash_of)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(
+        &mut self,
+        additional: usize,
+        account: &mut (impl Account + ?Sized),
+        hash_of: impl Fn(&T) -> ShortHash,
+    ) -> Result<()> {
+        let Self { items, hashes, index } = self;
+        let sizes = (items.len(), items.len() + additional);
+        index.rebuild(sizes, &mut &mut *account, &mut |first, run| {
+            for (number, hash) in (first..).zip(run) {
+                *hash = hashes.get(number).copied().unwrap_or_else(|| hash_of(&items[number]));
+            }
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn find(&self, hash: ShortHash, is_it: impl Fn(&T) -> bool) -> Result<u32, Vacancy> {
+        self.index.find(hash, |number| is_it(&self.items[number as usize]))
+    }
+
+    /// Adds an item where it was not found.
+    #[inline(always)]
+    pub(crate) fn add(&mut self, vacancy: Vacancy, item: T, budget: &mut Budget) -> Result<u32> {
+        if Self::KEEPS_HASHES {
             budget.reserve(&mut self.hashes, 1)?;
         }
-        let index = self.add_unindexed(item, budget)?;
-        if needs_drop::<T>() {
-            self.hashes.push(hash);
+        let number = self.add_unindexed(item, budget)?;
+        if Self::KEEPS_HASHES {
+            self.hashes.push(vacancy.hash);
         }
-        self.indices.add(hash, index);
-        Ok(index)
+        self.index.fill(vacancy, number);
+        Ok(number)
     }
 
     /// Adds an item for a caller that keeps an index of its own, and uses no other way to add.
     #[inline(always)]
     pub(crate) fn add_unindexed(&mut self, item: T, budget: &mut Budget) -> Result<u32> {
-        let index = self.items.len();
-        if index >= MAX_ITEMS {
+        let number = self.items.len();
+        if number >= MAX_ITEMS {
             return Err(Error::too_many_states());
         }
         budget.push(&mut self.items, item)?;
-        Ok(index as u32)
+        Ok(number as u32)
     }
 
-    #[inline(always)]
-    fn hash_at(&self, index: usize, hash_of: &impl Fn(&T) -> u64) -> u64 {
-        if needs_drop::<T>() { self.hashes[index] } else { hash_of(&self.items[index]) }
-    }
-
-    /// Makes the items added by [`add_unindexed`](Self::add_unindexed) findable.
-    pub(crate) fn index(&mut self, budget: &mut Budget, hash_of: impl Fn(&T) -> u64) -> Result<()> {
-        if needs_drop::<T>() {
-            budget.reserve(&mut self.hashes, self.items.len())?;
-            self.hashes.extend(self.items.iter().map(&hash_of));
-        }
-        self.rebuild(budget, hash_of)
-    }
-
-    /// Builds a larger table from the list, which reads the items in order.
-    #[inline(never)]
-    fn rebuild(&mut self, budget: &mut Budget, hash_of: impl Fn(&T) -> u64) -> Result<()> {
-        let len = self.items.len();
-        let mut indices = Slots::default();
-        let factor = budget.growth_factor(self.indices.bytes());
-        indices.reserve((len * factor / 2) + 1, budget, |_| 0)?;
-        budget.release(take(&mut self.indices).bytes());
-        if len > 0 {
-            indices.add(self.hash_at(0, &hash_of), 0);
-            let prefetcher = indices.prefetcher();
-            let locate = |index| Ok(self.hash_at(index + 1, &hash_of));
-            let prefetch = |_: &Slots<u32>, hash| prefetcher.prefetch(hash);
-            pipeline(&mut indices, len - 1, locate, prefetch, |indices, index, hash| {
-                indices.add(hash, index as u32 + 1);
-                Ok(())
-            })?;
-        }
-        self.indices = indices;
-        Ok(())
+    /// Makes findable the items that [`add_unindexed`](Self::add_unindexed) added.
+    pub(crate) fn index_all(
+        &mut self,
+        account: &mut (impl Account + ?Sized),
+        hash_of: impl Fn(&T) -> ShortHash,
+    ) -> Result<()> {
+        self.grow(0, account, hash_of)
     }
 
     /// Empties the list, keeping its storage, in time proportional to its length.
     #[inline]
-    pub(crate) fn clear(&mut self, hash_of: impl Fn(&T) -> u64) {
-        if self.indices.len() < self.indices.room() / 256 {
-            for index in 0..self.indices.len() {
-                let hash = self.hash_at(index, &hash_of);
-                self.indices.remove(hash, |&found| found as usize == index);
-            }
-        }
-        self.indices.clear();
+    pub(crate) fn clear(&mut self) {
+        self.index.clear(self.items.len());
         self.items.clear();
         self.hashes.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::Poll;
+
+    fn intern(numbers: &mut Interner<u32>, n: u32, spread: u32, poll: Poll) -> Result<u32> {
+        let (hash_of, budget) =
+            (|n: &u32| ShortHash::new((n % spread).into()), &mut Budget::default());
+        budget.claim(numbers.bytes())?;
+        numbers.reserve(1, &mut (&mut *budget, poll), hash_of)?;
+        numbers.find(hash_of(&n), |&it| it == n).or_else(|vacancy| numbers.add(vacancy, n, budget))
+    }
+
+    #[test]
+    fn items_keep_their_numbers_through_growth_and_clearing_whatever_the_hash() {
+        let mut numbers = Interner::default();
+        for (len, spread) in [(200_000, u32::MAX), (3, u32::MAX), (700, 3), (90_000, u32::MAX)] {
+            for n in (0..len).chain(0..len) {
+                assert_eq!(intern(&mut numbers, n, spread, &mut || Ok(())), Ok(n));
+            }
+            numbers.clear();
+        }
+    }
+
+    #[test]
+    fn growth_that_was_stopped_is_done_again() {
+        let (mut numbers, mut stop) = (Interner::default(), || Err(Error::out_of_memory()));
+        let len = (0..).find(|&n| intern(&mut numbers, n, u32::MAX, &mut stop).is_err()).unwrap();
+        assert!(
+            (0..=len).rev().all(|n| intern(&mut numbers, n, u32::MAX, &mut || Ok(())) == Ok(n))
+        );
     }
 }

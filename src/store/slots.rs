@@ -1,12 +1,13 @@
 //! hashbrown's table, with budgeted growth and prefetching.
 
+use core::mem::replace;
 use core::ptr;
 
 use hashbrown::HashTable;
 
-use super::Budget;
 use super::system::{HugePages, prefetch};
-use crate::error::Result;
+use super::{Account, Budget};
+use crate::error::{Error, Result};
 
 /// Saves a small search its first three reallocations.
 const MIN_CAPACITY: usize = 28;
@@ -15,32 +16,36 @@ const MIN_CAPACITY: usize = 28;
 const OVERHEAD_BYTES: usize = 32;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Slots<T>(HashTable<T, HugePages>);
+pub(crate) struct Slots<T> {
+    table: HashTable<T, HugePages>,
+    /// Why growth stopped half way. Items were lost, so the table is empty and cannot grow again.
+    broken: Option<Error>,
+}
 
 impl<T> Default for Slots<T> {
     #[inline]
     fn default() -> Self {
-        Self(HashTable::new_in(HugePages))
+        Self { table: HashTable::new_in(HugePages), broken: None }
     }
 }
 
 impl<T> Slots<T> {
     #[inline]
     pub(crate) fn len(&self) -> usize {
-        self.0.len()
+        self.table.len()
     }
 
     /// How many more items fit without growing.
     #[inline]
     pub(crate) fn room(&self) -> usize {
-        self.0.capacity() - self.0.len()
+        self.table.capacity() - self.table.len()
     }
 
     #[inline]
     pub(crate) fn bytes(&self) -> usize {
-        match self.0.allocation_size() {
+        match self.table.allocation_size() {
             0 => 0,
-            _ => Self::bytes_for(self.0.num_buckets()),
+            _ => Self::bytes_for(self.table.num_buckets()),
         }
     }
 
@@ -51,19 +56,13 @@ impl<T> Slots<T> {
 
     #[inline(always)]
     pub(crate) fn find(&self, hash: u64, is_it: impl FnMut(&T) -> bool) -> Option<&T> {
-        self.0.find(hash, is_it)
+        self.table.find(hash, is_it)
     }
 
     /// Adds an item that is not there yet. There must be [`room`](Self::room).
     #[inline(always)]
     pub(crate) fn add(&mut self, hash: u64, item: T) {
-        self.0.insert_unique(hash, item, |_| unreachable!("room was reserved"));
-    }
-
-    pub(crate) fn remove(&mut self, hash: u64, is_it: impl FnMut(&T) -> bool) {
-        if let Ok(entry) = self.0.find_entry(hash, is_it) {
-            entry.remove();
-        }
+        self.table.insert_unique(hash, item, |_| unreachable!("room was reserved"));
     }
 
     #[inline]
@@ -77,33 +76,47 @@ impl<T> Slots<T> {
     }
 
     #[inline(never)]
-    fn grow(
+    pub(crate) fn grow(
         &mut self,
         additional: usize,
-        budget: &mut Budget,
+        account: &mut dyn Account,
         hash: impl Fn(&T) -> u64,
     ) -> Result<()> {
+        if let Some(error) = &self.broken {
+            return Err(error.clone());
+        }
         // hashbrown keeps a power of two of buckets, at most seven eighths full.
         let wanted = (self.len() + additional).max(MIN_CAPACITY);
-        let buckets = (wanted.div_ceil(7) * 8).next_power_of_two().max(2 * self.0.num_buckets());
-        let additional = buckets / 8 * 7 - self.len();
-        budget.replace(self.bytes(), Self::bytes_for(buckets), || {
-            self.0.try_reserve(additional, hash).ok()
-        })
+        let buckets =
+            (wanted.div_ceil(7) * 8).next_power_of_two().max(2 * self.table.num_buckets());
+        let (old_bytes, mut larger) = (self.bytes(), Self::default());
+        account.budget().replace(old_bytes, Self::bytes_for(buckets), || {
+            larger.table.try_reserve(buckets / 8 * 7, |_| 0).ok()
+        })?;
+        for (step, item) in replace(self, larger).table.into_iter().enumerate() {
+            if let Err(error) = account.pace(step) {
+                account.budget().release(self.bytes());
+                *self = Self { broken: Some(error.clone()), ..Self::default() };
+                return Err(error);
+            }
+            self.add(hash(&item), item);
+        }
+        Ok(())
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
-        self.0.iter()
+        self.table.iter()
     }
 
     #[cfg(feature = "parallel")]
     pub(crate) fn into_items(self) -> impl Iterator<Item = T> {
-        self.0.into_iter()
+        self.table.into_iter()
     }
 
     #[inline]
     pub(crate) fn clear(&mut self) {
-        self.0.clear();
+        self.table.clear();
+        self.broken = None;
     }
 
     /// Prefetches for this table until it next grows.
@@ -113,10 +126,10 @@ impl<T> Slots<T> {
     /// test below fails.
     #[inline]
     pub(crate) fn prefetcher(&self) -> Prefetcher<T> {
-        let control = self.0.iter_buckets().next().and_then(|index| {
-            Some(ptr::from_ref(self.0.get_bucket(index)?).wrapping_add(index + 1))
+        let control = self.table.iter_buckets().next().and_then(|index| {
+            Some(ptr::from_ref(self.table.get_bucket(index)?).wrapping_add(index + 1))
         });
-        Prefetcher { control: control.unwrap_or(ptr::null()), mask: self.0.num_buckets() - 1 }
+        Prefetcher { control: control.unwrap_or(ptr::null()), mask: self.table.num_buckets() - 1 }
     }
 }
 
@@ -151,7 +164,7 @@ mod tests {
             let item = slots.find(n, |&item| item == n).unwrap();
             assert_eq!(slots.prefetcher().home(n), ptr::from_ref(item));
             assert_eq!(budget.held(), slots.bytes());
-            assert!(slots.bytes() - slots.0.allocation_size() <= OVERHEAD_BYTES);
+            assert!(slots.bytes() - slots.table.allocation_size() <= OVERHEAD_BYTES);
         }
     }
 }

@@ -3,7 +3,7 @@
 use core::mem::needs_drop;
 
 use super::budget::KEPT_BYTES;
-use super::{Budget, Interner, Slots, pipeline};
+use super::{Budget, Interner, Poll, ShortHash, Slots, is_due_to_grow, pipeline};
 use crate::error::Result;
 
 /// Small plain values sit in the table itself. Others sit in a list, which is smaller than a
@@ -24,7 +24,7 @@ impl<T> Default for ValueSet<T> {
 }
 
 impl<T> ValueSet<T> {
-    pub(crate) const IN_TABLE: bool = !needs_drop::<T>() && size_of::<T>() <= 48;
+    const IN_TABLE: bool = !needs_drop::<T>() && size_of::<T>() <= 48;
 
     #[inline]
     pub(crate) fn new(budget: Budget) -> Self {
@@ -36,7 +36,7 @@ impl<T: Eq> ValueSet<T> {
     /// Empties the set, which must have a budget of its own.
     #[inline]
     pub(crate) fn reset(&mut self) {
-        if Self::IN_TABLE && self.bytes() <= KEPT_BYTES.min(self.budget.limit) {
+        if Self::IN_TABLE && self.budget.held() <= KEPT_BYTES.min(self.budget.limit) {
             self.table.clear();
         } else {
             *self = Self::new(Budget::new(self.budget.limit));
@@ -48,41 +48,44 @@ impl<T: Eq> ValueSet<T> {
         if Self::IN_TABLE { self.table.bytes() } else { self.list.bytes() }
     }
 
+    /// Tells whether `value` is new, and if so keeps what `keep` makes of it. `hash_of` is how `hash`
+    /// was made.
     #[inline(always)]
-    pub(crate) fn contains(&self, hash: u64, value: &T) -> bool {
+    pub(crate) fn insert<V: core::borrow::Borrow<T>>(
+        &mut self,
+        (hash, value): (u64, V),
+        keep: impl FnOnce(V) -> T,
+        hash_of: impl Fn(&T) -> u64,
+    ) -> Result<bool> {
         if Self::IN_TABLE {
-            self.table.find(hash, |known| known == value).is_some()
+            if self.table.find(hash, |known| known == value.borrow()).is_some() {
+                return Ok(false);
+            }
+            self.table.reserve(1, &mut self.budget, hash_of)?;
+            self.table.add(hash, keep(value));
         } else {
-            self.list.find(hash, |known| known == value).is_some()
+            self.list.reserve(1, &mut self.budget, |it| ShortHash::new(hash_of(it)))?;
+            let Err(vacancy) = self.list.find(ShortHash::new(hash), |it| it == value.borrow())
+            else {
+                return Ok(false);
+            };
+            self.list.add(vacancy, keep(value), &mut self.budget)?;
         }
+        Ok(true)
     }
 
-    /// Adds a value that is not there yet. `hash_of` is how `hash` was made.
-    #[inline(always)]
-    pub(crate) fn add(&mut self, hash: u64, value: T, hash_of: impl Fn(&T) -> u64) -> Result<()> {
+    /// See [`is_due_to_grow`].
+    pub(crate) fn grow_ahead(&mut self, poll: Poll, hash_of: impl Fn(&T) -> u64) -> Result<()> {
+        let (table, list, account) =
+            (&mut self.table, &mut self.list, &mut (&mut self.budget, poll));
         if Self::IN_TABLE {
-            self.table.reserve(1, &mut self.budget, hash_of)?;
-            self.table.add(hash, value);
-        } else {
-            self.list.add(hash, value, &mut self.budget, hash_of)?;
+            if is_due_to_grow(table.len(), table.room()) {
+                table.grow(table.room() + 1, account, hash_of)?;
+            }
+        } else if is_due_to_grow(list.items().len(), list.room()) {
+            list.reserve(list.room() + 1, account, |it| ShortHash::new(hash_of(it)))?;
         }
         Ok(())
-    }
-
-    #[inline(always)]
-    pub(crate) fn insert(
-        &mut self,
-        hash: u64,
-        value: &T,
-        hash_of: impl Fn(&T) -> u64,
-    ) -> Result<bool>
-    where
-        T: Clone,
-    {
-        if self.contains(hash, value) {
-            return Ok(false);
-        }
-        self.add(hash, value.clone(), hash_of).map(|()| true)
     }
 
     /// Calls `insert(self, n, hash(n))` for each `n` below `len`, with its place prefetched.
@@ -93,9 +96,13 @@ impl<T: Eq> ValueSet<T> {
         mut hash: impl FnMut(usize) -> u64,
         insert: impl FnMut(&mut Self, usize, u64) -> Result<()>,
     ) -> Result<()> {
-        let (table, list) = (self.table.prefetcher(), self.list.prefetcher());
-        let prefetch = |_: &Self, hash| {
-            if Self::IN_TABLE { table.prefetch(hash) } else { list.prefetch(hash) }
+        let table = self.table.prefetcher();
+        let prefetch = |set: &Self, hash| {
+            if Self::IN_TABLE {
+                table.prefetch(hash)
+            } else {
+                set.list.prefetch(ShortHash::new(hash))
+            }
         };
         pipeline(self, len, |index| Ok(hash(index)), prefetch, insert)
     }

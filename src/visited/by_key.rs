@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::space::StateSpace;
 #[cfg(feature = "parallel")]
 use crate::store::Budget;
-use crate::store::{DefaultHashBuilder, ValueSet};
+use crate::store::{DefaultHashBuilder, Poll, ValueSet};
 
 /// Keeps a key made from each state, for states that carry more than their identity (a history, a
 /// cache) or have a smaller form.
@@ -52,10 +52,7 @@ impl<F> Keyer<F> {
 
     #[inline(always)]
     fn insert<K: Eq + Hash>(&self, keys: &mut ValueSet<K>, hash: u64, key: K) -> Result<bool> {
-        if keys.contains(hash, &key) {
-            return Ok(false);
-        }
-        keys.add(hash, key, |key| self.hasher.hash_one(key)).map(|()| true)
+        keys.insert((hash, key), |key| key, |key| self.hasher.hash_one(key))
     }
 }
 
@@ -116,6 +113,10 @@ impl<S: StateSpace, K: Eq + Hash, F: Fn(&S::State) -> K> VisitedSet<S> for ByKey
 
     fn set_memory_budget(&mut self, bytes: usize) {
         self.keys.budget.limit = bytes;
+    }
+
+    fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+        self.keys.grow_ahead(poll, |key| self.keyer.hasher.hash_one(key))
     }
 }
 

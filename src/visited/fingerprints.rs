@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::space::StateSpace;
 #[cfg(feature = "parallel")]
 use crate::store::Budget;
-use crate::store::{KeyTable, strong_hash};
+use crate::store::{KeyTable, Poll, strong_hash};
 
 /// Keeps a 64-bit hash of each state, however large the state. **Lossy:** a state whose hash has
 /// been seen is taken for known.
@@ -137,6 +137,10 @@ impl<S: StateSpace> VisitedSet<S> for Fingerprints {
 
     fn set_memory_budget(&mut self, bytes: usize) {
         self.prints.budget.limit = bytes;
+    }
+
+    fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+        self.prints.grow_ahead(poll)
     }
 
     fn missed_estimate(&self) -> f64 {

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::space::StateSpace;
 #[cfg(feature = "parallel")]
 use crate::store::Budget;
-use crate::store::{DefaultHashBuilder, ValueSet};
+use crate::store::{DefaultHashBuilder, Poll, ValueSet};
 
 /// Keeps a copy of each state in a hash table. This is the default, and works for any space.
 ///
@@ -73,7 +73,7 @@ impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
     #[inline(always)]
     fn insert(&mut self, _: &S, state: &S::State) -> Result<bool> {
         let hash_of = |state: &S::State| self.hasher.hash_one(state);
-        self.states.insert(hash_of(state), state, hash_of)
+        self.states.insert((hash_of(state), state), Clone::clone, hash_of)
     }
 
     fn is_exact(&self) -> bool {
@@ -97,13 +97,19 @@ impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
             states.len(),
             |n| hash_of(&states[n]),
             #[inline(always)]
-            |set, n, hash| set.insert(hash, &states[n], hash_of).map(|new| is_new[n] = new),
+            |set, n, hash| {
+                set.insert((hash, &states[n]), Clone::clone, hash_of).map(|new| is_new[n] = new)
+            },
         )
     }
 
     #[inline]
     fn set_memory_budget(&mut self, bytes: usize) {
         self.states.budget.limit = bytes;
+    }
+
+    fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+        self.states.grow_ahead(poll, |state| self.hasher.hash_one(state))
     }
 }
 
@@ -128,7 +134,7 @@ impl<S: StateSpace<State: Send + Sync>, H: BuildHasher + Sync> Share<S> for Hash
             batch,
             hash_of,
             #[inline(always)]
-            |set, hash, state| set.insert(hash, state, hash_of),
+            |set, hash, state| set.insert((hash, state), Clone::clone, hash_of),
         )
     }
 }

@@ -10,7 +10,7 @@ use crate::space::contract::KeyWidth;
 use crate::space::{Key, Pack};
 #[cfg(feature = "parallel")]
 use crate::store::Budget;
-use crate::store::{KeyTable, Mixer};
+use crate::store::{KeyTable, Mixer, Poll};
 
 /// Keeps each state's [`Pack`] key in a table searched with vector instructions. It is the fastest
 /// exact set for a space that has no dense ranks.
@@ -118,6 +118,10 @@ impl<S: Pack> VisitedSet<S> for Packed<S::Key> {
 
     fn set_memory_budget(&mut self, bytes: usize) {
         self.keys.budget.limit = bytes;
+    }
+
+    fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+        self.keys.grow_ahead(poll)
     }
 }
 

@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
+use crate::store::Poll;
 
 /// A way to remember states. Engines rebuild paths without its help, so it need only say whether a
 /// state is new.
@@ -94,6 +95,13 @@ pub trait VisitedSet<S: StateSpace> {
     fn counts_classes(&self) -> bool {
         false
     }
+
+    /// Grows a large table that is nearly full, calling `poll` as it goes. Engines call this every
+    /// few thousand states, so that no insertion takes long.
+    #[doc(hidden)]
+    fn grow_ahead(&mut self, _poll: Poll) -> Result<()> {
+        Ok(())
+    }
 }
 
 macro_rules! forward_visited_set {
@@ -127,6 +135,9 @@ macro_rules! forward_visited_set {
             fn counts_classes(&self) -> bool {
                 (**self).counts_classes()
             }
+            fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+                (**self).grow_ahead(poll)
+            }
         }
     )*};
 }
@@ -141,5 +152,5 @@ pub(super) fn batch_size_for(bytes: usize) -> usize {
 /// Whether a search that ran out of states with this set has really seen them all.
 #[inline]
 pub(crate) fn conclusive<S: StateSpace>(set: &impl VisitedSet<S>) -> Result<()> {
-    if set.is_exact() { Ok(()) } else { Err(Error::inconclusive()) }
+    if set.is_exact() { Ok(()) } else { Err(Error::inconclusive(set.missed_estimate())) }
 }

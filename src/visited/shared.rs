@@ -194,7 +194,7 @@ impl<T: Eq + Hash + Send> SharedValues<T> {
         let hash_of = |value: &T| hasher.hash_one(value);
         for value in take(values).into_values() {
             let hash = hash_of(&value);
-            shared.0.0[shared.shard_of(hash)].lock().add(hash, value, hash_of)?;
+            shared.0.0[shared.shard_of(hash)].lock().insert((hash, value), |it| it, hash_of)?;
         }
         Ok(shared)
     }

@@ -1,12 +1,13 @@
 //! A* search.
 
+use core::fmt;
 use core::marker::PhantomData;
 
 use super::options::best_first_options;
 use super::scratch::{Lookup, Sparse};
 use super::search::{Setup, path_to};
 use crate::answer::{AllPathsOf, PathOf};
-use crate::engine::control::{Control, NoProgress, common_options};
+use crate::engine::support::control::{Control, NoProgress, common_options};
 use crate::error::Result;
 use crate::space::Weighted;
 use crate::stats::Stats;
@@ -38,7 +39,15 @@ pub struct AStar<'s, S: Weighted, H, I = Sparse, P = NoProgress> {
     control: Control<S::State, P>,
 }
 
-common_options!(AStar[H, I] where S: Weighted { setup, heuristic, lookup });
+impl<'s, S: Weighted, H, I, P> AStar<'s, S, H, I, P> {
+    common_options!(AStar<'s, S, H, I, Q> { setup, heuristic, lookup });
+}
+
+impl<S: Weighted, H, I, P> fmt::Debug for AStar<'_, S, H, I, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.control.debug("AStar", f)
+    }
+}
 best_first_options!(AStar[H] { heuristic });
 
 impl<'s, S: Weighted, H: FnMut(&S::State) -> S::Cost> AStar<'s, S, H> {
@@ -56,7 +65,7 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, I: Lookup<S>, P: FnMut(&Stats)
     pub fn find(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<PathOf<S>>> {
         self.setup.forget_closest();
         self.control.ask(|starts, meter| {
-            self.setup.begin::<I, _, P>(&mut self.heuristic, starts, meter)?.find(goal)
+            self.setup.begin::<I, _>(&mut self.heuristic, starts, meter)?.find(goal)
         })
     }
 
@@ -71,7 +80,7 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, I: Lookup<S>, P: FnMut(&Stats)
     {
         self.setup.forget_closest();
         self.control.ask(|starts, meter| {
-            self.setup.begin::<I, _, P>(&mut self.heuristic, starts, meter)?.all_paths(goal)
+            self.setup.begin::<I, _>(&mut self.heuristic, starts, meter)?.all_paths(goal)
         })
     }
 

@@ -1,18 +1,20 @@
 //! Dijkstra's algorithm.
 
 use alloc::vec::Vec;
+use core::fmt;
 use core::marker::PhantomData;
 
 use super::options::best_first_options;
 use super::scratch::{Lookup, Sparse};
 use super::search::{Setup, Unguided};
-use crate::answer::{AllPathsOf, Distances, Node, PathOf, Visit};
-use crate::engine::control::{Control, NoProgress, common_options};
-use crate::engine::sums::Sums;
-use crate::engine::visits::{Walk, into_visits};
+use crate::answer::{AllPathsOf, Distances, PathOf, Visit};
+use crate::engine::support::control::{Control, NoProgress, common_options};
+use crate::engine::support::cost_bounds::CostBounds;
+use crate::engine::support::visits::{Walk, into_visits};
 use crate::error::Result;
 use crate::space::Weighted;
 use crate::stats::Stats;
+use crate::store::Node;
 
 /// Dijkstra's algorithm: the cheapest path, or every state in order of cost.
 ///
@@ -40,7 +42,15 @@ pub struct Dijkstra<'s, S: Weighted, I = Sparse, P = NoProgress> {
     control: Control<S::State, P>,
 }
 
-common_options!(Dijkstra[I] where S: Weighted { setup, lookup });
+impl<'s, S: Weighted, I, P> Dijkstra<'s, S, I, P> {
+    common_options!(Dijkstra<'s, S, I, Q> { setup, lookup });
+}
+
+impl<S: Weighted, I, P> fmt::Debug for Dijkstra<'_, S, I, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.control.debug("Dijkstra", f)
+    }
+}
 best_first_options!(Dijkstra[] {});
 into_visits!(Dijkstra[I] -> Visit<S::State, S::Cost> where S: Weighted, I: Lookup<S>);
 
@@ -56,14 +66,14 @@ impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Dijkstra<'_, S, I, P> {
     /// `max_cost`.
     pub fn find(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<PathOf<S>>> {
         self.control
-            .ask(|starts, meter| self.setup.begin::<I, _, P>(Unguided, starts, meter)?.find(goal))
+            .ask(|starts, meter| self.setup.begin::<I, _>(Unguided, starts, meter)?.find(goal))
     }
 
     /// The least cost of every state within `max_cost`, and a path to each. The answer takes over
     /// most of a [`scratch`](Self::scratch), which the next query must grow again.
     pub fn distances(&mut self) -> Result<Distances<S::State, S::Action, S::Cost>> {
         self.control
-            .ask(|starts, meter| self.setup.begin::<I, _, P>(Unguided, starts, meter)?.distances())
+            .ask(|starts, meter| self.setup.begin::<I, _>(Unguided, starts, meter)?.distances())
     }
 
     /// Every cheapest path to a state that satisfies `goal`, or `None` if there is none within
@@ -75,15 +85,14 @@ impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Dijkstra<'_, S, I, P> {
     where
         S::Cost: Ord,
     {
-        self.control.ask(|starts, meter| {
-            self.setup.begin::<I, _, P>(Unguided, starts, meter)?.all_paths(goal)
-        })
+        self.control
+            .ask(|starts, meter| self.setup.begin::<I, _>(Unguided, starts, meter)?.all_paths(goal))
     }
 }
 
 #[expect(missing_debug_implementations, reason = "users cannot name it")]
 pub struct Cursor<C> {
-    progress: Option<(Sums<C>, usize)>,
+    progress: Option<(CostBounds<C>, usize)>,
     /// Yielded, and not yet expanded.
     last: Option<Node>,
     /// The depth of each node that has been yielded.
@@ -101,9 +110,9 @@ impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Walk for Dijkstra<'_, S, I, P>
     type Cursor = Cursor<S::Cost>;
 
     fn begin(&mut self, cursor: &mut Self::Cursor) -> Result<()> {
-        let Control { starts, meter } = &mut self.control;
-        meter.begin::<S::State>()?;
-        cursor.progress = Some(self.setup.begin::<I, _, P>(Unguided, starts, meter)?.progress());
+        let (starts, meter) = self.control.parts();
+        meter.begin()?;
+        cursor.progress = Some(self.setup.begin::<I, _>(Unguided, starts, meter)?.progress());
         Ok(())
     }
 
@@ -113,7 +122,7 @@ impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Walk for Dijkstra<'_, S, I, P>
         Cursor { progress, last, depths }: &mut Self::Cursor,
     ) -> Result<Option<Self::Item>> {
         let Some(progress) = progress else { return Ok(None) };
-        let mut search = self.setup.resume::<I, _, P>(Unguided, &mut self.control.meter, *progress);
+        let mut search = self.setup.resume::<I, _>(Unguided, &mut self.control.meter, *progress);
         last.map_or(Ok(()), |last| search.expand(last, &mut ()))?;
         (*last, *progress) = (search.pop()?, search.progress());
         let Some(node) = *last else { return Ok(None) };
@@ -129,7 +138,7 @@ impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Walk for Dijkstra<'_, S, I, P>
     }
 
     fn end(&mut self) -> Result<()> {
-        self.control.meter.end();
+        self.control.parts().1.end();
         Ok(())
     }
 

@@ -11,9 +11,9 @@ use alloc::vec::Vec;
 use core::cmp::Ordering;
 use core::mem::replace;
 
-use crate::answer::Node;
 use crate::cost::Cost;
 use crate::error::{Error, Result};
+use crate::store::Node;
 use crate::store::{Budget, bytes_of};
 
 /// One for each value of each byte of a key, the lowest byte first.

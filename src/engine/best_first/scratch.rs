@@ -6,10 +6,11 @@ use core::hash::Hash;
 use core::mem::take;
 
 use super::queue::Queue;
-use crate::answer::{Node, Tree};
 use crate::cost::Cost;
 use crate::error::{Error, Result};
 use crate::space::{Rank, StateSpace, contract};
+use crate::store::Node;
+use crate::store::Tree;
 use crate::store::{Budget, bytes_of, system};
 
 /// Memory that [`Dijkstra`](crate::Dijkstra) and [`AStar`](crate::AStar) can reuse from one query to
@@ -170,7 +171,7 @@ impl<S: StateSpace> Index<S> for Sparse {
         _: usize,
         state: &S::State,
     ) -> Result<Result<Node, u64>> {
-        Ok(scratch.tree.find(state))
+        Ok(scratch.tree.find(state).map_err(|_| 0))
     }
 }
 

@@ -4,15 +4,15 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use super::scratch::{Index, Scratch};
-use crate::answer::{AllPaths, AllPathsOf, Distances, Move, Node, PathOf};
+use crate::answer::{AllPaths, AllPathsOf, Distances, Move, PathOf};
 use crate::cost::Cost;
-use crate::engine::control::Starts;
-use crate::engine::meter::Meter;
-use crate::engine::sums::{self, Sums, priority, valid_cost, valid_estimate};
+use crate::engine::support::control::Starts;
+use crate::engine::support::cost_bounds::{self, CostBounds, priority, valid_cost, valid_estimate};
+use crate::engine::support::meter::Meter;
 use crate::error::Result;
-use crate::space::{StateSpace, Weighted, try_successors};
-use crate::stats::Stats;
+use crate::space::{StateSpace, Weighted, each_move};
 use crate::store::Budget;
+use crate::store::Node;
 
 pub(super) type ScratchOf<S> =
     Scratch<<S as StateSpace>::State, <S as StateSpace>::Action, <S as Weighted>::Cost>;
@@ -75,12 +75,12 @@ impl<'s, S: Weighted> Setup<'s, S> {
 
     /// Takes up a search that has begun, whose `progress` its last step left.
     #[inline]
-    pub(super) fn resume<'a, I, H, P>(
+    pub(super) fn resume<'a, I, H>(
         &'a mut self,
         heuristic: H,
-        meter: &'a mut Meter<P>,
-        (sums, ranks): (Sums<S::Cost>, usize),
-    ) -> Search<'a, S, I, H, P> {
+        meter: &'a mut Meter<'a>,
+        (sums, ranks): (CostBounds<S::Cost>, usize),
+    ) -> Search<'a, S, I, H> {
         let scratch = match &mut self.lent {
             Some(lent) => lent,
             None => self.own.get_or_insert_with(Scratch::new),
@@ -90,13 +90,13 @@ impl<'s, S: Weighted> Setup<'s, S> {
 
     /// A search whose queue holds the starts.
     #[inline]
-    pub(super) fn begin<'a, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>(
+    pub(super) fn begin<'a, I: Index<S>, H: Guide<S::State, S::Cost>>(
         &'a mut self,
         heuristic: H,
         starts: &Starts<S::State>,
-        meter: &'a mut Meter<P>,
-    ) -> Result<Search<'a, S, I, H, P>> {
-        let progress = (Sums::new(self.max_cost)?, I::ranks(self.space)?);
+        meter: &'a mut Meter<'a>,
+    ) -> Result<Search<'a, S, I, H>> {
+        let progress = (CostBounds::new(self.max_cost)?, I::ranks(self.space)?);
         let mut search = self.resume(heuristic, meter, progress);
         search.scratch.reset(search.ranks, &mut search.meter.budget)?;
         starts.each(search.space, |start| match search.lookup(&start)? {
@@ -107,12 +107,12 @@ impl<'s, S: Weighted> Setup<'s, S> {
     }
 }
 
-pub(super) struct Search<'a, S: Weighted, I, H, P> {
+pub(super) struct Search<'a, S: Weighted, I, H> {
     space: &'a S,
     pub(super) scratch: &'a mut ScratchOf<S>,
     heuristic: H,
-    meter: &'a mut Meter<P>,
-    sums: Sums<S::Cost>,
+    meter: &'a mut Meter<'a>,
+    sums: CostBounds<S::Cost>,
     ranks: usize,
     index: PhantomData<I>,
 }
@@ -145,9 +145,7 @@ impl<A: Clone, C> Log<A, C> for Vec<(Move<A>, C)> {
     }
 }
 
-impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
-    Search<'_, S, I, H, P>
-{
+impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>> Search<'_, S, I, H> {
     #[inline]
     pub(super) fn find(
         mut self,
@@ -168,7 +166,7 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
         }
         let mut tree = self.scratch.take_tree();
         if !I::HASHES {
-            tree.index(&mut self.meter.budget)?;
+            tree.index_all(self.meter)?;
         }
         Ok(Distances(tree))
     }
@@ -209,7 +207,7 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
     }
 
     /// What [`Setup::resume`] needs.
-    pub(super) fn progress(&self) -> (Sums<S::Cost>, usize) {
+    pub(super) fn progress(&self) -> (CostBounds<S::Cost>, usize) {
         (self.sums, self.ranks)
     }
 
@@ -234,7 +232,7 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
         let node = self.pop_any()?;
         if node.is_none() {
             for state in &self.scratch.lost {
-                self.lookup(state)?.map_err(|_| sums::overflow())?;
+                self.lookup(state)?.map_err(|_| cost_bounds::overflow())?;
             }
         }
         Ok(node)
@@ -244,7 +242,8 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
     #[inline(always)]
     fn pop_any(&mut self) -> Result<Option<Node>> {
         while let Some(node) = self.scratch.queue.pop() {
-            if self.scratch.tree.at_mut(node).close() {
+            if !self.scratch.tree.at(node).is_closed() {
+                self.scratch.tree.at_mut(node).close();
                 return self.sums.vouch_for(self.cost(node)).map(|()| Some(node));
             }
         }
@@ -259,7 +258,7 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
     ) -> Result<()> {
         self.meter.count_expansion()?;
         let (state, so_far) = (self.state(from).clone(), self.cost(from));
-        try_successors(
+        each_move(
             self.space,
             &state,
             #[inline(always)]
@@ -297,9 +296,13 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
     ) -> Result<Node> {
         self.meter.count_state()?;
         let estimate = valid_estimate(self.heuristic.estimate(&state))?;
+        let mut vacancy = None;
+        if I::HASHES {
+            self.scratch.tree.reserve(1, self.meter)?;
+            vacancy = self.scratch.tree.find(&state).err();
+        }
         let budget = &mut self.meter.budget;
-        let node =
-            self.scratch.tree.add((state, I::HASHES.then_some(place)), link, cost, budget)?;
+        let node = self.scratch.tree.add((state, vacancy), link, cost, budget)?;
         I::note(self.scratch, place, node);
         self.enqueue(node, cost, estimate)
     }
@@ -313,7 +316,7 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>, P: FnMut(&Stats)>
         cost: S::Cost,
     ) -> Result<Node> {
         if cost < self.cost(from) || self.scratch.tree.parent(node).is_none() {
-            return Err(sums::invalid(
+            return Err(cost_bounds::invalid(
                 "a move's cost",
                 "`Cost::checked_add`, which made a sum smaller",
             ));
@@ -355,9 +358,10 @@ pub(super) fn path_to<S: Weighted>(
     scratch: &ScratchOf<S>,
     node: Node,
 ) -> Result<PathOf<S>> {
-    let path = scratch.tree.path_to(node)?;
+    let path = crate::Path::in_tree(&scratch.tree, node, &mut Budget::default())?;
     let mut steps = path.steps().map(|(from, action, to)| space.cost(from, action, to));
-    let cost = steps.try_fold(S::Cost::ZERO, Cost::checked_add).ok_or_else(sums::overflow)?;
+    let cost =
+        steps.try_fold(S::Cost::ZERO, Cost::checked_add).ok_or_else(cost_bounds::overflow)?;
     drop(steps);
     Ok(path.with_cost(cost))
 }

@@ -31,10 +31,10 @@ impl<T: Clone + Eq> Forgetter<T> {
 
     /// To be called when `layer` has been expanded into the sweep's harvest.
     #[inline(never)]
-    pub(super) fn after_layer<S: StateSpace<State = T>, V, P, G>(
+    pub(super) fn after_layer<S: StateSpace<State = T>, V, G>(
         &mut self,
-        sweep: &mut Sweep<S, V, P, G>,
-        workers: &mut impl Workers<S, V, P, G>,
+        sweep: &mut Sweep<S, V, G>,
+        workers: &mut impl Workers<S, V, G>,
         layer: &Layer<T>,
     ) -> Result<()> {
         let next = &sweep.harvest.next;

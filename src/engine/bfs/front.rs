@@ -1,11 +1,12 @@
 //! The engine, its options and its questions on one thread.
 
 use alloc::vec::Vec;
+use core::fmt;
 
 use super::search::{Options, Search};
 use super::workers::OneThread;
 use crate::answer::{Census, Path};
-use crate::engine::control::{Control, NoProgress, common_options};
+use crate::engine::support::control::{Control, NoProgress, common_options};
 use crate::error::Result;
 use crate::space::{StateSpace, Undirected};
 use crate::stats::Stats;
@@ -41,7 +42,15 @@ pub struct Bfs<'s, S: StateSpace, V = Hashed<<S as StateSpace>::State>, P = NoPr
     pub(super) control: Control<S::State, P>,
 }
 
-common_options!(Bfs[V] where S: StateSpace { space, set, options });
+impl<'s, S: StateSpace, V, P> Bfs<'s, S, V, P> {
+    common_options!(Bfs<'s, S, V, Q> { space, set, options });
+}
+
+impl<S: StateSpace, V, P> fmt::Debug for Bfs<'_, S, V, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.control.debug("Bfs", f)
+    }
+}
 
 impl<'s, S: StateSpace> Bfs<'s, S> {
     /// A search of `space` that remembers states in a [`Hashed`] set.

@@ -7,7 +7,7 @@ use super::front::Bfs;
 use super::sweep::{Flow, Halt, Harvest, Layer, NoGoal, Sweep};
 use super::workers::OneThread;
 use crate::answer::Visit;
-use crate::engine::visits::{Walk, into_visits};
+use crate::engine::support::visits::{Walk, into_visits};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::stats::Stats;
@@ -57,18 +57,18 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Walk for Bfs<'_, S, V, P
     type Cursor = Cursor<S::State>;
 
     fn begin(&mut self, cursor: &mut Self::Cursor) -> Result<()> {
-        let (space, set, meter) = (self.space, &mut self.set, &mut self.control.meter);
-        meter.begin::<S::State>()?;
+        let (space, set, (starts, meter)) = (self.space, &mut self.set, self.control.parts());
+        meter.begin()?;
         cursor.forgetter = Forgetter::new(self.options.forget, set)?;
         let mut sweep =
             Sweep { space, set, meter, goal: &mut NoGoal, harvest: &mut cursor.harvest };
-        cursor.error = failure(sweep.seed(&self.control.starts));
+        cursor.error = failure(sweep.seed(starts));
         Ok(())
     }
 
     #[inline]
     fn advance(&mut self, cursor: &mut Self::Cursor) -> Result<Option<Self::Item>> {
-        let (space, set, meter) = (self.space, &mut self.set, &mut self.control.meter);
+        let (space, set, meter) = (self.space, &mut self.set, self.control.parts().1);
         let mut sweep =
             Sweep { space, set, meter, goal: &mut NoGoal, harvest: &mut cursor.harvest };
         loop {
@@ -96,7 +96,10 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Walk for Bfs<'_, S, V, P
     }
 
     fn end(&mut self) -> Result<()> {
-        self.control.meter.end_beside(&mut self.set)
+        let meter = self.control.parts().1;
+        let fits = meter.release_set(&mut self.set);
+        meter.end();
+        fits
     }
 
     fn work(&self) -> Stats {

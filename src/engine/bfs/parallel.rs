@@ -14,8 +14,8 @@ use super::sweep::{Flow, Goal, Harvest, Layer, Sweep, insert_all};
 use super::trail::Trail;
 use super::workers::Workers;
 use crate::answer::{Census, Path};
-use crate::engine::control::NoProgress;
-use crate::engine::crew;
+use crate::engine::support::control::NoProgress;
+use crate::engine::support::threads;
 use crate::error::Result;
 use crate::limits::Limits;
 use crate::space::StateSpace;
@@ -167,7 +167,7 @@ impl<S: StateSpace, V: Share<S>> VisitedSet<S> for Handle<'_, S, V> {
 
 /// Slices of `blocks`, each with its offset from the first item.
 fn units<'a, T>(blocks: impl Iterator<Item = &'a [T]>, len: usize) -> Result<Vec<(&'a [T], u64)>> {
-    let (mut units, mut offset, unit_len) = (Vec::new(), 0, crew::unit_len(len));
+    let (mut units, mut offset, unit_len) = (Vec::new(), 0, threads::unit_len(len));
     let mut budget = Budget::default();
     for unit in blocks.flat_map(|block| block.chunks(unit_len)) {
         budget.push(&mut units, (unit, offset))?;
@@ -177,14 +177,14 @@ fn units<'a, T>(blocks: impl Iterator<Item = &'a [T]>, len: usize) -> Result<Vec
 }
 
 impl<S: StateSpace<State: Send + Sync> + Sync, V: Share<S>> Team<S, V> {
-    fn share<P, G>(sweep: &mut Sweep<S, V, P, G>) -> Result<V::Shared> {
+    fn share<G>(sweep: &mut Sweep<S, V, G>) -> Result<V::Shared> {
         sweep.meter.track_set(sweep.set)?;
         let shard_bits = shard_bits(rayon::current_num_threads());
         let shared = sweep.set.share(sweep.space, shard_bits, &mut sweep.meter.budget)?;
         sweep.meter.track_set(sweep.set).map(|()| shared)
     }
 
-    fn new<P, G>(sweep: &mut Sweep<S, V, P, G>) -> Result<Self> {
+    fn new<G>(sweep: &mut Sweep<S, V, G>) -> Result<Self> {
         let shared = Self::share(sweep)?;
         let member = |_| Member {
             harvest: Harvest::default(),
@@ -194,13 +194,13 @@ impl<S: StateSpace<State: Send + Sync> + Sync, V: Share<S>> Team<S, V> {
         Ok(Self { shared, members: (0..rayon::current_num_threads()).map(member).collect() })
     }
 
-    fn expand<P: FnMut(&Stats), G: Goal<S::State> + Copy + Sync>(
+    fn expand<G: Goal<S::State> + Copy + Sync>(
         &mut self,
-        sweep: &mut Sweep<S, V, P, G>,
+        sweep: &mut Sweep<S, V, G>,
         layer: &mut Layer<S::State>,
     ) -> Flow {
         let (space, set, shared, goal) = (sweep.space, &*sweep.set, &self.shared, &*sweep.goal);
-        if !crew::is_worthwhile(layer.states.len() as u64, sweep.meter) {
+        if !threads::is_worthwhile(layer.states.len() as u64, sweep.meter) {
             let Member { buffers, budget, .. } = &mut self.members[0];
             let set = &mut Handle { set, shared, buffers, budget };
             let (meter, harvest) = (&mut *sweep.meter, &mut *sweep.harvest);
@@ -212,7 +212,7 @@ impl<S: StateSpace<State: Send + Sync> + Sync, V: Share<S>> Team<S, V> {
         }
         let units = units(layer.states.blocks(), layer.states.len())?;
         let outcome =
-            crew::run(sweep.meter, &mut self.members, units.len(), |member, meter, unit| {
+            threads::run(sweep.meter, &mut self.members, units.len(), |member, meter, unit| {
                 let Member { harvest, buffers, budget } = member;
                 let (set, (states, offset)) =
                     (&mut Handle { set, shared, buffers, budget }, units[unit]);
@@ -230,16 +230,15 @@ impl<S: StateSpace<State: Send + Sync> + Sync, V: Share<S>> Team<S, V> {
     }
 }
 
-impl<S, V, P, G> Workers<S, V, P, G> for Threads<S, V>
+impl<S, V, G> Workers<S, V, G> for Threads<S, V>
 where
     S: StateSpace<State: Send + Sync> + Sync,
     V: Share<S>,
-    P: FnMut(&Stats),
     G: Goal<S::State> + Copy + Sync,
 {
     #[inline(always)]
-    fn expand(&mut self, sweep: &mut Sweep<S, V, P, G>, layer: &mut Layer<S::State>) -> Flow {
-        if self.0.is_none() && !crew::is_worthwhile(layer.states.len() as u64, sweep.meter) {
+    fn expand(&mut self, sweep: &mut Sweep<S, V, G>, layer: &mut Layer<S::State>) -> Flow {
+        if self.0.is_none() && !threads::is_worthwhile(layer.states.len() as u64, sweep.meter) {
             return sweep.expand_layer(layer);
         }
         match &mut self.0 {
@@ -248,7 +247,7 @@ where
         }
     }
 
-    fn refill(&mut self, sweep: &mut Sweep<S, V, P, G>, layer: &Layer<S::State>) -> Result<()> {
+    fn refill(&mut self, sweep: &mut Sweep<S, V, G>, layer: &Layer<S::State>) -> Result<()> {
         let Some(Team { shared, mut members }) = self.0.take() else {
             return sweep.refill(layer);
         };
@@ -259,7 +258,7 @@ where
 
         let (older, newer) = (&layer.states, &sweep.harvest.next);
         let units = units(older.blocks().chain(newer.blocks()), older.len() + newer.len())?;
-        crew::run(
+        threads::run(
             sweep.meter,
             &mut members,
             units.len(),

@@ -5,10 +5,10 @@ use alloc::vec::Vec;
 use super::sweep::Harvest;
 use super::trail::tag;
 use crate::answer::Path;
-use crate::engine::control::Starts;
+use crate::engine::support::control::Starts;
 use crate::error::{Error, Result};
-use crate::space::{StateSpace, try_successors};
-use crate::store::{Budget, ValueSet, fixed_hash};
+use crate::space::{StateSpace, each_move};
+use crate::store::{Budget, DefaultHashBuilder};
 
 /// The path to the goal in `harvest`.
 ///
@@ -30,9 +30,9 @@ pub(super) fn replay<S: StateSpace>(
     };
 
     let budget = &mut Budget::default();
-    let (mut states, mut actions) = Path::room_for(moves)?;
+    let (mut states, mut actions) = Path::<S::State, S::Action>::room_for(moves, budget)?;
     let mut waiting = Vec::new();
-    let mut dead_ends = ValueSet::default();
+    let mut dead_ends = hashbrown::HashSet::<(usize, S::State), DefaultHashBuilder>::default();
 
     while states.len() <= moves {
         let depth = states.len();
@@ -48,8 +48,8 @@ pub(super) fn replay<S: StateSpace>(
         };
         match states.last() {
             None => starts.each(space, |start| consider(None, start))?,
-            Some(last) if is_dead(&dead_ends, depth - 1, last) => {}
-            Some(last) => try_successors(space, last, |action, next| consider(Some(action), next))?,
+            Some(last) if dead_ends.contains(&(depth - 1, last.clone())) => {}
+            Some(last) => each_move(space, last, |action, next| consider(Some(action), next))?,
         }
         let (depth, action, state) =
             chosen.or_else(|| waiting.pop()).ok_or_else(Error::unrepeatable)?;
@@ -57,23 +57,11 @@ pub(super) fn replay<S: StateSpace>(
             && let Some(abandoned) = states.pop()
         {
             let entry = (states.len(), abandoned);
-            dead_ends.insert(fixed_hash(&entry), &entry, fixed_hash)?;
+            dead_ends.insert(entry);
             actions.pop();
         }
         states.push(state);
         actions.extend(action);
     }
     Ok(Path::unweighted(states, actions))
-}
-
-#[inline]
-fn is_dead<T: Clone + Eq + core::hash::Hash>(
-    dead_ends: &ValueSet<(usize, T)>,
-    depth: usize,
-    state: &T,
-) -> bool {
-    dead_ends.bytes() > 0 && {
-        let entry = (depth, state.clone());
-        dead_ends.contains(fixed_hash(&entry), &entry)
-    }
 }

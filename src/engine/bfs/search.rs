@@ -7,7 +7,7 @@ use super::replay::replay;
 use super::sweep::{Goal, Halt, Harvest, Layer, NoGoal, Sweep};
 use super::workers::Workers;
 use crate::answer::{Census, Path};
-use crate::engine::control::{Control, Starts};
+use crate::engine::support::control::{Control, Starts};
 use crate::error::{ErrorKind, Result};
 use crate::space::StateSpace;
 use crate::stats::Stats;
@@ -29,10 +29,10 @@ trait Tally<T> {
 
     /// Takes a layer that the search has finished with.
     #[inline(always)]
-    fn take<S: StateSpace, V: VisitedSet<S>, P, G>(
+    fn take<S: StateSpace, V: VisitedSet<S>, G>(
         &mut self,
         _layer: &mut Blocks<T>,
-        _sweep: &mut Sweep<S, V, P, G>,
+        _sweep: &mut Sweep<S, V, G>,
     ) -> Result<()> {
         Ok(())
     }
@@ -46,12 +46,12 @@ impl<T> Tally<T> for Counts {
     const PROBES: bool = true;
 
     #[inline(always)]
-    fn take<S: StateSpace, V: VisitedSet<S>, P, G>(
+    fn take<S: StateSpace, V: VisitedSet<S>, G>(
         &mut self,
         layer: &mut Blocks<T>,
-        sweep: &mut Sweep<S, V, P, G>,
+        sweep: &mut Sweep<S, V, G>,
     ) -> Result<()> {
-        sweep.meter.push_beside(sweep.set, &mut self.0, layer.len() as u64)
+        sweep.meter.push_with_set(sweep.set, &mut self.0, layer.len() as u64)
     }
 }
 
@@ -60,12 +60,14 @@ struct States<T>(Vec<T>);
 impl<T> Tally<T> for States<T> {
     const KEEPS: bool = true;
 
-    fn take<S: StateSpace, V: VisitedSet<S>, P, G>(
+    fn take<S: StateSpace, V: VisitedSet<S>, G>(
         &mut self,
         layer: &mut Blocks<T>,
-        sweep: &mut Sweep<S, V, P, G>,
+        sweep: &mut Sweep<S, V, G>,
     ) -> Result<()> {
-        sweep.meter.grow_beside(sweep.set, |budget| budget.reserve(&mut self.0, layer.len()))?;
+        sweep
+            .meter
+            .grow_with_set(sweep.set, &mut |budget| budget.reserve(&mut self.0, layer.len()))?;
         layer.blocks_mut().for_each(|block| self.0.append(block));
         Ok(())
     }
@@ -73,9 +75,9 @@ impl<T> Tally<T> for States<T> {
 
 /// The textbook loop. Tells whether `max_depth` is known to have left states out.
 #[inline]
-fn search<S, V, P, G, T>(
-    sweep: &mut Sweep<S, V, P, G>,
-    workers: &mut impl Workers<S, V, P, G>,
+fn search<S, V, G, T>(
+    sweep: &mut Sweep<S, V, G>,
+    workers: &mut impl Workers<S, V, G>,
     starts: &Starts<S::State>,
     options: Options,
     tally: &mut T,
@@ -83,7 +85,6 @@ fn search<S, V, P, G, T>(
 where
     S: StateSpace,
     V: VisitedSet<S>,
-    P: FnMut(&Stats),
     G: Goal<S::State>,
     T: Tally<S::State>,
 {
@@ -113,9 +114,9 @@ where
 
 /// Whether `layer` has a new successor. It is expanded with no more states allowed.
 #[cold]
-fn leads_further<S: StateSpace, V, P, G>(
-    sweep: &mut Sweep<S, V, P, G>,
-    workers: &mut impl Workers<S, V, P, G>,
+fn leads_further<S: StateSpace, V, G>(
+    sweep: &mut Sweep<S, V, G>,
+    workers: &mut impl Workers<S, V, G>,
     layer: &mut Layer<S::State>,
 ) -> Result<bool, Halt> {
     sweep.meter.refuse_more_states();
@@ -143,7 +144,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Search<'_, S, V, P> {
     #[inline]
     fn run<G: Goal<S::State>>(
         &mut self,
-        mut workers: impl Workers<S, V, P, G>,
+        mut workers: impl Workers<S, V, G>,
         mut goal: G,
         tally: &mut impl Tally<S::State>,
     ) -> Result<Ending<S::State, S::Action>> {
@@ -156,8 +157,8 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Search<'_, S, V, P> {
             if !harvest.next.is_empty() && meter.stats.expansions > 0 {
                 meter.stats.depth += 1;
             }
-            meter.stats.missed_estimate = workers.missed_estimate(set);
             let fits = meter.release_set(set);
+            meter.stats.missed_estimate += workers.missed_estimate(set);
             match outcome {
                 Ok(truncated) => fits.map(|()| Ending::Exhausted { truncated }),
                 Err(Halt::Failed(error)) => Err(error),
@@ -173,7 +174,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Search<'_, S, V, P> {
     #[inline]
     pub(super) fn find<G: FnMut(&S::State) -> bool>(
         mut self,
-        workers: impl Workers<S, V, P, G>,
+        workers: impl Workers<S, V, G>,
         goal: G,
     ) -> Result<Option<Path<S::State, S::Action>>> {
         match self.run(workers, goal, &mut ())? {
@@ -184,7 +185,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Search<'_, S, V, P> {
 
     pub(super) fn reachable(
         mut self,
-        workers: impl Workers<S, V, P, NoGoal>,
+        workers: impl Workers<S, V, NoGoal>,
     ) -> Result<Vec<S::State>> {
         let mut states = States(Vec::new());
         self.run(workers, NoGoal, &mut states)?;
@@ -192,7 +193,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Search<'_, S, V, P> {
     }
 
     #[inline]
-    pub(super) fn census(mut self, workers: impl Workers<S, V, P, NoGoal>) -> Result<Census> {
+    pub(super) fn census(mut self, workers: impl Workers<S, V, NoGoal>) -> Result<Census> {
         let mut counts = Counts(Vec::new());
         let ending = self.run(workers, NoGoal, &mut counts)?;
         let truncated = matches!(ending, Ending::Exhausted { truncated: true });

@@ -4,11 +4,10 @@ use alloc::vec::Vec;
 use core::mem::{needs_drop, swap, take};
 
 use super::trail::Trail;
-use crate::engine::control::Starts;
-use crate::engine::meter::Meter;
+use crate::engine::support::control::Starts;
+use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
-use crate::space::{StateSpace, try_successors};
-use crate::stats::Stats;
+use crate::space::{StateSpace, each_move};
 use crate::store::{Blocks, for_each_set};
 use crate::visited::VisitedSet;
 
@@ -80,7 +79,7 @@ impl<T> Layer<T> {
 
     /// Becomes the next layer.
     #[inline(always)]
-    pub(super) fn advance<S, V, P, G>(&mut self, sweep: &mut Sweep<S, V, P, G>)
+    pub(super) fn advance<S, V, G>(&mut self, sweep: &mut Sweep<S, V, G>)
     where
         S: StateSpace<State = T>,
     {
@@ -126,21 +125,21 @@ impl<T> Default for Batch<T> {
     }
 }
 
-pub(super) struct Sweep<'a, S: StateSpace, V, P, G> {
+pub(super) struct Sweep<'a, S: StateSpace, V, G> {
     pub(super) space: &'a S,
     pub(super) set: &'a mut V,
-    pub(super) meter: &'a mut Meter<P>,
+    pub(super) meter: &'a mut Meter<'a>,
     pub(super) goal: &'a mut G,
     pub(super) harvest: &'a mut Harvest<S::State>,
 }
 
-impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), G: Goal<S::State>> Sweep<'_, S, V, P, G> {
+impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Sweep<'_, S, V, G> {
     /// Hot loops work on a copy and give further copies to the calls that they make. Its address is
     /// then never taken, so it can stay in registers.
     #[inline(always)]
-    fn copy(&mut self) -> Sweep<'_, S, V, P, G> {
+    fn copy(&mut self) -> Sweep<'_, S, V, G> {
         let Self { space, set, meter, goal, harvest } = self;
-        Sweep { space, set, meter, goal, harvest }
+        Sweep { space, set, meter: &mut **meter, goal, harvest }
     }
 
     /// Empties the set and harvests the starts, as children of a state numbered 0.
@@ -190,8 +189,8 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), G: Goal<S::State>> Sweep
         mut visit: impl FnMut(&mut Self, u64, S::State) -> Flow,
     ) -> Flow {
         for (state, parent) in states.iter().zip(first..) {
-            self.meter.count_expansion_beside(self.set)?;
-            try_successors(
+            self.meter.count_expansion_with_set(self.set)?;
+            each_move(
                 self.space,
                 state,
                 #[inline(always)]
@@ -231,7 +230,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), G: Goal<S::State>> Sweep
         if G::WANTED && !next.is_full() && trail.try_skip_to(parent) {
             return Ok(());
         }
-        self.meter.grow_beside(self.set, |budget| {
+        self.meter.grow_with_set(self.set, &mut |budget| {
             if G::WANTED {
                 trail.prepare_for(parent, budget)?;
             }
@@ -274,7 +273,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), G: Goal<S::State>> Sweep
             return Ok(());
         }
         let len = self.set.batch_size().min(MAX_BATCH_BYTES / (size_of::<S::State>() + 9)).max(1);
-        self.meter.grow_beside(self.set, |budget| {
+        self.meter.grow_with_set(self.set, &mut |budget| {
             budget.reserve_exact(&mut batch.states, len)?;
             budget.reserve_exact(&mut batch.parents, if G::WANTED { len } else { 0 })?;
             batch.is_new = budget.filled(false, batch.states.capacity())?;

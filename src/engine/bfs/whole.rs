@@ -3,12 +3,13 @@
 use alloc::vec::Vec;
 
 use super::front::Bfs;
-use crate::answer::{AllPaths, Distances, Move, Node, StateGraph};
-use crate::engine::flood::Flood;
-use crate::engine::meter::Meter;
+use crate::answer::{AllPaths, Distances, Move, StateGraph};
+use crate::engine::support::bfs_tree::BfsTree;
+use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::stats::Stats;
+use crate::store::Node;
 use crate::visited::Hashed;
 
 /// These keep every state in a table of their own, so they exist only with the default set. They can
@@ -18,7 +19,7 @@ impl<S: StateSpace, P: FnMut(&Stats)> Bfs<'_, S, Hashed<S::State>, P> {
     pub fn distances(&mut self) -> Result<Distances<S::State, S::Action>> {
         self.flood(|space, max_depth, mut flood, meter| {
             while flood.depth().is_some_and(|depth| depth < max_depth) {
-                flood.expand_layer(space, meter, |flood, meter, (from, action, next)| {
+                flood.next_layer(space, meter, |flood, meter, (from, action, next)| {
                     flood.reach(next, Some((from, action)), meter).map(drop)
                 })?;
             }
@@ -48,20 +49,14 @@ impl<S: StateSpace, P: FnMut(&Stats)> Bfs<'_, S, Hashed<S::State>, P> {
                 if depth == max_depth {
                     break;
                 }
-                flood.expand_layer(
-                    space,
-                    meter,
-                    |flood, meter, (from, action, next)| match flood.reach(
-                        next,
-                        Some((from, ())),
-                        meter,
-                    )? {
-                        to if to >= layer.end => {
-                            meter.budget.push(&mut moves, Move { from, to, action })
-                        }
-                        _ => Ok(()),
-                    },
-                )?;
+                flood.next_layer(space, meter, |flood, meter, (from, action, next)| match flood
+                    .reach(next, Some((from, ())), meter)?
+                {
+                    to if to >= layer.end => {
+                        meter.budget.push(&mut moves, Move { from, to, action })
+                    }
+                    _ => Ok(()),
+                })?;
             }
             Ok(None)
         })
@@ -72,7 +67,7 @@ impl<S: StateSpace, P: FnMut(&Stats)> Bfs<'_, S, Hashed<S::State>, P> {
         self.flood(|space, max_depth, mut flood, meter| {
             let mut edges = Vec::new();
             while let Some(depth) = flood.depth() {
-                flood.expand_layer(space, meter, |flood, meter, (from, action, next)| {
+                flood.next_layer(space, meter, |flood, meter, (from, action, next)| {
                     let to = match depth < max_depth {
                         true => Some(flood.reach(next, Some((from, ())), meter)?),
                         false => flood.tree.find(&next).ok(),
@@ -90,7 +85,7 @@ impl<S: StateSpace, P: FnMut(&Stats)> Bfs<'_, S, Hashed<S::State>, P> {
     /// Gives `question` the space, `max_depth` and a flood that holds the starts.
     fn flood<A: Clone, R>(
         &mut self,
-        question: impl FnOnce(&S, usize, Flood<S::State, A>, &mut Meter<P>) -> Result<R>,
+        question: impl FnOnce(&S, usize, BfsTree<S::State, A>, &mut Meter) -> Result<R>,
     ) -> Result<R> {
         self.control.ask(|starts, meter| {
             if self.options.forget {
@@ -98,7 +93,7 @@ impl<S: StateSpace, P: FnMut(&Stats)> Bfs<'_, S, Hashed<S::State>, P> {
                     "this answer holds every state; drop `forget_old_layers`",
                 ));
             }
-            let mut flood = Flood::new();
+            let mut flood = BfsTree::new();
             starts.each(self.space, |start| flood.reach(start, None, meter).map(drop))?;
             question(self.space, self.options.max_depth, flood, meter)
         })

@@ -3,16 +3,15 @@
 use super::sweep::{Flow, Goal, Layer, Sweep};
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::stats::Stats;
 use crate::store::Blocks;
 use crate::visited::VisitedSet;
 
-pub(super) trait Workers<S: StateSpace, V, P, G> {
+pub(super) trait Workers<S: StateSpace, V, G> {
     /// Puts the new successors of `layer` in the sweep's harvest.
-    fn expand(&mut self, sweep: &mut Sweep<S, V, P, G>, layer: &mut Layer<S::State>) -> Flow;
+    fn expand(&mut self, sweep: &mut Sweep<S, V, G>, layer: &mut Layer<S::State>) -> Flow;
 
     /// Empties the set of all but `layer` and the harvest.
-    fn refill(&mut self, sweep: &mut Sweep<S, V, P, G>, layer: &Layer<S::State>) -> Result<()>;
+    fn refill(&mut self, sweep: &mut Sweep<S, V, G>, layer: &Layer<S::State>) -> Result<()>;
 
     /// A chance to drop the states of a finished layer faster than one by one.
     #[inline(always)]
@@ -34,15 +33,13 @@ pub(super) trait Workers<S: StateSpace, V, P, G> {
 
 pub(super) struct OneThread;
 
-impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), G: Goal<S::State>> Workers<S, V, P, G>
-    for OneThread
-{
+impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Workers<S, V, G> for OneThread {
     #[inline(always)]
-    fn expand(&mut self, sweep: &mut Sweep<S, V, P, G>, layer: &mut Layer<S::State>) -> Flow {
+    fn expand(&mut self, sweep: &mut Sweep<S, V, G>, layer: &mut Layer<S::State>) -> Flow {
         sweep.expand_layer(layer)
     }
 
-    fn refill(&mut self, sweep: &mut Sweep<S, V, P, G>, layer: &Layer<S::State>) -> Result<()> {
+    fn refill(&mut self, sweep: &mut Sweep<S, V, G>, layer: &Layer<S::State>) -> Result<()> {
         sweep.refill(layer)
     }
 

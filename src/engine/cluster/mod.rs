@@ -15,10 +15,11 @@ mod wire;
 mod worker;
 
 use alloc::string::String;
+use core::fmt;
 
-use super::control::{Control, NoProgress, common_options};
-use super::signature::{Keyed, absorb};
 use crate::answer::{Census, Path};
+use crate::engine::support::control::{Control, NoProgress, common_options};
+use crate::engine::support::signature::{Keyed, absorb};
 use crate::error::Result;
 use crate::space::Pack;
 use crate::stats::Stats;
@@ -60,7 +61,15 @@ pub struct ClusterBfs<'s, S: Pack, P = NoProgress> {
     control: Control<S::State, P>,
 }
 
-common_options!(ClusterBfs[] where S: Pack { space, cluster, label });
+impl<'s, S: Pack, P> ClusterBfs<'s, S, P> {
+    common_options!(ClusterBfs<'s, S, Q> { space, cluster, label });
+}
+
+impl<S: Pack, P> fmt::Debug for ClusterBfs<'_, S, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.control.debug("ClusterBfs", f)
+    }
+}
 
 impl<'s, S: Pack> ClusterBfs<'s, S> {
     /// This process's part in a search of `space`.

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::engine::signature::mix;
+use crate::engine::support::signature::mix;
 use crate::error::{Error, Result};
 use crate::store::Word;
 

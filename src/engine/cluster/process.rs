@@ -19,17 +19,16 @@ use super::post::Post;
 use super::watch::{Fate, watch};
 use super::wire::Wire;
 use super::worker::{Ending, Problem, search};
-use crate::engine::meter::Meter;
+use crate::engine::support::meter::Meter;
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::Pack;
-use crate::stats::Stats;
 
 /// Runs this process's part of the search. Every thread has ended when it returns.
 pub(super) fn run<S: Pack + Sync>(
     cluster: &Cluster,
     links: Vec<Option<Link>>,
     problem: &Problem<S>,
-    meter: &mut Meter<impl FnMut(&Stats)>,
+    meter: &mut Meter,
 ) -> Result<Ending<S::Key>> {
     let fate = &Fate::default();
     let ending = thread::scope(|scope| {
@@ -59,7 +58,7 @@ fn work<S: Pack + Sync>(
     cluster: &Cluster,
     wires: Vec<Option<Wire>>,
     problem: &Problem<S>,
-    meter: &mut Meter<impl FnMut(&Stats)>,
+    meter: &mut Meter,
     fate: &Fate,
 ) -> Option<Ending<S::Key>> {
     let hooks = Hooks::default();
@@ -85,7 +84,7 @@ fn serve<S: Pack>(
     builder: TcpBuilder,
     cluster: &Cluster,
     problem: &Problem<S>,
-    meter: &mut Meter<impl FnMut(&Stats)>,
+    meter: &mut Meter,
     fate: &Fate,
 ) -> Option<Ending<S::Key>> {
     // The post outlives a panic in the search: dropped by one, it would poison timely's queues.

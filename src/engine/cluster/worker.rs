@@ -11,11 +11,10 @@ use super::config::Cluster;
 use super::parcel::{Parcel, Report, address, get, owner, words};
 use super::post::Post;
 use super::watch::Fate;
-use crate::engine::meter::Meter;
-use crate::engine::signature::Keyed;
+use crate::engine::support::meter::Meter;
+use crate::engine::support::signature::Keyed;
 use crate::error::{Error, Result};
 use crate::space::Pack;
-use crate::stats::Stats;
 use crate::store::{BATCH, Blocks, Budget, KeyTable, Mixer, Place};
 
 /// The most successors that a worker sends in a round, unless one state has more.
@@ -35,7 +34,7 @@ impl<S: Pack> Problem<'_, S> {
         self.goal.is_some_and(|goal| goal(&self.keyed.space.unpack(key)))
     }
 
-    /// Sums up all that this process believes about a state.
+    /// CostBounds up all that this process believes about a state.
     fn digest(&self, key: S::Key) -> Result<u64> {
         Ok(self.keyed.moves_digest(key, drop)? ^ u64::from(self.is_goal(key)))
     }
@@ -47,11 +46,11 @@ pub(super) enum Ending<K> {
     Layers(Vec<u64>),
 }
 
-struct Worker<'a, S: Pack, P> {
+struct Worker<'a, S: Pack> {
     post: &'a mut Post,
     cluster: &'a Cluster,
     problem: &'a Problem<'a, S>,
-    meter: &'a mut Meter<P>,
+    meter: &'a mut Meter<'a>,
     fate: &'a Fate,
     seen: KeyTable<S::Key>,
     mixer: Mixer<S::Key>,
@@ -67,7 +66,7 @@ pub(super) fn search<S: Pack>(
     post: &mut Post,
     cluster: &Cluster,
     problem: &Problem<S>,
-    meter: &mut Meter<impl FnMut(&Stats)>,
+    meter: &mut Meter,
     fate: &Fate,
 ) -> Result<Ending<S::Key>> {
     let mixer = Mixer::new(problem.keyed.width.bits());
@@ -92,7 +91,7 @@ pub(super) fn search<S: Pack>(
     worker.round().map(|_| ending)
 }
 
-impl<S: Pack, P: FnMut(&Stats)> Worker<'_, S, P> {
+impl<S: Pack> Worker<'_, S> {
     fn search(&mut self) -> Result<Ending<S::Key>> {
         // Two rounds are under way at once, in vectors that may have doubled, and in timely's buffers.
         let round = (self.meter.budget.limit / self.cluster.threads / 256).clamp(1, ROUND);

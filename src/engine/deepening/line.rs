@@ -125,6 +125,7 @@ impl<T: Eq, A> Line<T, A> {
     /// The ancestors of `last`, and then `last`.
     pub(super) fn into_path<C>(self, last: Step<T, A, C>) -> Result<Path<T, A, C>> {
         let ancestors = self.frames.into_iter().take(last.depth).map(|it| (it.action, it.state));
-        Ok(Path::collect(ancestors.chain([(last.action, last.state)]))?.with_cost(last.cost))
+        Ok(Path::collect(ancestors.chain([(last.action, last.state)]), &mut Budget::default())?
+            .with_cost(last.cost))
     }
 }

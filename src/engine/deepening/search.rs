@@ -5,12 +5,11 @@ use alloc::vec::Vec;
 use super::line::{Line, Step, hash};
 use crate::answer::Path;
 use crate::cost::Cost;
-use crate::engine::control::Starts;
-use crate::engine::meter::Meter;
-use crate::engine::sums::{self, Sums, priority, valid_cost, valid_estimate};
+use crate::engine::support::control::Starts;
+use crate::engine::support::cost_bounds::{self, CostBounds, priority, valid_cost, valid_estimate};
+use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
-use crate::space::{StateSpace, try_successors};
-use crate::stats::Stats;
+use crate::space::{StateSpace, each_move};
 use crate::store::{Interner, fixed_hash};
 
 /// What a deepening search is looking for.
@@ -32,19 +31,20 @@ pub(super) fn deepen<S: StateSpace, Q: Problem<S>>(
     mut problem: Q,
     max_cost: Option<Q::Cost>,
     starts: &Starts<S::State>,
-    meter: &mut Meter<impl FnMut(&Stats)>,
+    meter: &mut Meter,
 ) -> Result<Found<S, Q::Cost>> {
     let mut distinct = Interner::default();
     starts.each(space, |start| {
-        let hash = fixed_hash(&start);
-        if distinct.find(hash, |known| *known == start).is_none() {
+        let hash_of = |start: &S::State| crate::store::ShortHash::new(fixed_hash(start));
+        distinct.reserve(1, meter, hash_of)?;
+        if let Err(vacancy) = distinct.find(hash_of(&start), |known| *known == start) {
             meter.count_state()?;
-            distinct.add(hash, start, &mut meter.budget, fixed_hash)?;
+            distinct.add(vacancy, start, &mut meter.budget)?;
         }
         Ok::<_, Error>(())
     })?;
 
-    let sums = Sums::new(max_cost)?;
+    let sums = CostBounds::new(max_cost)?;
     let mut bound = Bound { now: Q::Cost::ZERO, next: None, sums, lost: false };
     let (mut line, mut pending) = (Line::new(&mut meter.budget)?, Vec::new());
     loop {
@@ -62,7 +62,7 @@ pub(super) fn deepen<S: StateSpace, Q: Problem<S>>(
         }
         match bound.next.take() {
             Some(next) => bound.now = next,
-            None if bound.lost => return Err(sums::overflow()),
+            None if bound.lost => return Err(cost_bounds::overflow()),
             None => return Ok(None),
         }
     }
@@ -76,7 +76,7 @@ fn probe<S: StateSpace, Q: Problem<S>>(
     pending: &mut Vec<StepOf<S, Q>>,
     line: &mut Line<S::State, S::Action>,
     bound: &mut Bound<Q::Cost>,
-    meter: &mut Meter<impl FnMut(&Stats)>,
+    meter: &mut Meter,
 ) -> Result<Option<StepOf<S, Q>>> {
     let mut first = None;
     while let Some(step) = first.take().or_else(|| pending.pop()) {
@@ -101,19 +101,19 @@ fn probe<S: StateSpace, Q: Problem<S>>(
 
 /// Of the successors within the bound, gives the first and leaves the others to be popped in order.
 #[inline(always)]
-fn expand<S: StateSpace, Q: Problem<S>, P>(
+fn expand<S: StateSpace, Q: Problem<S>>(
     space: &S,
     problem: &mut Q,
     &Step { state: ref from, cost: so_far, depth, .. }: &StepOf<S, Q>,
     pending: &mut Vec<StepOf<S, Q>>,
     line: &Line<S::State, S::Action>,
     bound: &mut Bound<Q::Cost>,
-    meter: &mut Meter<P>,
+    meter: &mut Meter,
 ) -> Result<Option<StepOf<S, Q>>> {
     let (mut first, older) = (None, pending.len());
     let parent = line.parent(depth).unwrap_or(from);
     let mut generated = 0;
-    try_successors(
+    each_move(
         space,
         from,
         #[inline(always)]
@@ -148,7 +148,7 @@ struct Bound<C> {
     now: C,
     /// The least priority cut off in this iteration.
     next: Option<C>,
-    sums: Sums<C>,
+    sums: CostBounds<C>,
     /// Whether a path was dropped because its cost overflowed.
     lost: bool,
 }

@@ -21,11 +21,12 @@ mod tests;
 mod wide;
 
 use alloc::string::String;
+use core::fmt;
 use std::path::{self, PathBuf};
 
-use super::control::{Control, NoProgress, common_options};
-use super::signature::Keyed;
 use crate::answer::{Census, Path};
+use crate::engine::support::control::{Control, NoProgress, common_options};
+use crate::engine::support::signature::Keyed;
 use crate::error::Result;
 use crate::space::Pack;
 use crate::stats::Stats;
@@ -70,7 +71,15 @@ pub struct DiskBfs<'s, S: Pack, P = NoProgress> {
     control: Control<S::State, P>,
 }
 
-common_options!(DiskBfs[] where S: Pack { space, dir, begun, label });
+impl<'s, S: Pack, P> DiskBfs<'s, S, P> {
+    common_options!(DiskBfs<'s, S, Q> { space, dir, begun, label });
+}
+
+impl<S: Pack, P> fmt::Debug for DiskBfs<'_, S, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.control.debug("DiskBfs", f)
+    }
+}
 
 impl<'s, S: Pack> DiskBfs<'s, S> {
     /// A new search in `dir`, which is made if it does not exist. If it holds anything, questions
@@ -122,7 +131,7 @@ impl<S: Pack, P: FnMut(&Stats)> DiskBfs<'_, S, P> {
         self.ask(|search| search.census())
     }
 
-    fn ask<R>(&mut self, question: impl FnOnce(Search<S, P>) -> Result<R>) -> Result<R> {
+    fn ask<R>(&mut self, question: impl FnOnce(Search<S>) -> Result<R>) -> Result<R> {
         self.control.ask(|starts, meter| {
             let open = || {
                 let directory = if self.begun {

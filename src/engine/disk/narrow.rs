@@ -9,11 +9,10 @@ use alloc::vec::Vec;
 use std::time::{Duration, Instant};
 
 use super::search::{Found, Search};
-use crate::engine::meter::Meter;
-use crate::engine::signature::Keyed;
+use crate::engine::support::meter::Meter;
+use crate::engine::support::signature::Keyed;
 use crate::error::{Error, Result};
 use crate::space::Pack;
-use crate::stats::Stats;
 use crate::store::{Budget, KeyTable, Mixer, Word, bytes_of};
 
 /// The most work that a crash can cost, unless one layer takes longer.
@@ -66,7 +65,7 @@ impl<K: Word> Stretch<K> {
         keyed: &Keyed<S>,
         capacity: usize,
         mut goal: impl FnMut(K) -> bool,
-        meter: &mut Meter<impl FnMut(&Stats)>,
+        meter: &mut Meter,
     ) -> Result<(), Stop<K>> {
         let (began, mut layer) = (Instant::now(), 0..self.keys.len());
         while !layer.is_empty() {
@@ -93,7 +92,7 @@ impl<K: Word> Stretch<K> {
     }
 }
 
-impl<S: Pack, P: FnMut(&Stats)> Search<'_, S, P> {
+impl<S: Pack> Search<'_, S> {
     /// Adds as many layers as fit in memory, which may be none.
     pub(super) fn add_narrow_layers(
         &mut self,

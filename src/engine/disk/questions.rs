@@ -8,10 +8,9 @@ use super::search::{Found, Search};
 use crate::answer::{Census, Path};
 use crate::error::{Error, Result};
 use crate::space::Pack;
-use crate::stats::Stats;
 use crate::store::Budget;
 
-impl<S: Pack, P: FnMut(&Stats)> Search<'_, S, P> {
+impl<S: Pack> Search<'_, S> {
     pub(super) fn census(mut self) -> Result<Census> {
         self.meter.stats.depth = self.archive.counts.len() - 1;
         self.meter.count_states(self.archive.total())?;

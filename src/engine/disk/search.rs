@@ -4,12 +4,11 @@ use super::archive::{Archive, STREAM_FRAMES};
 use super::directory::Directory;
 use super::frame::Layout;
 use super::manifest::{MAX_FRAME_KEYS, Run};
-use crate::engine::control::Starts;
-use crate::engine::meter::Meter;
-use crate::engine::signature::Keyed;
+use crate::engine::support::control::Starts;
+use crate::engine::support::meter::Meter;
+use crate::engine::support::signature::Keyed;
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::Pack;
-use crate::stats::Stats;
 use crate::store::Word;
 
 const DEFAULT_MEMORY: usize = 512 << 20;
@@ -23,20 +22,20 @@ const MAX_WITNESSES: usize = 32;
 /// A goal's key and its depth.
 pub(super) type Found<K> = Option<(K, usize)>;
 
-pub(super) struct Search<'a, S: Pack, P> {
+pub(super) struct Search<'a, S: Pack> {
     pub(super) keyed: Keyed<'a, S>,
     pub(super) archive: Archive<S::Key>,
-    pub(super) meter: &'a mut Meter<P>,
+    pub(super) meter: &'a mut Meter<'a>,
 }
 
-impl<'a, S: Pack, P: FnMut(&Stats)> Search<'a, S, P> {
+impl<'a, S: Pack> Search<'a, S> {
     /// Opens a search and stores its starts if need be. Whatever can be refused is refused first.
     pub(super) fn new(
         keyed: Keyed<'a, S>,
         starts: &Starts<S::State>,
         label: &str,
         open: impl FnOnce() -> Result<Directory>,
-        meter: &'a mut Meter<P>,
+        meter: &'a mut Meter<'a>,
     ) -> Result<Self> {
         let memory = meter.limits.memory_bytes.unwrap_or(DEFAULT_MEMORY);
         if memory < MIN_MEMORY {

@@ -7,13 +7,12 @@ use super::manifest::Run;
 use super::merge::union;
 use super::search::{Found, Search};
 use super::sort::sort_distinct;
-use crate::engine::meter::Meter;
+use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
 use crate::space::Pack;
-use crate::stats::Stats;
 use crate::store::Word;
 
-impl<S: Pack, P: FnMut(&Stats)> Search<'_, S, P> {
+impl<S: Pack> Search<'_, S> {
     pub(super) fn add_wide_layer(
         &mut self,
         goal: impl FnMut(S::Key) -> bool,
@@ -109,7 +108,7 @@ fn spill<K: Word>(
     archive: &mut Archive<K>,
     spills: &mut Vec<Run>,
     buffer: &mut Vec<K>,
-    meter: &mut Meter<impl FnMut(&Stats)>,
+    meter: &mut Meter,
 ) -> Result<()> {
     sort_distinct(buffer, &mut || meter.poll())?;
     archive.spill(spills, buffer, &mut || meter.poll())?;

@@ -3,11 +3,12 @@
 mod scan;
 
 use alloc::vec::Vec;
+use core::fmt;
 use core::mem::take;
 
-use super::control::{Control, NoProgress, common_options};
-use super::meter::Meter;
 use crate::answer::{Census, DistanceTable};
+use crate::engine::support::control::{Control, NoProgress, common_options};
+use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
 use crate::space::{Undirected, Unrank, contract};
 use crate::stats::Stats;
@@ -43,9 +44,17 @@ pub struct TwoBitBfs<'s, S: Unrank, P = NoProgress> {
 
 /// Expands a layer. It is a pointer so that only `parallel` needs a `Sync` space, and so it cannot
 /// depend on the type of the progress closure.
-type Expand<S> = fn(&Scan<S>, &mut Finds, &mut Meter<&mut dyn FnMut(&Stats)>) -> Result<()>;
+type Expand<S> = fn(&Scan<S>, &mut Finds, &mut Meter) -> Result<()>;
 
-common_options!(TwoBitBfs[] where S: Unrank { space, expand });
+impl<'s, S: Unrank, P> TwoBitBfs<'s, S, P> {
+    common_options!(TwoBitBfs<'s, S, Q> { space, expand });
+}
+
+impl<S: Unrank, P> fmt::Debug for TwoBitBfs<'_, S, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.control.debug("TwoBitBfs", f)
+    }
+}
 
 impl<'s, S: Unrank> TwoBitBfs<'s, S> {
     /// A search of `space`.
@@ -89,7 +98,7 @@ impl<S: Unrank, P: FnMut(&Stats)> TwoBitBfs<'_, S, P> {
 
     fn search(&mut self, for_table: bool) -> Result<(Cells, Vec<usize>, Census)> {
         let (space, expand) = (self.space, self.expand);
-        self.control.ask_erased(|starts, meter| {
+        self.control.ask(|starts, meter| {
             let ranks = contract::rank_count(space)?;
             let cells = Cells::new(ranks, &mut meter.budget)?;
             let mut finds = Finds::new(ranks / 2048 + 64, &mut meter.budget)?;
@@ -97,7 +106,7 @@ impl<S: Unrank, P: FnMut(&Stats)> TwoBitBfs<'_, S, P> {
             let mut start_ranks = Vec::new();
             starts.each(space, |start| {
                 let rank = contract::rank(space, &start, ranks)?;
-                if finds.mark::<false, _>(&cells, rank, Marks::START, meter)? {
+                if finds.mark::<false>(&cells, rank, Marks::START, meter)? {
                     meter.budget.push(&mut start_ranks, rank)?;
                 }
                 Ok::<_, Error>(())

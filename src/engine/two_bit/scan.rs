@@ -5,10 +5,9 @@ use core::mem::take;
 use core::ops::Range;
 
 use crate::answer::DistanceTable;
-use crate::engine::meter::Meter;
+use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
-use crate::space::{Unrank, contract, try_successors};
-use crate::stats::Stats;
+use crate::space::{Unrank, contract, each_move};
 use crate::store::{BATCH, Bits, Budget, CACHED_BYTES, Cells, pipeline};
 
 /// The words scanned between two looks at the clock and the cancel token.
@@ -62,12 +61,12 @@ impl Finds {
 
     /// Gives a rank this code if it is new, and tells whether it was.
     #[inline(always)]
-    pub(super) fn mark<const SHARED: bool, P>(
+    pub(super) fn mark<const SHARED: bool>(
         &mut self,
         cells: &Cells,
         rank: usize,
         code: usize,
-        meter: &mut Meter<P>,
+        meter: &mut Meter,
     ) -> Result<bool> {
         let is_new = cells.get(rank) == 0 && cells.or::<SHARED>(rank, code);
         if is_new {
@@ -99,43 +98,35 @@ impl<S: Unrank> Scan<'_, S> {
         self.list.map_or(self.cells.words(), <[usize]>::len)
     }
 
-    pub(super) fn alone(
-        &self,
-        finds: &mut Finds,
-        meter: &mut Meter<impl FnMut(&Stats)>,
-    ) -> Result<()> {
+    pub(super) fn alone(&self, finds: &mut Finds, meter: &mut Meter) -> Result<()> {
         for start in (0..self.extent()).step_by(STRIDE) {
             if start > 0 {
                 meter.poll()?;
             }
-            self.part::<false, _>(start..self.extent().min(start + STRIDE), finds, meter)?;
+            self.part::<false>(start..self.extent().min(start + STRIDE), finds, meter)?;
         }
         Ok(())
     }
 
     #[cfg(feature = "parallel")]
-    pub(super) fn in_parallel(
-        &self,
-        finds: &mut Finds,
-        meter: &mut Meter<impl FnMut(&Stats)>,
-    ) -> Result<()>
+    pub(super) fn in_parallel(&self, finds: &mut Finds, meter: &mut Meter) -> Result<()>
     where
         S: Sync,
     {
-        use crate::engine::crew;
+        use crate::engine::support::threads;
 
         // Old layers that are expanded again make the layer's length no guide to the limit.
         let repeats =
             matches!(self.marks, Marks::Depths(None)) && meter.limits.expansions < u64::MAX;
-        if repeats || !crew::is_worthwhile(self.len, meter) {
+        if repeats || !threads::is_worthwhile(self.len, meter) {
             return self.alone(finds, meter);
         }
         let threads = rayon::current_num_threads();
         let share = |_| Finds::new(finds.list.capacity() / threads, &mut meter.budget);
         let mut shares = (0..threads).map(share).collect::<Result<Vec<_>>>()?;
-        let (extent, unit_len) = (self.extent(), crew::unit_len(self.extent()).min(STRIDE / 16));
-        crew::run(meter, &mut shares, extent.div_ceil(unit_len), |finds, meter, unit| {
-            self.part::<true, _>(unit * unit_len..extent.min((unit + 1) * unit_len), finds, meter)
+        let (extent, unit_len) = (self.extent(), threads::unit_len(self.extent()).min(STRIDE / 16));
+        threads::run(meter, &mut shares, extent.div_ceil(unit_len), |finds, meter, unit| {
+            self.part::<true>(unit * unit_len..extent.min((unit + 1) * unit_len), finds, meter)
         })?;
         for Finds { count, list, batch } in shares {
             finds.count += count;
@@ -146,16 +137,16 @@ impl<S: Unrank> Scan<'_, S> {
         Ok(())
     }
 
-    fn part<const SHARED: bool, P: FnMut(&Stats)>(
+    fn part<const SHARED: bool>(
         &self,
         range: Range<usize>,
         finds: &mut Finds,
-        meter: &mut Meter<P>,
+        meter: &mut Meter,
     ) -> Result<()> {
         let mut batch = take(&mut finds.batch);
         let cached = self.cells.len() / 4 <= CACHED_BYTES;
         meter.budget.reserve(&mut batch, if cached { 1 } else { BATCH / 2 })?;
-        let mut expand = |rank| self.expand::<SHARED, P>(rank, &mut batch, finds, meter);
+        let mut expand = |rank| self.expand::<SHARED>(rank, &mut batch, finds, meter);
         match self.list {
             Some(list) => list[range].iter().copied().try_for_each(&mut expand)?,
             None => {
@@ -163,18 +154,18 @@ impl<S: Unrank> Scan<'_, S> {
                 range.flat_map(|word| self.cells.holding(word, code)).try_for_each(&mut expand)?;
             }
         }
-        self.flush::<SHARED, P>(&mut batch, finds, meter)?;
+        self.flush::<SHARED>(&mut batch, finds, meter)?;
         finds.batch = batch;
         Ok(())
     }
 
     #[inline(always)]
-    fn expand<const SHARED: bool, P: FnMut(&Stats)>(
+    fn expand<const SHARED: bool>(
         &self,
         rank: usize,
         batch: &mut Vec<usize>,
         finds: &mut Finds,
-        meter: &mut Meter<P>,
+        meter: &mut Meter,
     ) -> Result<()> {
         if !self.marks.retire::<SHARED>(self.cells, rank) {
             return Ok(());
@@ -188,13 +179,13 @@ impl<S: Unrank> Scan<'_, S> {
                 "`unrank({rank})` gave a state with another rank; it must be the inverse of `rank`"
             )));
         }
-        try_successors(
+        each_move(
             self.space,
             &state,
             #[inline(always)]
             |_, next| {
                 if batch.len() == batch.capacity() {
-                    self.flush::<SHARED, P>(batch, finds, meter)?;
+                    self.flush::<SHARED>(batch, finds, meter)?;
                 }
                 batch.push(contract::rank(self.space, &next, self.cells.len())?);
                 Ok(())
@@ -203,11 +194,11 @@ impl<S: Unrank> Scan<'_, S> {
     }
 
     #[inline(never)]
-    fn flush<const SHARED: bool, P>(
+    fn flush<const SHARED: bool>(
         &self,
         batch: &mut Vec<usize>,
         finds: &mut Finds,
-        meter: &mut Meter<P>,
+        meter: &mut Meter,
     ) -> Result<()> {
         let (cells, code) = (self.cells, self.marks.code(self.depth + 1));
         pipeline(
@@ -215,7 +206,7 @@ impl<S: Unrank> Scan<'_, S> {
             batch.len(),
             |n| Ok(batch[n]),
             |_, rank| cells.prefetch(rank),
-            |finds, _, rank| finds.mark::<SHARED, P>(cells, rank, code, meter).map(drop),
+            |finds, _, rank| finds.mark::<SHARED>(cells, rank, code, meter).map(drop),
         )?;
         batch.clear();
         Ok(())

@@ -20,7 +20,7 @@ use core::mem::take;
 use super::budget::KEPT_BYTES;
 use super::pipeline::AHEAD;
 use super::system::{HugePages, prefetch};
-use super::{Budget, Slots, Word, fixed_hash, for_each_set};
+use super::{Budget, Poll, Slots, Word, fixed_hash, for_each_set, is_due_to_grow};
 use crate::error::{Error, Result};
 use line::{Baseline, Compare, Line, Task, with_best_compare};
 
@@ -31,6 +31,9 @@ const WINDOW: usize = 1 << WINDOW_BITS;
 
 /// Keys sifted at a time: few enough for their lines to stay in the nearest cache.
 const RUN: usize = 1024;
+
+/// Lines moved between two polls while the table grows.
+const POLLED_LINES: usize = if cfg!(test) { 32 } else { 1024 };
 
 /// Pages of 8 MiB; small ones in unit tests, so that those reach several.
 const PAGE_LINE_BITS: u32 = if cfg!(test) { 7 } else { 17 };
@@ -257,25 +260,37 @@ impl<K: Word> KeyTable<K> {
     #[cfg(any(test, feature = "parallel"))]
     pub(crate) fn for_each(&self, mut visit: impl FnMut(K) -> Result<()>) -> Result<()> {
         for (index, page) in self.pages.iter().enumerate() {
-            with_lanes!(L = self.shape.lanes, scan::<K, L>(self.shape, index, page, &mut visit))?;
+            with_lanes!(
+                L = self.shape.lanes,
+                scan::<K, L>(self.shape, (index, 0), page, &mut visit)
+            )?;
         }
         self.stash.iter().try_for_each(|&key| visit(key))
     }
 
     #[inline(always)]
     pub(crate) fn reserve(&mut self, additional: usize) -> Result<()> {
-        if self.len + additional.max(1) <= self.capacity { Ok(()) } else { self.grow(additional) }
+        if self.len + additional.max(1) <= self.capacity {
+            return Ok(());
+        }
+        self.grow(additional, &mut || Ok(()))
+    }
+
+    /// See [`is_due_to_grow`].
+    pub(crate) fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+        let room = self.capacity.saturating_sub(self.len);
+        if is_due_to_grow(self.len, room) { self.grow(room + 1, poll) } else { Ok(()) }
     }
 
     #[inline(never)]
-    fn grow(&mut self, additional: usize) -> Result<()> {
+    fn grow(&mut self, additional: usize, poll: Poll) -> Result<()> {
         if self.broken.is_none() {
-            self.broken = self.rebuild(additional).err();
+            self.broken = self.rebuild(additional, poll).err();
         }
         self.broken.clone().map_or(Ok(()), Err)
     }
 
-    fn rebuild(&mut self, additional: usize) -> Result<()> {
+    fn rebuild(&mut self, additional: usize, poll: Poll) -> Result<()> {
         let (old, new) = (self.shape, Shape::holding(self.len + additional.max(1), self.bits));
         let page_bytes = |shape: Shape| shape.page_lines() * size_of::<Line>();
         let (old_pages, old_stash) = (take(&mut self.pages), take(&mut self.stash));
@@ -290,10 +305,16 @@ impl<K: Word> KeyTable<K> {
         for (index, page) in old_pages.into_iter().enumerate() {
             self.add_pages(split)?;
             filled.fill(0);
-            with_lanes!(TO = new.lanes, {
-                let mut refile = |key| self.refile::<TO>(new, key, &mut filled);
-                with_lanes!(FROM = old.lanes, scan::<K, FROM>(old, index, &page, &mut refile))
-            })?;
+            for (first, lines) in (0..).step_by(POLLED_LINES).zip(page.chunks(POLLED_LINES)) {
+                poll()?;
+                with_lanes!(TO = new.lanes, {
+                    let refile = &mut |key| self.refile::<TO>(new, key, &mut filled);
+                    with_lanes!(
+                        FROM = old.lanes,
+                        scan::<K, FROM>(old, (index, first), lines, refile)
+                    )
+                })?;
+            }
             self.budget.release(page_bytes(old));
         }
         for &key in old_stash.iter() {
@@ -347,18 +368,19 @@ impl<K: Word> KeyTable<K> {
     }
 }
 
+/// Calls `visit` with the keys in some lines of a page, from line number `first` on.
 #[inline(always)]
 fn scan<K: Word, const LANES: usize>(
     shape: Shape,
-    index: usize,
-    page: &Page,
+    (page, first): (usize, usize),
+    lines: &[Line],
     visit: &mut impl FnMut(K) -> Result<()>,
 ) -> Result<()> {
-    for (at, line) in page.iter().enumerate() {
+    for (at, line) in (first..).zip(lines) {
         for lane in (0..16).step_by(LANES) {
             match line.read::<LANES>(lane) {
                 0 => break,
-                slot => visit(shape.key_in::<K, LANES>(index, at, slot))?,
+                slot => visit(shape.key_in::<K, LANES>(page, at, slot))?,
             }
         }
     }

@@ -9,42 +9,41 @@ use super::meter::Meter;
 use crate::answer::Path;
 use crate::error::{Error, Result};
 use crate::space::contract::KeyWidth;
-use crate::space::{Pack, try_successors};
-use crate::stats::Stats;
+use crate::space::{Pack, each_move};
 use crate::store::Word;
 
 /// The states whose moves go into a signature.
 const SAMPLE: usize = 64;
 
-/// The finaliser of SplitMix64 (Steele, Lea and Flood, 2014).
+/// The finaliser of SplitMix64 (Steele, Lea and BfsTree, 2014).
 #[inline(always)]
-pub(super) fn mix(word: u64) -> u64 {
+pub(crate) fn mix(word: u64) -> u64 {
     let word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     word ^ word >> 31
 }
 
 /// Adds a number to a running digest.
-pub(super) fn absorb(digest: u64, value: u128) -> u64 {
+pub(crate) fn absorb(digest: u64, value: u128) -> u64 {
     mix(mix(digest.wrapping_add(0x9e37_79b9_7f4a_7c15) ^ value as u64) ^ (value >> 64) as u64)
 }
 
 /// A space seen through its keys.
-pub(super) struct Keyed<'s, S: Pack> {
-    pub(super) space: &'s S,
-    pub(super) width: KeyWidth<S::Key>,
+pub(crate) struct Keyed<'s, S: Pack> {
+    pub(crate) space: &'s S,
+    pub(crate) width: KeyWidth<S::Key>,
 }
 
 impl<'s, S: Pack> Keyed<'s, S> {
-    pub(super) fn new(space: &'s S) -> Result<Self> {
+    pub(crate) fn new(space: &'s S) -> Result<Self> {
         Ok(Self { space, width: KeyWidth::of(space)? })
     }
 
     /// The keys of the starts, ascending and distinct.
-    pub(super) fn starts(
+    pub(crate) fn starts(
         &self,
         starts: &Starts<S::State>,
-        meter: &mut Meter<impl Sized>,
+        meter: &mut Meter,
     ) -> Result<Vec<S::Key>> {
         let mut keys = Vec::new();
         starts
@@ -56,12 +55,12 @@ impl<'s, S: Pack> Keyed<'s, S> {
 
     /// Calls `visit` with the key of each successor until it fails.
     #[inline(always)]
-    pub(super) fn successors<E: From<Error>>(
+    pub(crate) fn successors<E: From<Error>>(
         &self,
         key: S::Key,
         mut visit: impl FnMut(S::Key) -> Result<(), E>,
     ) -> Result<(), E> {
-        try_successors(
+        each_move(
             self.space,
             &self.space.unpack(key),
             #[inline(always)]
@@ -71,7 +70,7 @@ impl<'s, S: Pack> Keyed<'s, S> {
 
     /// Whether a move leads from one key to the other.
     #[inline]
-    pub(super) fn leads(&self, from: S::Key, to: S::Key) -> Result<bool> {
+    pub(crate) fn leads(&self, from: S::Key, to: S::Key) -> Result<bool> {
         let mut found = false;
         self.successors(from, |next| {
             found |= next == to;
@@ -91,9 +90,9 @@ impl<'s, S: Pack> Keyed<'s, S> {
     }
 
     /// A digest of the moves out of a state, whatever their order. It shows `visit` their keys.
-    pub(super) fn moves_digest(&self, key: S::Key, mut visit: impl FnMut(S::Key)) -> Result<u64> {
+    pub(crate) fn moves_digest(&self, key: S::Key, mut visit: impl FnMut(S::Key)) -> Result<u64> {
         let mut digest = absorb(0, key.widen());
-        try_successors(self.space, &self.space.unpack(key), |_, next| {
+        each_move(self.space, &self.space.unpack(key), |_, next| {
             let next = self.pack_and_check(&next)?;
             visit(next);
             digest = digest.wrapping_add(absorb(1, next.widen()));
@@ -103,11 +102,11 @@ impl<'s, S: Pack> Keyed<'s, S> {
     }
 
     /// A digest of the label, the key width, the starts and the moves out of a few states.
-    pub(super) fn signature(
+    pub(crate) fn signature(
         &self,
         label: &str,
         starts: &[S::Key],
-        meter: &mut Meter<impl FnMut(&Stats)>,
+        meter: &mut Meter,
     ) -> Result<u64> {
         let sizes =
             [label.len(), self.width.bits() as usize, starts.len()].map(|size| size as u128);
@@ -134,10 +133,10 @@ impl<'s, S: Pack> Keyed<'s, S> {
     }
 
     /// The path whose states have these keys, given from its end back to its start.
-    pub(super) fn path_back_through(&self, keys: &[S::Key]) -> Result<Path<S::State, S::Action>> {
-        let mut states = Vec::new();
-        states.try_reserve_exact(keys.len()).map_err(|_| Error::out_of_memory())?;
-        states.extend(keys.iter().rev().map(|&key| self.space.unpack(key)));
-        Path::through(self.space, states)?.ok_or_else(Error::unrepeatable)
+    pub(crate) fn path_back_through(&self, keys: &[S::Key]) -> Result<Path<S::State, S::Action>> {
+        let (mut states, budget) = (Vec::new(), &mut crate::store::Budget::default());
+        budget.reserve_exact(&mut states, keys.len())?;
+        keys.iter().rev().try_for_each(|&key| budget.push(&mut states, self.space.unpack(key)))?;
+        Path::through(self.space, states, budget)?.ok_or_else(Error::unrepeatable)
     }
 }

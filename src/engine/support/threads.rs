@@ -3,10 +3,8 @@
 use core::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::OnceLock;
 
-use super::control::NoProgress;
 use super::meter::Meter;
 use crate::error::Error;
-use crate::stats::Stats;
 
 /// Waking threads for fewer states than this costs more than it gains.
 const WIDE: u64 = 1024;
@@ -14,14 +12,14 @@ const WIDE: u64 = 1024;
 /// Whether a layer of `len` states should be expanded by a crew. One that will run into the
 /// expansion limit is not, so that the limit is met exactly.
 #[inline]
-pub(super) fn is_worthwhile<P>(len: u64, meter: &Meter<P>) -> bool {
+pub(crate) fn is_worthwhile(len: u64, meter: &Meter) -> bool {
     len >= WIDE
         && len <= meter.limits.expansions - meter.stats.expansions
         && rayon::current_num_threads() > 1
 }
 
 /// The items in a unit: few enough that threads finish together.
-pub(super) fn unit_len(len: usize) -> usize {
+pub(crate) fn unit_len(len: usize) -> usize {
     (len / (16 * rayon::current_num_threads())).max(1)
 }
 
@@ -49,10 +47,10 @@ impl<E, F> Job<E, F> {
     fn serve<W>(
         &self,
         worker: &mut W,
-        mut meter: Meter<NoProgress>,
+        meter: &mut Meter,
         mut between_units: impl FnMut() -> Result<(), E>,
     ) where
-        F: Fn(&mut W, &mut Meter<NoProgress>, usize) -> Result<(), E>,
+        F: Fn(&mut W, &mut Meter, usize) -> Result<(), E>,
     {
         let _stop = StopOnDrop(&self.stopped);
         while !self.stopped.load(Relaxed) {
@@ -62,7 +60,7 @@ impl<E, F> Job<E, F> {
             }
             let (states, expansions) = (self.states.load(Relaxed), meter.stats.expansions);
             meter.stats.states = states;
-            let outcome = (self.work)(worker, &mut meter, unit);
+            let outcome = (self.work)(worker, meter, unit);
             self.states.fetch_add(meter.stats.states - states, Relaxed);
             self.expansions.fetch_add(meter.stats.expansions - expansions, Relaxed);
             if let Err(failure) = outcome.and_then(|()| between_units()) {
@@ -72,7 +70,7 @@ impl<E, F> Job<E, F> {
         }
     }
 
-    fn count<P>(&self, meter: &mut Meter<P>) {
+    fn count(&self, meter: &mut Meter) {
         meter.stats.states = self.states.load(Relaxed);
         meter.stats.expansions = self.expansions.load(Relaxed);
     }
@@ -82,11 +80,11 @@ impl<E, F> Job<E, F> {
 ///
 /// The calling thread is the first worker, and reports progress between its units. The first
 /// failure is returned, and a panic is passed on, once every thread has finished its unit.
-pub(super) fn run<W: Send, P: FnMut(&Stats), E: From<Error> + Send + Sync>(
-    meter: &mut Meter<P>,
+pub(crate) fn run<W: Send, E: From<Error> + Send + Sync>(
+    meter: &mut Meter,
     workers: &mut [W],
     units: usize,
-    work: impl Fn(&mut W, &mut Meter<NoProgress>, usize) -> Result<(), E> + Sync,
+    work: impl Fn(&mut W, &mut Meter, usize) -> Result<(), E> + Sync,
 ) -> Result<(), E> {
     let job = Job {
         units,
@@ -100,10 +98,10 @@ pub(super) fn run<W: Send, P: FnMut(&Stats), E: From<Error> + Send + Sync>(
     if let [first, others @ ..] = workers {
         rayon::in_place_scope(|scope| {
             for worker in others {
-                let (job, meter) = (&job, meter.for_thread());
-                scope.spawn(move |_| job.serve(worker, meter, || Ok(())));
+                let (job, mut meter) = (&job, meter.for_thread());
+                scope.spawn(move |_| job.serve(worker, &mut meter, || Ok(())));
             }
-            job.serve(first, meter.for_thread(), || {
+            job.serve(first, &mut meter.for_thread(), || {
                 job.count(meter);
                 Ok(meter.poll()?)
             });

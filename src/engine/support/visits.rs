@@ -54,7 +54,7 @@ pub struct Visits<E: Walk> {
 }
 
 impl<E: Walk> Visits<E> {
-    pub(super) fn new(engine: E) -> Self {
+    pub(crate) fn new(engine: E) -> Self {
         Self { engine, cursor: E::Cursor::default(), begun: false, ended: false }
     }
 
@@ -130,4 +130,4 @@ macro_rules! into_visits {
         }
     };
 }
-pub(super) use into_visits;
+pub(crate) use into_visits;

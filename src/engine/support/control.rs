@@ -1,0 +1,149 @@
+//! The options that every engine has.
+
+use core::fmt;
+
+use smallvec::SmallVec;
+
+use super::meter::{Meter, MeterWith};
+use crate::error::{Error, Result};
+use crate::limits::Limits;
+use crate::space::StateSpace;
+use crate::stats::Stats;
+
+/// The type of the progress closure until one is given.
+pub(crate) type NoProgress = fn(&Stats);
+
+/// Starts, limits, progress and stats.
+pub(crate) struct Control<T, P> {
+    pub(crate) starts: Starts<T>,
+    pub(crate) meter: MeterWith<Option<P>>,
+}
+
+impl<T> Control<T, NoProgress> {
+    #[inline]
+    pub(crate) fn new() -> Self {
+        Self { starts: Starts(None), meter: MeterWith::new(Limits::new(), None) }
+    }
+}
+
+impl<T, P> Control<T, P> {
+    pub(crate) fn with_progress<Q>(self, progress: Q) -> Control<T, Q> {
+        Control { starts: self.starts, meter: MeterWith::new(self.meter.limits, Some(progress)) }
+    }
+
+    /// The `Debug` text of the engine with this name.
+    pub(crate) fn debug(&self, engine: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (limits, stats) = (&self.meter.limits, self.meter.snapshot());
+        f.debug_struct(engine)
+            .field("limits", limits)
+            .field("stats", &stats)
+            .finish_non_exhaustive()
+    }
+}
+
+impl<T, P: FnMut(&Stats)> Control<T, P> {
+    #[inline(always)]
+    pub(crate) fn parts(&mut self) -> (&Starts<T>, &mut Meter<'_>) {
+        (&self.starts, &mut self.meter)
+    }
+
+    /// Runs one question from a clean slate.
+    #[inline(always)]
+    pub(crate) fn ask<R>(
+        &mut self,
+        question: impl FnOnce(&Starts<T>, &mut Meter) -> Result<R>,
+    ) -> Result<R> {
+        let (starts, meter) = self.parts();
+        let answer = match meter.begin() {
+            Ok(()) => question(starts, meter),
+            Err(error) => Err(error),
+        };
+        meter.end();
+        answer
+    }
+}
+
+/// The starts given to the engine, if any. A few fit without allocating.
+pub(crate) struct Starts<T>(Option<SmallVec<[T; 4]>>);
+
+impl<T> Starts<T> {
+    #[inline]
+    pub(crate) fn given(states: impl IntoIterator<Item = T>) -> Self {
+        Self(Some(states.into_iter().collect()))
+    }
+}
+
+impl<T: Clone> Starts<T> {
+    /// Calls `visit` with each start, repeats included.
+    #[inline]
+    pub(crate) fn each<E: From<Error>>(
+        &self,
+        space: &impl StateSpace<State = T>,
+        mut visit: impl FnMut(T) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let given = self.0.as_deref();
+        let (mut given, mut own) =
+            (given.unwrap_or_default().iter(), given.is_none().then(|| space.starts().into_iter()));
+        let mut outcome = None;
+        while let Some(start) = match &mut own {
+            Some(own) => own.next(),
+            None => given.next().cloned(),
+        } {
+            outcome = Some(visit(start)?);
+        }
+        outcome.ok_or_else(|| no_start().into())
+    }
+}
+
+#[cold]
+fn no_start() -> Error {
+    Error::invalid("there is no start; give `starts` at least one state")
+}
+
+/// Writes the options that every engine has, inside an `impl` whose space is `S`.
+///
+/// `on_progress` changes the engine's type. The argument is that type, with `Q` for the closure,
+/// and its fields other than `control`.
+macro_rules! common_options {
+    ($engine:ident<$lifetime:lifetime, $($param:ty),*> { $($field:ident),* }) => {
+        /// Sets out from these states instead of the space's own. Repeats count once, and none
+        /// at all gives [`InvalidInput`](crate::ErrorKind::InvalidInput).
+        pub fn starts(mut self, states: impl IntoIterator<Item = S::State>) -> Self {
+            self.set_starts(states);
+            self
+        }
+
+        /// As [`starts`](Self::starts), for an engine that is kept between questions.
+        #[inline]
+        pub fn set_starts(&mut self, states: impl IntoIterator<Item = S::State>) {
+            self.control.starts = $crate::engine::support::control::Starts::given(states);
+        }
+
+        /// Bounds each question. It replaces all earlier limits.
+        pub fn limits(mut self, limits: $crate::Limits) -> Self {
+            self.set_limits(limits);
+            self
+        }
+
+        /// As [`limits`](Self::limits), for an engine that is kept between questions.
+        pub fn set_limits(&mut self, limits: $crate::Limits) {
+            self.control.meter.limits = limits;
+        }
+
+        /// Calls `progress` on the asking thread: before the first expansion, about ten times a
+        /// second, and at the end. Where there is no clock, as without `std`, it is called at least
+        /// every 65,536 expansions instead.
+        pub fn on_progress<Q: FnMut(&$crate::Stats)>(
+            self,
+            progress: Q,
+        ) -> $engine<$lifetime, $($param),*> {
+            $engine { control: self.control.with_progress(progress), $($field: self.$field),* }
+        }
+
+        /// The work done on the latest question, however it ended.
+        pub fn stats(&self) -> $crate::Stats {
+            self.control.meter.snapshot()
+        }
+    };
+}
+pub(crate) use common_options;
