@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use state_space_search::visited::Packed;
 use state_space_search::{Bfs, Census, Limits, Pack, Stats, TwoBitBfs, Unrank};
+use support::Flag::{self, Switch, Valued};
 use support::puzzle::{self, Job};
 use support::{Args, Outcome, bad_input};
 
@@ -32,6 +33,19 @@ On a trusted network (needs --features cluster), once for each process:
   --threads N       threads in each process (default 1)
   --timeout N       seconds to wait for a silent peer (default 30)";
 
+const FLAGS: &[Flag] = &[
+    Valued("--memory"),
+    Valued("--seconds"),
+    Switch("--two-bit"),
+    Switch("--parallel"),
+    Valued("--disk"),
+    Switch("--resume"),
+    Valued("--cluster"),
+    Valued("--index"),
+    Valued("--threads"),
+    Valued("--timeout"),
+];
+
 /// With more layers than this, a bar stands for several.
 const MAX_BARS: usize = 250;
 const BAR_WIDTH: u64 = 50;
@@ -53,7 +67,7 @@ enum Engine {
 }
 
 impl Engine {
-    fn from_args(args: &mut Args) -> Outcome<Self> {
+    fn from_args(args: &Args) -> Outcome<Self> {
         let (two_bit, parallel, resume) =
             (args.flag("--two-bit"), args.flag("--parallel"), args.flag("--resume"));
         let (disk, cluster) = (args.value("--disk")?, args.value("--cluster")?);
@@ -178,15 +192,15 @@ fn draw(out: &mut dyn Write, census: &Census) -> Outcome {
 }
 
 fn main() -> ExitCode {
-    support::run(&format!("{HELP}\n\n{}", puzzle::HELP), |mut args, out| {
-        let engine = Engine::from_args(&mut args)?;
+    support::run(&format!("{HELP}\n\n{}", puzzle::HELP), FLAGS, |args, out| {
+        let engine = Engine::from_args(&args)?;
         let mebibytes = args.number("--memory")?.unwrap_or(engine.default_mebibytes());
         let mut limits = Limits::new().memory_bytes((mebibytes as usize).saturating_mul(1 << 20));
         if let Some(seconds) = args.number("--seconds")? {
             limits = limits.time(Duration::from_secs(seconds.into()));
         }
         puzzle::dispatch(
-            args.rest()?.as_deref().unwrap_or("pancakes 9"),
+            args.rest().as_deref().unwrap_or("pancakes 9"),
             Count { out, engine, limits },
         )
     })

@@ -8,9 +8,10 @@ use std::time::Duration;
 
 use state_space_search::compare::Comparison;
 use state_space_search::visited::{BitSet, Bloom, Fingerprints, Hashed, Packed};
-use state_space_search::{Limits, Pack, Unrank};
-use support::Outcome;
+use state_space_search::{ErrorKind, Limits, Pack, Unrank};
+use support::Flag::{Switch, Valued};
 use support::puzzle::{self, Job};
+use support::{Outcome, input};
 
 const HELP: &str = "\
 Usage: compare [OPTIONS] [PUZZLE SIZE...]
@@ -23,6 +24,7 @@ Takes a census of a puzzle (pancakes 9 by default) with each visited set.
 
 struct Compare<'a> {
     out: &'a mut dyn Write,
+    puzzle: &'a str,
     csv: bool,
     seconds: u32,
     memory: usize,
@@ -48,21 +50,27 @@ impl Job for Compare<'_> {
                 bar.set_message(format!("{name}: {stats}"));
             });
         drop(bar);
-        Ok(if self.csv {
-            write!(self.out, "{}", report.to_csv())
-        } else {
-            writeln!(self.out, "{report}")
-        }?)
+        if self.csv {
+            return Ok(write!(self.out, "{}", report.to_csv())?);
+        }
+        let name = input::words(self.puzzle).collect::<Vec<_>>().join(" ");
+        writeln!(self.out, "{name}\n{report}")?;
+        let limits = [(ErrorKind::TimeLimit, "--seconds"), (ErrorKind::MemoryLimit, "--memory")];
+        for (kind, flag) in limits {
+            if report.rows().iter().any(|row| row.census().is_err_and(|it| it.kind() == kind)) {
+                writeln!(self.out, "Raise {flag} to let more sets finish.")?;
+            }
+        }
+        Ok(())
     }
 }
 
 fn main() -> ExitCode {
-    support::run(&format!("{HELP}\n\n{}", puzzle::HELP), |mut args, out| {
+    let flags = [Switch("--csv"), Valued("--seconds"), Valued("--memory")];
+    support::run(&format!("{HELP}\n\n{}", puzzle::HELP), &flags, |args, out| {
         let (csv, seconds) = (args.flag("--csv"), args.number("--seconds")?.unwrap_or(60));
         let memory = (args.number("--memory")?.unwrap_or(4096) as usize).saturating_mul(1 << 20);
-        puzzle::dispatch(
-            args.rest()?.as_deref().unwrap_or("pancakes 9"),
-            Compare { out, csv, seconds, memory },
-        )
+        let puzzle = &args.rest().unwrap_or("pancakes 9".into());
+        puzzle::dispatch(puzzle, Compare { out, puzzle, csv, seconds, memory })
     })
 }

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use state_space_search::Bfs;
 use state_space_search::puzzles::TwoJugs;
+use support::Flag::Switch;
 use support::bad_input;
 
 const HELP: &str = "\
@@ -19,16 +20,14 @@ shortest way to 4 litres marked.
   --mermaid   print a Mermaid flowchart instead";
 
 fn main() -> ExitCode {
-    support::run(HELP, |mut args, out| {
+    support::run(HELP, &[Switch("--labels"), Switch("--mermaid")], |args, out| {
         let (labels, mermaid) = (args.flag("--labels"), args.flag("--mermaid"));
-        if args.rest()?.is_some() {
+        if args.rest().is_some() {
             return bad_input("this program takes no input; see --help");
         }
         let jugs = TwoJugs::new(3, 5)?;
-        let mut bfs = Bfs::new(&jugs);
-        let path =
-            bfs.find(|levels| levels.amounts().contains(&4))?.expect("4 litres can be measured");
-        let graph = bfs.graph()?;
+        let path = jugs.measure(4)?.expect("4 litres can be measured");
+        let graph = Bfs::new(&jugs).graph()?;
         let diagram = graph.diagram(
             |&levels| levels,
             |action| if labels { action.to_string() } else { String::new() },

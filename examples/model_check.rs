@@ -5,6 +5,7 @@ mod support;
 use std::process::ExitCode;
 
 use state_space_search::{Bfs, StateSpace};
+use support::Flag::Switch;
 use support::bad_input;
 
 const HELP: &str = "\
@@ -70,11 +71,11 @@ impl StateSpace for Lock {
 }
 
 fn main() -> ExitCode {
-    support::run(HELP, |mut args, out| {
+    support::run(HELP, &[Switch("--fixed")], |args, out| {
         use Statement::{Enter, Leave, RaiseFlag, YieldTurn};
         let [first, second] =
             if args.flag("--fixed") { [RaiseFlag, YieldTurn] } else { [YieldTurn, RaiseFlag] };
-        if args.rest()?.is_some() {
+        if args.rest().is_some() {
             return bad_input("this program takes no input; see --help");
         }
         let lock = Lock { program: [first, second, Enter, Leave] };

@@ -1,15 +1,18 @@
 //! Optimal solutions of the 2x2x2 cube from a two-bit table of all its positions:
 //! `cargo run --release --example pocket_cube -- "R U' F2"`
 
+#[path = "formats/scramble.rs"]
+mod scramble;
 mod support;
 
 use std::array::from_fn as array;
 use std::collections::HashMap;
-use std::fmt;
 use std::hash::Hash;
 use std::process::ExitCode;
 
+use scramble::Turn;
 use state_space_search::{Bfs, Rank, StateSpace, TwoBitBfs, Undirected, Unrank, from_fn};
+use support::Flag::Switch;
 use support::{Outcome, bad_input, input};
 
 const HELP: &str = "\
@@ -18,25 +21,10 @@ Usage: pocket_cube [--quarter-turns] [--census | SCRAMBLE]
 Prints a shortest solution of a scrambled 2x2x2 cube, held as the scramble left it.
 The scramble comes from the arguments or from standard input (up to 1 MiB). It is
 made of the faces R U F L D B, each perhaps followed by ' or 2, as in \"R U' F2\".
+x, y and z turn the whole cube. (R U)3 repeats a group and (R U)' undoes it.
 
   --quarter-turns   count a half turn as two moves
   --census          print how many positions need each number of moves";
-
-/// The faces on the positive ends of the x, y and z axes, and then their opposites.
-const FACES: [char; 6] = ['R', 'U', 'F', 'L', 'D', 'B'];
-
-/// Clockwise quarter turns of a face.
-#[derive(Clone, Copy)]
-struct Turn {
-    face: usize,
-    quarters: usize,
-}
-
-impl fmt::Display for Turn {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", FACES[self.face], ["", "2", "'"][self.quarters - 1])
-    }
-}
 
 /// For each corner, whose number has a bit for each axis: its piece, and the axis on which that
 /// piece's up or down sticker lies. R, U and F leave corner 0 alone.
@@ -144,36 +132,8 @@ impl Unrank for PocketCube {
     }
 }
 
-fn parse(text: &str) -> Outcome<Vec<Turn>> {
-    let mut turns = Vec::new();
-    for word in input::words(text) {
-        let mut letters = word.chars().peekable();
-        while let Some(letter) = letters.next() {
-            let Some(face) = FACES.iter().position(|&face| face == letter) else {
-                let word = input::quoted(word);
-                return bad_input(format_args!(
-                    "{word} is not a move: use R U F L D B, perhaps with ' or 2"
-                ));
-            };
-            let half = letters.next_if_eq(&'2').is_some();
-            let back = letters.next_if(|mark| "'’′".contains(*mark)).is_some();
-            turns.push(Turn {
-                face,
-                quarters: if half {
-                    2
-                } else if back {
-                    3
-                } else {
-                    1
-                },
-            });
-        }
-    }
-    if turns.is_empty() { bad_input("the scramble has no moves") } else { Ok(turns) }
-}
-
 fn main() -> ExitCode {
-    support::run(HELP, |mut args, out| {
+    support::run(HELP, &[Switch("--quarter-turns"), Switch("--census")], |args, out| {
         let (half_turns, census) = (!args.flag("--quarter-turns"), args.flag("--census"));
         let space = PocketCube {
             pieces: Coordinate::new(SOLVED.pieces, |pieces, turn| {
@@ -185,12 +145,12 @@ fn main() -> ExitCode {
             half_turns,
         };
         if census {
-            return match args.rest()? {
+            return match args.rest() {
                 Some(_) => bad_input("--census takes no scramble"),
                 None => Ok(writeln!(out, "{}", TwoBitBfs::new(&space).census()?)?),
             };
         }
-        let cube = Cube::scrambled(&parse(&input::text(args, "scramble", 1)?)?)?;
+        let cube = Cube::scrambled(&scramble::parse(&input::text(args.rest(), "scramble", 1)?)?)?;
         let state = (space.pieces.numbers[&cube.pieces], space.axes.numbers[&cube.axes]);
         let path = TwoBitBfs::new(&space)
             .table()?

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use state_space_search::Bfs;
 use state_space_search::puzzles::ThreeJugs;
 use state_space_search::visited::BitSet;
+use support::Flag::Switch;
 use support::{input, picture};
 
 const HELP: &str = "\
@@ -21,9 +22,9 @@ separated by white space or commas. A capacity is from 1 to 10000000.
   --steps   also show a shortest way to each amount, and the jugs after each move";
 
 fn main() -> ExitCode {
-    support::run(HELP, |mut args, out| {
+    support::run(HELP, &[Switch("--steps")], |args, out| {
         let steps = args.flag("--steps");
-        let [a, b, c] = input::numbers(args, "capacities A B C")?;
+        let [a, b, c] = input::numbers(args.rest(), "capacities A B C")?;
         let jugs = ThreeJugs::new(a, b, c)?;
         let amounts = jugs.amounts_with_a_empty()?;
         for (n, amount) in amounts.iter().enumerate() {

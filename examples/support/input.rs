@@ -1,11 +1,15 @@
 //! Text and numbers, as people type them and editors save them.
 
+use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
 
-use super::{Args, Outcome, bad_input};
+use super::outcome::{Outcome, bad_input};
 
 /// The most bytes of input to a program that wants a few words.
 pub const SHORT: usize = 1 << 20;
+
+/// What a list copied from a program may be wrapped in.
+pub const BRACKETS: [char; 6] = ['[', ']', '(', ')', '{', '}'];
 
 /// Reads UTF-8 or, after a byte-order mark, UTF-16.
 pub fn read(source: impl Read, limit: usize) -> Outcome<String> {
@@ -16,27 +20,24 @@ pub fn read(source: impl Read, limit: usize) -> Outcome<String> {
     if bytes.len() > limit {
         return bad_input(format_args!("the input is too large: the limit is {limit} bytes"));
     }
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd) = bytes.as_chunks();
-        String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>())
-            .ok()
-            .filter(|_| odd.is_empty())
-    };
-    let text = match bytes[..] {
-        [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8(bytes).ok(),
-    };
-    match text {
-        // DOS ends a file with control-Z.
-        Some(text) => Ok(text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').to_owned()),
-        None => bad_input("the input is not text: save it as UTF-8"),
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if malformed {
+        return bad_input("the input is not text: save it as UTF-8");
+    }
+    // DOS ends a file with control-Z.
+    Ok(text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').to_owned())
+}
+
+pub fn read_file(name: &str, limit: usize) -> Outcome<String> {
+    match File::open(name) {
+        Ok(file) => read(file, limit),
+        Err(error) => bad_input(format_args!("cannot open {name}: {error}")),
     }
 }
 
-/// The remaining arguments, or else standard input. A terminal is asked for `count` words of `what`.
-pub fn text(args: Args, what: &str, count: usize) -> Outcome<String> {
-    if let Some(text) = args.rest()? {
+/// The arguments, or else standard input. A terminal is asked for `count` words of `what`.
+pub fn text(arguments: Option<String>, what: &str, count: usize) -> Outcome<String> {
+    if let Some(text) = arguments.filter(|text| text != "-") {
         return Ok(text);
     }
     if !io::stdin().is_terminal() {
@@ -51,13 +52,14 @@ pub fn text(args: Args, what: &str, count: usize) -> Outcome<String> {
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_whitespace() || matches!(c, ',' | '\u{feff}'))
+    text.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '\u{feff}'))
         .filter(|word| !word.is_empty())
 }
 
 /// Exactly `N` numbers from the arguments or standard input. `names` says what they are.
-pub fn numbers<const N: usize>(args: Args, names: &str) -> Outcome<[u32; N]> {
-    exactly(words(&text(args, names, N)?), names)
+pub fn numbers<const N: usize>(arguments: Option<String>, names: &str) -> Outcome<[u32; N]> {
+    let text = text(arguments, names, N)?;
+    exactly(text.split(BRACKETS).flat_map(words), names)
 }
 
 pub fn exactly<'a, const N: usize>(

@@ -4,7 +4,7 @@ use state_space_search::puzzles::{Hanoi, Pancakes, SlidingTiles, StoneGroups, Th
 use state_space_search::{Pack, Unrank};
 
 use super::input::{exactly, quoted, words};
-use super::{Outcome, bad_input};
+use super::outcome::{Outcome, bad_input};
 
 pub const HELP: &str = "\
 Puzzles:
