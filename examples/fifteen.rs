@@ -21,7 +21,7 @@ blank goes at each. The goal is 0 1 2 ... 15.
 
 The tiles come row by row from the arguments, from FILE or from standard input (up
 to 1 MiB), perhaps after the board's size. The blank is 0, _, x, . or *. Rows may
-be in brackets or split by / or ;.
+be in brackets or split by / or ;. A line that begins with \"# \" is a comment.
 
   --blank-last   aim for 1 2 ... 15 0 instead
   --seconds N    give up after N seconds (default 600); the hardest boards take hours";

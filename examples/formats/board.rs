@@ -22,12 +22,14 @@ fn is_file_name(text: &str) -> bool {
 }
 
 fn parse(text: &str) -> Outcome<Vec<u8>> {
-    let rows = text.split(input::BRACKETS).flat_map(|part| part.split(['/', '|']));
-    let words: Vec<&str> = rows.flat_map(input::words).collect();
+    let lines = text.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with("# "));
+    let parts = lines.flat_map(|line| line.split(is_punctuation));
+    let words: Vec<&str> = parts.flat_map(input::words).collect();
     let words = one_for_each_tile(without_size(&words)?);
     let number = |word: &&str| match word.trim_matches(BLANKS) {
         "" => Ok(0),
-        _ => input::number(word),
+        // A program that holds the tiles as floats prints them as 1.0.
+        _ => input::number(word.strip_suffix(".0").unwrap_or(word)),
     };
     let mut numbers = words.iter().map(number).collect::<Outcome<Vec<_>>>()?;
     let cells = numbers.len() as u32;
@@ -50,6 +52,10 @@ fn parse(text: &str) -> Outcome<Vec<u8>> {
         )),
         None => Ok(numbers.into_iter().map(|tile| tile as u8).collect()),
     }
+}
+
+fn is_punctuation(c: char) -> bool {
+    input::BRACKETS.contains(&c) || matches!(c, '/' | '|' | '"' | '\'')
 }
 
 /// Drops a leading `3`, `3 3` or `3x3` that is followed by just that many tiles.

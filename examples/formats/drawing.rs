@@ -39,7 +39,8 @@ pub fn parse(text: &str) -> Outcome<(Maze, Vec<Reading>)> {
     };
     let fits = |[rows, columns]: [usize; 2]| size == [rows, columns] || size == [columns, rows];
     if !fits([rest.height, rest.width]) && !fits(rest.size_with_margin()) {
-        if whole.check().is_ok() {
+        // Digits alone are more likely a row of costs than a wrong size.
+        if whole.check().is_ok() || first_line.trim().parse::<usize>().is_ok() {
             return whole.readings();
         }
         rest.check()?;

@@ -330,6 +330,7 @@ fn a_maze_may_begin_with_its_size() {
     assert_eq!(first_line("maze", "1x3\nS#G\n   "), "no way");
     assert_eq!(first_line("maze", "2 2\nS#G"), "cost 6 in 4 moves");
     assert_eq!(first_line("maze", "111\nS#G"), "cost 4 in 4 moves");
+    assert_refused("maze", "123\nSG", "line 2 has 2 cells");
     assert_refused("maze", "1 3\nS#G", "size or a row");
     assert_refused("maze", "3 4\nS..G\n....", "size as 3 by 4, but the maze is 2 by 4");
     assert_refused("maze", "2 4\nS..G\n..?.", "line 3, column 3");
@@ -354,7 +355,7 @@ fn a_huge_bad_maze_is_refused_in_little_memory() {
 #[test]
 fn a_board_may_begin_with_its_size_and_come_from_a_file() {
     let tiles = "\n 0 1 3\n 4 2 5\n 7 8 6\n";
-    for size in ["3", "3 3", "3x3", ""] {
+    for size in ["3", "3 3", "3x3", "", "# 4 moves\n3"] {
         assert_eq!(first_line("fifteen --blank-last", format!("{size}{tiles}")), "4 moves");
     }
     assert_eq!(first_line("fifteen", "4\n1 0 2 3\n4 5 6 7\n8 9 10 11\n12 13 14 15"), "1 move");
@@ -379,6 +380,7 @@ fn a_board_may_be_written_in_many_ways() {
         "(2 3 4) (1 5 X) (7 6 8)",
         "2 3 4 / 1 5 _ / 7 6 8",
         "2,3,4;1,5,0;7,6,8",
+        "\"2\",\"3\",\"4\",'1','5','_',7.0,6.0,8.0",
         "234/15x/768",
         "234150768",
     ] {
