@@ -21,6 +21,7 @@ use core::hash::Hash;
 
 use hashbrown::{HashMap, HashSet};
 
+use crate::space::contract::{fault_in_key, fault_in_key_bits, fault_in_rank};
 use crate::visited::DefaultHashBuilder;
 use crate::{
     Bfs, Cost, Dijkstra, Error, ErrorKind, Pack, Rank, Result, StateSpace, Symmetric, Undirected,
@@ -53,10 +54,15 @@ fn each_state<S: StateSpace>(
     visits.try_fold(0, |count, visit| check(&visit?.state).map(|()| count + 1))
 }
 
-fn next_states<S: StateSpace>(space: &S, state: &S::State) -> Set<S::State> {
+fn next_states<S: StateSpace>(space: &S, state: &S::State) -> Result<Set<S::State>> {
     let mut all = Set::default();
-    space.successors(state, |_, next| _ = all.insert(next));
-    all
+    space.try_successors(state, |_, next| _ = all.insert(next))?;
+    Ok(all)
+}
+
+/// Fails with a fault that `within` has reported, and names the state.
+fn no_fault(fault: Option<Error>, state: &impl Debug) -> Result<()> {
+    fault.map_or(Ok(()), |error| Err(Error::new(error.kind(), format_args!("{state:?}: {error}"))))
 }
 
 /// Checks that `starts` and `successors` give the same states at each call, in whatever order, and
@@ -68,12 +74,12 @@ pub fn successors<S: StateSpace<State: Debug>>(space: &S, max_states: usize) -> 
     }
     let mut first_calls = Vec::new();
     let count = each_state(space, max_states, |state| {
-        first_calls.push((state.clone(), next_states(space, state)));
+        first_calls.push((state.clone(), next_states(space, state)?));
         Ok(())
     })?;
     // In another order, to bring out successors that depend on what was asked before.
     for (state, first) in first_calls.iter().rev().chain(&first_calls) {
-        if let Some(odd) = first.symmetric_difference(&next_states(space, state)).next() {
+        if let Some(odd) = first.symmetric_difference(&next_states(space, state)?).next() {
             ensure!(
                 false,
                 "{odd:?} follows {state:?} at one call of `successors` but not at another, \
@@ -87,9 +93,11 @@ pub fn successors<S: StateSpace<State: Debug>>(space: &S, max_states: usize) -> 
 /// Checks that ranks are repeatable, distinct and below `rank_count`.
 pub fn rank<S: Rank<State: Debug>>(space: &S, max_states: usize) -> Result<usize> {
     let (count, mut owners) = (space.rank_count(), Map::default());
+    fault_in_rank(count).map_or(Ok(()), Err)?;
     each_state(space, max_states, |state| {
         let (rank, again) = (space.rank(state), space.rank(state));
         ensure!(rank == again, "{state:?} has rank {rank} at one call and {again} at the next");
+        no_fault(fault_in_rank(rank).filter(|_| rank >= count), state)?;
         ensure!(rank < count, "{state:?} has rank {rank}, but `rank_count` is {count}");
         if let Some(owner) = owners.insert(rank, state.clone()) {
             ensure!(false, "{owner:?} and {state:?} both have rank {rank}");
@@ -112,10 +120,12 @@ pub fn unrank<S: Unrank<State: Debug>>(space: &S, max_states: usize) -> Result<u
 /// Checks that keys are distinct and fit in `key_bits`, and that `unpack` gives each state back.
 pub fn pack<S: Pack<State: Debug>>(space: &S, max_states: usize) -> Result<usize> {
     let (bits, width, mut owners) = (space.key_bits(), 8 * size_of::<S::Key>(), Map::default());
+    fault_in_key_bits(bits).map_or(Ok(()), Err)?;
     ensure!(bits as usize <= width, "`key_bits` is {bits}, but the key type has only {width}");
     each_state(space, max_states, |state| {
         let key = space.pack(state);
         let needed = u128::BITS - key.into().leading_zeros();
+        no_fault(fault_in_key(key.into()).filter(|_| needed > bits), state)?;
         ensure!(needed <= bits, "{state:?} has a key of {needed} bits, but `key_bits` is {bits}");
         if let Some(owner) = owners.insert(key, state.clone()) {
             ensure!(false, "{owner:?} and {state:?} both have the key {key:?}");
@@ -150,9 +160,9 @@ fn leads_back<T: Eq + Hash + Debug>(
     state: &T,
     fault: &str,
 ) -> Result<()> {
-    for next in next_states(out, state) {
+    for next in next_states(out, state)? {
         ensure!(
-            next_states(back, &next).contains(state),
+            next_states(back, &next)?.contains(state),
             "a move leads from {state:?} to {next:?}, but {fault}"
         );
     }
@@ -202,8 +212,8 @@ fn same_moves<S: StateSpace<State: Debug>, K: Eq + Hash>(
     b: &S::State,
 ) -> Result<()> {
     for (one, other) in [(a, b), (b, a)] {
-        let classes: Set<K> = next_states(space, other).iter().map(&class).collect();
-        for next in next_states(space, one) {
+        let classes: Set<K> = next_states(space, other)?.iter().map(&class).collect();
+        for next in next_states(space, one)? {
             ensure!(
                 classes.contains(&class(&next)),
                 "{one:?} and {other:?} are taken for one state, but only the first leads to one like {next:?}"
@@ -231,7 +241,9 @@ fn priced_moves<S: Weighted<State: Debug, Cost: Debug>>(
     from: &S::State,
 ) -> Result<Vec<(S::State, S::Cost)>> {
     let mut moves = Vec::new();
-    space.successors(from, |action, to| moves.push((to.clone(), space.cost(from, &action, &to))));
+    space.try_successors(from, |action, to| {
+        moves.push((to.clone(), space.cost(from, &action, &to)));
+    })?;
     for (to, cost) in &moves {
         ensure!(cost.is_valid(), "the move from {from:?} to {to:?} costs {cost:?}");
     }

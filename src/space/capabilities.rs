@@ -11,9 +11,11 @@ use crate::store::Word;
 ///
 /// Different states must have different ranks. If two share one, a search silently takes them for
 /// one state; [`check::rank`](crate::check::rank) finds such a pair.
+/// [`within`](StateSpace::within) writes this trait for you, from the ranges of a state's fields.
 #[diagnostic::on_unimplemented(
     message = "the states of `{Self}` have no ranks",
-    note = "implement `Rank` (`rank_count` and `rank`), or call `.ranked(count, |state| ..)` on a closure space"
+    note = "give the range of each field with `.within((0..width, 0..height))`, or `.within_by(..)` for a struct",
+    note = "or implement `Rank` (`rank_count` and `rank`), or call `.ranked(count, |state| ..)` on a closure space"
 )]
 pub trait Rank: StateSpace {
     /// A number above every rank. Gaps are fine, but each costs memory.
@@ -27,7 +29,8 @@ pub trait Rank: StateSpace {
 /// A rank gives its state back. Unlocks [`TwoBitBfs`](crate::TwoBitBfs).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot turn a rank back into a state",
-    note = "implement `Unrank` (`unrank`, the inverse of `Rank::rank`)"
+    note = "give the range of each field with `.within((0..width, 0..height))`, or `.within_by(..)` for a struct",
+    note = "or implement `Unrank` (`unrank`, the inverse of `Rank::rank`)"
 )]
 pub trait Unrank: Rank {
     /// The state with this rank. Engines pass only the ranks of states that they have reached.
@@ -39,9 +42,11 @@ pub trait Unrank: Rank {
 ///
 /// Different states must have different keys; [`check::pack`](crate::check::pack) tests that.
 /// Every value is allowed as a key, zero and the maximum too.
+/// [`within`](StateSpace::within) writes this trait for you, from the ranges of a state's fields.
 #[diagnostic::on_unimplemented(
     message = "the states of `{Self}` have no integer keys",
-    note = "implement `Pack` (`Key`, `pack` and `unpack`) on a type of your own, or use a set that needs nothing, such as `Hashed`"
+    note = "give the range of each field with `.within((0..width, 0..height))`, or `.within_by(..)` for a struct",
+    note = "or implement `Pack` (`Key`, `pack` and `unpack`) on a type of your own, or use a set that needs nothing, such as `Hashed`"
 )]
 pub trait Pack: StateSpace {
     /// `u32`, `u64` or `u128`.
@@ -78,7 +83,8 @@ impl Key for u128 {}
 /// being a goal; [`check::symmetric`](crate::check::symmetric) tests that.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` declares no symmetry",
-    note = "implement `Symmetric` (`canonical`, which picks one state of each class)"
+    note = "implement `Symmetric` (`canonical`, which picks one state of each class)",
+    note = "`weighted` and `filter_moves` drop `Symmetric`, since their closures may tell alike states apart"
 )]
 pub trait Symmetric: StateSpace {
     /// The one state that stands for all those like `state`.
@@ -92,7 +98,8 @@ pub trait Symmetric: StateSpace {
 /// A false claim can give wrong answers; [`check::undirected`](crate::check::undirected) tests it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not known to be undirected",
-    note = "if every move can be undone by one move, write `impl Undirected for .. {{}}`, or call `.undirected()` on a closure space",
+    note = "if every move can be undone by one move, write `impl Undirected for .. {{}}`, or call `.undirected()` on a closure space or an adaptor",
+    note = "`filter_moves` drops `Undirected`, since it may close a move in one direction only",
     note = "if not, `BidirectionalBfs::directed` takes a second space with the moves turned round"
 )]
 pub trait Undirected: StateSpace {}
@@ -101,7 +108,7 @@ pub trait Undirected: StateSpace {}
 /// [`IdaStar`](crate::IdaStar).
 #[diagnostic::on_unimplemented(
     message = "the moves of `{Self}` have no costs",
-    note = "implement `Weighted` (`Cost` and `cost`), or make the space with `from_weighted_fn`"
+    note = "call `.weighted(|from, action, to| cost)`, implement `Weighted` (`Cost` and `cost`), or make the space with `from_weighted_fn`"
 )]
 pub trait Weighted: StateSpace {
     /// An integer, a float, a pair or a [`Cost`] of your own.

@@ -1,15 +1,21 @@
 //! Spaces made from a start and a closure.
 
+use core::cell::RefCell;
 use core::fmt;
 use core::hash::Hash;
 use core::marker::PhantomData;
 
+use super::moves::{Moves, Mutable, Named, Plain, Priced, TryNamed, TryPlain};
 use super::{Rank, StateSpace, Undirected, Weighted};
 use crate::cost::Cost;
+use crate::error::{BoxedError, Error, Result};
 
 /// A space whose moves have no names and cost `1_usize` each.
 ///
 /// What the closure returns cannot borrow from the state. Collect it, or use [`from_moves`].
+///
+/// **Do not return a `Result`.** It compiles, because a `Result` is an iterator, but an `Err` then
+/// means "no moves" and the search may say that there is no path. Use [`try_from_fn`].
 ///
 /// ```
 /// use state_space_search::{Bfs, from_fn};
@@ -29,6 +35,9 @@ where
 }
 
 /// A space whose closure gives each successor with its cost. A move's action is that cost.
+///
+/// As with [`from_fn`], do not return a `Result`. Use [`try_from_moves`] with the cost as the action,
+/// and then [`weighted`](StateSpace::weighted).
 ///
 /// ```
 /// use state_space_search::{Dijkstra, from_weighted_fn};
@@ -72,7 +81,117 @@ where
     FnSpace::new(start, Named(moves, PhantomData))
 }
 
-/// The space that [`from_fn`], [`from_weighted_fn`] and [`from_moves`] make.
+/// As [`from_fn`], for a closure that changes what it captures, such as a cache or a counter. The
+/// space cannot be shared between threads.
+///
+/// A state may be expanded more than once, and must have the same successors each time.
+///
+/// ```
+/// use state_space_search::{Bfs, from_fn_mut};
+///
+/// let mut calls = 0;
+/// let clock = from_fn_mut(0, |&hour| {
+///     calls += 1;
+///     [(hour + 5) % 12]
+/// });
+/// assert_eq!(Bfs::new(&clock).census()?.total(), 12);
+/// assert_eq!(calls, 12);
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+pub fn from_fn_mut<T, F, I>(start: T, successors: F) -> FnSpace<T, Plain<Mutable<F>>>
+where
+    T: Clone + Eq + Hash,
+    F: FnMut(&T) -> I,
+    I: IntoIterator<Item = T>,
+{
+    FnSpace::new(start, Plain(Mutable(RefCell::new(successors))))
+}
+
+/// As [`from_weighted_fn`], for a closure that changes what it captures. See [`from_fn_mut`].
+///
+/// ```
+/// use std::collections::HashMap;
+/// use state_space_search::{Dijkstra, from_weighted_fn_mut};
+///
+/// let mut tolls = HashMap::new();
+/// let road = from_weighted_fn_mut(1_u32, |&n| [(n + 1, *tolls.entry(n).or_insert(n * n))]);
+/// assert_eq!(Dijkstra::new(&road).find(|&n| n == 4)?.unwrap().cost(), 14);
+/// assert_eq!(tolls[&3], 9);
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+pub fn from_weighted_fn_mut<T, C, F, I>(
+    start: T,
+    successors: F,
+) -> FnSpace<T, Priced<Mutable<F>, C>>
+where
+    T: Clone + Eq + Hash,
+    C: Cost,
+    F: FnMut(&T) -> I,
+    I: IntoIterator<Item = (T, C)>,
+{
+    FnSpace::new(start, Priced(Mutable(RefCell::new(successors)), PhantomData))
+}
+
+/// As [`from_fn`], for a closure that can fail.
+///
+/// A failure ends the question with [`ErrorKind::Space`](crate::ErrorKind::Space), and
+/// [`source`](core::error::Error::source) gives the closure's error. A closure that uses `?` must
+/// name its error type, as in `Ok::<_, io::Error>(..)`.
+///
+/// ```
+/// use std::{error::Error, num::TryFromIntError};
+/// use state_space_search::{Bfs, ErrorKind, try_from_fn};
+///
+/// let bytes = try_from_fn(1_u8, |&n| u8::try_from(3 * u32::from(n)).map(|next| [next]));
+/// assert_eq!(Bfs::new(&bytes).find(|&n| n == 27)?.unwrap().len(), 3);
+///
+/// let error = Bfs::new(&bytes).find(|&n| n == 28).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Space);
+/// assert!(error.source().unwrap().is::<TryFromIntError>());
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+///
+/// # Panics
+///
+/// The space's plain [`successors`](StateSpace::successors), which no engine calls, panics on a
+/// failure. A space that wraps this one must forward
+/// [`try_successors`](StateSpace::try_successors), as the adaptors do.
+pub fn try_from_fn<T, F, I, E>(start: T, successors: F) -> FnSpace<T, TryPlain<F>>
+where
+    T: Clone + Eq + Hash,
+    F: Fn(&T) -> Result<I, E>,
+    I: IntoIterator<Item = T>,
+    E: Into<BoxedError>,
+{
+    FnSpace::new(start, TryPlain(successors))
+}
+
+/// As [`from_moves`], for a closure that can fail. See [`try_from_fn`] for what a failure does.
+///
+/// ```
+/// use std::num::ParseIntError;
+/// use state_space_search::{Bfs, ErrorKind, try_from_moves};
+///
+/// let exits = ["1 2", "2", "0 three"];
+/// let rooms = try_from_moves(0_usize, |&room, emit| {
+///     for word in exits[room].split(' ') {
+///         emit(word, word.parse()?);
+///     }
+///     Ok::<_, ParseIntError>(())
+/// });
+/// assert_eq!(Bfs::new(&rooms).census().unwrap_err().kind(), ErrorKind::Space);
+/// ```
+pub fn try_from_moves<T, A, F, E>(start: T, moves: F) -> FnSpace<T, TryNamed<F, A>>
+where
+    T: Clone + Eq + Hash,
+    A: Clone,
+    F: Fn(&T, &mut dyn FnMut(A, T)) -> Result<(), E>,
+    E: Into<BoxedError>,
+{
+    FnSpace::new(start, TryNamed(moves, PhantomData))
+}
+
+/// The space that [`from_fn`] and the other functions of a start and a closure make.
 ///
 /// Its type holds a closure and cannot be written out. Return it from a function as
 /// `impl StateSpace<State = .., Action = ..>` or `impl Weighted<State = .., Action = .., Cost = ..>`.
@@ -126,8 +245,24 @@ impl<T: Clone + Eq + Hash, M: Moves<T>, R, const U: bool> StateSpace for FnSpace
 
     #[inline(always)]
     fn successors(&self, state: &T, emit: impl FnMut(M::Action, T)) {
-        self.moves.call(state, emit);
+        if let Err(error) = self.moves.call(state, emit) {
+            failure_was_not_forwarded(&error);
+        }
     }
+
+    #[inline(always)]
+    fn try_successors(&self, state: &T, emit: impl FnMut(M::Action, T)) -> Result<()> {
+        self.moves.call(state, emit)
+    }
+}
+
+/// Returning would pass the failure off as a state with no more moves.
+#[cold]
+fn failure_was_not_forwarded(error: &Error) -> ! {
+    panic!(
+        "{error}; `successors` cannot return that, so call `try_successors`, \
+         and forward it in any space that wraps this one"
+    )
 }
 
 impl<T: Clone + Eq + Hash, M: Moves<T>, R, const U: bool> Weighted for FnSpace<T, M, R, U> {
@@ -154,64 +289,5 @@ where
     #[inline]
     fn rank(&self, state: &T) -> u64 {
         self.ranks.1(state)
-    }
-}
-
-/// One of the three shapes of closure.
-pub trait Moves<T> {
-    type Action: Clone;
-    type Cost: Cost;
-    fn call(&self, state: &T, emit: impl FnMut(Self::Action, T));
-    fn cost(action: &Self::Action) -> Self::Cost;
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Plain<F>(F);
-
-impl<T, F: Fn(&T) -> I, I: IntoIterator<Item = T>> Moves<T> for Plain<F> {
-    type Action = ();
-    type Cost = usize;
-
-    #[inline(always)]
-    fn call(&self, state: &T, mut emit: impl FnMut((), T)) {
-        self.0(state).into_iter().for_each(|next| emit((), next));
-    }
-
-    fn cost((): &()) -> usize {
-        1
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Priced<F, C>(F, PhantomData<fn() -> C>);
-
-impl<T, C: Cost, F: Fn(&T) -> I, I: IntoIterator<Item = (T, C)>> Moves<T> for Priced<F, C> {
-    type Action = C;
-    type Cost = C;
-
-    #[inline(always)]
-    fn call(&self, state: &T, mut emit: impl FnMut(C, T)) {
-        self.0(state).into_iter().for_each(|(next, cost)| emit(cost, next));
-    }
-
-    fn cost(action: &C) -> C {
-        *action
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Named<F, A>(F, PhantomData<fn() -> A>);
-
-impl<T, A: Clone, F: Fn(&T, &mut dyn FnMut(A, T))> Moves<T> for Named<F, A> {
-    type Action = A;
-    type Cost = usize;
-
-    #[inline(always)]
-    fn call(&self, state: &T, mut emit: impl FnMut(A, T)) {
-        self.0(state, &mut emit);
-    }
-
-    fn cost(_: &A) -> usize {
-        1
     }
 }

@@ -1,12 +1,20 @@
-//! The traits that a user implements, and spaces made from closures.
+//! The traits that a user implements, spaces made from closures, and adaptors.
 
+mod adapted;
+mod adaptors;
 mod capabilities;
 mod closures;
 pub(crate) mod contract;
-mod pointers;
+mod forward;
+mod moves;
 mod state_space;
+mod within;
 
+pub use adaptors::{AsUndirected, FilterMoves, WithCosts, Within};
 pub use capabilities::{Key, Pack, Rank, Symmetric, Undirected, Unrank, Weighted};
-pub use closures::{FnSpace, from_fn, from_moves, from_weighted_fn};
+pub use closures::{
+    FnSpace, from_fn, from_fn_mut, from_moves, from_weighted_fn, from_weighted_fn_mut, try_from_fn,
+    try_from_moves,
+};
 pub use state_space::StateSpace;
 pub(crate) use state_space::each_move;

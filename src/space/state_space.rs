@@ -2,6 +2,9 @@
 
 use core::hash::Hash;
 
+use super::adaptors::{FilterMoves, WithCosts, Within};
+use super::within::{Fields, Itself, Numbering, Ranges};
+use crate::cost::Cost;
 use crate::error::{Error, Result};
 
 /// A graph given by its starts and its moves.
@@ -71,6 +74,122 @@ pub trait StateSpace {
     ) -> Result<()> {
         self.successors(state, emit);
         Ok(())
+    }
+
+    /// The same space, in which a move costs `cost(from, action, to)`.
+    ///
+    /// It keeps every trait but [`Symmetric`](crate::Symmetric), since the costs may tell alike
+    /// states apart. To keep the original too, adapt a reference: `(&space).weighted(..)`.
+    ///
+    /// ```
+    /// use state_space_search::{Dijkstra, StateSpace, from_fn};
+    ///
+    /// let numbers = from_fn(1_u32, |&n| [n + 1, 2 * n]).weighted(|from, _, to| (to - from).pow(2));
+    /// assert_eq!(Dijkstra::new(&numbers).find(|&n| n == 8)?.unwrap().cost(), 7);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    fn weighted<C, F>(self, cost: F) -> WithCosts<Self, F>
+    where
+        Self: Sized,
+        C: Cost,
+        F: Fn(&Self::State, &Self::Action, &Self::State) -> C,
+    {
+        WithCosts { space: self, cost }
+    }
+
+    /// The same space with only the moves for which `keep(from, action, to)` is true. Starts stay.
+    ///
+    /// It keeps every trait but [`Symmetric`](crate::Symmetric) and
+    /// [`Undirected`](crate::Undirected). If every move that is left can be undone, say so with
+    /// [`undirected`](FilterMoves::undirected).
+    ///
+    /// ```
+    /// use state_space_search::{Bfs, StateSpace, from_fn};
+    ///
+    /// let numbers = from_fn(1_u32, |&n| [n + 1, 2 * n]).filter_moves(|_, _, &to| to != 3);
+    /// assert_eq!(Bfs::new(&numbers).find(|&n| n == 6)?.unwrap().states(), [1, 2, 4, 5, 6]);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    fn filter_moves<F>(self, keep: F) -> FilterMoves<Self, F>
+    where
+        Self: Sized,
+        F: Fn(&Self::State, &Self::Action, &Self::State) -> bool,
+    {
+        FilterMoves { space: self, keep }
+    }
+
+    /// Declares the range of each field of a state, which gives the space [`Rank`](crate::Rank),
+    /// [`Unrank`](crate::Unrank) and [`Pack`](crate::Pack). It keeps its other traits.
+    ///
+    /// A state is an integer, a `bool`, a `char`, or tuples and arrays of them, nested. `ranges` has
+    /// the same shape, with `a..b`, `a..=b` or `..` for each field. One range can also stand for a
+    /// whole array. Ranks follow the order of the states, and have no gaps.
+    ///
+    /// ```
+    /// use state_space_search::visited::{BitSet, Packed};
+    /// use state_space_search::{Bfs, StateSpace, from_fn};
+    ///
+    /// let side = 5;
+    /// let walk = from_fn((0, -2, false), |&(x, y, lit)| [(x + 1, y, lit), (x, y + 1, !lit)])
+    ///     .filter_moves(|_, _, &(x, y, _)| x < side && y <= 2)
+    ///     .within((0..side, -2..=2, ..));
+    /// assert_eq!(Bfs::new(&walk).visited(BitSet::new()).census()?.total(), 25);
+    /// assert_eq!(Bfs::new(&walk).visited(Packed::new()).census()?.total(), 25);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The ranges drop no moves. A search that needs the rank or the key of a state outside them
+    /// ends in [`BrokenContract`](crate::ErrorKind::BrokenContract). More than about 2^64
+    /// combinations for a rank, or 2^127 for a key, are
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput). Called directly, the traits' methods give a
+    /// number near the maximum of its type in these cases.
+    fn within<R>(self, ranges: R) -> Within<Self, Self::State>
+    where
+        Self: Sized,
+        Self::State: Fields,
+        R: Ranges<Self::State>,
+    {
+        Within { space: self, numbering: Numbering::new(ranges.layout(), Itself) }
+    }
+
+    /// As [`within`](Self::within), for a state of another type, such as a struct. `to_fields` takes
+    /// it apart and `from_fields` puts it together.
+    ///
+    /// A state that does not come back equal is
+    /// [`BrokenContract`](crate::ErrorKind::BrokenContract), so a forgotten field cannot merge two
+    /// states. That is tested for each rank and key, at no cost for a struct of plain fields.
+    ///
+    /// ```
+    /// use state_space_search::{Bfs, StateSpace, from_fn, visited::BitSet};
+    ///
+    /// #[derive(Clone, PartialEq, Eq, Hash)]
+    /// struct Time {
+    ///     hour: u8,
+    ///     pm: bool,
+    /// }
+    ///
+    /// let later = |t: &Time| [Time { hour: t.hour % 12 + 1, pm: t.pm ^ (t.hour == 11) }];
+    /// let day = from_fn(Time { hour: 12, pm: false }, later)
+    ///     .within_by((1..=12, ..), |t| (t.hour, t.pm), |(hour, pm)| Time { hour, pm });
+    /// assert_eq!(Bfs::new(&day).visited(BitSet::new()).census()?.total(), 24);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    fn within_by<R, F, To, From>(
+        self,
+        ranges: R,
+        to_fields: To,
+        from_fields: From,
+    ) -> Within<Self, F, (To, From)>
+    where
+        Self: Sized,
+        R: Ranges<F>,
+        F: Fields,
+        To: Fn(&Self::State) -> F,
+        From: Fn(F) -> Self::State,
+    {
+        Within { space: self, numbering: Numbering::new(ranges.layout(), (to_fields, from_fields)) }
     }
 }
 

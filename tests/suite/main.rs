@@ -22,6 +22,7 @@ mod parallel;
 mod process;
 mod puzzles;
 mod sets;
+mod spaces;
 mod weighted;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

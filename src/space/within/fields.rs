@@ -1,0 +1,207 @@
+//! Reading a value as a row of digits, one for each integer, `bool` or `char` in it.
+
+/// How many values one field has, and its weight in a rank and in a key.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Place {
+    /// Zero for an empty range. It saturates.
+    pub(super) len: u128,
+    /// The same, or zero if there are no ranks, so that one compare covers both faults.
+    pub(super) rank_len: u64,
+    pub(super) rank_weight: u64,
+    pub(super) key_weight: u128,
+    /// Where the digit lies in a key that is made of bit fields.
+    pub(super) shift: u32,
+    pub(super) mask: u128,
+}
+
+/// One field.
+pub trait Scalar: Copy + PartialOrd + Send + Sync {
+    const MIN: Self;
+    const MAX: Self;
+
+    /// The steps up from `min`. A lesser value wraps round, to more steps than any greater one.
+    fn steps_from(self, min: Self) -> u128;
+
+    fn after_steps(self, steps: u128) -> Self;
+}
+
+macro_rules! integers {
+    ($($int:ty: $unsigned:ty),*) => {$(
+        impl Scalar for $int {
+            const MIN: Self = <$int>::MIN;
+            const MAX: Self = <$int>::MAX;
+
+            #[inline(always)]
+            fn steps_from(self, min: Self) -> u128 {
+                self.wrapping_sub(min) as $unsigned as u128
+            }
+
+            #[inline(always)]
+            fn after_steps(self, steps: u128) -> Self {
+                self.wrapping_add(steps as $int)
+            }
+        }
+    )*};
+}
+integers!(u8: u8, u16: u16, u32: u32, u64: u64, u128: u128, usize: usize);
+integers!(i8: u8, i16: u16, i32: u32, i64: u64, i128: u128, isize: usize);
+
+impl Scalar for bool {
+    const MIN: Self = false;
+    const MAX: Self = true;
+
+    #[inline(always)]
+    fn steps_from(self, min: Self) -> u128 {
+        u8::from(self).steps_from(min.into())
+    }
+
+    #[inline(always)]
+    fn after_steps(self, steps: u128) -> Self {
+        self || steps != 0
+    }
+}
+
+/// The code points that are no `char`, and so take no step.
+const SURROGATES: core::ops::Range<u32> = 0xd800..0xe000;
+
+#[inline(always)]
+fn char_index(c: char) -> u32 {
+    let code = u32::from(c);
+    if code < SURROGATES.start { code } else { code - SURROGATES.len() as u32 }
+}
+
+impl Scalar for char {
+    const MIN: Self = '\0';
+    const MAX: Self = char::MAX;
+
+    #[inline(always)]
+    fn steps_from(self, min: Self) -> u128 {
+        char_index(self).steps_from(char_index(min))
+    }
+
+    #[inline(always)]
+    fn after_steps(self, steps: u128) -> Self {
+        let index = char_index(self).after_steps(steps);
+        let skipped = if index < SURROGATES.start { 0 } else { SURROGATES.len() as u32 };
+        char::from_u32(index.wrapping_add(skipped)).unwrap_or(char::MAX)
+    }
+}
+
+/// Scalars, and tuples and arrays of them. Every method goes through the fields from left to right.
+#[diagnostic::on_unimplemented(
+    message = "`within` cannot number `{Self}`",
+    note = "it takes integers, `bool`, `char`, and tuples and arrays of them",
+    note = "for a struct or an enum, use `.within_by(ranges, |state| fields, |fields| state)`"
+)]
+pub trait Fields: Copy {
+    /// The least value and the [`Place`] of each field, in the shape of `Self`.
+    type Layout: Copy + Send + Sync;
+
+    /// The number of fields.
+    const COUNT: usize;
+
+    fn each_place(layout: &mut Self::Layout, visit: &mut dyn FnMut(&mut Place));
+
+    /// Gives `visit` the digit of each field, until it returns `None`.
+    fn each_digit(
+        &self,
+        layout: &Self::Layout,
+        visit: &mut impl FnMut(&Place, u128) -> Option<()>,
+    ) -> Option<()>;
+
+    fn from_digits(layout: &Self::Layout, digit: &mut impl FnMut(&Place) -> u128) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Scalar> Fields for T {
+    type Layout = (T, Place);
+    const COUNT: usize = 1;
+
+    fn each_place((_, place): &mut Self::Layout, visit: &mut dyn FnMut(&mut Place)) {
+        visit(place);
+    }
+
+    #[inline(always)]
+    fn each_digit(
+        &self,
+        (min, place): &Self::Layout,
+        visit: &mut impl FnMut(&Place, u128) -> Option<()>,
+    ) -> Option<()> {
+        visit(place, self.steps_from(*min))
+    }
+
+    #[inline(always)]
+    fn from_digits((min, place): &Self::Layout, digit: &mut impl FnMut(&Place) -> u128) -> Self {
+        min.after_steps(digit(place))
+    }
+}
+
+impl<T: Fields, const N: usize> Fields for [T; N] {
+    type Layout = [T::Layout; N];
+    const COUNT: usize = N * T::COUNT;
+
+    fn each_place(layout: &mut Self::Layout, visit: &mut dyn FnMut(&mut Place)) {
+        layout.iter_mut().for_each(|layout| T::each_place(layout, visit));
+    }
+
+    #[inline(always)]
+    fn each_digit(
+        &self,
+        layout: &Self::Layout,
+        visit: &mut impl FnMut(&Place, u128) -> Option<()>,
+    ) -> Option<()> {
+        for n in 0..N {
+            self[n].each_digit(&layout[n], visit)?;
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn from_digits(layout: &Self::Layout, digit: &mut impl FnMut(&Place) -> u128) -> Self {
+        core::array::from_fn(|n| T::from_digits(&layout[n], digit))
+    }
+}
+
+/// Calls a macro for each length of tuple that has `Hash`, with an index and two type names for each
+/// element.
+macro_rules! each_tuple {
+    ($implement:ident) => {
+        each_tuple!($implement [] (0 T0 R0) (1 T1 R1) (2 T2 R2) (3 T3 R3) (4 T4 R4) (5 T5 R5)
+            (6 T6 R6) (7 T7 R7) (8 T8 R8) (9 T9 R9) (10 T10 R10) (11 T11 R11));
+    };
+    ($implement:ident [$($done:tt)*]) => {};
+    ($implement:ident [$($done:tt)*] $next:tt $($rest:tt)*) => {
+        $implement!($($done)* $next);
+        each_tuple!($implement [$($done)* $next] $($rest)*);
+    };
+}
+pub(super) use each_tuple;
+
+macro_rules! tuple_fields {
+    ($(($n:tt $field:ident $_range:ident))*) => {
+        impl<$($field: Fields),*> Fields for ($($field,)*) {
+            type Layout = ($($field::Layout,)*);
+            const COUNT: usize = 0 $(+ $field::COUNT)*;
+
+            fn each_place(layout: &mut Self::Layout, visit: &mut dyn FnMut(&mut Place)) {
+                $($field::each_place(&mut layout.$n, visit);)*
+            }
+
+            #[inline(always)]
+            fn each_digit(
+                &self,
+                layout: &Self::Layout,
+                visit: &mut impl FnMut(&Place, u128) -> Option<()>,
+            ) -> Option<()> {
+                $(self.$n.each_digit(&layout.$n, visit)?;)*
+                Some(())
+            }
+
+            #[inline(always)]
+            fn from_digits(layout: &Self::Layout, digit: &mut impl FnMut(&Place) -> u128) -> Self {
+                ($($field::from_digits(&layout.$n, digit),)*)
+            }
+        }
+    };
+}
+each_tuple!(tuple_fields);
