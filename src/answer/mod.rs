@@ -2,6 +2,7 @@
 
 mod all_paths;
 mod census;
+mod cost_table;
 mod diagram;
 mod distance_table;
 mod distances;
@@ -12,6 +13,7 @@ mod visit;
 pub(crate) use all_paths::Move;
 pub use all_paths::{AllPaths, Paths};
 pub use census::Census;
+pub use cost_table::CostTable;
 pub use diagram::Diagram;
 pub use distance_table::DistanceTable;
 pub use distances::{Distances, Reached};

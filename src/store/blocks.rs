@@ -133,7 +133,6 @@ impl<T> Blocks<T> {
         self.tail.clear();
     }
 
-    #[cfg(feature = "cluster")]
     pub(crate) fn free(mut self, budget: &mut Budget) {
         self.free_sealed(budget);
         budget.free(self.sealed);

@@ -37,9 +37,9 @@ use crate::store::Node;
 /// ```
 #[must_use = "an engine does nothing until it is asked a question"]
 pub struct Dijkstra<'s, S: Weighted, I = Sparse, P = NoProgress> {
-    setup: Setup<'s, S>,
+    pub(super) setup: Setup<'s, S>,
     lookup: PhantomData<I>,
-    control: Control<S::State, P>,
+    pub(super) control: Control<S::State, P>,
 }
 
 impl<'s, S: Weighted, I, P> Dijkstra<'s, S, I, P> {

@@ -1,6 +1,7 @@
 //! Best-first search. Dijkstra's algorithm is A* with no estimate.
 
 mod astar;
+mod cost_table;
 mod dijkstra;
 mod options;
 mod queue;
