@@ -1,8 +1,10 @@
 //! The orders in which to look.
 
+mod beam;
 mod best_first;
 mod bfs;
 mod bidirectional;
+mod branch_and_bound;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod deepening;
@@ -12,11 +14,13 @@ mod disk;
 mod support;
 mod two_bit;
 
+pub use beam::Beam;
 pub use best_first::{AStar, Dense, Dijkstra, Lookup, Scratch, Sparse};
 pub use bfs::Bfs;
 #[cfg(feature = "parallel")]
 pub use bfs::ParallelBfs;
 pub use bidirectional::BidirectionalBfs;
+pub use branch_and_bound::BranchAndBound;
 #[cfg(feature = "cluster")]
 pub use cluster::{Cluster, ClusterBfs};
 pub use deepening::{IdaStar, Iddfs};
