@@ -1,4 +1,4 @@
-//! The fifteen puzzle, solved optimally by IDA*:
+//! The fifteen puzzle, solved optimally by IDA* with pattern databases:
 //! `cargo run --release --example fifteen -- 14 1 9 6 4 8 12 5 7 2 3 0 10 11 13 15`
 
 #[path = "formats/board.rs"]
@@ -6,10 +6,10 @@ mod board;
 mod support;
 
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use state_space_search::puzzles::{Board, Slide, SlidingTiles};
-use state_space_search::{IdaStar, Limits};
+use state_space_search::{ErrorKind, IdaStar, Limits};
 use support::Flag::{Switch, Valued};
 use support::{Outcome, bad_input};
 
@@ -24,7 +24,10 @@ to 1 MiB), perhaps after the board's size. The blank is 0, _, x, . or *. Rows ma
 be in brackets or split by / or ;. A line that begins with \"# \" is a comment.
 
   --blank-last   aim for 1 2 ... 15 0 instead
-  --seconds N    give up after N seconds (default 600); the hardest boards take hours";
+  --seconds N    give up after N seconds (default 600)";
+
+/// A board that the Manhattan distance solves in this many expansions is not worth building tables for.
+const EASY: u64 = 5_000_000;
 
 /// Turning the board upside down and numbering its tiles backwards swaps the two goals.
 fn upside_down(tiles: &[u8]) -> Vec<u8> {
@@ -48,13 +51,24 @@ fn solvable_board(tiles: &SlidingTiles, typed: &[u8], blank_last: bool) -> Outco
 }
 
 /// The fewest slides that bring `board` to the goal with the blank first.
-fn solve(tiles: &SlidingTiles, board: Board, limits: Limits) -> Outcome<Vec<Slide>> {
-    let path = IdaStar::new(tiles, |board| tiles.manhattan(board))
-        .starts([board])
-        .limits(limits)
-        .find(|&board| board == tiles.solved())?
-        .expect("the board can be solved");
-    Ok(path.actions().to_vec())
+fn solve(tiles: &SlidingTiles, board: Board, time: Duration) -> Outcome<Vec<Slide>> {
+    let began = Instant::now();
+    let time_left = || Limits::new().time(time.saturating_sub(began.elapsed()));
+    let search = |estimate: &dyn Fn(&Board) -> u32, limits| {
+        let mut search = IdaStar::new(tiles, estimate).starts([board]).limits(limits);
+        search.find(|&board| board == tiles.solved())
+    };
+    let path = match search(&|board| tiles.manhattan(board), time_left().expansions(EASY)) {
+        Err(error) if error.kind() == ErrorKind::ExpansionLimit => {
+            let bar = support::progress_bar(1000).with_message("building pattern databases");
+            let tables =
+                tiles.tables(time_left(), |done| bar.set_position((1000.0 * done) as u64))?;
+            bar.finish_and_clear();
+            search(&|board| tables.estimate(board), time_left())?
+        }
+        answer => answer?,
+    };
+    Ok(path.expect("the board can be solved").actions().to_vec())
 }
 
 fn main() -> ExitCode {
@@ -66,7 +80,7 @@ fn main() -> ExitCode {
         let tiles = SlidingTiles::new(side, side)?;
         let board = solvable_board(&tiles, &typed, blank_last)?;
 
-        let slides = solve(&tiles, board, Limits::new().time(Duration::from_secs(seconds.into())))?;
+        let slides = solve(&tiles, board, Duration::from_secs(seconds.into()))?;
         let opposite =
             |slide: Slide| [Slide::Down, Slide::Right, Slide::Left, Slide::Up][slide as usize];
         let names: Vec<String> = slides

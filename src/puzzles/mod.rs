@@ -19,6 +19,8 @@ mod permutation;
 mod sliding_tiles;
 mod stone_groups;
 mod three_jugs;
+mod tile_patterns;
+mod tile_tables;
 mod two_jugs;
 
 pub use hanoi::{DiscMove, Hanoi, Towers};
@@ -26,6 +28,7 @@ pub use pancakes::{Flip, Pancakes, Stack};
 pub use sliding_tiles::{Board, Slide, SlidingTiles};
 pub use stone_groups::{StoneGroups, StoneMove, Stones};
 pub use three_jugs::{Pour, ThreeJugs, ThreeLevels};
+pub use tile_tables::TileTables;
 pub use two_jugs::{JugMove, TwoJugs, TwoLevels};
 
 /// Makes every move of a puzzle cost 1.

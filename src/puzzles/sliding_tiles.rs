@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::common::{foreign_state, invalid, require};
+use super::common::{invalid, require};
 use super::permutation::{self, ONES, item};
-use crate::{IdaStar, Pack, Path, Rank, Result, StateSpace, Undirected, Unrank};
+use crate::{Pack, Rank, Result, StateSpace, Undirected, Unrank};
 
 /// Numbered tiles and one blank on a board of up to 16 cells. A move slides a tile into the blank.
 ///
@@ -22,8 +22,8 @@ use crate::{IdaStar, Pack, Path, Rank, Result, StateSpace, Undirected, Unrank};
 /// ```
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct SlidingTiles {
-    rows: u32,
-    columns: u32,
+    pub(super) rows: u32,
+    pub(super) columns: u32,
     exits: [Exits; 16],
     /// The number of solvable boards with the blank in a given cell.
     orders: u64,
@@ -40,7 +40,7 @@ struct Exits {
 
 /// A position of [`SlidingTiles`] that can be solved.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Board(u64);
+pub struct Board(pub(super) u64);
 
 /// A move of [`SlidingTiles`]: the way in which the blank goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -114,16 +114,8 @@ impl SlidingTiles {
         (0..8).map(|n| u32::from(self.distances[n][usize::from(pairs[n])])).sum()
     }
 
-    /// A shortest way to solve `board`, found by [`IdaStar`]. The hardest 4x4 boards take hours;
-    /// to set limits, use that engine yourself.
-    pub fn solve(&self, board: Board) -> Result<Path<Board, Slide, u32>> {
-        let mut search =
-            IdaStar::new(self, |board| self.manhattan(board)).starts([self.board(&board.tiles())?]);
-        search.find(|&board| board == self.solved())?.ok_or_else(foreign_state)
-    }
-
     #[inline]
-    fn cells(&self) -> u32 {
+    pub(super) fn cells(&self) -> u32 {
         self.rows * self.columns
     }
 }
