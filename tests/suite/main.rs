@@ -14,6 +14,7 @@ mod contracts;
 mod disk;
 mod engines;
 mod examples;
+mod guidance;
 mod limits;
 mod net;
 mod oracle;

@@ -1,0 +1,114 @@
+//! The 0/1 knapsack, by branch and bound:
+//! `cargo run --release --example knapsack -- 50 10 60 20 100 30 120`
+
+mod support;
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use state_space_search::{BranchAndBound, Limits, StateSpace};
+use support::Flag::Valued;
+use support::{Outcome, bad_input, input};
+
+const HELP: &str = "\
+Usage: knapsack [--seconds N] [CAPACITY WEIGHT VALUE...]
+
+Prints the greatest value that fits in a knapsack, and then the items to take,
+numbered from 1. The capacity comes first, then each item's weight and value, from
+the arguments or from standard input (up to 1 MiB). Each is at most 4294967295.
+
+  --seconds N   give up after N seconds (default 60), and show the best so far";
+
+struct Item {
+    number: usize,
+    weight: u64,
+    value: u64,
+}
+
+struct Knapsack {
+    capacity: u64,
+    /// The most value for its weight first.
+    items: Vec<Item>,
+}
+
+/// What has been packed, of the items before `next`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Load {
+    next: usize,
+    room: u64,
+    value: u64,
+}
+
+impl StateSpace for Knapsack {
+    type State = Load;
+    /// The number of the item, if it is taken.
+    type Action = Option<usize>;
+
+    fn starts(&self) -> impl IntoIterator<Item = Load> {
+        [Load { next: 0, room: self.capacity, value: 0 }]
+    }
+
+    fn successors(&self, load: &Load, mut emit: impl FnMut(Option<usize>, Load)) {
+        let Some(item) = self.items.get(load.next) else { return };
+        let next = load.next + 1;
+        if let Some(room) = load.room.checked_sub(item.weight) {
+            emit(Some(item.number), Load { next, room, value: load.value + item.value });
+        }
+        emit(None, Load { next, ..*load });
+    }
+}
+
+impl Knapsack {
+    /// The value that could be reached if an item could be cut to fill the last of the room.
+    fn upper_bound(&self, &Load { next, mut room, mut value }: &Load) -> u64 {
+        for item in &self.items[next..] {
+            if item.weight > room {
+                return value + item.value * room / item.weight;
+            }
+            (room, value) = (room - item.weight, value + item.value);
+        }
+        value
+    }
+
+    fn parse(text: &str) -> Outcome<Self> {
+        let numbers: Vec<u32> = input::words(text).map(input::number).collect::<Outcome<_>>()?;
+        let Some((&capacity, (pairs, []))) =
+            numbers.split_first().map(|(first, rest)| (first, rest.as_chunks()))
+        else {
+            return bad_input("expected the capacity, then a weight and a value for each item");
+        };
+        let mut items: Vec<Item> = (1..)
+            .zip(pairs)
+            .map(|(number, &[weight, value])| Item {
+                number,
+                weight: weight.into(),
+                value: value.into(),
+            })
+            .filter(|item| item.value > 0)
+            .collect();
+        items.sort_by(|a, b| (b.value * a.weight).cmp(&(a.value * b.weight)));
+        Ok(Self { capacity: capacity.into(), items })
+    }
+}
+
+fn main() -> ExitCode {
+    support::run(HELP, &[Valued("--seconds")], |args, out| {
+        let seconds = args.number("--seconds")?.unwrap_or(60);
+        let knapsack =
+            Knapsack::parse(&input::text(args.rest(), "a capacity and items", usize::MAX)?)?;
+        let mut search = BranchAndBound::new(&knapsack, |load| knapsack.upper_bound(load))
+            .as_tree()
+            .limits(Limits::new().time(Duration::from_secs(seconds.into())));
+        let answer = search.maximize(|load| load.value);
+
+        if let Some(path) = search.best() {
+            let mut taken: Vec<usize> = path.actions().iter().flatten().copied().collect();
+            taken.sort_unstable();
+            let taken: Vec<String> = taken.iter().map(usize::to_string).collect();
+            let doubt = if answer.is_ok() { "" } else { "at least " };
+            writeln!(out, "{doubt}{}\n{}", path.end().value, taken.join(" "))?;
+            out.flush()?;
+        }
+        Ok(answer.map(drop)?)
+    })
+}
