@@ -1,14 +1,12 @@
-//! Writing a graph as DOT or Mermaid.
+//! Drawings of a graph: their labels and marks.
 
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 use alloc::{format, vec};
-use core::fmt::{Debug, Display};
+use core::fmt::{self, Debug, Display, Write};
 
+use super::notation::{Drawing, Element, write_dot, write_mermaid};
 use super::{Path, StateGraph};
-
-const MARK_COLOUR: &str = "#c2410c";
-const MARK_FILL: &str = "#ffedd5";
 
 /// A labelled drawing of a [`StateGraph`], made by [`StateGraph::diagram`].
 ///
@@ -36,6 +34,8 @@ pub struct Diagram<'g, T, A> {
 
 impl<T, A> StateGraph<T, A> {
     /// A drawing with labels of your choice, on which a path can be marked.
+    ///
+    /// It holds the text of every label, and aborts the process if there is no memory for that.
     pub fn diagram<'g, L: Display, M: Display>(
         &'g self,
         state_label: impl Fn(&'g T) -> L,
@@ -49,18 +49,93 @@ impl<T, A> StateGraph<T, A> {
 
 impl<T: Debug, A: Debug> StateGraph<T, A> {
     /// The graph in Graphviz's DOT language, labelled by `Debug`.
+    ///
+    /// Without memory for the text it aborts or panics. [`write_dot`](Self::write_dot) does neither.
     pub fn to_dot(&self) -> String {
-        self.debug_diagram().to_dot()
+        text(|out| self.write_dot(out))
     }
 
-    /// The graph as a Mermaid flowchart, labelled by `Debug`.
+    /// The graph as a Mermaid flowchart, labelled by `Debug`. Mermaid refuses more than 500 edges
+    /// unless its `maxEdges` setting is raised.
+    ///
+    /// Without memory for the text it aborts or panics. [`write_mermaid`](Self::write_mermaid) does
+    /// neither.
     pub fn to_mermaid(&self) -> String {
-        self.debug_diagram().to_mermaid()
+        text(|out| self.write_mermaid(out))
     }
 
-    fn debug_diagram(&self) -> Diagram<'_, T, A> {
-        let unless_unit = |label: String| if label == "()" { String::new() } else { label };
-        self.diagram(|state| format!("{state:?}"), |action| unless_unit(format!("{action:?}")))
+    /// Writes what [`to_dot`](Self::to_dot) returns, holding only one label at a time.
+    ///
+    /// It fails if `out` does, or if there is no memory for a label.
+    ///
+    /// ```
+    /// use state_space_search::{Bfs, from_fn};
+    ///
+    /// let graph = Bfs::new(&from_fn(false, |&on| [!on])).graph()?;
+    /// let mut dot = String::new();
+    /// graph.write_dot(&mut dot)?;
+    /// assert!(dot.contains("n1 -> n0"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn write_dot(&self, mut out: impl Write) -> fmt::Result {
+        write_dot(&mut DebugDrawing { graph: self, label: Label::default() }, &mut out)
+    }
+
+    /// Writes what [`to_mermaid`](Self::to_mermaid) returns, in the manner of
+    /// [`write_dot`](Self::write_dot).
+    pub fn write_mermaid(&self, mut out: impl Write) -> fmt::Result {
+        write_mermaid(&mut DebugDrawing { graph: self, label: Label::default() }, &mut out)
+    }
+}
+
+fn text(write: impl FnOnce(&mut String) -> fmt::Result) -> String {
+    let mut text = String::new();
+    write(&mut text).expect("no memory for a label, or its `Debug` failed");
+    text
+}
+
+/// A graph labelled by `Debug`, with nothing marked.
+struct DebugDrawing<'g, T, A> {
+    graph: &'g StateGraph<T, A>,
+    label: Label,
+}
+
+impl<T: Debug, A: Debug> Drawing for DebugDrawing<'_, T, A> {
+    fn starts(&self) -> usize {
+        self.graph.starts().len()
+    }
+
+    fn state(&mut self, n: usize) -> Result<Option<Element<'_>>, fmt::Error> {
+        let Some(state) = self.graph.states().get(n) else { return Ok(None) };
+        Ok(Some(Element { label: self.label.set(state)?, is_marked: false }))
+    }
+
+    fn edge(&mut self, n: usize) -> Result<Option<(usize, usize, Element<'_>)>, fmt::Error> {
+        let Some((from, to, action)) = self.graph.edges().get(n) else { return Ok(None) };
+        let label = match self.label.set(action)? {
+            "()" => "",
+            label => label,
+        };
+        Ok(Some((*from, *to, Element { label, is_marked: false })))
+    }
+}
+
+/// Room for one label. It fails where a `String` would abort.
+#[derive(Default)]
+struct Label(String);
+
+impl Label {
+    fn set(&mut self, value: &dyn Debug) -> Result<&str, fmt::Error> {
+        self.0.clear();
+        write!(self, "{value:?}")?;
+        Ok(&self.0)
+    }
+}
+
+impl Write for Label {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0.try_reserve(text.len()).map_err(|_| fmt::Error)?;
+        self.0.write_str(text)
     }
 }
 
@@ -99,95 +174,52 @@ impl<'g, T, A> Diagram<'g, T, A> {
     }
 
     /// The drawing in Graphviz's DOT language.
+    ///
+    /// Without memory for the text it aborts or panics. [`write_dot`](Self::write_dot) does neither.
     pub fn to_dot(&self) -> String {
-        let mut dot = String::from("digraph {\n  node [shape=box, style=rounded];\n");
-        let stroke = format!(", color=\"{MARK_COLOUR}\", penwidth=3");
-        for (n, label) in self.state_labels.iter().enumerate() {
-            dot += &format!("  n{n} [label={}", dot_text(label));
-            if n < self.graph.starts().len() {
-                dot += ", peripheries=2";
-            }
-            if self.marked_states[n] {
-                dot += &format!("{stroke}, style=\"rounded,filled\", fillcolor=\"{MARK_FILL}\"");
-            }
-            dot += "];\n";
-        }
-        for (n, (from, to, _)) in self.graph.edges().iter().enumerate() {
-            let stroke = if self.marked_edges[n] { &stroke[..] } else { "" };
-            dot += &format!(
-                "  n{from} -> n{to} [label={}{stroke}];\n",
-                dot_text(&self.edge_labels[n])
-            );
-        }
-        dot + "}\n"
+        text(|out| self.write_dot(out))
     }
 
-    /// The drawing as a Mermaid flowchart.
+    /// The drawing as a Mermaid flowchart. Mermaid refuses more than 500 edges unless its `maxEdges`
+    /// setting is raised.
+    ///
+    /// Without memory for the text it aborts or panics. [`write_mermaid`](Self::write_mermaid) does
+    /// neither.
     pub fn to_mermaid(&self) -> String {
-        let mut chart = String::from("flowchart TD\n");
-        for (n, label) in self.state_labels.iter().enumerate() {
-            let (open, close) =
-                if n < self.graph.starts().len() { ("[[", "]]") } else { ("(", ")") };
-            chart += &format!("  n{n}{open}{}{close}\n", mermaid_text(label));
-            if self.marked_states[n] {
-                chart +=
-                    &format!("  style n{n} fill:{MARK_FILL},stroke:{MARK_COLOUR},color:#000\n");
-            }
-        }
-        for (n, (from, to, _)) in self.graph.edges().iter().enumerate() {
-            chart += &match &self.edge_labels[n][..] {
-                "" => format!("  n{from} --> n{to}\n"),
-                label => format!("  n{from} -->|{}| n{to}\n", mermaid_text(label)),
-            };
-            if self.marked_edges[n] {
-                chart += &format!("  linkStyle {n} stroke:{MARK_COLOUR},stroke-width:3px\n");
-            }
-        }
-        chart
+        text(|out| self.write_mermaid(out))
+    }
+
+    /// Writes what [`to_dot`](Self::to_dot) returns. It allocates nothing, and fails only if `out`
+    /// does.
+    pub fn write_dot(&self, mut out: impl Write) -> fmt::Result {
+        write_dot(&mut &*self, &mut out)
+    }
+
+    /// Writes what [`to_mermaid`](Self::to_mermaid) returns. It allocates nothing, and fails only if
+    /// `out` does.
+    pub fn write_mermaid(&self, mut out: impl Write) -> fmt::Result {
+        write_mermaid(&mut &*self, &mut out)
     }
 }
 
-/// The characters of a label, with CRLF as one line break and other control characters spelt out.
-fn printable(label: &str) -> Vec<char> {
-    let spell = |c: char| match c {
-        '\n' => c.to_string(),
-        _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => {
-            c.escape_default().to_string()
-        }
-        _ => c.to_string(),
-    };
-    label.replace("\r\n", "\n").chars().map(spell).collect::<String>().chars().collect()
-}
-
-/// Graphviz reads backslash escapes and HTML entities in a label, and limits the length of one
-/// quoted piece.
-fn dot_text(label: &str) -> String {
-    let mut text = String::from('"');
-    for (n, c) in printable(label).into_iter().enumerate() {
-        if n % 2000 == 1999 {
-            text += "\" + \"";
-        }
-        match c {
-            '"' | '\\' => text.extend(['\\', c]),
-            '\n' => text += "\\n",
-            '&' => text += "&amp;",
-            _ => text.push(c),
-        }
+impl<T, A> Drawing for &Diagram<'_, T, A> {
+    fn starts(&self) -> usize {
+        self.graph.starts().len()
     }
-    text + "\""
-}
 
-/// Mermaid finds HTML, Markdown, formulas, icons and even statements inside a label, so all but the
-/// plainest characters become entity codes. It also cannot parse an empty label.
-fn mermaid_text(label: &str) -> String {
-    let mut text = String::from('"');
-    for c in printable(if label.is_empty() { " " } else { label }) {
-        match c {
-            ' ' if !text.ends_with(['"', ' ', '>']) && !text.ends_with("direction") => text.push(c),
-            'a'..='z' | 'A'..='Z' | '0'..='9' | ',' => text.push(c),
-            '\n' => text += "<br>",
-            _ => text += &format!("#{};", u32::from(c)),
-        }
+    fn state(&mut self, n: usize) -> Result<Option<Element<'_>>, fmt::Error> {
+        Ok(self
+            .state_labels
+            .get(n)
+            .map(|label| Element { label, is_marked: self.marked_states[n] }))
     }
-    text + "\""
+
+    fn edge(&mut self, n: usize) -> Result<Option<(usize, usize, Element<'_>)>, fmt::Error> {
+        let Some(&(from, to, _)) = self.graph.edges().get(n) else { return Ok(None) };
+        Ok(Some((
+            from,
+            to,
+            Element { label: &self.edge_labels[n], is_marked: self.marked_edges[n] },
+        )))
+    }
 }

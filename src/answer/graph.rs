@@ -2,6 +2,9 @@
 
 use alloc::vec::Vec;
 
+use crate::error::Result;
+use crate::store::Budget;
+
 /// The states of a space and every move between them, for drawing or for another graph library.
 ///
 /// This crate does not repeat what [petgraph](https://docs.rs/petgraph) does well. Hand it the edges:
@@ -54,5 +57,76 @@ impl<T, A> StateGraph<T, A> {
     /// `from`. Loops and parallel moves are included.
     pub fn edges(&self) -> &[(usize, usize, A)] {
         &self.edges
+    }
+
+    /// For each of the [`states`](Self::states), the fewest moves to one that satisfies `goal`.
+    ///
+    /// `None` marks a dead end, and the greatest distance marks the hardest start. Only this graph's
+    /// moves count, so after a `max_depth` a dead end may have a way out beyond it. Time and memory are
+    /// linear in the graph. The only error is [`OutOfMemory`](crate::ErrorKind::OutOfMemory).
+    ///
+    /// ```
+    /// use state_space_search::{Bfs, from_fn};
+    ///
+    /// let coins = from_fn(7_u32, |&owed| [2, 5].into_iter().filter_map(move |c| owed.checked_sub(c)));
+    /// let graph = Bfs::new(&coins).graph()?;
+    /// assert_eq!(graph.states(), [7, 5, 2, 3, 0, 1]);
+    /// let distances = graph.distances_to(|&owed| owed == 0)?;
+    /// assert_eq!(distances, [Some(2), Some(1), Some(1), None, Some(0), None]);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn distances_to(&self, mut goal: impl FnMut(&T) -> bool) -> Result<Vec<Option<usize>>> {
+        let budget = &mut Budget::default();
+        let predecessors = Predecessors::new(self.states.len(), &self.edges, budget)?;
+        let (mut distances, mut queue) = (budget.filled(None, self.states.len())?, Vec::new());
+        budget.reserve_exact(&mut queue, self.states.len())?;
+        for (index, state) in self.states.iter().enumerate() {
+            if goal(state) {
+                distances[index] = Some(0);
+                queue.push(index);
+            }
+        }
+        let mut head = 0;
+        while let Some(&to) = queue.get(head) {
+            head += 1;
+            for &from in predecessors.of(to) {
+                if distances[from].is_none() {
+                    distances[from] = distances[to].map(|distance| distance + 1);
+                    queue.push(from);
+                }
+            }
+        }
+        Ok(distances)
+    }
+}
+
+/// The edges turned round, in compressed sparse rows.
+struct Predecessors {
+    /// Where each state's row begins in `sources`, and then where the last ends.
+    bounds: Vec<usize>,
+    sources: Vec<usize>,
+}
+
+impl Predecessors {
+    /// A counting sort of the edges by the state that they lead to.
+    fn new<A>(states: usize, edges: &[(usize, usize, A)], budget: &mut Budget) -> Result<Self> {
+        let (mut bounds, mut sources) =
+            (budget.filled(0, states + 1)?, budget.filled(0, edges.len())?);
+        for &(_, to, _) in edges {
+            bounds[to] += 1;
+        }
+        for state in 1..=states {
+            bounds[state] += bounds[state - 1];
+        }
+        // Each bound is now the end of its row. Filling the row backwards moves it to the beginning.
+        for &(from, to, _) in edges {
+            bounds[to] -= 1;
+            sources[bounds[to]] = from;
+        }
+        Ok(Self { bounds, sources })
+    }
+
+    fn of(&self, state: usize) -> &[usize] {
+        &self.sources[self.bounds[state]..self.bounds[state + 1]]
     }
 }

@@ -3,10 +3,12 @@
 mod all_paths;
 mod census;
 mod cost_table;
+mod cycle;
 mod diagram;
 mod distance_table;
 mod distances;
 mod graph;
+mod notation;
 mod path;
 mod visit;
 
@@ -14,6 +16,7 @@ pub(crate) use all_paths::Move;
 pub use all_paths::{AllPaths, Paths};
 pub use census::Census;
 pub use cost_table::CostTable;
+pub use cycle::Cycle;
 pub use diagram::Diagram;
 pub use distance_table::DistanceTable;
 pub use distances::{Distances, Reached};

@@ -10,6 +10,7 @@ mod checks;
 mod cluster;
 mod comparing;
 mod contracts;
+mod depth_first;
 #[cfg(feature = "disk")]
 mod disk;
 mod engines;

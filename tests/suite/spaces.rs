@@ -98,6 +98,8 @@ fn surveys(space: &impl Capable) -> Vec<Question<'_>> {
         ask Bfs::new(space).graph(),
         ask Bfs::new(space).into_iter().collect::<Result<Vec<_>>>(),
         ask Dfs::new(space).reachable(),
+        ask Dfs::new(space).strong_components(),
+        ask Dfs::new(space).count_paths(|_| false),
         ask Dfs::new(space).into_iter().collect::<Result<Vec<_>>>(),
         ask Dijkstra::new(space).distances(),
         ask Dijkstra::new(space).into_iter().collect::<Result<Vec<_>>>(),
@@ -154,6 +156,12 @@ fn a_failure_in_a_large_search_is_not_lost() {
             assert_eq!(assert_unreadable(name, question()), bad);
         }
     }
+}
+
+#[test]
+fn a_failure_outweighs_a_cycle_closed_by_the_same_call() {
+    let outcome = Dfs::new(&failing_grid(3, &|at| at == 1)).find_cycle();
+    assert_eq!(assert_unreadable("find_cycle", outcome.map(drop)), 1);
 }
 
 #[test]

@@ -1,0 +1,198 @@
+//! The depth-first engine: its options and its questions.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::search::DfsSearch;
+use super::{components, cycle, path_count};
+use crate::answer::{Cycle, Path, Visit};
+use crate::engine::support::control::{Control, NoProgress, common_options};
+use crate::engine::support::meter::Meter;
+use crate::engine::support::visits::{Walk, into_visits};
+use crate::error::Result;
+use crate::space::StateSpace;
+use crate::stats::Stats;
+use crate::visited::{Hashed, VisitedSet};
+
+/// Depth-first search: some path, not the shortest, or every state in pre-order with successors
+/// taken in the order given. It also finds strong components and cycles, and counts paths.
+///
+/// It has no `max_depth`, because with a visited set it would miss states inside the bound. Use
+/// [`Iddfs`](crate::Iddfs) for that.
+///
+/// **Time:** each state is expanded once. **Space:** the visited set, and the current path with the
+/// untried successors of each state on it. These are on the heap, so depth is no danger.
+///
+/// ```
+/// use state_space_search::{Dfs, from_fn};
+///
+/// let steps = from_fn(0, |&n| [n + 1, n + 5].into_iter().filter(|&next| next <= 10));
+/// assert_eq!(Dfs::new(&steps).reachable()?, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]);
+/// assert_eq!(Dfs::new(&steps).find(|&n| n == 10)?.unwrap().len(), 10);
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+#[must_use = "an engine does nothing until it is asked a question"]
+pub struct Dfs<'s, S: StateSpace, V = Hashed<<S as StateSpace>::State>, P = NoProgress> {
+    space: &'s S,
+    set: V,
+    control: Control<S::State, P>,
+}
+
+impl<'s, S: StateSpace, V, P> Dfs<'s, S, V, P> {
+    common_options!(Dfs<'s, S, V, Q> { space, set });
+}
+
+impl<S: StateSpace, V, P> fmt::Debug for Dfs<'_, S, V, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.control.debug("Dfs", f)
+    }
+}
+into_visits!(Dfs[V] -> Visit<S::State> where S: StateSpace, V: VisitedSet<S>);
+
+impl<'s, S: StateSpace> Dfs<'s, S> {
+    /// A search of `space` that remembers states in a [`Hashed`] set.
+    pub fn new(space: &'s S) -> Self {
+        Self { space, set: Hashed::new(), control: Control::new() }
+    }
+}
+
+impl<'s, S: StateSpace, V, P> Dfs<'s, S, V, P> {
+    /// Remembers states in `set`. See [`visited`](crate::visited) for the choice.
+    pub fn visited<W: VisitedSet<S>>(self, set: W) -> Dfs<'s, S, W, P> {
+        Dfs { space: self.space, set, control: self.control }
+    }
+}
+
+impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
+    /// A path to the first state met that satisfies `goal`, or `None` if there is none.
+    ///
+    /// With a lossy set, finding none is [`Inconclusive`](crate::ErrorKind::Inconclusive).
+    pub fn find(
+        &mut self,
+        mut goal: impl FnMut(&S::State) -> bool,
+    ) -> Result<Option<Path<S::State, S::Action>>> {
+        self.ask(|mut search, space, set, meter| {
+            while let Some(state) = search.step(space, set, meter)? {
+                if goal(state) {
+                    meter.track_set(set)?;
+                    return search.into_path(meter).map(Some);
+                }
+            }
+            Ok(None)
+        })
+    }
+
+    /// Every state, starts included, in pre-order.
+    ///
+    /// With a lossy set this is [`Inconclusive`](crate::ErrorKind::Inconclusive).
+    pub fn reachable(&mut self) -> Result<Vec<S::State>> {
+        self.ask(|mut search, space, set, meter| {
+            let mut states = Vec::new();
+            while let Some(state) = search.step(space, set, meter)? {
+                meter.push_with_set(set, &mut states, state.clone())?;
+            }
+            Ok(states)
+        })
+    }
+
+    /// Gives `question` a search that is about to try the first start.
+    fn ask<R>(
+        &mut self,
+        question: impl FnOnce(DfsSearch<S::State, S::Action>, &S, &mut V, &mut Meter) -> Result<R>,
+    ) -> Result<R> {
+        let (space, set) = (self.space, &mut self.set);
+        self.control.ask(|starts, meter| {
+            let mut search = DfsSearch::default();
+            let begun = search.begin(space, starts, set, meter);
+            let answer = begun.and_then(|()| question(search, space, set, meter));
+            let fits = meter.release_set(set);
+            answer.and_then(|answer| fits.map(|()| answer))
+        })
+    }
+}
+
+/// These keep a mark for every state in a table of their own, so they exist only with the default
+/// set. They expand each state at most once, and can hold 2.1 billion states.
+impl<S: StateSpace, P: FnMut(&Stats)> Dfs<'_, S, Hashed<S::State>, P> {
+    /// The strongly connected components: the largest groups whose states can all reach each other.
+    ///
+    /// They are in topological order, so no move leads to an earlier one. If every move can be undone,
+    /// they are the regions that hold the [`starts`](Self::starts).
+    ///
+    /// ```
+    /// use state_space_search::{Dfs, from_fn};
+    ///
+    /// let doubles = from_fn(1, |&n| [2 * n % 12]);
+    /// assert_eq!(Dfs::new(&doubles).strong_components()?, [vec![1], vec![2], vec![4, 8]]);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn strong_components(&mut self) -> Result<Vec<Vec<S::State>>> {
+        self.control.ask(|starts, meter| components::strong_components(self.space, starts, meter))
+    }
+
+    /// Some cycle that can be reached from a start, or `None` if there is none.
+    ///
+    /// A move from a state to itself is a cycle, and so is a move with the move that undoes it.
+    ///
+    /// ```
+    /// use state_space_search::{Dfs, from_fn};
+    ///
+    /// let doubles = from_fn(1, |&n| [2 * n % 12]);
+    /// let cycle = Dfs::new(&doubles).find_cycle()?.unwrap();
+    /// assert_eq!(cycle.stem().states(), [1, 2, 4]);
+    /// assert_eq!(cycle.lap().states(), [4, 8, 4]);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn find_cycle(&mut self) -> Result<Option<Cycle<S::State, S::Action>>> {
+        self.control.ask(|starts, meter| cycle::find_cycle(self.space, starts, meter))
+    }
+
+    /// The number of paths from a start that end at their first state to satisfy `goal`. Parallel
+    /// moves make different paths.
+    ///
+    /// It is `None` if they are too many for a `u128`, or endless because a cycle lies on the way to a
+    /// goal. A cycle from which no goal can be reached does no harm.
+    ///
+    /// ```
+    /// use state_space_search::{Dfs, from_fn};
+    ///
+    /// let stairs = from_fn(0, |&n| [n + 1, n + 2].into_iter().filter(|&next| next <= 10));
+    /// assert_eq!(Dfs::new(&stairs).count_paths(|&n| n == 10)?, Some(89));
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn count_paths(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<u128>> {
+        self.control.ask(|starts, meter| path_count::count_paths(self.space, starts, goal, meter))
+    }
+}
+
+impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Walk for Dfs<'_, S, V, P> {
+    type Item = Visit<S::State>;
+    type Cursor = DfsSearch<S::State, S::Action>;
+
+    fn begin(&mut self, search: &mut Self::Cursor) -> Result<()> {
+        let (starts, meter) = self.control.parts();
+        meter.begin()?;
+        search.begin(self.space, starts, &mut self.set, meter)
+    }
+
+    /// The iterator may be dropped after any visit, so the set is released before each.
+    #[inline]
+    fn advance(&mut self, search: &mut Self::Cursor) -> Result<Option<Self::Item>> {
+        let (set, meter) = (&mut self.set, self.control.parts().1);
+        meter.track_set(set)?;
+        let state = search.step(self.space, set, meter)?.cloned();
+        meter.release_set(set)?;
+        Ok(state.map(|state| Visit::unweighted(state, search.depth())))
+    }
+
+    fn end(&mut self) -> Result<()> {
+        let meter = self.control.parts().1;
+        let fits = meter.release_set(&mut self.set);
+        meter.end();
+        fits
+    }
+
+    fn work(&self) -> Stats {
+        self.stats()
+    }
+}
