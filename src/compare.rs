@@ -24,9 +24,10 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
-use std::time::{Duration, Instant};
+use core::time::Duration;
 
-use crate::{Bfs, Census, Error, Limits, Result, StateSpace, Stats, VisitedSet};
+use crate::stopwatch::Stopwatch;
+use crate::{Bfs, Census, Error, ErrorKind, Limits, Result, StateSpace, Stats, VisitedSet};
 
 type Progress<'p> = &'p mut dyn FnMut(&Stats);
 
@@ -53,11 +54,11 @@ impl<'a, S: StateSpace> Comparison<'a, S> {
         let trial = move |name, limits, progress: Progress| {
             let (exact, classes) = (set.is_exact(), set.counts_classes());
             let mut bfs = Bfs::new(space).visited(set).limits(limits).on_progress(progress);
-            let start = Instant::now();
+            let start = Stopwatch::start();
             let census = bfs.census();
             Row {
                 name,
-                time: start.elapsed(),
+                time: start.map_or(Duration::ZERO, Stopwatch::elapsed),
                 census,
                 stats: bfs.stats(),
                 exact,
@@ -128,7 +129,7 @@ impl Row {
         self.stats
     }
 
-    /// The time that it took.
+    /// The time that it took, or zero on a target with no clock.
     pub fn time(&self) -> Duration {
         self.time
     }
@@ -163,7 +164,12 @@ impl Row {
             (Err(_), Ok(theirs)) => theirs.total() < self.stats.states,
             (Err(_), Err(_)) => false,
         };
-        comparable && differ
+        comparable && (differ || self.is_broken() != other.is_broken())
+    }
+
+    /// Whether the set itself noticed a bad rank or key.
+    fn is_broken(&self) -> bool {
+        self.census.as_ref().is_err_and(|error| error.kind() == ErrorKind::BrokenContract)
     }
 
     fn cells(&self, show_time: fn(Duration) -> String) -> [String; COLUMN_COUNT] {

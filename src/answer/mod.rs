@@ -10,6 +10,7 @@ mod distances;
 mod graph;
 mod notation;
 mod path;
+mod verification;
 mod visit;
 
 pub(crate) use all_paths::Move;
@@ -22,6 +23,8 @@ pub use distance_table::DistanceTable;
 pub use distances::{Distances, Reached};
 pub use graph::StateGraph;
 pub use path::Path;
+pub(crate) use verification::{Coverage, Finding, PropertyKind};
+pub use verification::{Verdict, Verification};
 pub use visit::Visit;
 
 use crate::space::{StateSpace, Weighted};

@@ -16,9 +16,9 @@ mod two_bit;
 
 pub use beam::Beam;
 pub use best_first::{AStar, Dense, Dijkstra, Lookup, Scratch, Sparse};
-pub use bfs::Bfs;
 #[cfg(feature = "parallel")]
 pub use bfs::ParallelBfs;
+pub use bfs::{Bfs, Properties};
 pub use bidirectional::BidirectionalBfs;
 pub use branch_and_bound::BranchAndBound;
 #[cfg(feature = "cluster")]

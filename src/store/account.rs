@@ -11,7 +11,8 @@ pub(crate) type Poll<'a> = &'a mut dyn FnMut() -> Result<()>;
 
 /// Memory to charge, and a way to be stopped. An engine's meter is one. A bare [`Budget`] is one that
 /// never stops.
-pub(crate) trait Account {
+#[cfg_attr(not(feature = "parallel"), expect(unreachable_pub, reason = "`Share` names it"))]
+pub trait Account {
     fn budget(&mut self) -> &mut Budget;
 
     fn poll(&mut self) -> Result<()>;

@@ -113,8 +113,16 @@ impl<T> Blocks<T> {
         (0..self.block_count()).map(|index| self.block(index))
     }
 
-    pub(crate) fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Vec<T>> {
-        self.sealed.iter_mut().chain([&mut self.tail])
+    /// Moves the items to the end of `all`. They still count in [`len`](Self::len).
+    pub(crate) fn move_into(&mut self, all: &mut Vec<T>) {
+        self.sealed_len = self.len();
+        self.sealed.iter_mut().chain([&mut self.tail]).for_each(|block| all.append(block));
+    }
+
+    /// All blocks but the last. Items taken from them still count in [`len`](Self::len).
+    #[cfg(feature = "parallel")]
+    pub(crate) fn sealed_blocks(&mut self) -> &mut [Vec<T>] {
+        &mut self.sealed
     }
 
     /// Frees a block that will not be read again. The last is kept for reuse.
@@ -131,6 +139,7 @@ impl<T> Blocks<T> {
             self.free_sealed(budget);
         }
         self.tail.clear();
+        self.sealed_len = 0;
     }
 
     pub(crate) fn free(mut self, budget: &mut Budget) {
@@ -142,6 +151,5 @@ impl<T> Blocks<T> {
     #[inline(never)]
     fn free_sealed(&mut self, budget: &mut Budget) {
         self.sealed.drain(..).for_each(|block| budget.free(block));
-        self.sealed_len = 0;
     }
 }

@@ -2,11 +2,14 @@
 
 use core::fmt;
 
+use super::sample::KeySample;
 use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
-use super::shared::{Batch, Share};
+use super::shared::{Share, SharedBatch};
 use crate::error::Result;
 use crate::space::{Rank, contract};
+#[cfg(feature = "parallel")]
+use crate::store::Account;
 use crate::store::{Bits, Budget, pipeline};
 
 /// Keeps one bit for each [`Rank`]. It is the smallest and fastest set when a fair share of the
@@ -14,6 +17,9 @@ use crate::store::{Bits, Budget, pipeline};
 ///
 /// **Time:** one `rank` and at most one cache miss an insertion.
 /// **Space:** `rank_count / 8` bytes, however few states are reached.
+///
+/// A debug build remembers the first 4,096 ranks, and gives
+/// [`BrokenContract`](crate::ErrorKind::BrokenContract) if another state turns up with one of them.
 ///
 /// ```
 /// use state_space_search::{Bfs, from_fn, visited::BitSet};
@@ -29,12 +35,18 @@ pub struct BitSet {
     /// Zero until the set has met its space.
     ranks: usize,
     budget: usize,
+    sample: KeySample,
 }
 
 impl BitSet {
     /// An empty set. It takes its memory when a search begins.
     pub fn new() -> Self {
-        Self { bits: Bits::default(), ranks: 0, budget: usize::MAX }
+        Self { bits: Bits::default(), ranks: 0, budget: usize::MAX, sample: KeySample::default() }
+    }
+
+    #[inline(always)]
+    fn compare<S: Rank>(&mut self, space: &S, states: &[S::State]) -> Result<()> {
+        self.sample.compare(states, |state| space.rank(state).into(), ("rank", self.budget))
     }
 
     /// Serves a set that was never reset, and reports a rank that is out of range.
@@ -78,6 +90,7 @@ impl fmt::Debug for BitSet {
 impl<S: Rank> VisitedSet<S> for BitSet {
     fn reset(&mut self, space: &S) -> Result<()> {
         (self.bits, self.ranks) = (Bits::default(), 0);
+        self.sample.clear();
         let ranks = contract::rank_count(space)?;
         self.bits = Bits::new(ranks, &mut Budget::new(self.budget))?;
         self.ranks = ranks;
@@ -86,6 +99,7 @@ impl<S: Rank> VisitedSet<S> for BitSet {
 
     #[inline(always)]
     fn insert(&mut self, space: &S, state: &S::State) -> Result<bool> {
+        self.compare(space, core::slice::from_ref(state))?;
         match space.rank(state) {
             rank if rank < self.ranks as u64 => Ok(self.bits.set::<false>(rank as usize)),
             _ => self.insert_first(space, &state.clone()),
@@ -98,7 +112,7 @@ impl<S: Rank> VisitedSet<S> for BitSet {
 
     #[inline]
     fn memory_bytes(&self) -> usize {
-        self.bits.bytes()
+        self.bits.bytes() + self.sample.bytes()
     }
 
     #[inline]
@@ -111,7 +125,8 @@ impl<S: Rank> VisitedSet<S> for BitSet {
         if self.ranks == 0 {
             self.reset(space)?;
         }
-        self.set_all::<S, false>(space, states, is_new)
+        self.set_all::<S, false>(space, states, is_new)?;
+        self.compare(space, states)
     }
 
     fn set_memory_budget(&mut self, bytes: usize) {
@@ -125,11 +140,11 @@ impl<S: Rank> Share<S> for BitSet {
     type Shared = ();
     type Buffers = ();
 
-    fn share(&mut self, _: &S, _: u32, _: &mut Budget) -> Result<()> {
+    fn share(&mut self, _: &S, _: u32, _: &mut dyn Account) -> Result<()> {
         Ok(())
     }
 
-    fn insert_shared(&self, (): &(), (): &mut (), batch: Batch<S>) -> Result<()> {
+    fn insert_shared(&self, (): &(), (): &mut (), batch: SharedBatch<S>) -> Result<()> {
         self.set_all::<S, true>(batch.space, batch.states, batch.is_new)
     }
 }

@@ -5,9 +5,11 @@ use core::hash::Hash;
 
 use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
-use super::shared::{Batch, Groups, Shards, Share, Shared};
+use super::shared::{Groups, Shards, Share, Shared, SharedBatch};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
+#[cfg(feature = "parallel")]
+use crate::store::Account;
 use crate::store::{Bits, Budget, pipeline, strong_hash};
 
 /// A state sets one bit in each lane of one block.
@@ -203,7 +205,7 @@ impl<S: StateSpace> Share<S> for Bloom {
     type Shared = Stripes;
     type Buffers = Groups<u64>;
 
-    fn share(&mut self, _: &S, shard_bits: u32, _: &mut Budget) -> Result<Stripes> {
+    fn share(&mut self, _: &S, shard_bits: u32, _: &mut dyn Account) -> Result<Stripes> {
         Ok(Stripes(Shards::new(shard_bits, || 0.0)))
     }
 
@@ -211,9 +213,9 @@ impl<S: StateSpace> Share<S> for Bloom {
         &self,
         Stripes(stripes): &Stripes,
         groups: &mut Groups<u64>,
-        batch: Batch<S>,
+        batch: SharedBatch<S>,
     ) -> Result<()> {
-        let Batch { states, is_new, budget, .. } = batch;
+        let SharedBatch { states, is_new, budget, .. } = batch;
         let route = |n: usize| {
             let hash = self.filter.hash(&states[n]);
             Ok((self.filter.block(hash) % (1 << stripes.bits()), hash))

@@ -5,11 +5,11 @@ use core::hash::{BuildHasher, Hash};
 
 use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
-use super::shared::{Batch, Groups, Share, SharedValues};
+use super::shared::{Groups, Share, SharedBatch, SharedValues};
 use crate::error::Result;
 use crate::space::StateSpace;
 #[cfg(feature = "parallel")]
-use crate::store::Budget;
+use crate::store::Account;
 use crate::store::{DefaultHashBuilder, Poll, ValueSet};
 
 /// Keeps a key made from each state, for states that carry more than their identity (a history, a
@@ -130,15 +130,15 @@ where
     type Shared = SharedValues<K>;
     type Buffers = Groups<u64>;
 
-    fn share(&mut self, _: &S, shard_bits: u32, budget: &mut Budget) -> Result<Self::Shared> {
-        SharedValues::new(&mut self.keys, &self.keyer.hasher, shard_bits, budget)
+    fn share(&mut self, _: &S, shard_bits: u32, account: &mut dyn Account) -> Result<Self::Shared> {
+        SharedValues::new(&mut self.keys, &self.keyer.hasher, shard_bits, account)
     }
 
     fn insert_shared(
         &self,
         shared: &Self::Shared,
         groups: &mut Groups<u64>,
-        batch: Batch<S>,
+        batch: SharedBatch<S>,
     ) -> Result<()> {
         let keyer = &self.keyer;
         shared.insert(
@@ -147,5 +147,9 @@ where
             |state| keyer.hash(state),
             |keys, hash, state| keyer.insert(keys, hash, (keyer.key)(state)),
         )
+    }
+
+    fn grow_shared(&self, shared: &Self::Shared, poll: Poll) -> Result<()> {
+        shared.grow_ahead(poll, &self.keyer.hasher)
     }
 }

@@ -1,13 +1,18 @@
 //! One state for each symmetry class.
 
+#[cfg(feature = "parallel")]
 use alloc::vec::Vec;
 
-use super::set::VisitedSet;
+use smallvec::SmallVec;
+
+use super::set::{LayerCodec, VisitedSet};
 #[cfg(feature = "parallel")]
-use super::shared::{Batch, Share};
+use super::shared::{Share, SharedBatch};
 use crate::error::Result;
 use crate::space::Symmetric;
-use crate::store::Budget;
+#[cfg(feature = "parallel")]
+use crate::store::Account;
+use crate::store::Poll;
 
 /// Puts the [canonical](Symmetric::canonical) form of each state in another set, so that only one
 /// state of each symmetry class is searched.
@@ -28,7 +33,7 @@ use crate::store::Budget;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Canonical<V> {
-    set: V,
+    pub(crate) set: V,
 }
 
 impl<V> Canonical<V> {
@@ -38,16 +43,19 @@ impl<V> Canonical<V> {
     }
 }
 
-/// Replaces the contents of `forms` with the canonical forms of `states`.
-fn canonical_forms<S: Symmetric>(
+/// Inserts the canonical forms of `states`, `N` at a time, from a buffer on the stack.
+#[inline(never)]
+fn insert_forms<S: Symmetric, const N: usize>(
+    set: &mut impl VisitedSet<S>,
     space: &S,
-    states: &[S::State],
-    forms: &mut Vec<S::State>,
-    budget: &mut Budget,
+    (states, is_new): (&[S::State], &mut [bool]),
 ) -> Result<()> {
-    forms.clear();
-    budget.reserve(forms, states.len())?;
-    forms.extend(states.iter().map(|state| space.canonical(state)));
+    let mut forms = SmallVec::<[S::State; N]>::new();
+    for (states, is_new) in states.chunks(N).zip(is_new.chunks_mut(N)) {
+        forms.clear();
+        forms.extend(states.iter().map(|state| space.canonical(state)));
+        set.insert_batch(space, &forms, is_new)?;
+    }
     Ok(())
 }
 
@@ -74,9 +82,14 @@ impl<S: Symmetric, V: VisitedSet<S>> VisitedSet<S> for Canonical<V> {
     }
 
     fn insert_batch(&mut self, space: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {
-        let mut forms = Vec::new();
-        canonical_forms(space, states, &mut forms, &mut Budget::default())?;
-        self.set.insert_batch(space, &forms, is_new)
+        // The buffer takes at most 16 KiB, or one state.
+        if const { size_of::<S::State>() <= 32 } {
+            insert_forms::<S, 512>(&mut self.set, space, (states, is_new))
+        } else if const { size_of::<S::State>() <= 512 } {
+            insert_forms::<S, 32>(&mut self.set, space, (states, is_new))
+        } else {
+            insert_forms::<S, 1>(&mut self.set, space, (states, is_new))
+        }
     }
 
     fn set_memory_budget(&mut self, bytes: usize) {
@@ -90,6 +103,14 @@ impl<S: Symmetric, V: VisitedSet<S>> VisitedSet<S> for Canonical<V> {
     fn counts_classes(&self) -> bool {
         true
     }
+
+    fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+        self.set.grow_ahead(poll)
+    }
+
+    fn layer_codec(&self) -> Option<LayerCodec<S::State>> {
+        self.set.layer_codec()
+    }
 }
 
 #[cfg(feature = "parallel")]
@@ -97,21 +118,33 @@ impl<S: Symmetric<State: Send>, V: Share<S>> Share<S> for Canonical<V> {
     type Shared = V::Shared;
     type Buffers = (Vec<S::State>, V::Buffers);
 
-    fn share(&mut self, space: &S, shard_bits: u32, budget: &mut Budget) -> Result<V::Shared> {
-        self.set.share(space, shard_bits, budget)
+    fn share(
+        &mut self,
+        space: &S,
+        shard_bits: u32,
+        account: &mut dyn Account,
+    ) -> Result<V::Shared> {
+        self.set.share(space, shard_bits, account)
     }
 
     fn insert_shared(
         &self,
         shared: &V::Shared,
         (forms, buffers): &mut Self::Buffers,
-        batch: Batch<S>,
+        batch: SharedBatch<S>,
     ) -> Result<()> {
-        canonical_forms(batch.space, batch.states, forms, batch.budget)?;
-        self.set.insert_shared(shared, buffers, Batch { states: forms, ..batch })
+        forms.clear();
+        for state in batch.states {
+            batch.budget.push(forms, batch.space.canonical(state))?;
+        }
+        self.set.insert_shared(shared, buffers, SharedBatch { states: forms, ..batch })
     }
 
     fn missed_shared(&self, shared: &V::Shared) -> f64 {
         self.set.missed_shared(shared)
+    }
+
+    fn grow_shared(&self, shared: &Self::Shared, poll: Poll) -> Result<()> {
+        self.set.grow_shared(shared, poll)
     }
 }

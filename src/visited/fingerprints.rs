@@ -5,11 +5,11 @@ use core::hash::Hash;
 
 use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
-use super::shared::{Batch, Groups, Share, SharedKeys};
+use super::shared::{Groups, Share, SharedBatch, SharedKeys};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 #[cfg(feature = "parallel")]
-use crate::store::Budget;
+use crate::store::Account;
 use crate::store::{KeyTable, Poll, strong_hash};
 
 /// Keeps a 64-bit hash of each state, however large the state. **Lossy:** a state whose hash has
@@ -57,13 +57,20 @@ impl Printer {
     }
 
     /// While a share `x` of all prints is taken, `x / (1 - x)` states are missed for each one kept.
-    /// The integral of that is summed as a series, since `core` has no logarithm.
+    /// The integral of that, up to the share taken now, is `-ln(1 - x) - x` for each possible print.
     fn missed(self, kept: usize) -> f64 {
-        let share = kept as f64 / (1_u128 << self.bits.min(64)) as f64;
-        let powers = core::iter::successors(Some(share), |power| Some(power * share));
-        let terms = powers.zip(2..100_000).map(|(power, n)| power / f64::from(n));
-        kept as f64
-            * terms.take_while(|&term| term > share * 1e-7).fold(0.0, |sum, term| sum + term)
+        let prints = (1_u128 << self.bits.min(64)) as f64;
+        let share = (kept as f64).min(prints - 0.5) / prints;
+        // `core` has no logarithm. Each doubling of `1 - x` takes ln 2 off it, until its series is short.
+        let (mut x, mut halvings) = (share, 0.0);
+        while x > 0.5 {
+            (x, halvings) = (2.0 * x - 1.0, halvings + 1.0);
+        }
+        let powers = core::iter::successors(Some(x * x), |power| Some(power * x));
+        let terms = powers.zip(2..).map(|(power, n)| power / f64::from(n));
+        let series =
+            terms.take_while(|&term| term > x * x * 1e-7).fold(0.0, |sum, term| sum + term);
+        prints * (halvings * core::f64::consts::LN_2 + (x - share) + series)
     }
 }
 
@@ -153,20 +160,25 @@ impl<S: StateSpace> Share<S> for Fingerprints {
     type Shared = SharedKeys<u64>;
     type Buffers = Groups<u64>;
 
-    fn share(&mut self, _: &S, shard_bits: u32, budget: &mut Budget) -> Result<Self::Shared> {
-        SharedKeys::new(&mut self.prints, shard_bits, budget)
+    fn share(&mut self, _: &S, shard_bits: u32, account: &mut dyn Account) -> Result<Self::Shared> {
+        SharedKeys::new(&mut self.prints, shard_bits, account)
     }
 
     fn insert_shared(
         &self,
         shared: &Self::Shared,
         groups: &mut Groups<u64>,
-        batch: Batch<S>,
+        batch: SharedBatch<S>,
     ) -> Result<()> {
-        shared.insert(groups, batch, |state| Ok(self.printer.print(state)))
+        let states = batch.states;
+        shared.insert(groups, batch, |n| Ok(self.printer.print(&states[n])))
     }
 
     fn missed_shared(&self, shared: &Self::Shared) -> f64 {
         self.printer.missed(shared.len())
+    }
+
+    fn grow_shared(&self, shared: &Self::Shared, poll: Poll) -> Result<()> {
+        shared.grow_ahead(poll)
     }
 }

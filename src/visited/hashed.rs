@@ -5,11 +5,11 @@ use core::hash::BuildHasher;
 
 use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
-use super::shared::{Batch, Groups, Share, SharedValues};
+use super::shared::{Groups, Share, SharedBatch, SharedValues};
 use crate::error::Result;
 use crate::space::StateSpace;
 #[cfg(feature = "parallel")]
-use crate::store::Budget;
+use crate::store::Account;
 use crate::store::{DefaultHashBuilder, Poll, ValueSet};
 
 /// Keeps a copy of each state in a hash table. This is the default, and works for any space.
@@ -118,15 +118,15 @@ impl<S: StateSpace<State: Send + Sync>, H: BuildHasher + Sync> Share<S> for Hash
     type Shared = SharedValues<S::State>;
     type Buffers = Groups<u64>;
 
-    fn share(&mut self, _: &S, shard_bits: u32, budget: &mut Budget) -> Result<Self::Shared> {
-        SharedValues::new(&mut self.states, &self.hasher, shard_bits, budget)
+    fn share(&mut self, _: &S, shard_bits: u32, account: &mut dyn Account) -> Result<Self::Shared> {
+        SharedValues::new(&mut self.states, &self.hasher, shard_bits, account)
     }
 
     fn insert_shared(
         &self,
         shared: &Self::Shared,
         groups: &mut Groups<u64>,
-        batch: Batch<S>,
+        batch: SharedBatch<S>,
     ) -> Result<()> {
         let hash_of = |state: &S::State| self.hasher.hash_one(state);
         shared.insert(
@@ -136,5 +136,9 @@ impl<S: StateSpace<State: Send + Sync>, H: BuildHasher + Sync> Share<S> for Hash
             #[inline(always)]
             |set, hash, state| set.insert((hash, state), Clone::clone, hash_of),
         )
+    }
+
+    fn grow_shared(&self, shared: &Self::Shared, poll: Poll) -> Result<()> {
+        shared.grow_ahead(poll, &self.hasher)
     }
 }

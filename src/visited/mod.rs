@@ -6,20 +6,24 @@
 //! | [`ByKey`] | nothing | the part of a state that identifies it | yes |
 //! | [`Packed`] | [`Pack`](crate::Pack) | part of an integer key | yes |
 //! | [`BitSet`] | [`Rank`](crate::Rank) | one bit a rank | yes |
+//! | `Compressed` | the `serde` feature | the parts of a state that are new | yes |
 //! | [`Fingerprints`] | nothing | a 64-bit hash a state | no |
 //! | [`Bloom`] | nothing | a few bits a state, in a fixed size | no |
 //! | [`Canonical`] | [`Symmetric`](crate::Symmetric) | one state of each symmetry class | as the set inside |
 //!
-//! Pass one to [`Bfs::visited`](crate::Bfs::visited) or [`Dfs::visited`](crate::Dfs::visited). To
-//! see which suits your space, use [`compare`](crate::compare).
+//! Pass one to an engine's `visited` option, such as [`Bfs::visited`](crate::Bfs::visited).
+//! [`Dijkstra`](crate::Dijkstra) and [`AStar`](crate::AStar) take the exact ones. To see which suits your space, use [`compare`](crate::compare).
 
 mod bit_set;
 mod bloom;
 mod by_key;
 mod canonical;
+#[cfg(feature = "serde")]
+pub(crate) mod compressed;
 mod fingerprints;
 mod hashed;
 mod packed;
+mod sample;
 mod set;
 #[cfg(feature = "parallel")]
 pub(crate) mod shared;
@@ -29,10 +33,12 @@ pub use bit_set::BitSet;
 pub use bloom::Bloom;
 pub use by_key::ByKey;
 pub use canonical::Canonical;
+#[cfg(feature = "serde")]
+pub use compressed::Compressed;
 pub use fingerprints::Fingerprints;
 pub use hashed::Hashed;
 pub use packed::Packed;
 pub use set::VisitedSet;
-pub(crate) use set::conclusive;
+pub(crate) use set::{LayerCodec, conclusive};
 #[cfg(feature = "parallel")]
 pub use shared::ParallelSet;

@@ -2,14 +2,15 @@
 
 use core::fmt;
 
+use super::sample::KeySample;
 use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
-use super::shared::{Batch, Groups, Share, SharedKeys};
+use super::shared::{Groups, Share, SharedBatch, SharedKeys};
 use crate::error::Result;
 use crate::space::contract::KeyWidth;
 use crate::space::{Key, Pack};
 #[cfg(feature = "parallel")]
-use crate::store::Budget;
+use crate::store::Account;
 use crate::store::{KeyTable, Mixer, Poll};
 
 /// Keeps each state's [`Pack`] key in a table searched with vector instructions. It is the fastest
@@ -20,6 +21,9 @@ use crate::store::{KeyTable, Mixer, Poll};
 /// It omits the key bits that its position implies, so keys of 44 bits need only 4-byte slots
 /// beyond a million states, and keys of 48 bits beyond fifteen million. Give a tight
 /// [`key_bits`](Pack::key_bits) to benefit.
+///
+/// A debug build remembers the first 4,096 keys, and gives
+/// [`BrokenContract`](crate::ErrorKind::BrokenContract) if another state turns up with one of them.
 ///
 /// ```
 /// use state_space_search::{Bfs, puzzles::Pancakes, visited::Packed};
@@ -33,6 +37,7 @@ pub struct Packed<K> {
     /// Known once the set has met its space.
     coder: Option<Coder<K>>,
     keys: KeyTable<K>,
+    sample: KeySample,
 }
 
 /// Turns states into the evenly spread keys that the table needs.
@@ -52,7 +57,7 @@ impl<K: Key> Coder<K> {
 impl<K: Key> Packed<K> {
     /// An empty set.
     pub fn new() -> Self {
-        Self { coder: None, keys: KeyTable::default() }
+        Self { coder: None, keys: KeyTable::default(), sample: KeySample::default() }
     }
 
     #[inline(always)]
@@ -63,11 +68,17 @@ impl<K: Key> Packed<K> {
         }
     }
 
+    #[inline(always)]
+    fn compare<S: Pack<Key = K>>(&mut self, space: &S, states: &[S::State]) -> Result<()> {
+        self.sample.compare(states, |it| space.pack(it).into(), ("pack", self.keys.budget.limit))
+    }
+
     #[cold]
     fn start<S: Pack<Key = K>>(&mut self, space: &S) -> Result<Coder<K>> {
         let width = KeyWidth::of(space)?;
         let mixer = Mixer::new(width.bits());
         self.keys.reset(mixer.bits());
+        self.sample.clear();
         Ok(*self.coder.insert(Coder { width, mixer }))
     }
 }
@@ -92,6 +103,7 @@ impl<S: Pack> VisitedSet<S> for Packed<S::Key> {
     #[inline(always)]
     fn insert(&mut self, space: &S, state: &S::State) -> Result<bool> {
         let code = self.coder(space)?.code(space, state)?;
+        self.compare(space, core::slice::from_ref(state))?;
         self.keys.insert(code)
     }
 
@@ -101,7 +113,7 @@ impl<S: Pack> VisitedSet<S> for Packed<S::Key> {
 
     #[inline]
     fn memory_bytes(&self) -> usize {
-        self.keys.bytes()
+        self.keys.bytes() + self.sample.bytes()
     }
 
     #[inline]
@@ -111,13 +123,14 @@ impl<S: Pack> VisitedSet<S> for Packed<S::Key> {
 
     fn insert_batch(&mut self, space: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {
         let coder = self.coder(space)?;
+        self.compare(space, states)?;
         is_new.fill(false);
         let code = |n: usize| coder.code(space, &states[n]);
         self.keys.insert_batch(states.len(), code, |n| is_new[n] = true)
     }
 
     fn set_memory_budget(&mut self, bytes: usize) {
-        self.keys.budget.limit = bytes;
+        self.keys.budget.limit = self.sample.what_is_left_of(bytes);
     }
 
     fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
@@ -130,17 +143,22 @@ impl<S: Pack> Share<S> for Packed<S::Key> {
     type Shared = SharedKeys<S::Key>;
     type Buffers = Groups<S::Key>;
 
-    fn share(&mut self, _: &S, shard_bits: u32, budget: &mut Budget) -> Result<Self::Shared> {
-        SharedKeys::new(&mut self.keys, shard_bits, budget)
+    fn share(&mut self, _: &S, shard_bits: u32, account: &mut dyn Account) -> Result<Self::Shared> {
+        SharedKeys::new(&mut self.keys, shard_bits, account)
     }
 
     fn insert_shared(
         &self,
         shared: &Self::Shared,
         groups: &mut Self::Buffers,
-        batch: Batch<S>,
+        batch: SharedBatch<S>,
     ) -> Result<()> {
         let (coder, space) = (self.coder.expect("a set is reset before it is shared"), batch.space);
-        shared.insert(groups, batch, |state| coder.code(space, state))
+        let states = batch.states;
+        shared.insert(groups, batch, |n| coder.code(space, &states[n]))
+    }
+
+    fn grow_shared(&self, shared: &Self::Shared, poll: Poll) -> Result<()> {
+        shared.grow_ahead(poll)
     }
 }

@@ -1,10 +1,11 @@
 //! The trait that every visited set implements.
 
 use alloc::boxed::Box;
+use alloc::vec::Vec;
 
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
-use crate::store::Poll;
+use crate::store::{Budget, Poll};
 
 /// A way to remember states. Engines rebuild paths without its help, so it need only say whether a
 /// state is new.
@@ -43,7 +44,8 @@ use crate::store::Poll;
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot remember the states of `{S}`",
-    note = "`Packed` needs a space of your own type that implements `Pack`, `BitSet` needs `Rank` and `Canonical` needs `Symmetric`",
+    note = "`Packed` needs `Pack` and `BitSet` needs `Rank`; `space.within(ranges)` gives both",
+    note = "`Canonical` needs `Symmetric`, and `Compressed` a state with `Serialize` and `Deserialize`",
     note = "a set of your own must implement `VisitedSet`"
 )]
 pub trait VisitedSet<S: StateSpace> {
@@ -102,7 +104,29 @@ pub trait VisitedSet<S: StateSpace> {
     fn grow_ahead(&mut self, _poll: Poll) -> Result<()> {
         Ok(())
     }
+
+    /// How a breadth-first search should compress its layers, if it should.
+    #[doc(hidden)]
+    #[inline]
+    fn layer_codec(&self) -> Option<LayerCodec<S::State>> {
+        None
+    }
 }
+
+/// Turns a block of states into bytes, which it charges to the budget, and that many back.
+#[derive(Debug)]
+pub struct LayerCodec<T> {
+    pub(crate) compress: fn(&[T], &mut Budget) -> Result<Vec<u8>>,
+    pub(crate) decompress: fn(&[u8], usize, &mut Vec<T>) -> Result<()>,
+}
+
+impl<T> Clone for LayerCodec<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for LayerCodec<T> {}
 
 macro_rules! forward_visited_set {
     ($($pointer:ty),*) => {$(
@@ -137,6 +161,9 @@ macro_rules! forward_visited_set {
             }
             fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
                 (**self).grow_ahead(poll)
+            }
+            fn layer_codec(&self) -> Option<LayerCodec<S::State>> {
+                (**self).layer_codec()
             }
         }
     )*};

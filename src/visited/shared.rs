@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::set::VisitedSet;
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Budget, KeyTable, ValueSet, Word};
+use crate::store::{Account, Budget, KeyTable, Poll, ValueSet, Word};
 
 /// The visited sets that [`Bfs::parallel`](crate::Bfs::parallel) can use: all of the built-in ones,
 /// and mutable references to them. The trait is sealed.
@@ -39,14 +39,24 @@ pub trait Share<S: StateSpace>: VisitedSet<S> + Sync {
     type Buffers: Default + Send;
 
     /// Moves the states remembered so far to where `2^shard_bits` locks can guard them.
-    fn share(&mut self, space: &S, shard_bits: u32, budget: &mut Budget) -> Result<Self::Shared>;
+    fn share(
+        &mut self,
+        space: &S,
+        shard_bits: u32,
+        account: &mut dyn Account,
+    ) -> Result<Self::Shared>;
 
     fn insert_shared(
         &self,
         shared: &Self::Shared,
         buffers: &mut Self::Buffers,
-        batch: Batch<S>,
+        batch: SharedBatch<S>,
     ) -> Result<()>;
+
+    /// As `grow_ahead`, for the shards that no other thread is using.
+    fn grow_shared(&self, _shared: &Self::Shared, _poll: Poll) -> Result<()> {
+        Ok(())
+    }
 
     /// The states missed since the set was shared, beyond its own `missed_estimate`.
     fn missed_shared(&self, _shared: &Self::Shared) -> f64 {
@@ -67,7 +77,7 @@ impl Shared for () {
 }
 
 #[expect(missing_debug_implementations, reason = "users cannot name it")]
-pub struct Batch<'a, S: StateSpace> {
+pub struct SharedBatch<'a, S: StateSpace> {
     pub(crate) space: &'a S,
     pub(crate) states: &'a [S::State],
     pub(crate) is_new: &'a mut [bool],
@@ -79,17 +89,26 @@ impl<S: StateSpace, V: Share<S>> Share<S> for &mut V {
     type Shared = V::Shared;
     type Buffers = V::Buffers;
 
-    fn share(&mut self, space: &S, shard_bits: u32, budget: &mut Budget) -> Result<V::Shared> {
-        (**self).share(space, shard_bits, budget)
+    fn share(
+        &mut self,
+        space: &S,
+        shard_bits: u32,
+        account: &mut dyn Account,
+    ) -> Result<V::Shared> {
+        (**self).share(space, shard_bits, account)
     }
 
     fn insert_shared(
         &self,
         shared: &V::Shared,
         buffers: &mut V::Buffers,
-        batch: Batch<S>,
+        batch: SharedBatch<S>,
     ) -> Result<()> {
         (**self).insert_shared(shared, buffers, batch)
+    }
+
+    fn grow_shared(&self, shared: &V::Shared, poll: Poll) -> Result<()> {
+        (**self).grow_shared(shared, poll)
     }
 
     fn missed_shared(&self, shared: &V::Shared) -> f64 {
@@ -128,6 +147,12 @@ impl<T: Send> Shards<T> {
 
     pub(super) fn sum<N: core::iter::Sum>(&self, of: impl Fn(&T) -> N) -> N {
         self.0.iter().map(|shard| of(&shard.lock())).sum()
+    }
+
+    /// Calls `visit` with each shard that is not busy. Shards fill at the same rate, so threads that
+    /// grow them in this way share out the work instead of queueing for one of them.
+    fn each_idle(&self, mut visit: impl FnMut(&mut T) -> Result<()>) -> Result<()> {
+        self.0.iter().flat_map(|shard| shard.0.try_lock()).try_for_each(|mut it| visit(&mut it))
     }
 
     /// Routes each index below `len` to a shard, and calls `insert` with each shard and its group.
@@ -188,15 +213,20 @@ impl<T: Eq + Hash + Send> SharedValues<T> {
         values: &mut ValueSet<T>,
         hasher: &impl BuildHasher,
         shard_bits: u32,
-        budget: &mut Budget,
+        account: &mut dyn Account,
     ) -> Result<Self> {
-        let shared = Self(Shards::new(shard_bits, || ValueSet::new(budget.share())));
+        let shared = Self(Shards::new(shard_bits, || ValueSet::new(account.budget().share())));
         let hash_of = |value: &T| hasher.hash_one(value);
-        for value in take(values).into_values() {
+        for (step, value) in take(values).into_values().enumerate() {
+            account.pace(step)?;
             let hash = hash_of(&value);
             shared.0.0[shared.shard_of(hash)].lock().insert((hash, value), |it| it, hash_of)?;
         }
         Ok(shared)
+    }
+
+    pub(super) fn grow_ahead(&self, poll: Poll, hasher: &impl BuildHasher) -> Result<()> {
+        self.0.each_idle(|set| set.grow_ahead(poll, |value| hasher.hash_one(value)))
     }
 
     /// The table uses both ends of the hash, so this mixes it again.
@@ -209,7 +239,7 @@ impl<T: Eq + Hash + Send> SharedValues<T> {
     pub(super) fn insert<S: StateSpace>(
         &self,
         groups: &mut Groups<u64>,
-        Batch { states, is_new, budget, .. }: Batch<S>,
+        SharedBatch { states, is_new, budget, .. }: SharedBatch<S>,
         hash: impl Fn(&S::State) -> u64,
         insert: impl Fn(&mut ValueSet<T>, u64, &S::State) -> Result<bool>,
     ) -> Result<()> {
@@ -248,33 +278,40 @@ impl<K: Word> SharedKeys<K> {
     pub(super) fn new(
         keys: &mut KeyTable<K>,
         shard_bits: u32,
-        budget: &mut Budget,
+        account: &mut dyn Account,
     ) -> Result<Self> {
         let low_bits = keys.bits() - shard_bits;
-        let shards = Shards::new(shard_bits, || KeyTable::new(low_bits, budget.share()));
+        let shards = Shards::new(shard_bits, || KeyTable::new(low_bits, account.budget().share()));
         // In the table's own order the keys would all arrive at one end of a small shard.
         shards.0.iter().try_for_each(|shard| shard.lock().reserve(keys.len() >> shard_bits))?;
+        let mut step = 0;
         replace(keys, KeyTable::new(keys.bits(), Budget::default())).for_each(|key| {
+            step += 1;
+            account.pace(step)?;
             let shard = &shards.0[(key >> low_bits).widen() as usize];
             shard.lock().insert(key & K::ones(low_bits)).map(drop)
         })?;
         Ok(Self { shards, low_bits })
     }
 
+    pub(super) fn grow_ahead(&self, poll: Poll) -> Result<()> {
+        self.shards.each_idle(|table| table.grow_ahead(poll))
+    }
+
     pub(super) fn len(&self) -> usize {
         self.shards.sum(KeyTable::len)
     }
 
+    /// `key` gives the key of the state at an index.
     #[inline]
     pub(super) fn insert<S: StateSpace>(
         &self,
         groups: &mut Groups<K>,
-        Batch { states, is_new, budget, .. }: Batch<S>,
-        key: impl Fn(&S::State) -> Result<K>,
+        SharedBatch { states, is_new, budget, .. }: SharedBatch<S>,
+        key: impl Fn(usize) -> Result<K>,
     ) -> Result<()> {
         let (low_bits, low) = (self.low_bits, K::ones(self.low_bits));
-        let route =
-            |n: usize| key(&states[n]).map(|key| ((key >> low_bits).widen() as usize, key & low));
+        let route = |n: usize| key(n).map(|key| ((key >> low_bits).widen() as usize, key & low));
         is_new.fill(false);
         self.shards.insert_grouped(groups, (states.len(), budget), route, |table, group| {
             match *group {

@@ -199,11 +199,7 @@ impl<S: Weighted, I: Index<S>, H: Guide<S::State, S::Cost>> Search<'_, S, I, H> 
                 self.meter.budget.push(&mut moves, it)?;
             }
         }
-        let (tree, mut states) = (&self.scratch.tree, Vec::new());
-        self.meter.budget.reserve_exact(&mut states, tree.len())?;
-        states.extend(tree.records().iter().map(|record| record.state.clone()));
-        AllPaths::new((states, tree.roots()), moves, (&goals, best), &mut self.meter.budget)
-            .map(Some)
+        AllPaths::new(&self.scratch.tree, moves, (&goals, best), self.meter).map(Some)
     }
 
     /// What [`Setup::resume`] needs.

@@ -1,59 +1,67 @@
 //! Frontier search: dropping the layers that no move can lead back to.
 
-use super::sweep::{Layer, Sweep};
-use super::workers::Workers;
+use super::layer::Layer;
+use super::workers::CurrentLayer;
 use crate::error::{Error, Result};
-use crate::space::StateSpace;
-use crate::visited::VisitedSet;
 
-/// A set cannot remove states, so it is emptied and given the last two layers again.
+/// Decides when to empty the set and give it the last two layers again, since a set cannot remove
+/// single states.
 pub(super) struct Forgetter<T> {
     /// The number of the oldest state in the set.
     oldest: u64,
-    /// A state that was found earlier, replaced at depths that are powers of two. If the space is
-    /// not undirected after all, the search may go round for ever, and then meets it again.
-    witness: Option<T>,
+    /// A state that was found earlier, replaced at depths that are powers of two, as in Brent's cycle
+    /// detection. If the space is not undirected after all, the search may go round for ever, and
+    /// then meets it again.
+    landmark: Option<T>,
 }
 
 impl<T: Clone + Eq> Forgetter<T> {
-    #[inline]
-    pub(super) fn new<S: StateSpace>(
-        forget: bool,
-        set: &impl VisitedSet<S>,
-    ) -> Result<Option<Self>> {
-        if forget && !set.is_exact() {
+    pub(super) fn new(set_is_exact: bool) -> Result<Self> {
+        if !set_is_exact {
             return Err(Error::invalid(
                 "`forget_old_layers` needs an exact visited set; with a lossy one it might never end",
             ));
         }
-        Ok(forget.then_some(Self { oldest: 1, witness: None }))
+        Ok(Self { oldest: 1, landmark: None })
     }
 
-    /// To be called when `layer` has been expanded into the sweep's harvest.
+    /// To be called when `layer`, at `depth`, has been expanded into `next`. Tells whether to refill
+    /// the set, which holds `set_bytes`.
     #[inline(never)]
-    pub(super) fn after_layer<S: StateSpace<State = T>, V, G>(
+    pub(super) fn is_due(
         &mut self,
-        sweep: &mut Sweep<S, V, G>,
-        workers: &mut impl Workers<S, V, G>,
-        layer: &Layer<T>,
-    ) -> Result<()> {
-        let next = &sweep.harvest.next;
-        if self.witness.as_ref().is_some_and(|witness| workers.contains(next, witness)) {
-            return Err(Error::broken(
-                "a forgotten state was found again, so the space is not `Undirected`; \
-                 drop `forget_old_layers`, or find the one-way move with `check::undirected`",
-            ));
+        (layer, depth): (&CurrentLayer<T>, usize),
+        next: &Layer<T>,
+        set_bytes: usize,
+    ) -> Result<bool> {
+        if let Some(landmark) = &self.landmark {
+            next.each_block(&mut |block| {
+                if block.contains(landmark) { Err(found_again()) } else { Ok(()) }
+            })?;
         }
-        if (sweep.meter.stats.depth + 1).is_power_of_two() {
-            self.witness = layer.states.blocks().flatten().next().cloned();
+        if (depth + 1).is_power_of_two() {
+            self.landmark = None;
+            layer.states.each_block(&mut |block| {
+                self.landmark = self.landmark.take().or(block.first().cloned());
+                Ok(())
+            })?;
         }
-        // Refilling takes time in proportion to the set, so wait until enough of it can go.
-        let bytes_to_gain =
-            (layer.first - self.oldest).saturating_mul(32 + 4 * size_of::<T>() as u64);
-        if !next.is_empty() && bytes_to_gain > workers.set_bytes(sweep.set) as u64 {
+        // A refill takes time in proportion to the set's size, so it waits until the old states may
+        // account for all of that. No set spends more on a state than four times its size, in a table
+        // that has just grown, and 32 bytes.
+        let most_bytes_each = 4 * size_of::<T>() as u64 + 32;
+        let old_bytes = (layer.first - self.oldest).saturating_mul(most_bytes_each);
+        let is_due = next.len() > 0 && old_bytes > set_bytes as u64;
+        if is_due {
             self.oldest = layer.first;
-            workers.refill(sweep, layer)?;
         }
-        Ok(())
+        Ok(is_due)
     }
+}
+
+fn found_again() -> Error {
+    Error::broken(
+        "a forgotten state was found again, so the space is not `Undirected`; \
+         drop `forget_old_layers`, or find the one-way move with `check::undirected`",
+    )
 }

@@ -1,21 +1,30 @@
 //! Breadth-first search.
 //!
-//! From the bottom up: [`trail`] records paths, [`sweep`] expands states, and [`replay`] turns the
-//! record into moves. [`search`] has the loop over layers, which it hands to [`workers`]. [`front`]
-//! is the engine, to which [`iter`], [`whole`] and `parallel` add questions.
+//! The textbook loop is in [`expander`], and the loop over layers in [`search`]. [`engine`] is the
+//! public type, to which [`iter`], [`verify`], [`whole`] and `parallel` add questions.
+//!
+//! The rest serves those loops: [`layer`] holds states, [`batch`] overlaps cache misses, [`goal`]
+//! says what to look for, [`trail`] records paths and [`replay`] turns that record into moves.
 
+mod batch;
+mod engine;
+mod expander;
 mod forget;
-mod front;
+mod goal;
 mod iter;
+mod layer;
 #[cfg(feature = "parallel")]
 mod parallel;
 mod replay;
 mod search;
-mod sweep;
+#[cfg(feature = "parallel")]
+mod team;
 mod trail;
+mod verify;
 mod whole;
 mod workers;
 
-pub use front::Bfs;
+pub use engine::Bfs;
 #[cfg(feature = "parallel")]
 pub use parallel::ParallelBfs;
+pub use verify::Properties;

@@ -1,67 +1,135 @@
 //! Turning the tags of a trail back into moves.
+//!
+//! This code depends only on the types of states and actions, so searches share it.
 
 use alloc::vec::Vec;
+use core::hash::Hash;
 
-use super::sweep::Harvest;
-use super::trail::tag;
+use super::goal::{Origin, Witness};
+use super::trail::{Tags, Trail, tag};
 use crate::answer::Path;
-use crate::engine::support::control::Starts;
+use crate::engine::support::control::Steps;
+use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
-use crate::space::{StateSpace, each_move};
-use crate::store::{Budget, DefaultHashBuilder};
+use crate::store::{Node, Tree};
 
-/// The path to the goal in `harvest`.
-///
-/// Nearly always one successor has the wanted tag. When several do, the others wait their turn in
-/// case the first leads nowhere, and only a walk that ends in the goal itself is accepted. Dead ends
-/// are remembered, so even a hash that tells no states apart cannot make this exponential.
-#[inline]
-pub(super) fn replay<S: StateSpace>(
-    space: &S,
-    starts: &Starts<S::State>,
-    harvest: &mut Harvest<S::State>,
-) -> Result<Path<S::State, S::Action>> {
-    let (goal, parent) = harvest.found.take().ok_or_else(Error::unrepeatable)?;
-    let tags = harvest.trail.tags_back_from(parent)?;
-    let moves = tags.len();
-    let fits = |depth: usize, state: &S::State| match moves - depth {
-        0 => *state == goal,
-        left => tag(state) == tags[left - 1],
-    };
+pub(super) struct Replay<'a, T, A> {
+    steps: Steps<'a, T, A>,
+    end: T,
+    /// The tags of its ancestors, the start last.
+    tags: Tags,
+}
 
-    let budget = &mut Budget::default();
-    let (mut states, mut actions) = Path::<S::State, S::Action>::room_for(moves, budget)?;
-    let mut waiting = Vec::new();
-    let mut dead_ends = hashbrown::HashSet::<(usize, S::State), DefaultHashBuilder>::default();
+/// A successor that has the wanted tag.
+struct Choice<T, A> {
+    depth: usize,
+    action: Option<A>,
+    state: T,
+}
 
-    while states.len() <= moves {
-        let depth = states.len();
-        let mut chosen = None;
-        let mut consider = |action, state| match chosen {
-            _ if !fits(depth, &state) => Ok(()),
-            None => {
-                chosen = Some((depth, action, state));
-                Ok(())
-            }
-            Some((_, _, ref first)) if *first == state => Ok(()),
-            Some(_) => budget.push(&mut waiting, (depth, action, state)),
-        };
-        match states.last() {
-            None => starts.each(space, |start| consider(None, start))?,
-            Some(last) if dead_ends.contains(&(depth - 1, last.clone())) => {}
-            Some(last) => each_move(space, last, |action, next| consider(Some(action), next))?,
+impl<'a, T: Clone + Eq + Hash, A: Clone> Replay<'a, T, A> {
+    #[inline]
+    pub(super) fn new(
+        steps: Steps<'a, T, A>,
+        trail: &Trail,
+        Witness { state, origin }: Witness<T>,
+        meter: &mut Meter,
+    ) -> Result<Self> {
+        let (Origin::ChildOf(number) | Origin::Numbered(number)) = origin;
+        let mut tags = trail.tags_back_from(number, meter)?;
+        if let Origin::Numbered(_) = origin {
+            tags.remove(0);
         }
-        let (depth, action, state) =
-            chosen.or_else(|| waiting.pop()).ok_or_else(Error::unrepeatable)?;
-        while states.len() > depth
-            && let Some(abandoned) = states.pop()
-        {
-            let entry = (states.len(), abandoned);
-            dead_ends.insert(entry);
-            actions.pop();
-        }
-        states.push(state);
-        actions.extend(action);
+        Ok(Self { steps, end: state, tags })
     }
-    Ok(Path::unweighted(states, actions))
+
+    fn fits(&self, depth: usize, state: &T) -> bool {
+        match self.tags.len() - depth {
+            0 => *state == self.end,
+            left => tag(state) == self.tags[left - 1],
+        }
+    }
+
+    /// Walks from a start, taking the successor that has each tag.
+    ///
+    /// Nearly always there is one. When there are several, the others wait their turn in case the
+    /// first leads nowhere. A poor `Hash` or thousands of moves could make that take for ever, so it
+    /// gives `None` once guessing has cost a few times what the search did.
+    #[inline(never)]
+    pub(super) fn follow_tags(&self, meter: &mut Meter) -> Result<Option<Path<T, A>>> {
+        let (moves, mut patience) = (self.tags.len(), 4 * meter.stats.states + 256);
+        let (mut states, mut actions) = Path::room_for(moves, meter)?;
+        let mut waiting = Vec::new();
+        while states.len() <= moves {
+            meter.tick()?;
+            meter.budget.note_kept::<(T, A)>()?;
+            let (depth, mut chosen, mut generated) = (states.len(), None::<Choice<T, A>>, 0);
+            (self.steps)(states.last(), &mut |action, state| {
+                generated += 1;
+                match &chosen {
+                    _ if !self.fits(depth, &state) => {}
+                    None => chosen = Some(Choice { depth, action, state }),
+                    Some(first) if first.state == state => {}
+                    Some(_) if waiting.len() > moves + 64 => patience = 0,
+                    Some(_) => meter.budget.push(&mut waiting, Choice { depth, action, state })?,
+                }
+                Ok(())
+            })?;
+            if !waiting.is_empty() {
+                patience = patience.saturating_sub(generated);
+                if patience == 0 {
+                    meter.budget.free(states);
+                    meter.budget.free(actions);
+                    meter.budget.free(waiting);
+                    return Ok(None);
+                }
+            }
+            let choice = chosen.or_else(|| waiting.pop()).ok_or_else(Error::unrepeatable)?;
+            states.truncate(choice.depth);
+            actions.truncate(choice.depth.saturating_sub(1));
+            states.push(choice.state);
+            if let Some(action) = choice.action {
+                actions.push(action);
+            }
+        }
+        Ok(Some(Path::unweighted(states, actions)))
+    }
+
+    /// Repeats the search, keeping each state and its parent. `insert` is that of the emptied set.
+    ///
+    /// If moves come in another order, a set that merges states may keep others this time, so any
+    /// state at the right depth that `is_as_good` will do.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn search_again(
+        &self,
+        insert: &mut dyn FnMut(&T, &mut Meter) -> Result<bool>,
+        is_as_good: &mut dyn FnMut(&T) -> bool,
+        meter: &mut Meter,
+    ) -> Result<Path<T, A>> {
+        let (mut tree, mut end) = (Tree::<T, A, usize>::default(), None);
+        let (mut from, mut next_node) = (None::<(Node, T)>, 0);
+        loop {
+            let depth = from.as_ref().map_or(0, |from| tree.at(from.0).cost + 1);
+            meter.tick()?;
+            (self.steps)(from.as_ref().map(|from| &from.1), &mut |action, state| {
+                if end.is_none() && insert(&state, meter)? {
+                    let is_end =
+                        state == self.end || depth == self.tags.len() && is_as_good(&state);
+                    let link = from.as_ref().map(|from| from.0).zip(action);
+                    let node = tree.add((state, None), link, depth, &mut meter.budget)?;
+                    end = is_end.then_some(node);
+                }
+                Ok(())
+            })?;
+            if let Some(end) = end {
+                let path = Path::in_tree(&tree, end, meter);
+                meter.budget.release(tree.bytes());
+                return path;
+            }
+            let next = tree.records().get(next_node).filter(|next| next.cost < self.tags.len());
+            from = Some((next_node as Node, next.ok_or_else(Error::unrepeatable)?.state.clone()));
+            next_node += 1;
+        }
+    }
 }

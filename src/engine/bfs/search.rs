@@ -1,202 +1,238 @@
-//! The loop over layers, and the three questions that it answers.
+//! The loop over layers, and the questions that it answers.
 
 use alloc::vec::Vec;
+use core::mem::swap;
 
+use super::expander::{Expander, NextLayer};
 use super::forget::Forgetter;
-use super::replay::replay;
-use super::sweep::{Goal, Halt, Harvest, Layer, NoGoal, Sweep};
-use super::workers::Workers;
+use super::goal::{FirstMatch, Flow, Goal, NoGoal, Witness};
+use super::layer::Layer;
+use super::replay::Replay;
+use super::workers::{CurrentLayer, Workers};
 use crate::answer::{Census, Path};
-use crate::engine::support::control::{Control, Starts};
-use crate::error::{ErrorKind, Result};
+use crate::engine::support::control::Starts;
+use crate::engine::support::halt::{Halt, found};
+use crate::engine::support::meter::Meter;
+use crate::error::{Error, ErrorKind, Result};
 use crate::space::StateSpace;
-use crate::stats::Stats;
-use crate::store::Blocks;
-use crate::visited::{VisitedSet, conclusive};
+use crate::visited::{LayerCodec, VisitedSet};
 
 #[derive(Clone, Copy)]
-pub(super) struct Options {
+pub(super) struct BfsOptions {
     pub(super) max_depth: usize,
     pub(super) forget: bool,
 }
 
-/// What a question wants from the layers, other than a goal.
-trait Tally<T> {
-    /// Whether it needs the states themselves.
-    const KEEPS: bool = false;
-    /// Whether it must know if there are states beyond `max_depth`.
-    const PROBES: bool = false;
+/// How far a search has got. It borrows nothing, so an iterator can keep it between calls.
+pub(super) struct Frontier<T> {
+    pub(super) layer: CurrentLayer<T>,
+    pub(super) next: NextLayer<T>,
+    /// The depth of the next layer.
+    pub(super) next_depth: usize,
+    forgetter: Option<Forgetter<T>>,
+}
 
-    /// Takes a layer that the search has finished with.
+impl<T> Frontier<T> {
+    #[inline]
+    pub(super) fn new(codec: Option<LayerCodec<T>>) -> Self {
+        let layer = CurrentLayer { states: Layer::new(codec), first: 1, keep: false };
+        Self { layer, next: NextLayer::new(codec), next_depth: 0, forgetter: None }
+    }
+}
+
+/// A frontier, with all that it takes to move it on.
+pub(super) struct BfsSearch<'a, S: StateSpace, V, G, W> {
+    pub(super) space: &'a S,
+    pub(super) starts: &'a Starts<S::State>,
+    pub(super) set: &'a mut V,
+    pub(super) meter: &'a mut Meter<'a>,
+    pub(super) options: BfsOptions,
+    pub(super) frontier: &'a mut Frontier<S::State>,
+    pub(super) goal: G,
+    pub(super) workers: W,
+}
+
+impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
+    BfsSearch<'_, S, V, G, W>
+{
+    /// Moves on to the next layer and expands it, unless it is at `max_depth`. Tells whether there
+    /// was one.
     #[inline(always)]
-    fn take<S: StateSpace, V: VisitedSet<S>, G>(
+    pub(super) fn next_layer(&mut self) -> Result<bool, Halt> {
+        if !self.enter_next_layer() {
+            return Ok(false);
+        }
+        if !self.is_at_max_depth() {
+            self.expand_layer()?;
+            self.forget_old_layers()?;
+        }
+        Ok(true)
+    }
+
+    /// Makes the starts the next layer.
+    #[inline]
+    pub(super) fn begin(&mut self) -> Flow {
+        if self.options.forget {
+            self.frontier.forgetter = Some(Forgetter::new(self.set.is_exact())?);
+            self.frontier.layer.keep = true;
+        }
+        let starts = self.starts;
+        self.expander().0.seed(starts)
+    }
+
+    #[inline(always)]
+    pub(super) fn enter_next_layer(&mut self) -> bool {
+        let Frontier { layer, next, next_depth, .. } = self.frontier;
+        if next.states.len() == 0 {
+            return false;
+        }
+        layer.first += layer.states.len() as u64;
+        layer.states.clear(&mut self.meter.budget);
+        swap(&mut layer.states, &mut next.states);
+        self.meter.stats.depth = *next_depth;
+        *next_depth += 1;
+        true
+    }
+
+    #[inline(always)]
+    pub(super) fn is_at_max_depth(&self) -> bool {
+        self.frontier.next_depth > self.options.max_depth
+    }
+
+    #[inline(always)]
+    pub(super) fn expander(
         &mut self,
-        _layer: &mut Blocks<T>,
-        _sweep: &mut Sweep<S, V, G>,
-    ) -> Result<()> {
+    ) -> (Expander<'_, S, V, G>, &mut CurrentLayer<S::State>, &mut W) {
+        let Self { space, set, meter, frontier, goal, workers, .. } = self;
+        let Frontier { layer, next, .. } = frontier;
+        (Expander { space, set, goal, next, meter: &mut **meter }, layer, workers)
+    }
+
+    #[inline(always)]
+    fn expand_layer(&mut self) -> Flow {
+        let (expander, layer, workers) = self.expander();
+        workers.expand(expander, layer)
+    }
+
+    #[inline(always)]
+    pub(super) fn forget_old_layers(&mut self) -> Result<()> {
+        let Frontier { layer, next, next_depth, forgetter: Some(forgetter) } = self.frontier else {
+            return Ok(());
+        };
+        let set_bytes = self.set.memory_bytes() + self.workers.held(self.set).0;
+        if forgetter.is_due((layer, *next_depth - 1), &next.states, set_bytes)? {
+            self.workers
+                .refill((self.space, self.set, self.meter), [&layer.states, &next.states])?;
+        }
         Ok(())
     }
-}
 
-impl<T> Tally<T> for () {}
+    /// Whether the layer at `max_depth` has a new successor. It is expanded with no more states
+    /// allowed.
+    #[cold]
+    pub(super) fn leads_further(&mut self) -> Result<bool, Halt> {
+        self.meter.refuse_more_states();
+        match self.expand_layer() {
+            Err(Halt::Failed(error)) if error.kind() == ErrorKind::StateLimit => Ok(true),
+            outcome => outcome.map(|()| false),
+        }
+    }
 
-struct Counts(Vec<u64>);
-
-impl<T> Tally<T> for Counts {
-    const PROBES: bool = true;
-
+    /// Searches until the goal is satisfied or no state is left, and calls `after_layer` for each
+    /// layer that is finished.
     #[inline(always)]
-    fn take<S: StateSpace, V: VisitedSet<S>, G>(
+    pub(super) fn run(&mut self, mut after_layer: impl FnMut(&mut Self) -> Flow) -> Result<()> {
+        let mut layers = || {
+            self.begin()?;
+            while self.next_layer()? {
+                after_layer(self)?;
+            }
+            Ok(())
+        };
+        let outcome = found(layers());
+        if self.frontier.next.states.len() > 0 {
+            self.meter.stats.depth = self.frontier.next_depth;
+        }
+        let fits = self.meter.release_set(self.set);
+        self.meter.stats.missed_estimate += self.workers.held(self.set).1;
+        outcome?.map_or(fits, Ok)
+    }
+
+    /// Whether a search that has run out of states has really seen them all.
+    #[inline]
+    pub(super) fn conclusive(&self) -> Result<()> {
+        let missed = self.meter.stats.missed_estimate;
+        if self.set.is_exact() { Ok(()) } else { Err(Error::inconclusive(missed)) }
+    }
+
+    /// A shortest path to `witness`, once the search is over. Any state that passes `is_as_good` may
+    /// stand in for it.
+    #[inline]
+    pub(super) fn path_to(
         &mut self,
-        layer: &mut Blocks<T>,
-        sweep: &mut Sweep<S, V, G>,
-    ) -> Result<()> {
-        sweep.meter.push_with_set(sweep.set, &mut self.0, layer.len() as u64)
+        witness: Witness<S::State>,
+        is_as_good: impl Fn(&mut G, &S::State) -> bool,
+    ) -> Result<Path<S::State, S::Action>> {
+        let Self { space, starts, set, meter, frontier, goal, workers, .. } = self;
+        frontier.layer.states.clear(&mut meter.budget);
+        frontier.next.states.clear(&mut meter.budget);
+        let steps = &starts.steps(*space);
+        let replay = Replay::new(steps, &frontier.next.trail, witness, meter)?;
+        if let Some(path) = replay.follow_tags(meter)? {
+            return Ok(path);
+        }
+        workers.refill((space, set, meter), [&frontier.layer.states; 2])?;
+        let insert = &mut |state: &S::State, meter: &mut Meter| {
+            let mut is_new = [false];
+            meter.poll_with_set(*set)?;
+            set.insert_batch(space, core::slice::from_ref(state), &mut is_new).map(|()| is_new[0])
+        };
+        let path = replay.search_again(insert, &mut |state| is_as_good(goal, state), meter);
+        set.set_memory_budget(usize::MAX);
+        path
     }
 }
 
-struct States<T>(Vec<T>);
-
-impl<T> Tally<T> for States<T> {
-    const KEEPS: bool = true;
-
-    fn take<S: StateSpace, V: VisitedSet<S>, G>(
-        &mut self,
-        layer: &mut Blocks<T>,
-        sweep: &mut Sweep<S, V, G>,
-    ) -> Result<()> {
-        sweep
-            .meter
-            .grow_with_set(sweep.set, &mut |budget| budget.reserve(&mut self.0, layer.len()))?;
-        layer.blocks_mut().for_each(|block| self.0.append(block));
-        Ok(())
-    }
-}
-
-/// The textbook loop. Tells whether `max_depth` is known to have left states out.
-#[inline]
-fn search<S, V, G, T>(
-    sweep: &mut Sweep<S, V, G>,
-    workers: &mut impl Workers<S, V, G>,
-    starts: &Starts<S::State>,
-    options: Options,
-    tally: &mut T,
-) -> Result<bool, Halt>
+impl<S, V, F, W> BfsSearch<'_, S, V, FirstMatch<S::State, F>, W>
 where
     S: StateSpace,
     V: VisitedSet<S>,
-    G: Goal<S::State>,
-    T: Tally<S::State>,
+    F: FnMut(&S::State) -> bool,
+    W: Workers<S, V, FirstMatch<S::State, F>>,
 {
-    let mut layer = Layer::new(T::KEEPS || options.forget);
-    let mut forgetter = Forgetter::new(options.forget, sweep.set)?;
-    sweep.seed(starts)?;
-    for depth in 0.. {
-        layer.advance(sweep);
-        if layer.states.is_empty() {
-            break;
-        }
-        sweep.meter.stats.depth = depth;
-        if depth == options.max_depth {
-            let truncated = T::PROBES && leads_further(sweep, workers, &mut layer)?;
-            tally.take(&mut layer.states, sweep)?;
-            return Ok(truncated);
-        }
-        workers.expand(sweep, &mut layer)?;
-        if let Some(forgetter) = &mut forgetter {
-            forgetter.after_layer(sweep, workers, &layer)?;
-        }
-        tally.take(&mut layer.states, sweep)?;
-        workers.discard(&mut layer.states);
-    }
-    Ok(false)
-}
-
-/// Whether `layer` has a new successor. It is expanded with no more states allowed.
-#[cold]
-fn leads_further<S: StateSpace, V, G>(
-    sweep: &mut Sweep<S, V, G>,
-    workers: &mut impl Workers<S, V, G>,
-    layer: &mut Layer<S::State>,
-) -> Result<bool, Halt> {
-    sweep.meter.refuse_more_states();
-    match workers.expand(sweep, layer) {
-        Err(Halt::Failed(error)) if error.kind() == ErrorKind::StateLimit => Ok(true),
-        outcome => outcome.map(|()| false),
-    }
-}
-
-/// How a search ended, short of an error.
-enum Ending<T, A> {
-    Found(Path<T, A>),
-    Exhausted { truncated: bool },
-}
-
-/// An engine's parts, borrowed for one question.
-pub(super) struct Search<'a, S: StateSpace, V, P> {
-    pub(super) space: &'a S,
-    pub(super) set: &'a mut V,
-    pub(super) options: Options,
-    pub(super) control: &'a mut Control<S::State, P>,
-}
-
-impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Search<'_, S, V, P> {
     #[inline]
-    fn run<G: Goal<S::State>>(
-        &mut self,
-        mut workers: impl Workers<S, V, G>,
-        mut goal: G,
-        tally: &mut impl Tally<S::State>,
-    ) -> Result<Ending<S::State, S::Action>> {
-        let (space, set, options) = (self.space, &mut *self.set, self.options);
-        self.control.ask(|starts, meter| {
-            let harvest = &mut Harvest::default();
-            let mut sweep = Sweep { space, set, meter, goal: &mut goal, harvest };
-            let outcome = search(&mut sweep, &mut workers, starts, options, tally);
-            // A layer cut short by a goal or an error has not been counted.
-            if !harvest.next.is_empty() && meter.stats.expansions > 0 {
-                meter.stats.depth += 1;
-            }
-            let fits = meter.release_set(set);
-            meter.stats.missed_estimate += workers.missed_estimate(set);
-            match outcome {
-                Ok(truncated) => fits.map(|()| Ending::Exhausted { truncated }),
-                Err(Halt::Failed(error)) => Err(error),
-                Err(Halt::Found) => {
-                    let path = replay(space, starts, harvest)?;
-                    meter.stats.depth = path.len();
-                    Ok(Ending::Found(path))
-                }
-            }
-        })
+    pub(super) fn find(&mut self) -> Result<Option<Path<S::State, S::Action>>> {
+        self.run(|_| Ok(()))?;
+        let Some(witness) = self.goal.found.take() else {
+            return self.conclusive().map(|()| None);
+        };
+        let path = self.path_to(witness, |goal, state| (goal.test)(state))?;
+        self.meter.stats.depth = path.len();
+        Ok(Some(path))
     }
+}
 
+impl<S: StateSpace, V: VisitedSet<S>, W: Workers<S, V, NoGoal>> BfsSearch<'_, S, V, NoGoal, W> {
     #[inline]
-    pub(super) fn find<G: FnMut(&S::State) -> bool>(
-        mut self,
-        workers: impl Workers<S, V, G>,
-        goal: G,
-    ) -> Result<Option<Path<S::State, S::Action>>> {
-        match self.run(workers, goal, &mut ())? {
-            Ending::Found(path) => Ok(Some(path)),
-            Ending::Exhausted { .. } => conclusive(self.set).map(|()| None),
-        }
+    pub(super) fn census(&mut self) -> Result<Census> {
+        let (mut counts, mut truncated) = (Vec::new(), false);
+        self.run(|search| {
+            let count = search.frontier.layer.states.len() as u64;
+            search.meter.push_with_set(search.set, &mut counts, count)?;
+            truncated = search.is_at_max_depth() && search.leads_further()?;
+            Ok(())
+        })?;
+        Ok(Census::new(counts, self.set.is_exact(), truncated))
     }
 
-    pub(super) fn reachable(
-        mut self,
-        workers: impl Workers<S, V, NoGoal>,
-    ) -> Result<Vec<S::State>> {
-        let mut states = States(Vec::new());
-        self.run(workers, NoGoal, &mut states)?;
-        conclusive(self.set).map(|()| states.0)
-    }
-
-    #[inline]
-    pub(super) fn census(mut self, workers: impl Workers<S, V, NoGoal>) -> Result<Census> {
-        let mut counts = Counts(Vec::new());
-        let ending = self.run(workers, NoGoal, &mut counts)?;
-        let truncated = matches!(ending, Ending::Exhausted { truncated: true });
-        Ok(Census::new(counts.0, self.set.is_exact(), truncated))
+    pub(super) fn reachable(&mut self) -> Result<Vec<S::State>> {
+        let mut all = Vec::new();
+        self.frontier.layer.keep = true;
+        self.run(|search| {
+            let (layer, meter) = (&mut search.frontier.layer.states, &mut *search.meter);
+            meter.grow_with_set(search.set, &mut |budget| budget.reserve(&mut all, layer.len()))?;
+            Ok(layer.move_into(&mut all, meter)?)
+        })?;
+        self.conclusive().map(|()| all)
     }
 }

@@ -10,8 +10,9 @@ use core::hash::Hash;
 
 use smallvec::SmallVec;
 
+use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
-use crate::store::{Blocks, Budget, fixed_hash};
+use crate::store::{Account, Blocks, Budget, fixed_hash};
 
 const TAG_BITS: u32 = 13;
 const TAG_MASK: u16 = (1 << TAG_BITS) - 1;
@@ -28,13 +29,13 @@ pub(super) fn tag<T: Hash>(state: &T) -> u16 {
 
 #[derive(Default)]
 pub(super) struct Trail {
-    /// Each thread writes a stretch of its own for each layer.
-    earlier: Vec<Stretch>,
-    last: Stretch,
+    /// Each thread writes a segment of its own for each layer.
+    earlier: Vec<Segment>,
+    last: Segment,
 }
 
 #[derive(Default)]
-struct Stretch {
+struct Segment {
     entries: Blocks<u16>,
     skips: usize,
     /// The parent of the last entry.
@@ -78,7 +79,7 @@ impl Trail {
     /// A trail for another thread, whose parents are numbered `parent` and up.
     #[cfg(feature = "parallel")]
     pub(super) fn starting_at(parent: u64) -> Self {
-        Self { earlier: Vec::new(), last: Stretch { parent, ..Stretch::default() } }
+        Self { earlier: Vec::new(), last: Segment { parent, ..Segment::default() } }
     }
 
     /// Continues with a trail made by [`starting_at`](Self::starting_at).
@@ -88,14 +89,14 @@ impl Trail {
     }
 
     /// The tags of state number `wanted` and its ancestors, the start last.
-    #[inline]
-    pub(super) fn tags_back_from(&self, mut wanted: u64) -> Result<Tags> {
-        let stretches = || self.earlier.iter().chain([&self.last]);
-        let mut number: u64 = stretches().map(|it| (it.entries.len() - it.skips) as u64).sum();
+    pub(super) fn tags_back_from(&self, mut wanted: u64, meter: &mut Meter) -> Result<Tags> {
+        let segments = || self.earlier.iter().chain([&self.last]);
+        let mut number: u64 = segments().map(|it| (it.entries.len() - it.skips) as u64).sum();
         let mut tags = Tags::new();
-        for stretch in stretches().rev() {
-            let mut parent = stretch.parent;
-            for &entry in stretch.entries.blocks().rev().flat_map(|block| block.iter().rev()) {
+        for segment in segments().rev() {
+            let mut parent = segment.parent;
+            for &entry in segment.entries.blocks().rev().flat_map(|block| block.iter().rev()) {
+                meter.pace(number as usize)?;
                 let (advance, tag) = (entry >> TAG_BITS, entry & TAG_MASK);
                 if advance == SKIP {
                     parent -= u64::from(tag);

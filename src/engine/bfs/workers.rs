@@ -1,33 +1,41 @@
 //! Who expands a layer: this thread, or many.
 
-use super::sweep::{Flow, Goal, Layer, Sweep};
+use alloc::vec::Vec;
+
+use super::batch::NARROW;
+use super::expander::Expander;
+use super::goal::{Flow, Goal};
+use super::layer::Layer;
+use crate::engine::support::meter::Meter;
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::Blocks;
+use crate::store::BATCH;
 use crate::visited::VisitedSet;
 
+/// The layer whose turn it is to be expanded.
+pub(super) struct CurrentLayer<T> {
+    pub(super) states: Layer<T>,
+    /// The number of its first state.
+    pub(super) first: u64,
+    /// Whether its states are needed after their expansion. If not, they are freed as it goes.
+    pub(super) keep: bool,
+}
+
 pub(super) trait Workers<S: StateSpace, V, G> {
-    /// Puts the new successors of `layer` in the sweep's harvest.
-    fn expand(&mut self, sweep: &mut Sweep<S, V, G>, layer: &mut Layer<S::State>) -> Flow;
+    /// Puts the new successors of `layer` in the next layer.
+    fn expand(&mut self, expander: Expander<S, V, G>, layer: &mut CurrentLayer<S::State>) -> Flow;
 
-    /// Empties the set of all but `layer` and the harvest.
-    fn refill(&mut self, sweep: &mut Sweep<S, V, G>, layer: &Layer<S::State>) -> Result<()>;
+    /// Empties the set of all but the states of `layers`.
+    fn refill(
+        &mut self,
+        parts: (&S, &mut V, &mut Meter),
+        layers: [&Layer<S::State>; 2],
+    ) -> Result<()>;
 
-    /// A chance to drop the states of a finished layer faster than one by one.
+    /// The bytes and the missed states of any part of the set that the workers have taken over.
     #[inline(always)]
-    fn discard(&self, _states: &mut Blocks<S::State>) {}
-
-    /// Whether `state` is among `states`.
-    fn contains(&self, states: &Blocks<S::State>, state: &S::State) -> bool {
-        states.blocks().any(|block| block.contains(state))
-    }
-
-    /// The bytes that the set holds.
-    fn set_bytes(&self, set: &V) -> usize;
-
-    /// The states missed by any part of the set that the workers have taken over.
-    fn missed_estimate(&self, _set: &V) -> f64 {
-        0.0
+    fn held(&self, _set: &V) -> (usize, f64) {
+        (0, 0.0)
     }
 }
 
@@ -35,15 +43,50 @@ pub(super) struct OneThread;
 
 impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Workers<S, V, G> for OneThread {
     #[inline(always)]
-    fn expand(&mut self, sweep: &mut Sweep<S, V, G>, layer: &mut Layer<S::State>) -> Flow {
-        sweep.expand_layer(layer)
+    fn expand(
+        &mut self,
+        mut expander: Expander<S, V, G>,
+        layer: &mut CurrentLayer<S::State>,
+    ) -> Flow {
+        let (mut first, mut buffer) = (layer.first, Vec::new());
+        for index in 0..layer.states.block_count() {
+            let block = layer.states.read(index, &mut buffer)?;
+            expander.expand(block, first)?;
+            first += block.len() as u64;
+            if !layer.keep {
+                layer.states.discard(index, &mut expander.meter.budget);
+            }
+        }
+        Ok(())
     }
 
-    fn refill(&mut self, sweep: &mut Sweep<S, V, G>, layer: &Layer<S::State>) -> Result<()> {
-        sweep.refill(layer)
+    #[inline]
+    fn refill(
+        &mut self,
+        (space, set, meter): (&S, &mut V, &mut Meter),
+        layers: [&Layer<S::State>; 2],
+    ) -> Result<()> {
+        meter.reset_set(space, set)?;
+        for layer in layers {
+            layer.each_block(&mut |block| insert_all(space, set, block, meter))?;
+        }
+        meter.track_set(set)
     }
+}
 
-    fn set_bytes(&self, set: &V) -> usize {
-        set.memory_bytes()
+/// Puts states that have been counted before back in a set.
+pub(super) fn insert_all<S: StateSpace>(
+    space: &S,
+    set: &mut impl VisitedSet<S>,
+    states: &[S::State],
+    meter: &mut Meter,
+) -> Result<()> {
+    let mut is_new = [false; BATCH];
+    for chunk in states.chunks(BATCH) {
+        if chunk.len() >= NARROW {
+            meter.poll_with_set(set)?;
+        }
+        set.insert_batch(space, chunk, &mut is_new[..chunk.len()])?;
     }
+    Ok(())
 }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::meter::{Meter, MeterWith};
 use crate::error::{Error, Result};
 use crate::limits::Limits;
-use crate::space::StateSpace;
+use crate::space::{StateSpace, each_move};
 use crate::stats::Stats;
 
 /// The type of the progress closure until one is given.
@@ -93,7 +93,25 @@ impl<T: Clone> Starts<T> {
         }
         outcome.ok_or_else(|| no_start().into())
     }
+
+    /// These starts and the moves of `space`, with the type of the space hidden.
+    #[inline]
+    pub(crate) fn steps<S: StateSpace<State = T>>(
+        &self,
+        space: &S,
+    ) -> impl Fn(Option<&T>, VisitStep<T, S::Action>) -> Result<()> {
+        move |from, visit| match from {
+            None => self.each(space, |start| visit(None, start)),
+            Some(from) => each_move(space, from, |action, next| visit(Some(action), next)),
+        }
+    }
 }
+
+/// Calls its second argument with each move out of a state, or given none with each start.
+pub(crate) type Steps<'a, T, A> = &'a dyn Fn(Option<&T>, VisitStep<T, A>) -> Result<()>;
+
+/// Takes a state and the action that leads to it, unless it is a start.
+type VisitStep<'a, T, A> = &'a mut dyn FnMut(Option<A>, T) -> Result<()>;
 
 #[cold]
 fn no_start() -> Error {

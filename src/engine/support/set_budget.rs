@@ -109,6 +109,15 @@ impl Meter<'_> {
         Ok(())
     }
 
+    /// As [`poll`](Self::poll), for work that adds to `set` states that are not counted.
+    #[inline]
+    pub(crate) fn poll_with_set<S: StateSpace>(
+        &mut self,
+        set: &mut impl VisitedSet<S>,
+    ) -> Result<()> {
+        self.check_with_set(set, Self::poll)
+    }
+
     #[cold]
     #[inline(never)]
     fn check_with_set<S: StateSpace>(

@@ -1,7 +1,9 @@
 //! Sharing out numbered units of work among the threads of rayon's current pool.
 
+use core::error::Error as _;
 use core::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::OnceLock;
+use std::panic::catch_unwind;
+use std::sync::{LazyLock, OnceLock};
 
 use super::meter::Meter;
 use crate::error::Error;
@@ -9,18 +11,33 @@ use crate::error::Error;
 /// Waking threads for fewer states than this costs more than it gains.
 const WIDE: u64 = 1024;
 
-/// Whether a layer of `len` states should be expanded by a crew. One that will run into the
+/// The threads of the current pool, or 1 if there is none and rayon cannot start its own.
+pub(crate) fn count() -> usize {
+    static GLOBAL_POOL_RUNS: LazyLock<bool> = LazyLock::new(|| {
+        // Left to itself, rayon starts this same pool on first use and panics if it cannot. Only a
+        // failure to start threads has a source. The other error means that an attempt was made
+        // before, and rayon has no way but that panic to tell how it went.
+        let started = rayon::ThreadPoolBuilder::new().build_global();
+        started.err().is_none_or(|error| error.source().is_none())
+            && catch_unwind(rayon::current_num_threads).is_ok()
+    });
+    // On WebAssembly rayon falls back on the asking thread, but only when it is left to itself.
+    let has_pool = cfg!(target_family = "wasm")
+        || rayon::current_thread_index().is_some()
+        || *GLOBAL_POOL_RUNS;
+    if has_pool { rayon::current_num_threads() } else { 1 }
+}
+
+/// Whether a layer of `len` states should be expanded on threads. One that will run into the
 /// expansion limit is not, so that the limit is met exactly.
 #[inline]
 pub(crate) fn is_worthwhile(len: u64, meter: &Meter) -> bool {
-    len >= WIDE
-        && len <= meter.limits.expansions - meter.stats.expansions
-        && rayon::current_num_threads() > 1
+    len >= WIDE && len <= meter.limits.expansions - meter.stats.expansions && count() > 1
 }
 
 /// The items in a unit: few enough that threads finish together.
 pub(crate) fn unit_len(len: usize) -> usize {
-    (len / (16 * rayon::current_num_threads())).max(1)
+    (len / (16 * count())).max(1)
 }
 
 struct Job<E, F> {

@@ -3,9 +3,11 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::search::{Options, Search};
+use super::goal::{FirstMatch, NoGoal};
+use super::search::{BfsOptions, BfsSearch, Frontier};
+use super::verify::{Properties, Verifier};
 use super::workers::OneThread;
-use crate::answer::{Census, Path};
+use crate::answer::{Census, Path, Verification};
 use crate::engine::support::control::{Control, NoProgress, common_options};
 use crate::error::Result;
 use crate::space::{StateSpace, Undirected};
@@ -15,7 +17,9 @@ use crate::visited::{Hashed, VisitedSet};
 /// Breadth-first search: the path with the fewest moves, or every state in order of distance.
 ///
 /// **Time:** each state is expanded once. **Space:** the visited set and up to two layers of
-/// states; [`find`](Self::find) adds a little over two bytes a state.
+/// states; [`find`](Self::find) adds a little over two bytes a state, from which it replays
+/// the path. If a poor `Hash` or thousands of moves a state make those ambiguous, it searches a
+/// second time and keeps every state.
 ///
 /// ```
 /// use state_space_search::{Bfs, from_fn};
@@ -38,7 +42,7 @@ use crate::visited::{Hashed, VisitedSet};
 pub struct Bfs<'s, S: StateSpace, V = Hashed<<S as StateSpace>::State>, P = NoProgress> {
     pub(super) space: &'s S,
     pub(super) set: V,
-    pub(super) options: Options,
+    pub(super) options: BfsOptions,
     pub(super) control: Control<S::State, P>,
 }
 
@@ -56,7 +60,7 @@ impl<'s, S: StateSpace> Bfs<'s, S> {
     /// A search of `space` that remembers states in a [`Hashed`] set.
     #[inline]
     pub fn new(space: &'s S) -> Self {
-        let options = Options { max_depth: usize::MAX, forget: false };
+        let options = BfsOptions { max_depth: usize::MAX, forget: false };
         Self { space, set: Hashed::new(), options, control: Control::new() }
     }
 }
@@ -109,25 +113,65 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
         &mut self,
         goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        self.search().find(OneThread, goal)
+        self.ask(FirstMatch { test: goal, found: None }, OneThread, |search| search.find())
     }
 
     /// Every state within `max_depth`, starts included, nearest first.
     ///
     /// With a lossy set this is [`Inconclusive`](crate::ErrorKind::Inconclusive).
     pub fn reachable(&mut self) -> Result<Vec<S::State>> {
-        self.search().reachable(OneThread)
+        self.ask(NoGoal, OneThread, |search| search.reachable())
     }
 
     /// The number of states at each depth up to `max_depth`.
     #[inline]
     pub fn census(&mut self) -> Result<Census> {
-        self.search().census(OneThread)
+        self.ask(NoGoal, OneThread, |search| search.census())
     }
 
-    #[inline]
-    pub(super) fn search(&mut self) -> Search<'_, S, V, P> {
-        let Self { space, set, options, control } = self;
-        Search { space, set, options: *options, control }
+    /// Checks several properties in one pass, and gives a shortest trace for each that a state
+    /// settles. It stops as soon as all are settled.
+    ///
+    /// If a lossy set or `max_depth` may have hidden states, a property that none settled is
+    /// [`Unknown`](crate::Verdict::Unknown). No property, or two with one name, gives
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
+    ///
+    /// ```
+    /// use state_space_search::{Bfs, Properties, Verdict, from_fn};
+    ///
+    /// // A counter that goes up by two or three until it has passed 9.
+    /// let counter = from_fn(0, |&n| [n + 2, n + 3].into_iter().filter(move |_| n < 10));
+    /// let properties = Properties::new()
+    ///     .always("below 13", |&n: &u32| n < 13)
+    ///     .sometimes("seven", |&n| n == 7)
+    ///     .no_deadlock(|&n| n == 10);
+    /// let report = Bfs::new(&counter).verify(properties)?;
+    /// println!("{report}");
+    ///
+    /// assert!(!report.holds());
+    /// assert_eq!(report.verdict("below 13"), Some(Verdict::Holds));
+    /// assert_eq!(report.trace("no deadlock").unwrap().len(), 4);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn verify(
+        &mut self,
+        properties: Properties<S::State>,
+    ) -> Result<Verification<S::State, S::Action>> {
+        self.ask(Verifier::new(&properties), OneThread, |search| search.verify())
+    }
+
+    /// Puts a question to a fresh search.
+    #[inline(always)]
+    pub(super) fn ask<G, W, R>(
+        &mut self,
+        goal: G,
+        workers: W,
+        question: impl FnOnce(&mut BfsSearch<S, V, G, W>) -> Result<R>,
+    ) -> Result<R> {
+        let (space, set, options) = (self.space, &mut self.set, self.options);
+        self.control.ask(|starts, meter| {
+            let frontier = &mut Frontier::new(set.layer_codec());
+            question(&mut BfsSearch { space, starts, set, meter, options, frontier, goal, workers })
+        })
     }
 }

@@ -1,0 +1,97 @@
+//! What a search looks for.
+
+use crate::engine::support::halt::Halt;
+use crate::store::Budget;
+
+/// `Halt::Found` means that the goal needs no more states.
+pub(super) type Flow = Result<(), Halt>;
+
+/// A state to which a path is wanted.
+pub(super) struct Witness<T> {
+    pub(super) state: T,
+    pub(super) origin: Origin,
+}
+
+/// Where a state is in the trail. States are numbered from 1 in the order of their discovery, and the
+/// starts are children of 0.
+#[derive(Clone, Copy)]
+pub(super) enum Origin {
+    ChildOf(u64),
+    Numbered(u64),
+}
+
+/// Is shown the states of a search as they are found.
+pub(super) trait Goal<T> {
+    /// Whether paths will be asked for.
+    const NEEDS_TRAIL: bool;
+
+    fn new_state(&mut self, state: &T, parent: u64, budget: &mut Budget) -> Flow;
+
+    /// Is shown each expanded state that has no moves.
+    #[inline(always)]
+    fn dead_end(&mut self, _state: &T, _number: u64) -> Flow {
+        Ok(())
+    }
+}
+
+/// A goal of which each thread can have a copy for a layer.
+#[cfg(feature = "parallel")]
+pub(super) trait SharedGoal<T>: Goal<T> + Send {
+    fn fork(&self) -> Self;
+
+    /// Takes over what a copy has found.
+    fn join(&mut self, copy: Self) -> Flow;
+}
+
+pub(super) struct NoGoal;
+
+impl<T> Goal<T> for NoGoal {
+    const NEEDS_TRAIL: bool = false;
+
+    #[inline(always)]
+    fn new_state(&mut self, _: &T, _: u64, _: &mut Budget) -> Flow {
+        Ok(())
+    }
+}
+
+#[cfg(feature = "parallel")]
+impl<T> SharedGoal<T> for NoGoal {
+    fn fork(&self) -> Self {
+        Self
+    }
+
+    fn join(&mut self, _: Self) -> Flow {
+        Ok(())
+    }
+}
+
+/// Stops at the first state that passes a test.
+pub(super) struct FirstMatch<T, F> {
+    pub(super) test: F,
+    pub(super) found: Option<Witness<T>>,
+}
+
+impl<T: Clone, F: FnMut(&T) -> bool> Goal<T> for FirstMatch<T, F> {
+    const NEEDS_TRAIL: bool = true;
+
+    #[inline(always)]
+    fn new_state(&mut self, state: &T, parent: u64, _: &mut Budget) -> Flow {
+        if !(self.test)(state) {
+            return Ok(());
+        }
+        self.found = Some(Witness { state: state.clone(), origin: Origin::ChildOf(parent) });
+        Err(Halt::Found(()))
+    }
+}
+
+#[cfg(feature = "parallel")]
+impl<T: Clone + Send, F: Fn(&T) -> bool + Sync> SharedGoal<T> for FirstMatch<T, &F> {
+    fn fork(&self) -> Self {
+        Self { test: self.test, found: None }
+    }
+
+    fn join(&mut self, copy: Self) -> Flow {
+        self.found = self.found.take().or(copy.found);
+        if self.found.is_some() { Err(Halt::Found(())) } else { Ok(()) }
+    }
+}

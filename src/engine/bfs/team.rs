@@ -1,0 +1,203 @@
+//! Expanding a layer on many threads.
+//!
+//! Each thread runs the same expander as a lone one would, over a share of the layer and into a next
+//! layer of its own. Those are then linked up, block by block.
+
+use alloc::vec::Vec;
+use core::mem::{needs_drop, take};
+
+use rayon::prelude::*;
+
+use super::expander::{Expander, NextLayer};
+use super::goal::{Flow, SharedGoal};
+use super::layer::Layer;
+use super::trail::Trail;
+use super::workers::{CurrentLayer, OneThread, Workers, insert_all};
+use crate::engine::support::meter::Meter;
+use crate::engine::support::threads;
+use crate::error::Result;
+use crate::space::StateSpace;
+use crate::store::{Budget, Poll};
+use crate::visited::VisitedSet;
+use crate::visited::shared::{Share, Shared, SharedBatch};
+
+/// Empty until the first wide layer, so that a narrow search never pays for sharing.
+pub(super) struct Threads<S: StateSpace, V: Share<S>>(Option<Team<S, V>>);
+
+impl<S: StateSpace, V: Share<S>> Default for Threads<S, V> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+struct Team<S: StateSpace, V: Share<S>> {
+    shared: V::Shared,
+    members: Vec<Member<S::State, V::Buffers>>,
+}
+
+/// Aligned so that threads do not write to one another's cache lines.
+#[repr(align(128))]
+struct Member<T, B> {
+    next: NextLayer<T>,
+    buffers: B,
+    budget: Budget,
+}
+
+/// Four shards a thread keep the odds of meeting a busy one low.
+fn shard_bits() -> u32 {
+    (4 * threads::count()).next_power_of_two().ilog2().min(10)
+}
+
+/// One thread's way into the shared set.
+struct SetHandle<'a, S: StateSpace, V: Share<S>> {
+    set: &'a V,
+    shared: &'a V::Shared,
+    buffers: &'a mut V::Buffers,
+    budget: &'a mut Budget,
+}
+
+impl<S: StateSpace, V: Share<S>> VisitedSet<S> for SetHandle<'_, S, V> {
+    fn reset(&mut self, _: &S) -> Result<()> {
+        unreachable!("the team resets a shared set")
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, space: &S, state: &S::State) -> Result<bool> {
+        let mut is_new = [false];
+        self.insert_batch(space, core::slice::from_ref(state), &mut is_new).map(|()| is_new[0])
+    }
+
+    fn is_exact(&self) -> bool {
+        self.set.is_exact()
+    }
+
+    /// Shards charge the budget themselves.
+    fn memory_bytes(&self) -> usize {
+        self.set.memory_bytes()
+    }
+
+    fn batch_size(&self) -> usize {
+        512 << shard_bits()
+    }
+
+    #[inline(never)]
+    fn insert_batch(&mut self, space: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {
+        let batch = SharedBatch { space, states, is_new, budget: self.budget };
+        self.set.insert_shared(self.shared, self.buffers, batch)
+    }
+
+    fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+        self.set.grow_shared(self.shared, poll)
+    }
+}
+
+impl<S: StateSpace<State: Send + Sync> + Sync, V: Share<S>> Team<S, V> {
+    fn share(space: &S, set: &mut V, meter: &mut Meter) -> Result<V::Shared> {
+        meter.track_set(set)?;
+        let shared = set.share(space, shard_bits(), &mut &mut *meter)?;
+        meter.track_set(set).map(|()| shared)
+    }
+
+    fn new(space: &S, set: &mut V, meter: &mut Meter) -> Result<Self> {
+        let shared = Self::share(space, set, meter)?;
+        let member = |_| Member {
+            next: NextLayer::new(set.layer_codec()),
+            buffers: V::Buffers::default(),
+            budget: meter.budget.share(),
+        };
+        Ok(Self { shared, members: (0..threads::count()).map(member).collect() })
+    }
+
+    fn expand<G: SharedGoal<S::State>>(
+        &mut self,
+        Expander { space, set, goal, next, meter }: Expander<S, V, G>,
+        layer: &mut CurrentLayer<S::State>,
+    ) -> Flow {
+        let (set, shared) = (&*set, &self.shared);
+        if !threads::is_worthwhile(layer.states.len() as u64, meter) {
+            let Member { buffers, budget, .. } = &mut self.members[0];
+            let set = &mut SetHandle { set, shared, buffers, budget };
+            return OneThread.expand(Expander { space, set, goal, next, meter }, layer);
+        }
+
+        let units = layer.states.units(threads::unit_len(layer.states.len()))?;
+        let mut workers: Vec<_> = self.members.iter_mut().map(|it| (it, goal.fork())).collect();
+        for (member, _) in &mut workers {
+            member.next.trail = Trail::starting_at(layer.first);
+        }
+        let mut outcome = threads::run(meter, &mut workers, units.len(), |worker, meter, unit| {
+            let ((Member { next, buffers, budget }, goal), unit) = (worker, &units[unit]);
+            let (set, buffer) = (&mut SetHandle { set, shared, buffers, budget }, &mut Vec::new());
+            let states = &layer.states.read(unit.block, buffer)?[unit.range.clone()];
+            Expander { space, set, goal, next, meter }.expand(states, layer.first + unit.offset)
+        });
+        for (member, copy) in workers {
+            next.states.append(&mut member.next.states, &mut member.budget)?;
+            if G::NEEDS_TRAIL {
+                next.trail.append(take(&mut member.next.trail), &mut member.budget)?;
+            }
+            let joined = goal.join(copy);
+            outcome = outcome.and(joined);
+        }
+        if needs_drop::<S::State>() && !layer.keep {
+            layer.states.sealed_blocks().par_iter_mut().for_each(Vec::clear);
+        }
+        outcome
+    }
+
+    fn refill(
+        &mut self,
+        space: &S,
+        set: &V,
+        meter: &mut Meter,
+        layer: &Layer<S::State>,
+    ) -> Result<()> {
+        let (shared, units) = (&self.shared, layer.units(threads::unit_len(layer.len()))?);
+        threads::run(meter, &mut self.members, units.len(), |member, meter, unit| {
+            let (Member { buffers, budget, .. }, unit, buffer) =
+                (member, &units[unit], &mut Vec::new());
+            let states = &layer.read(unit.block, buffer)?[unit.range.clone()];
+            insert_all(space, &mut SetHandle { set, shared, buffers, budget }, states, meter)
+        })
+    }
+}
+
+impl<S, V, G> Workers<S, V, G> for Threads<S, V>
+where
+    S: StateSpace<State: Send + Sync> + Sync,
+    V: Share<S>,
+    G: SharedGoal<S::State>,
+{
+    #[inline(always)]
+    fn expand(&mut self, expander: Expander<S, V, G>, layer: &mut CurrentLayer<S::State>) -> Flow {
+        if self.0.is_none() && threads::is_worthwhile(layer.states.len() as u64, expander.meter) {
+            self.0 = Some(Team::new(expander.space, expander.set, expander.meter)?);
+        }
+        match &mut self.0 {
+            Some(team) => team.expand(expander, layer),
+            None => OneThread.expand(expander, layer),
+        }
+    }
+
+    fn refill(
+        &mut self,
+        (space, set, meter): (&S, &mut V, &mut Meter),
+        layers: [&Layer<S::State>; 2],
+    ) -> Result<()> {
+        let members = self.0.take().map(|Team { shared, members }| {
+            meter.budget.release(shared.bytes());
+            members
+        });
+        let Some(members) = members.filter(|_| layers.iter().any(|layer| layer.len() > 0)) else {
+            return Workers::<S, V, G>::refill(&mut OneThread, (space, set, meter), layers);
+        };
+        meter.reset_set(space, set)?;
+        let team = self.0.insert(Team { shared: Team::share(space, set, meter)?, members });
+        layers.into_iter().try_for_each(|layer| team.refill(space, set, meter, layer))
+    }
+
+    fn held(&self, set: &V) -> (usize, f64) {
+        let held = |Team { shared, .. }: &Team<S, V>| (shared.bytes(), set.missed_shared(shared));
+        self.0.as_ref().map_or((0, 0.0), held)
+    }
+}

@@ -1,0 +1,94 @@
+//! States as bytes, and blocks of them as fewer bytes.
+
+use alloc::vec::Vec;
+use core::mem::take;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, Result};
+use crate::store::Budget;
+
+/// Appends the postcard encoding of `state` to `bytes`.
+#[inline]
+pub(crate) fn encode<T: Serialize>(state: &T, bytes: &mut Vec<u8>) -> Result<()> {
+    *bytes = postcard::to_extend(state, take(bytes)).map_err(|error| unfit("written", error))?;
+    Ok(())
+}
+
+/// The state with which `bytes` begins, which it moves past.
+#[inline]
+pub(crate) fn decode<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T> {
+    let state;
+    (state, *bytes) =
+        postcard::take_from_bytes(bytes).map_err(|error| unfit("read back", error))?;
+    Ok(state)
+}
+
+#[cold]
+fn unfit(what: &str, error: postcard::Error) -> Error {
+    Error::broken(format_args!(
+        "a state could not be {what} by postcard ({error}); \
+         `Compressed` cannot use `flatten`, `skip_serializing_if` or untagged enums"
+    ))
+}
+
+/// Encodes states, and makes sure on a sample of them that they come back equal.
+#[derive(Clone, Debug, Default)]
+pub struct Encoder {
+    count: u64,
+    pub(super) bytes: Vec<u8>,
+}
+
+impl Encoder {
+    /// Appends to [`bytes`](Self::bytes).
+    #[inline]
+    pub(super) fn push<T: Eq + Serialize + DeserializeOwned>(&mut self, state: &T) -> Result<()> {
+        let start = self.bytes.len();
+        encode(state, &mut self.bytes)?;
+        self.count += 1;
+        // The stride is prime, so that the sample does not keep falling on the same move.
+        if self.count <= 4096 || self.count.is_multiple_of(61) {
+            let mut rest = &self.bytes[start..];
+            if decode::<T>(&mut rest)? != *state || !rest.is_empty() {
+                return Err(changed());
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+fn changed() -> Error {
+    Error::broken(
+        "a state is not equal to itself after `Serialize` and `Deserialize`, as happens with \
+         `#[serde(skip)]`; `check::compressed` names it",
+    )
+}
+
+/// Neighbours in a layer are much alike, which LZ4 makes use of.
+pub(super) fn compress_block<T: Serialize>(states: &[T], budget: &mut Budget) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    states.iter().try_for_each(|state| encode(state, &mut bytes))?;
+    lz4(&bytes, budget)
+}
+
+fn lz4(bytes: &[u8], budget: &mut Budget) -> Result<Vec<u8>> {
+    let (compressed, mut exact) = (lz4_flex::compress_prepend_size(bytes), Vec::new());
+    budget.reserve_exact(&mut exact, compressed.len())?;
+    exact.extend(compressed);
+    Ok(exact)
+}
+
+/// Replaces `states` with the `len` that [`compress_block`] was given.
+pub(super) fn decompress_block<T: DeserializeOwned>(
+    block: &[u8],
+    len: usize,
+    states: &mut Vec<T>,
+) -> Result<()> {
+    let bytes = lz4_flex::decompress_size_prepended(block).map_err(Error::broken)?;
+    let (mut rest, budget) = (&bytes[..], &mut Budget::default());
+    states.clear();
+    states.try_reserve_exact(len).map_err(|_| Error::out_of_memory())?;
+    (0..len).try_for_each(|_| budget.push(states, decode(&mut rest)?))
+}

@@ -1,0 +1,10 @@
+//! Exact compression of any state that `serde` can write.
+
+mod encoding;
+mod parts;
+mod set;
+#[cfg(feature = "parallel")]
+mod shared;
+
+pub(crate) use encoding::{decode, encode};
+pub use set::Compressed;

@@ -1,0 +1,81 @@
+//! The set on many threads. They encode states and look up roots side by side, and take turns at the
+//! table of parts.
+
+use alloc::vec::Vec;
+use core::mem::take;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::encoding::Encoder;
+use super::parts::Parts;
+use super::set::{Compressed, spread};
+use crate::error::Result;
+use crate::space::StateSpace;
+use crate::store::{Account, Poll};
+use crate::visited::shared::{Groups, Share, Shared, SharedBatch, SharedKeys};
+
+/// The states encoded between two turns at the parts.
+const TURN: usize = 64;
+
+#[expect(missing_debug_implementations, reason = "users cannot name it")]
+pub struct SharedCompressed {
+    parts: Mutex<Parts>,
+    roots: SharedKeys<u64>,
+}
+
+impl SharedCompressed {
+    /// Poison means that another thread has panicked, and its panic is on its way to the caller.
+    fn parts(&self) -> MutexGuard<'_, Parts> {
+        self.parts.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Shared for SharedCompressed {
+    fn bytes(&self) -> usize {
+        self.parts().bytes() + self.roots.bytes()
+    }
+}
+
+impl<S: StateSpace<State: Serialize + DeserializeOwned>> Share<S> for Compressed {
+    type Shared = SharedCompressed;
+    type Buffers = (Encoder, Vec<u64>, Groups<u64>);
+
+    fn share(&mut self, _: &S, shard_bits: u32, account: &mut dyn Account) -> Result<Self::Shared> {
+        let roots = SharedKeys::new(&mut self.roots, shard_bits, account)?;
+        let mut parts = take(&mut self.parts);
+        parts.budget = account.budget().share();
+        parts.budget.claim(parts.bytes())?;
+        *self = Self::new();
+        Ok(SharedCompressed { parts: Mutex::new(parts), roots })
+    }
+
+    fn insert_shared(
+        &self,
+        shared: &Self::Shared,
+        (encoder, roots, groups): &mut Self::Buffers,
+        batch: SharedBatch<S>,
+    ) -> Result<()> {
+        roots.clear();
+        batch.budget.reserve(roots, batch.states.len())?;
+        for states in batch.states.chunks(TURN) {
+            let mut ends = [0; TURN + 1];
+            encoder.bytes.clear();
+            for (state, end) in states.iter().zip(&mut ends[1..]) {
+                encoder.push(state)?;
+                *end = encoder.bytes.len();
+            }
+            let mut parts = shared.parts();
+            for ends in ends[..=states.len()].windows(2) {
+                roots.push(parts.root(&encoder.bytes[ends[0]..ends[1]])?);
+            }
+        }
+        shared.roots.insert(groups, batch, |n| Ok(spread(roots[n])))
+    }
+
+    fn grow_shared(&self, shared: &Self::Shared, poll: Poll) -> Result<()> {
+        shared.parts().grow_ahead(poll)?;
+        shared.roots.grow_ahead(poll)
+    }
+}

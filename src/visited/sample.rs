@@ -1,0 +1,76 @@
+//! Noticing, in debug builds, two states with one rank or key.
+
+use core::hash::Hash;
+
+use crate::error::{Error, Result};
+use crate::store::{Budget, Interner, ShortHash, fixed_hash};
+
+/// The first this many keys are remembered, each with the hash of its state.
+const KEPT: usize = 4096;
+
+/// The first this many states offered are compared with those.
+const COMPARED: u32 = 1 << 20;
+
+/// Under a tighter memory limit no sample is taken, so that it cannot make a search fail.
+const AMPLE_BYTES: usize = 16 << 20;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct KeySample {
+    owners: Interner<(u128, u64)>,
+    compared: u32,
+    budget: Budget,
+}
+
+impl KeySample {
+    #[inline]
+    pub(super) fn bytes(&self) -> usize {
+        if cfg!(debug_assertions) { self.budget.held() } else { 0 }
+    }
+
+    /// The part of a set's memory budget that the sample does not take.
+    #[inline]
+    pub(super) fn what_is_left_of(&self, limit: usize) -> usize {
+        if limit == usize::MAX { limit } else { limit.saturating_sub(self.bytes()) }
+    }
+
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        if cfg!(debug_assertions) {
+            *self = Self::default();
+        }
+    }
+
+    /// Fails if `key` is known to belong to a state that hashes otherwise. `check` is the function of
+    /// the `check` module that tests such keys, and `limit` the set's memory budget.
+    #[inline(always)]
+    pub(super) fn compare<T: Hash>(
+        &mut self,
+        states: &[T],
+        key: impl Fn(&T) -> u128,
+        (check, limit): (&str, usize),
+    ) -> Result<()> {
+        if const { cfg!(debug_assertions) } && self.compared < COMPARED && limit >= AMPLE_BYTES {
+            return states.iter().try_for_each(|it| self.note(key(it), fixed_hash(it), check));
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, key: u128, owner: u64, check: &str) -> Result<()> {
+        self.compared = self.compared.saturating_add(1);
+        let hash = |key: u128| ShortHash::new(fixed_hash(&key));
+        let has_room = self.owners.items().len() < KEPT;
+        self.owners.reserve(has_room.into(), &mut self.budget, |it| hash(it.0))?;
+        match self.owners.find(hash(key), |it| it.0 == key) {
+            Ok(number) if self.owners.items()[number as usize].1 != owner => {
+                let what = if check == "pack" { "key" } else { check };
+                Err(Error::broken(format_args!(
+                    "two states have the {what} {key}; `check::{check}` names them"
+                )))
+            }
+            Err(vacancy) if has_room => {
+                self.owners.add(vacancy, (key, owner), &mut self.budget).map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+}
