@@ -58,6 +58,31 @@ pub trait Cost: Copy + PartialOrd {
         if other > self { other } else { self }
     }
 
+    /// The most that a cost plus an admissible estimate can come to, with rounding, on the way along a
+    /// path that costs `self`. Under a `max_cost`, states beyond this margin are left out. `None`
+    /// leaves out only those whose own cost is too high, which is slower but always safe.
+    ///
+    /// The default is `self` if the type adds exactly, and `None` if it rounds as floats do. A type that
+    /// mixes integers with floats should give `None`, or a margin of its own.
+    fn with_rounding_margin(self) -> Option<Self> {
+        // A type that rounds ignores a cost that is added to 2¹²⁸ times itself, or overflows first only
+        // if the cost is near its maximum. One that is exact overflows long before.
+        let doublings = core::iter::successors(Some(self), |&cost| cost.checked_add(cost));
+        let rounds = doublings.take(128).any(|large| large.checked_add(self) == Some(large));
+        (!rounds || self == Self::ZERO).then_some(self)
+    }
+
+    /// This cost times a factor of 1 or more, or else something between the two.
+    #[doc(hidden)]
+    fn times(self, factor: f64) -> Self {
+        // Only addition is known, so this multiplies by the whole part, a bit at a time.
+        let whole = factor as u32;
+        (0..whole.max(1).ilog2()).rev().fold(self, |product, bit| {
+            let doubled = product.checked_add(product).unwrap_or(product);
+            doubled.checked_add(self).filter(|_| whole >> bit & 1 == 1).unwrap_or(doubled)
+        })
+    }
+
     /// Whether this is above `other` by more than rounding can explain. Only the
     /// [`check`](crate::check) module asks.
     fn clearly_exceeds(self, other: Self) -> bool {
@@ -84,13 +109,25 @@ macro_rules! integer_costs {
             fn overflow_floor(self, _other: Self) -> Self {
                 <$int>::MAX
             }
+
+            #[inline]
+            fn with_rounding_margin(self) -> Option<Self> {
+                Some(self)
+            }
+
+            /// The factor is rounded down to sixteen binary places, so the product is never too high.
+            #[inline]
+            fn times(self, factor: f64) -> Self {
+                let product = (self as u128).saturating_mul(((factor * 65_536.0) as u64).into());
+                Self::try_from(product >> 16).unwrap_or(Self::MAX).max(self)
+            }
         }
     )*};
 }
 integer_costs!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 
 macro_rules! float_costs {
-    ($($float:ty)*) => {$(
+    ($($float:ty: $moves:expr),*) => {$(
         impl Cost for $float {
             const ZERO: Self = 0.0;
 
@@ -115,13 +152,26 @@ macro_rules! float_costs {
                 <$float>::MAX
             }
 
+            /// Each addition is off by at most half an epsilon of the total, both along the path and in
+            /// an estimate that is a sum itself. This covers a million moves for `f32`, and two
+            /// billion for `f64`.
+            #[inline]
+            fn with_rounding_margin(self) -> Option<Self> {
+                Some(self * (1.0 + $moves * <$float>::EPSILON))
+            }
+
+            #[inline]
+            fn times(self, factor: f64) -> Self {
+                ((f64::from(self) * factor) as $float).min(<$float>::MAX)
+            }
+
             fn clearly_exceeds(self, other: Self) -> bool {
                 self - other > self * 1024.0 * <$float>::EPSILON
             }
         }
     )*};
 }
-float_costs!(f32 f64);
+float_costs!(f32: 1_000_000.0, f64: 2_147_483_648.0);
 
 impl<A: Cost, B: Cost> Cost for (A, B) {
     const ZERO: Self = (A::ZERO, B::ZERO);
@@ -141,6 +191,15 @@ impl<A: Cost, B: Cost> Cost for (A, B) {
             Some(first) => (first, self.1.overflow_floor(other.1)),
             None => (self.0.overflow_floor(other.0), self.1),
         }
+    }
+
+    fn with_rounding_margin(self) -> Option<Self> {
+        self.0.with_rounding_margin().zip(self.1.with_rounding_margin())
+    }
+
+    #[inline]
+    fn times(self, factor: f64) -> Self {
+        (self.0.times(factor), self.1.times(factor))
     }
 
     fn clearly_exceeds(self, other: Self) -> bool {

@@ -165,6 +165,11 @@ impl<T, A, C> Tree<T, A, C> {
         self.records.prefetch(hash);
     }
 
+    #[inline(always)]
+    pub(crate) fn prefetch_node(&self, node: Node) {
+        super::system::prefetch(self.records().as_ptr().wrapping_add(node as usize));
+    }
+
     /// As [`find`](Self::find), for a state that has been [hashed](Self::hash).
     #[inline(always)]
     pub(crate) fn find_by(

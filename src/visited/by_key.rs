@@ -68,6 +68,14 @@ impl<K, F> ByKey<K, F> {
             keyer: Keyer { key, hasher: DefaultHashBuilder::default() },
         }
     }
+
+    #[inline(always)]
+    pub(crate) fn key_of<T>(&self, state: &T) -> K
+    where
+        F: Fn(&T) -> K,
+    {
+        (self.keyer.key)(state)
+    }
 }
 
 impl<K, F> fmt::Debug for ByKey<K, F> {

@@ -1,7 +1,7 @@
 //! The default set: whole states in a hash table.
 
 use core::fmt;
-use core::hash::BuildHasher;
+use core::hash::{BuildHasher, Hash};
 
 use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
@@ -47,6 +47,15 @@ impl<T, H> Hashed<T, H> {
     #[inline]
     pub fn with_hasher(hasher: H) -> Self {
         Self { states: ValueSet::default(), hasher }
+    }
+
+    #[inline(always)]
+    pub(crate) fn hash_of(&self, state: &T) -> u64
+    where
+        T: Hash,
+        H: BuildHasher,
+    {
+        self.hasher.hash_one(state)
     }
 }
 

@@ -2,12 +2,12 @@
 
 use core::fmt;
 
-use super::sample::KeySample;
+use super::sample::{KeySample, RoundTrips};
 use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
 use super::shared::{Groups, Share, SharedBatch, SharedKeys};
 use crate::error::Result;
-use crate::space::contract::KeyWidth;
+use crate::space::contract::{self, KeyWidth};
 use crate::space::{Key, Pack};
 #[cfg(feature = "parallel")]
 use crate::store::Account;
@@ -38,6 +38,7 @@ pub struct Packed<K> {
     coder: Option<Coder<K>>,
     keys: KeyTable<K>,
     sample: KeySample,
+    round_trips: RoundTrips,
 }
 
 /// Turns states into the evenly spread keys that the table needs.
@@ -57,7 +58,7 @@ impl<K: Key> Coder<K> {
 impl<K: Key> Packed<K> {
     /// An empty set.
     pub fn new() -> Self {
-        Self { coder: None, keys: KeyTable::default(), sample: KeySample::default() }
+        Self { coder: None, keys: KeyTable::default(), sample: KeySample::default(), round_trips: RoundTrips::default() }
     }
 
     #[inline(always)]
@@ -66,6 +67,21 @@ impl<K: Key> Packed<K> {
             Some(coder) => Ok(coder),
             None => self.start(space),
         }
+    }
+
+    /// Gets ready to give [reversible keys](Self::reversible_key) for this space.
+    pub(crate) fn reset_keys<S: Pack<Key = K>>(&mut self, space: &S) -> Result<()> {
+        self.start(space).map(drop)
+    }
+
+    /// The key of `state`, for an engine that will get the state back from it.
+    #[inline(always)]
+    pub(crate) fn reversible_key<S: Pack<Key = K>>(&mut self, space: &S, state: &S::State) -> Result<K> {
+        let key = self.coder(space)?.width.pack(space, state)?;
+        if self.round_trips.is_due() {
+            contract::unpacks_to(space, key, state)?;
+        }
+        Ok(key)
     }
 
     #[inline(always)]
@@ -79,6 +95,7 @@ impl<K: Key> Packed<K> {
         let mixer = Mixer::new(width.bits());
         self.keys.reset(mixer.bits());
         self.sample.clear();
+        self.round_trips = RoundTrips::default();
         Ok(*self.coder.insert(Coder { width, mixer }))
     }
 }

@@ -1,4 +1,4 @@
-//! Noticing, in debug builds, two states with one rank or key.
+//! Testing a space's ranks, keys and encodings on a sample of the states that a search meets.
 
 use core::hash::Hash;
 
@@ -14,6 +14,7 @@ const COMPARED: u32 = 1 << 20;
 /// Under a tighter memory limit no sample is taken, so that it cannot make a search fail.
 const AMPLE_BYTES: usize = 16 << 20;
 
+/// Notices, in debug builds, two states with one rank or key.
 #[derive(Clone, Debug, Default)]
 pub(super) struct KeySample {
     owners: Interner<(u128, u64)>,
@@ -72,5 +73,19 @@ impl KeySample {
             }
             _ => Ok(()),
         }
+    }
+}
+
+/// Chooses the states to turn back from their encoding, as a test, in any build.
+#[derive(Clone, Debug, Default)]
+pub(super) struct RoundTrips(u64);
+
+impl RoundTrips {
+    /// All of the first states, and then a few. The stride is prime, so that the choice does not keep
+    /// falling on the same move.
+    #[inline(always)]
+    pub(super) fn is_due(&mut self) -> bool {
+        self.0 += 1;
+        self.0 <= 4096 || self.0.is_multiple_of(61)
     }
 }

@@ -1,22 +1,29 @@
 //! A* search.
 
+use alloc::boxed::Box;
 use core::fmt;
 use core::marker::PhantomData;
+use core::task::Poll;
 
-use super::options::best_first_options;
-use super::scratch::{Lookup, Sparse};
-use super::search::{Setup, path_to};
-use crate::answer::{AllPathsOf, PathOf};
+use super::format::NodeFormat;
+use super::lookup::{Dense, Lookup, Sparse};
+use super::options::memory_options;
+use super::setup::Setup;
 use crate::engine::support::control::{Control, NoProgress, common_options};
 use crate::error::Result;
 use crate::space::Weighted;
 use crate::stats::Stats;
+use super::improving::Improving;
+use super::path::path_to;
+use crate::answer::{AllPathsOf, PathOf};
+use crate::store::Budget;
 
 /// A* search: the cheapest path, found sooner with an estimate of the cost that remains.
 ///
 /// The heuristic must be *admissible*, never above the true remaining cost, or the path may not be
 /// the cheapest; [`check::admissible`](crate::check::admissible) tests that. It need not be
-/// consistent, since a state is reopened when a cheaper way to it turns up.
+/// consistent, since a state is reopened when a cheaper way to it turns up. Of states with the same
+/// cost plus estimate, the one with the lowest estimate goes first.
 ///
 /// **Time** and **space:** as [`Dijkstra`](crate::Dijkstra), but only for the states whose cost plus
 /// estimate is within the answer's. An inconsistent heuristic can expand a state many times.
@@ -32,23 +39,45 @@ use crate::stats::Stats;
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
 #[must_use = "an engine does nothing until it is asked a question"]
-pub struct AStar<'s, S: Weighted, H, I = Sparse, P = NoProgress> {
-    setup: Setup<'s, S>,
+#[expect(private_bounds, reason = "`V` is `()` or a `BestFirstSet`")]
+pub struct AStar<'s, S: Weighted, H, I = Sparse, P = NoProgress, V: NodeFormat<S> = ()> {
+    pub(super) setup: Setup<'s, S, V>,
     heuristic: H,
     lookup: PhantomData<I>,
-    control: Control<S::State, P>,
+    pub(super) control: Control<S::State, P>,
 }
 
 impl<'s, S: Weighted, H, I, P> AStar<'s, S, H, I, P> {
-    common_options!(AStar<'s, S, H, I, Q> { setup, heuristic, lookup });
+    memory_options!(AStar, AStar<'s, S, H, Dense, P>, AStar<'s, S, H, W::Lookup, P, W>, { heuristic });
 }
 
-impl<S: Weighted, H, I, P> fmt::Debug for AStar<'_, S, H, I, P> {
+#[expect(private_bounds, reason = "`V` is `()` or a `BestFirstSet`")]
+impl<'s, S: Weighted, H, I, P, V: NodeFormat<S>> AStar<'s, S, H, I, P, V> {
+    common_options!(AStar<'s, S, H, I, Q, V> { setup, heuristic, lookup });
+
+    /// Looks only for paths that cost at most this much.
+    pub fn max_cost(mut self, cost: S::Cost) -> Self {
+        self.setup.max_cost = Some(cost);
+        self
+    }
+
+    /// Multiplies estimates by `factor`, which usually finds a path far sooner. That path costs at
+    /// most `factor` times the cheapest. `max_cost` and `Ok(None)` stay exact, and
+    /// [`all_paths`](Self::all_paths), which gives only the cheapest, does not use the weight.
+    ///
+    /// A factor that is below 1 or not finite gives [`InvalidInput`](crate::ErrorKind::InvalidInput).
+    /// For a [`Cost`](crate::Cost) of your own, only its whole part is used.
+    pub fn weight(mut self, factor: f64) -> Self {
+        self.setup.weight = factor;
+        self
+    }
+}
+
+impl<S: Weighted, H, I, P, V: NodeFormat<S>> fmt::Debug for AStar<'_, S, H, I, P, V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.control.debug("AStar", f)
     }
 }
-best_first_options!(AStar[H] { heuristic });
 
 impl<'s, S: Weighted, H: FnMut(&S::State) -> S::Cost> AStar<'s, S, H> {
     /// A search of `space`, where `heuristic` estimates the cost from a state to the nearest goal.
@@ -57,35 +86,121 @@ impl<'s, S: Weighted, H: FnMut(&S::State) -> S::Cost> AStar<'s, S, H> {
     }
 }
 
-impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, I: Lookup<S>, P: FnMut(&Stats)>
-    AStar<'_, S, H, I, P>
+#[expect(private_bounds, reason = "`V` is `()` or a `BestFirstSet`")]
+impl<S, H, I, P, V> AStar<'_, S, H, I, P, V>
+where
+    S: Weighted,
+    H: FnMut(&S::State) -> S::Cost,
+    I: Lookup<S>,
+    P: FnMut(&Stats),
+    V: NodeFormat<S>,
 {
     /// A cheapest path to a state that satisfies `goal`, or `None` if there is none within
     /// `max_cost`.
     pub fn find(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<PathOf<S>>> {
-        self.setup.forget_closest();
+        self.setup.abandon();
         self.control.ask(|starts, meter| {
-            self.setup.begin::<I, _>(&mut self.heuristic, starts, meter)?.find(goal)
+            self.setup.begin::<I, _>(&mut self.heuristic, starts, meter)?.find(starts, goal)
         })
     }
 
-    /// Every cheapest path to a state that satisfies `goal`, or `None` if there is none within
-    /// `max_cost`. Costs must be `Ord`, because rounding makes ties between floats meaningless.
-    pub fn all_paths(
+    /// Begins a search that [`advance`](Self::advance) carries on, in place of any under way. Its
+    /// starts, `max_cost` and `weight` are fixed now.
+    pub fn begin(&mut self) -> Result<()> {
+        self.setup.abandon();
+        self.control.ask(|starts, meter| self.setup.begin_paused::<I, _>(&mut self.heuristic, starts, meter))
+    }
+
+    /// Carries on the search under way for at most this many expansions. It is `Ready` with what
+    /// [`find`](Self::find) would give, or else `Pending`.
+    ///
+    /// The search lives in the [`scratch`](Self::scratch) if there is one, so a game can keep only that
+    /// between frames and lend it to a new engine. The space, the heuristic and the goal must stay the
+    /// same; if they change, `begin` again.
+    ///
+    /// Stats, and the limits on states, expansions and memory, count the whole search. A time limit is
+    /// for this call. After a limit on time or on a count, or a cancel, the search can still go on. Any
+    /// other error ends it, as `Ready` does, and with no search under way this gives
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
+    ///
+    /// ```
+    /// use std::task::Poll;
+    /// use state_space_search::{AStar, Scratch, from_fn};
+    ///
+    /// let road = from_fn(0_usize, |&n| [n + 1, n + 2]);
+    /// let to_go = |&n: &usize| 100_usize.saturating_sub(n) / 2;
+    /// let mut scratch = Scratch::new();
+    /// AStar::new(&road, to_go).scratch(&mut scratch).begin()?;
+    ///
+    /// let path = loop {
+    ///     // One frame.
+    ///     let mut astar = AStar::new(&road, to_go).scratch(&mut scratch);
+    ///     match astar.advance(|&n| n == 100, 10)? {
+    ///         Poll::Ready(path) => break path,
+    ///         Poll::Pending => println!("heading for {}", astar.closest().unwrap().end()),
+    ///     }
+    /// };
+    /// assert_eq!(path.unwrap().cost(), 50);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn advance(
         &mut self,
         goal: impl FnMut(&S::State) -> bool,
-    ) -> Result<Option<AllPathsOf<S>>>
-    where
-        S::Cost: Ord,
-    {
-        self.setup.forget_closest();
+        expansions: u64,
+    ) -> Result<Poll<Option<PathOf<S>>>> {
         self.control.ask(|starts, meter| {
-            self.setup.begin::<I, _>(&mut self.heuristic, starts, meter)?.all_paths(goal)
+            self.setup.advance::<I, _>((&mut self.heuristic, goal), expansions, starts, meter)
         })
     }
 
-    /// The best known path to the state with the lowest estimate that the latest question met, the
-    /// cheapest such state if there are several. Use it after a limit or `Ok(None)`, to get as near
+    /// Ever cheaper paths to a state that satisfies `goal`, found one at a time, until the last is
+    /// proved the cheapest. Give a [`weight`](Self::weight): without one the first is the cheapest.
+    ///
+    /// Limits count the whole iteration, from the first call of `next`.
+    ///
+    /// ```
+    /// use state_space_search::{AStar, puzzles::SlidingTiles};
+    ///
+    /// let tiles = SlidingTiles::new(3, 3)?;
+    /// let board = tiles.board(&[8, 0, 6, 5, 4, 7, 2, 3, 1])?;
+    /// let mut astar = AStar::new(&tiles, |board| tiles.manhattan(board)).starts([board]).weight(3.0);
+    /// let mut paths = astar.improving(|&board| board == tiles.solved());
+    /// while let Some(path) = paths.next() {
+    ///     println!("{} moves, and at least {} are needed", path?.cost(), paths.lower_bound());
+    /// }
+    /// assert_eq!((paths.best().unwrap().cost(), paths.lower_bound()), (31, 31));
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn improving<'e>(
+        &'e mut self,
+        mut goal: impl FnMut(&S::State) -> bool + 'e,
+    ) -> Improving<'e, S::State, S::Action, S::Cost> {
+        self.setup.abandon();
+        // How the work after the last path went. Its error waits, so that the path is not lost.
+        let mut last_time = None;
+        Improving::new(Box::new(move |lower_bound| {
+            let (starts, meter) = self.control.parts();
+            let mut next_path = || {
+                if last_time.take().transpose()?.is_none() {
+                    meter.begin()?;
+                    self.setup.begin::<I, _>(&mut self.heuristic, starts, meter)?;
+                }
+                let mut search = self.setup.search::<I, _>(&mut self.heuristic, meter);
+                let Some(path) = search.improve(starts, &mut goal)? else { return Ok(None) };
+                last_time = Some(search.requeue(path.cost()).map(|least| {
+                    *lower_bound = if least > *lower_bound { least } else { *lower_bound };
+                }));
+                Ok(Some(path))
+            };
+            let outcome = next_path();
+            meter.end();
+            outcome
+        }))
+    }
+
+    /// The best known path to the state with the lowest estimate that the latest search has met, the
+    /// cheapest such state if there are several. Use it after a limit or `Ok(None)`, or between
+    /// calls of `advance`, to get as near
     /// as can be.
     ///
     /// It is `None` if no state has been met yet, or there is no memory for the path.
@@ -100,7 +215,28 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, I: Lookup<S>, P: FnMut(&Stats)
     /// # Ok::<(), state_space_search::Error>(())
     /// ```
     pub fn closest(&self) -> Option<PathOf<S>> {
-        let scratch = self.setup.scratch()?;
-        path_to(self.setup.space, scratch, scratch.closest?.2).ok()
+        let Setup { space, format, .. } = &self.setup;
+        let nodes = &self.setup.workspace()?.nodes;
+        let end = (nodes, nodes.closest?.2);
+        path_to((*space, &self.control.starts, format), end, &mut Budget::default()).ok()
+    }
+}
+
+impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, I: Lookup<S>, P: FnMut(&Stats)>
+    AStar<'_, S, H, I, P>
+{
+    /// Every cheapest path to a state that satisfies `goal`, or `None` if there is none within
+    /// `max_cost`. Costs must be `Ord`, because rounding makes ties between floats meaningless.
+    pub fn all_paths(
+        &mut self,
+        goal: impl FnMut(&S::State) -> bool,
+    ) -> Result<Option<AllPathsOf<S>>>
+    where
+        S::Cost: Ord,
+    {
+        self.setup.abandon();
+        self.control.ask(|starts, meter| {
+            self.setup.begin::<I, _>(&mut self.heuristic, starts, meter)?.all_paths(goal)
+        })
     }
 }

@@ -1,20 +1,19 @@
 //! Dijkstra's algorithm.
 
-use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
+use core::task::Poll;
 
-use super::options::best_first_options;
-use super::scratch::{Lookup, Sparse};
-use super::search::{Setup, Unguided};
-use crate::answer::{AllPathsOf, Distances, PathOf, Visit};
+use super::format::NodeFormat;
+use super::lookup::{Dense, Lookup, Sparse};
+use super::options::memory_options;
+use super::setup::Setup;
 use crate::engine::support::control::{Control, NoProgress, common_options};
-use crate::engine::support::cost_bounds::CostBounds;
-use crate::engine::support::visits::{Walk, into_visits};
 use crate::error::Result;
 use crate::space::Weighted;
 use crate::stats::Stats;
-use crate::store::Node;
+use super::policy::Unguided;
+use crate::answer::{AllPathsOf, Distances, PathOf};
 
 /// Dijkstra's algorithm: the cheapest path, or every state in order of cost.
 ///
@@ -36,23 +35,33 @@ use crate::store::Node;
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
 #[must_use = "an engine does nothing until it is asked a question"]
-pub struct Dijkstra<'s, S: Weighted, I = Sparse, P = NoProgress> {
-    pub(super) setup: Setup<'s, S>,
+#[expect(private_bounds, reason = "`V` is `()` or a `BestFirstSet`")]
+pub struct Dijkstra<'s, S: Weighted, I = Sparse, P = NoProgress, V: NodeFormat<S> = ()> {
+    pub(super) setup: Setup<'s, S, V>,
     lookup: PhantomData<I>,
     pub(super) control: Control<S::State, P>,
 }
 
 impl<'s, S: Weighted, I, P> Dijkstra<'s, S, I, P> {
-    common_options!(Dijkstra<'s, S, I, Q> { setup, lookup });
+    memory_options!(Dijkstra, Dijkstra<'s, S, Dense, P>, Dijkstra<'s, S, W::Lookup, P, W>, {  });
 }
 
-impl<S: Weighted, I, P> fmt::Debug for Dijkstra<'_, S, I, P> {
+#[expect(private_bounds, reason = "`V` is `()` or a `BestFirstSet`")]
+impl<'s, S: Weighted, I, P, V: NodeFormat<S>> Dijkstra<'s, S, I, P, V> {
+    common_options!(Dijkstra<'s, S, I, Q, V> { setup, lookup });
+
+    /// Looks only for paths that cost at most this much.
+    pub fn max_cost(mut self, cost: S::Cost) -> Self {
+        self.setup.max_cost = Some(cost);
+        self
+    }
+}
+
+impl<S: Weighted, I, P, V: NodeFormat<S>> fmt::Debug for Dijkstra<'_, S, I, P, V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.control.debug("Dijkstra", f)
     }
 }
-best_first_options!(Dijkstra[] {});
-into_visits!(Dijkstra[I] -> Visit<S::State, S::Cost> where S: Weighted, I: Lookup<S>);
 
 impl<'s, S: Weighted> Dijkstra<'s, S> {
     /// A search of `space`.
@@ -61,17 +70,41 @@ impl<'s, S: Weighted> Dijkstra<'s, S> {
     }
 }
 
-impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Dijkstra<'_, S, I, P> {
+#[expect(private_bounds, reason = "`V` is `()` or a `BestFirstSet`")]
+impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats), V: NodeFormat<S>> Dijkstra<'_, S, I, P, V> {
     /// A cheapest path to a state that satisfies `goal`, or `None` if there is none within
     /// `max_cost`.
     pub fn find(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<PathOf<S>>> {
-        self.control
-            .ask(|starts, meter| self.setup.begin::<I, _>(Unguided, starts, meter)?.find(goal))
+        self.setup.abandon();
+        self.control.ask(|starts, meter| {
+            self.setup.begin::<I, _>(Unguided, starts, meter)?.find(starts, goal)
+        })
     }
 
+    /// Begins a search that [`advance`](Self::advance) carries on, in place of any under way. Its
+    /// starts and `max_cost` are fixed now.
+    pub fn begin(&mut self) -> Result<()> {
+        self.setup.abandon();
+        self.control.ask(|starts, meter| self.setup.begin_paused::<I, _>(Unguided, starts, meter))
+    }
+
+    /// As [`AStar::advance`](crate::AStar::advance).
+    pub fn advance(
+        &mut self,
+        goal: impl FnMut(&S::State) -> bool,
+        expansions: u64,
+    ) -> Result<Poll<Option<PathOf<S>>>> {
+        self.control.ask(|starts, meter| {
+            self.setup.advance::<I, _>((Unguided, goal), expansions, starts, meter)
+        })
+    }
+}
+
+impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Dijkstra<'_, S, I, P> {
     /// The least cost of every state within `max_cost`, and a path to each. The answer takes over
     /// most of a [`scratch`](Self::scratch), which the next query must grow again.
     pub fn distances(&mut self) -> Result<Distances<S::State, S::Action, S::Cost>> {
+        self.setup.abandon();
         self.control
             .ask(|starts, meter| self.setup.begin::<I, _>(Unguided, starts, meter)?.distances())
     }
@@ -85,64 +118,8 @@ impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Dijkstra<'_, S, I, P> {
     where
         S::Cost: Ord,
     {
+        self.setup.abandon();
         self.control
             .ask(|starts, meter| self.setup.begin::<I, _>(Unguided, starts, meter)?.all_paths(goal))
-    }
-}
-
-#[expect(missing_debug_implementations, reason = "users cannot name it")]
-pub struct Cursor<C> {
-    progress: Option<(CostBounds<C>, usize)>,
-    /// Yielded, and not yet expanded.
-    last: Option<Node>,
-    /// The depth of each node that has been yielded.
-    depths: Vec<u32>,
-}
-
-impl<C> Default for Cursor<C> {
-    fn default() -> Self {
-        Self { progress: None, last: None, depths: Vec::new() }
-    }
-}
-
-impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Walk for Dijkstra<'_, S, I, P> {
-    type Item = Visit<S::State, S::Cost>;
-    type Cursor = Cursor<S::Cost>;
-
-    fn begin(&mut self, cursor: &mut Self::Cursor) -> Result<()> {
-        let (starts, meter) = self.control.parts();
-        meter.begin()?;
-        cursor.progress = Some(self.setup.begin::<I, _>(Unguided, starts, meter)?.progress());
-        Ok(())
-    }
-
-    #[inline]
-    fn advance(
-        &mut self,
-        Cursor { progress, last, depths }: &mut Self::Cursor,
-    ) -> Result<Option<Self::Item>> {
-        let Some(progress) = progress else { return Ok(None) };
-        let mut search = self.setup.resume::<I, _>(Unguided, &mut self.control.meter, *progress);
-        last.map_or(Ok(()), |last| search.expand(last, &mut ()))?;
-        (*last, *progress) = (search.pop()?, search.progress());
-        let Some(node) = *last else { return Ok(None) };
-
-        let (state, cost, tree) =
-            (search.state(node).clone(), search.cost(node), &search.scratch.tree);
-        let depth = tree.parent(node).map_or(0, |parent| depths[parent as usize] + 1);
-        let len = tree.len();
-        self.control.meter.budget.reserve(depths, len - depths.len())?;
-        depths.resize(len, 0);
-        depths[node as usize] = depth;
-        Ok(Some(Visit { state, depth: depth as usize, cost }))
-    }
-
-    fn end(&mut self) -> Result<()> {
-        self.control.parts().1.end();
-        Ok(())
-    }
-
-    fn work(&self) -> Stats {
-        self.stats()
     }
 }

@@ -1,32 +1,40 @@
 //! The options that both best-first engines have.
 
-/// Writes `dense`, `scratch` and `max_cost`. The type parameters between the space and the lookup go
-/// in brackets; the fields other than `setup`, `lookup` and `control` follow.
-macro_rules! best_first_options {
-    ($engine:ident[$($param:ident),*] { $($field:ident),* }) => {
-        impl<'s, S: Weighted, $($param,)* I, P> $engine<'s, S, $($param,)* I, P> {
-            /// Finds states in an array indexed by [`Rank`](crate::Rank) instead of a hash table.
-            /// The array takes four bytes a rank; for many short queries, keep it in a
-            /// [`scratch`](Self::scratch).
-            pub fn dense(self) -> $engine<'s, S, $($param,)* $crate::Dense, P>
-            where
-                S: $crate::Rank,
-            {
-                $engine { setup: self.setup, lookup: PhantomData, control: self.control, $($field: self.$field),* }
-            }
+/// Writes `dense`, `scratch` and `visited`, inside an `impl` for an engine with no visited set.
+///
+/// The arguments are the engine's type after `dense`, its type after `visited` with `W` for the set,
+/// and its fields other than `setup`, `lookup` and `control`.
+macro_rules! memory_options {
+    ($engine:ident, $dense:ty, $visited:ty, { $($field:ident),* }) => {
+        /// Finds states in an array indexed by [`Rank`](crate::Rank) instead of a hash table. The
+        /// array takes four bytes a rank; for many short queries, keep it in a
+        /// [`scratch`](Self::scratch).
+        pub fn dense(self) -> $dense
+        where
+            S: $crate::Rank,
+        {
+            let Self { setup, control, $($field,)* .. } = self;
+            $engine { setup, control, lookup: PhantomData, $($field),* }
+        }
 
-            /// Works in memory that outlives the engine. See [`Scratch`](crate::Scratch).
-            pub fn scratch(mut self, scratch: &'s mut $crate::Scratch<S::State, S::Action, S::Cost>) -> Self {
-                self.setup.lend(scratch);
-                self
-            }
+        /// Works in memory that outlives the engine. See [`Scratch`](crate::Scratch).
+        pub fn scratch(
+            mut self,
+            scratch: &'s mut $crate::Scratch<S::State, S::Action, S::Cost>,
+        ) -> Self {
+            self.setup.lend(&mut scratch.0);
+            self
+        }
 
-            /// Looks only for paths that cost at most this much.
-            pub fn max_cost(mut self, cost: S::Cost) -> Self {
-                self.setup.max_cost = Some(cost);
-                self
-            }
+        /// Keeps states as `set` would, to save memory or to take like states for one. See
+        /// [`BestFirstSet`](crate::BestFirstSet).
+        ///
+        /// It takes the place of `dense` and `scratch`, and of the questions whose answers hold
+        /// every state.
+        pub fn visited<W: $crate::BestFirstSet<S>>(self, set: W) -> $visited {
+            let Self { setup, control, $($field,)* .. } = self;
+            $engine { setup: setup.with_format(set), control, lookup: PhantomData, $($field),* }
         }
     };
 }
-pub(super) use best_first_options;
+pub(super) use memory_options;

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::search::{Problem, deepen};
+use super::search::{DeepeningSearch, Objective};
 use crate::answer::PathOf;
 use crate::engine::support::control::{Control, NoProgress, common_options};
 use crate::error::Result;
@@ -64,8 +64,8 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, P: FnMut(&Stats)> IdaStar<'_, 
     /// A cheapest path to a state that satisfies `goal`, or `None` if there is none within
     /// `max_cost`.
     pub fn find(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<PathOf<S>>> {
-        let problem = Guided { space: self.space, heuristic: &mut self.heuristic, goal };
-        self.control.ask(|starts, meter| deepen(self.space, problem, self.max_cost, starts, meter))
+        let objective = Guided { space: self.space, heuristic: &mut self.heuristic, goal };
+        self.control.ask(|starts, meter| DeepeningSearch::new((self.space, objective), self.max_cost, starts, meter)?.find())
     }
 }
 
@@ -75,7 +75,7 @@ struct Guided<'s, S, H, G> {
     goal: G,
 }
 
-impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, G: FnMut(&S::State) -> bool> Problem<S>
+impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, G: FnMut(&S::State) -> bool> Objective<S>
     for Guided<'_, S, H, G>
 {
     type Cost = S::Cost;

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::search::{Problem, deepen};
+use super::search::{DeepeningSearch, Objective};
 use crate::answer::Path;
 use crate::engine::support::control::{Control, NoProgress, common_options};
 use crate::error::Result;
@@ -64,13 +64,13 @@ impl<S: StateSpace, P: FnMut(&Stats)> Iddfs<'_, S, P> {
         goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<Path<S::State, S::Action>>> {
         self.control
-            .ask(|starts, meter| deepen(self.space, Blind(goal), self.max_depth, starts, meter))
+            .ask(|starts, meter| DeepeningSearch::new((self.space, Blind(goal)), self.max_depth, starts, meter)?.find())
     }
 }
 
 struct Blind<G>(G);
 
-impl<S: StateSpace, G: FnMut(&S::State) -> bool> Problem<S> for Blind<G> {
+impl<S: StateSpace, G: FnMut(&S::State) -> bool> Objective<S> for Blind<G> {
     type Cost = usize;
 
     fn cost(&self, _: &S::State, _: &S::Action, _: &S::State) -> usize {

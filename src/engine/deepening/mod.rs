@@ -1,9 +1,10 @@
-//! Iterative deepening. `Iddfs` is IDA* with unit costs.
+//! Iterative deepening. `Iddfs` is IDA* with unit costs, and the loop of both is in [`search`].
 
+mod current_path;
 mod ida_star;
 mod iddfs;
-mod line;
 mod search;
+mod threshold;
 
 pub use ida_star::IdaStar;
 pub use iddfs::Iddfs;

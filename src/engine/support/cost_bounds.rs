@@ -1,56 +1,73 @@
-//! Adding up costs without ever being wrong about it.
+//! Adding up costs, and comparing them with a bound, without ever being wrong about it.
 
 use crate::cost::Cost;
 use crate::error::{Error, ErrorKind, Result};
 
-/// What a search knows about the paths that it has left out for their cost.
+/// Which paths a search wants.
 #[derive(Clone, Copy)]
 pub(crate) struct CostBounds<C> {
     max_cost: Option<C>,
-    /// No path whose cost overflowed is as cheap as this.
-    overflow_floor: Option<C>,
+    /// The most that cost plus estimate can come to on a path within `max_cost`.
+    max_priority: Option<C>,
+    /// The cost of a path that is to be improved on.
+    to_beat: Option<C>,
 }
 
 impl<C: Cost> CostBounds<C> {
+    pub(crate) const NONE: Self = Self { max_cost: None, max_priority: None, to_beat: None };
+
     #[inline]
     pub(crate) fn new(max_cost: Option<C>) -> Result<Self> {
         if max_cost.is_some_and(|max| !C::ZERO.le(&max)) {
             return Err(Error::invalid("`max_cost` is negative or NaN"));
         }
-        Ok(Self { max_cost, overflow_floor: None })
+        Ok(Self { max_cost, max_priority: max_cost.and_then(C::with_rounding_margin), ..Self::NONE })
     }
 
+    /// Whether a path of this cost is wanted.
     #[inline(always)]
     pub(crate) fn allows(&self, cost: C) -> bool {
         self.max_cost.is_none_or(|max| cost <= max)
     }
 
-    /// Wants nothing dearer than `cost` from now on.
-    pub(crate) fn lower_max_cost(&mut self, cost: C) {
-        if self.allows(cost) {
-            self.max_cost = Some(cost);
-        }
-    }
-
-    /// Notes that `so_far + step` overflowed, on the way to a state that is `known` to be reachable
-    /// at some cost. Tells whether the search has lost a path that it should have followed.
-    #[cold]
-    pub(crate) fn overflowed(&mut self, so_far: C, step: C, known: Option<C>) -> bool {
-        let floor = so_far.overflow_floor(step);
-        let is_below_sum = |cost: C| cost <= floor;
-        if self.max_cost.is_some_and(is_below_sum) || known.is_some_and(is_below_sum) {
-            return false;
-        }
-        if self.overflow_floor.is_none_or(|lowest| !is_below_sum(lowest)) {
-            self.overflow_floor = Some(floor);
-        }
-        true
-    }
-
-    /// Refuses to call `cost` the least if a path that overflowed might be cheaper.
+    /// Whether a path with this cost plus estimate may lead to one that is wanted.
     #[inline(always)]
-    pub(crate) fn vouch_for(&self, cost: C) -> Result<()> {
-        if self.overflow_floor.is_some_and(|floor| cost > floor) { Err(overflow()) } else { Ok(()) }
+    pub(crate) fn is_promising(&self, priority: C) -> bool {
+        self.max_priority.is_none_or(|max| priority <= max)
+            && self.to_beat.is_none_or(|best| priority < best)
+    }
+
+    /// Wants nothing dearer than `cost`, which is allowed, from now on.
+    pub(crate) fn lower_max_cost(&mut self, cost: C) {
+        (self.max_cost, self.max_priority) = (Some(cost), cost.with_rounding_margin());
+    }
+
+    /// Wants only what is cheaper than `cost`, which is allowed, from now on.
+    pub(crate) fn beat(&mut self, cost: C) {
+        self.lower_max_cost(cost);
+        self.to_beat = Some(cost);
+    }
+
+    /// Whether a path that was dropped might have led to one that is wanted, and as cheap as `answer`.
+    pub(crate) fn is_in_doubt(&self, lost: Overflow<C>, answer: Option<C>) -> bool {
+        [self.max_cost, answer].into_iter().flatten().all(|cost| lost.to_goal < cost)
+    }
+}
+
+/// What is known of a path whose cost did not fit the cost type. Both costs are below the true ones.
+///
+/// It does no harm if its last state is also reached at no more than `to_state`.
+#[derive(Clone, Copy)]
+pub(crate) struct Overflow<C> {
+    pub(crate) to_state: C,
+    pub(crate) to_goal: C,
+}
+
+impl<C: Cost> Overflow<C> {
+    /// For a move of cost `step` after `so_far`, to a state with this estimate.
+    pub(crate) fn new(so_far: C, step: C, estimate: C) -> Result<Self> {
+        let to_state = so_far.overflow_floor(step);
+        Ok(Self { to_state, to_goal: priority(to_state, valid_estimate(estimate)?) })
     }
 }
 

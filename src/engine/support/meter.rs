@@ -88,6 +88,14 @@ impl Meter<'_> {
         if self.is_cancelled() { Err(cancelled()) } else { Ok(()) }
     }
 
+    /// Goes on from the counts of an earlier question.
+    pub(crate) fn resume(&mut self, states: u64, expansions: u64) -> Result<()> {
+        (self.stats.states, self.stats.expansions) = (states, expansions);
+        self.settle_states()?;
+        self.limit_states(self.max_states);
+        Ok(())
+    }
+
     /// Ends a question, however it went.
     #[inline]
     pub(crate) fn end(&mut self) {

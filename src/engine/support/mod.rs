@@ -6,6 +6,8 @@ pub(super) mod control;
 pub(super) mod cost_bounds;
 pub(super) mod halt;
 pub(super) mod meter;
+pub(super) mod queue;
+mod radix_heap;
 mod set_budget;
 #[cfg(any(feature = "disk", feature = "cluster"))]
 pub(super) mod signature;

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
 use crate::store::Budget;
+use crate::visited::sample::RoundTrips;
 
 /// Appends the postcard encoding of `state` to `bytes`.
 #[inline]
@@ -36,19 +37,23 @@ fn unfit(what: &str, error: postcard::Error) -> Error {
 /// Encodes states, and makes sure on a sample of them that they come back equal.
 #[derive(Clone, Debug, Default)]
 pub struct Encoder {
-    count: u64,
+    round_trips: RoundTrips,
     pub(super) bytes: Vec<u8>,
 }
 
 impl Encoder {
+    #[inline]
+    pub(crate) fn encode<T: Eq + Serialize + DeserializeOwned>(&mut self, state: &T) -> Result<&[u8]> {
+        self.bytes.clear();
+        self.push(state).map(|()| &self.bytes[..])
+    }
+
     /// Appends to [`bytes`](Self::bytes).
     #[inline]
     pub(super) fn push<T: Eq + Serialize + DeserializeOwned>(&mut self, state: &T) -> Result<()> {
         let start = self.bytes.len();
         encode(state, &mut self.bytes)?;
-        self.count += 1;
-        // The stride is prime, so that the sample does not keep falling on the same move.
-        if self.count <= 4096 || self.count.is_multiple_of(61) {
+        if self.round_trips.is_due() {
             let mut rest = &self.bytes[start..];
             if decode::<T>(&mut rest)? != *state || !rest.is_empty() {
                 return Err(changed());

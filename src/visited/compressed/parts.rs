@@ -10,14 +10,14 @@
 use alloc::vec::Vec;
 
 use crate::error::Result;
-use crate::store::{Budget, Interner, Poll, ShortHash, is_due_to_grow};
+use crate::store::{Account, Budget, Interner, ShortHash, bytes_of, is_due_to_grow};
 
 /// A part's number plus one, with this bit if it is a pair. Zero is no part.
 type Id = u32;
 const PAIR: Id = 1 << 31;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Parts {
+pub(crate) struct Parts {
     /// A word below its position, or the ids of the two halves of a pair.
     table: Interner<u64>,
     /// The words of the first string.
@@ -26,7 +26,6 @@ pub(super) struct Parts {
     recent: Vec<(u64, Id)>,
     /// One level of the tree, each subtree as an id or a pair that has not been numbered yet.
     level: Vec<u64>,
-    pub(super) budget: Budget,
 }
 
 fn hash(part: &u64) -> ShortHash {
@@ -45,25 +44,24 @@ fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {
 
 impl Parts {
     /// The bytes held.
-    pub(super) fn bytes(&self) -> usize {
-        use crate::store::bytes_of;
+    pub(crate) fn bytes(&self) -> usize {
         self.table.bytes() + bytes_of(&self.base) + bytes_of(&self.recent) + bytes_of(&self.level)
     }
 
-    pub(super) fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+    pub(crate) fn grow_ahead(&mut self, account: &mut dyn Account) -> Result<()> {
         let room = self.table.room();
         let wanted = if is_due_to_grow(self.table.items().len(), room) { room + 1 } else { 0 };
-        self.table.reserve(wanted, &mut (&mut self.budget, poll), hash)
+        self.table.reserve(wanted, account, hash)
     }
 
     /// The root of `bytes`. Strings have the same root only if they are equal.
-    pub(super) fn root(&mut self, bytes: &[u8]) -> Result<u64> {
+    pub(crate) fn root(&mut self, bytes: &[u8], budget: &mut Budget) -> Result<u64> {
         let mut len = bytes.len() / 4 + 2;
         if len > self.level.len() {
-            self.make_room(bytes, len)?;
+            self.make_room(bytes, len, budget)?;
         }
-        self.table.reserve(2 * len, &mut self.budget, hash)?;
-        let Self { table, base, recent, level, budget } = self;
+        self.table.reserve(2 * len, budget, hash)?;
+        let Self { table, base, recent, level } = self;
         let mut number = |place: usize, part: u64| -> Result<Id> {
             if recent[place].0 != part {
                 let found = table.find(hash(&part), |&known| known == part);
@@ -99,16 +97,16 @@ impl Parts {
     }
 
     #[cold]
-    fn make_room(&mut self, bytes: &[u8], len: usize) -> Result<()> {
+    fn make_room(&mut self, bytes: &[u8], len: usize, budget: &mut Budget) -> Result<()> {
         if u32::try_from(bytes.len()).is_err() {
             return Err(crate::Error::invalid("`Compressed` takes states of less than 4 GiB"));
         }
         // Halving a level rounds up, which adds at most one place for each of 32 levels.
         let (more, places) = (len - self.level.len(), 2 * len + 32);
-        self.budget.reserve(&mut self.base, more)?;
-        self.budget.reserve(&mut self.level, more)?;
+        budget.reserve(&mut self.base, more)?;
+        budget.reserve(&mut self.level, more)?;
         let more_places = places - self.recent.len();
-        self.budget.reserve(&mut self.recent, more_places)?;
+        budget.reserve(&mut self.recent, more_places)?;
         if self.base.is_empty() {
             self.base.extend(words(bytes));
         }
@@ -119,7 +117,7 @@ impl Parts {
     }
 
     /// Replaces the contents of `bytes` with the string that has this root.
-    pub(super) fn restore(&self, root: u64, bytes: &mut Vec<u8>) {
+    pub(crate) fn restore(&self, root: u64, bytes: &mut Vec<u8>) {
         bytes.clear();
         bytes.extend(self.base.iter().flat_map(|word| word.to_le_bytes()));
         self.apply(root, bytes.as_chunks_mut().0);
@@ -151,9 +149,10 @@ mod tests {
     #[test]
     fn a_root_stands_for_exactly_one_string() {
         let (mut parts, mut rng) = (Parts::default(), fastrand::Rng::with_seed(1));
+        let budget = &mut Budget::default();
         let (mut roots, mut string, mut back) = (HashMap::new(), std::vec![7; 9], Vec::new());
         for _ in 0..20_000 {
-            let root = parts.root(&string).unwrap();
+            let root = parts.root(&string, budget).unwrap();
             assert_eq!(*roots.entry(string.clone()).or_insert(root), root);
             match rng.u8(..8) {
                 0 => string.resize(rng.usize(..70), 0),
@@ -164,6 +163,6 @@ mod tests {
             parts.restore(root, &mut back);
             assert_eq!(back, string);
         }
-        assert_eq!(parts.bytes(), parts.budget.held());
+        assert_eq!(parts.bytes(), budget.held());
     }
 }

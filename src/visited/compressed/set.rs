@@ -52,11 +52,13 @@ use crate::visited::set::{LayerCodec, VisitedSet, batch_size_for};
 /// ```
 #[derive(Clone)]
 pub struct Compressed {
-    pub(super) encoder: Encoder,
-    pub(super) parts: Parts,
+    pub(crate) encoder: Encoder,
+    pub(crate) parts: Parts,
     pub(super) roots: KeyTable<u64>,
     /// The roots of a batch.
     batch: Vec<u64>,
+    /// Pays for all but the roots.
+    budget: Budget,
     limit: usize,
 }
 
@@ -69,17 +71,15 @@ pub(super) fn spread(root: u64) -> u64 {
 impl Compressed {
     /// An empty set.
     pub fn new() -> Self {
-        let (encoder, parts, batch) = Default::default();
+        let (encoder, parts, batch, budget) = Default::default();
         let roots = KeyTable::new(u64::BITS, Budget::default());
-        Self { encoder, parts, roots, batch, limit: usize::MAX }
+        Self { encoder, parts, roots, batch, budget, limit: usize::MAX }
     }
 
     /// The integer that stands for `state` until the next reset.
     #[inline]
-    pub(crate) fn root<T: Eq + Serialize + DeserializeOwned>(&mut self, state: &T) -> Result<u64> {
-        self.encoder.bytes.clear();
-        self.encoder.push(state)?;
-        self.parts.root(&self.encoder.bytes)
+    fn root<T: Eq + Serialize + DeserializeOwned>(&mut self, state: &T) -> Result<u64> {
+        self.parts.root(self.encoder.encode(state)?, &mut self.budget)
     }
 
     /// The state for which `root` stands.
@@ -93,8 +93,8 @@ impl Compressed {
     #[inline]
     fn divide_limit(&mut self) {
         let others = |bytes| if self.limit == usize::MAX { 0 } else { bytes };
-        self.parts.budget.limit = self.limit.saturating_sub(others(self.roots.bytes()));
-        self.roots.budget.limit = self.limit.saturating_sub(others(self.parts.budget.held()));
+        self.budget.limit = self.limit.saturating_sub(others(self.roots.bytes()));
+        self.roots.budget.limit = self.limit.saturating_sub(others(self.budget.held()));
     }
 
     fn insert_roots(&mut self, is_new: &mut [bool]) -> Result<()> {
@@ -144,7 +144,7 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> VisitedSet<S> for Compr
     }
 
     fn memory_bytes(&self) -> usize {
-        self.parts.budget.held() + self.roots.bytes()
+        self.budget.held() + self.roots.bytes()
     }
 
     /// Small batches keep the whole states that wait in them few, and in cache.
@@ -156,7 +156,7 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> VisitedSet<S> for Compr
         self.batch.clear();
         for state in states {
             let root = self.root(state)?;
-            self.parts.budget.push(&mut self.batch, root)?;
+            self.budget.push(&mut self.batch, root)?;
         }
         self.insert_roots(is_new)
     }
@@ -167,7 +167,7 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> VisitedSet<S> for Compr
     }
 
     fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
-        self.parts.grow_ahead(poll)?;
+        self.parts.grow_ahead(&mut (&mut self.budget, &mut *poll as Poll))?;
         self.divide_limit();
         self.roots.grow_ahead(poll)
     }

@@ -13,7 +13,7 @@ use super::parts::Parts;
 use super::set::{Compressed, spread};
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Account, Poll};
+use crate::store::{Account, Budget, Poll};
 use crate::visited::shared::{Groups, Share, Shared, SharedBatch, SharedKeys};
 
 /// The states encoded between two turns at the parts.
@@ -21,20 +21,20 @@ const TURN: usize = 64;
 
 #[expect(missing_debug_implementations, reason = "users cannot name it")]
 pub struct SharedCompressed {
-    parts: Mutex<Parts>,
+    parts: Mutex<(Parts, Budget)>,
     roots: SharedKeys<u64>,
 }
 
 impl SharedCompressed {
     /// Poison means that another thread has panicked, and its panic is on its way to the caller.
-    fn parts(&self) -> MutexGuard<'_, Parts> {
+    fn parts(&self) -> MutexGuard<'_, (Parts, Budget)> {
         self.parts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Shared for SharedCompressed {
     fn bytes(&self) -> usize {
-        self.parts().bytes() + self.roots.bytes()
+        self.parts().0.bytes() + self.roots.bytes()
     }
 }
 
@@ -44,11 +44,10 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Share<S> for Compressed
 
     fn share(&mut self, _: &S, shard_bits: u32, account: &mut dyn Account) -> Result<Self::Shared> {
         let roots = SharedKeys::new(&mut self.roots, shard_bits, account)?;
-        let mut parts = take(&mut self.parts);
-        parts.budget = account.budget().share();
-        parts.budget.claim(parts.bytes())?;
+        let (parts, mut budget) = (take(&mut self.parts), account.budget().share());
+        budget.claim(parts.bytes())?;
         *self = Self::new();
-        Ok(SharedCompressed { parts: Mutex::new(parts), roots })
+        Ok(SharedCompressed { parts: Mutex::new((parts, budget)), roots })
     }
 
     fn insert_shared(
@@ -66,16 +65,17 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Share<S> for Compressed
                 encoder.push(state)?;
                 *end = encoder.bytes.len();
             }
-            let mut parts = shared.parts();
+            let (parts, budget) = &mut *shared.parts();
             for ends in ends[..=states.len()].windows(2) {
-                roots.push(parts.root(&encoder.bytes[ends[0]..ends[1]])?);
+                roots.push(parts.root(&encoder.bytes[ends[0]..ends[1]], budget)?);
             }
         }
         shared.roots.insert(groups, batch, |n| Ok(spread(roots[n])))
     }
 
     fn grow_shared(&self, shared: &Self::Shared, poll: Poll) -> Result<()> {
-        shared.parts().grow_ahead(poll)?;
-        shared.roots.grow_ahead(poll)
+        shared.roots.grow_ahead(poll)?;
+        let (parts, budget) = &mut *shared.parts();
+        parts.grow_ahead(&mut (budget, poll as Poll))
     }
 }

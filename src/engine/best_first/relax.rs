@@ -1,0 +1,140 @@
+//! The second half of the textbook loop: keeping each successor that is new or cheaper than before.
+//!
+//! This code does not depend on the type of the space, so searches share it.
+
+use core::hash::Hash;
+
+use super::format::Encoded;
+use super::policy::Guide;
+use super::workspace::{Candidate, Located, Nodes, Workspace};
+use crate::cost::Cost;
+use crate::engine::support::cost_bounds::{self, valid_estimate};
+use crate::engine::support::meter::Meter;
+use crate::error::Result;
+use crate::store::{Budget, Node, Vacancy};
+
+/// Is shown each move that is as good as any to its target so far.
+pub(super) trait MoveLog<A, C> {
+    fn note(&mut self, ends: (Node, Node), action: &A, cost: C, budget: &mut Budget) -> Result<()>;
+}
+
+pub(super) struct NoLog;
+
+impl<A, C> MoveLog<A, C> for NoLog {
+    #[inline(always)]
+    fn note(&mut self, _: (Node, Node), _: &A, _: C, _: &mut Budget) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl<N: Eq + Hash, X: Encoded<Item = N>, A, C: Cost> Workspace<N, X, A, C> {
+    /// Relaxes the candidates. A time limit or a cancel leaves them all done or all waiting.
+    #[inline(never)]
+    pub(super) fn relax<const RANKED: bool, G: Guide<X::State, C>>(
+        &mut self,
+        guide: &mut G,
+        log: &mut impl MoveLog<A, C>,
+        meter: &mut Meter,
+    ) -> Result<()> {
+        if const { !RANKED } {
+            self.nodes.tree.reserve(self.candidates.len(), meter)?;
+        }
+        if !self.overflowed.is_empty() {
+            self.sift_overflowed(guide, &mut meter.budget)?;
+        }
+        let Self { nodes, candidates, .. } = self;
+        let (known, budget) = (nodes.tree.len(), &mut meter.budget);
+        for Candidate { to, from, action, cost } in candidates.drain(..) {
+            let found = nodes.find(&to, RANKED)?;
+            match found {
+                Ok(node) if cost < nodes.tree.at(node).cost => {}
+                Err(_) if nodes.policy.bounds.allows(cost) => {}
+                Ok(node) if cost == nodes.tree.at(node).cost => {
+                    log.note((from, node), &action, cost, budget)?;
+                    continue;
+                }
+                _ => continue,
+            }
+            let estimate = valid_estimate(guide.estimate(to.encoded.state()))?;
+            let node = *found.as_ref().unwrap_or(&(nodes.tree.len() as Node));
+            log.note((from, node), &action, cost, budget)?;
+            let is_reopened = match found {
+                Ok(node) => nodes.improve(node, (from, action), cost)?,
+                Err(vacancy) => {
+                    nodes.add((to, vacancy), Some((from, action)), cost, budget).map(|_| false)?
+                }
+            };
+            nodes.open::<_, G>(node, (cost, estimate), is_reopened, budget)?;
+        }
+        meter.count_states((nodes.tree.len() - known) as u64)
+    }
+
+    /// Adds a start, unless it is a repeat.
+    #[inline(never)]
+    pub(super) fn add_start<G: Guide<X::State, C>>(
+        &mut self,
+        start: Located<X>,
+        guide: &mut G,
+        meter: &mut Meter,
+    ) -> Result<()> {
+        let (is_ranked, nodes) = (self.nodes.ranks.count > 0, &mut self.nodes);
+        nodes.tree.reserve(usize::from(!is_ranked), meter)?;
+        let Err(vacancy) = nodes.find(&start, is_ranked)? else { return Ok(()) };
+        meter.count_state()?;
+        let estimate = valid_estimate(guide.estimate(start.encoded.state()))?;
+        let node = nodes.add((start, vacancy), None, C::ZERO, &mut meter.budget)?;
+        nodes.open::<_, G>(node, (C::ZERO, estimate), false, &mut meter.budget)
+    }
+}
+
+impl<N, A, C: Cost> Nodes<N, A, C> {
+    #[inline(always)]
+    fn add(
+        &mut self,
+        (state, vacancy): (Located<impl Encoded<Item = N>>, Option<Vacancy>),
+        link: Option<(Node, A)>,
+        cost: C,
+        budget: &mut Budget,
+    ) -> Result<Node> {
+        let is_ranked = vacancy.is_none();
+        let node = self.tree.add((state.encoded.into_item(), vacancy), link, cost, budget)?;
+        if is_ranked {
+            self.ranks.set(state.place, node);
+        }
+        Ok(node)
+    }
+
+    /// Gives a node a cheaper way in, and tells whether it had been expanded.
+    #[inline(always)]
+    fn improve(&mut self, node: Node, (from, action): (Node, A), cost: C) -> Result<bool> {
+        if cost < self.tree.at(from).cost || (node as usize) < self.tree.roots() {
+            let cause = "`Cost::checked_add`, which made a sum smaller";
+            return Err(cost_bounds::invalid("a move's cost", cause));
+        }
+        let was_closed = self.tree.at(node).is_closed();
+        self.has_reopened |= was_closed;
+        self.tree.relink(node, from, action, cost);
+        Ok(was_closed)
+    }
+
+    /// Queues a node, if it is promising.
+    #[inline(always)]
+    pub(super) fn open<T, G: Guide<T, C>>(
+        &mut self,
+        node: Node,
+        (cost, estimate): (C, C),
+        is_reopened: bool,
+        budget: &mut Budget,
+    ) -> Result<()> {
+        if !G::ESTIMATES {
+            return self.queue.push((cost, C::ZERO), node, budget);
+        }
+        if self.closest.is_none_or(|(lowest, at, _)| (estimate, cost) < (lowest, at)) {
+            self.closest = Some((estimate, cost, node));
+        }
+        match self.policy.priority(cost, estimate, is_reopened) {
+            Some(priority) => self.queue.push((priority, estimate), node, budget),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The bound of one iteration, and what it has left out.
+
+use core::hash::Hash;
+
+use crate::cost::Cost;
+use crate::engine::support::cost_bounds::{CostBounds, Overflow};
+use crate::engine::support::meter::Meter;
+use crate::error::Result;
+use crate::store::{Interner, ShortHash, fixed_hash};
+
+pub(super) struct Threshold<C> {
+    pub(super) bounds: CostBounds<C>,
+    /// The most cost plus estimate that this iteration follows.
+    pub(super) now: C,
+    /// The least that it has cut off.
+    next: Option<C>,
+}
+
+impl<C: Cost> Threshold<C> {
+    pub(super) fn new(bounds: CostBounds<C>) -> Self {
+        Self { bounds, now: C::ZERO, next: None }
+    }
+
+    /// Whether to follow a path of this cost and priority. Cycles do not raise the next threshold, so a
+    /// finite space runs out of them.
+    #[inline(always)]
+    pub(super) fn admits(&mut self, (cost, priority): (C, C), is_cycle: impl FnOnce() -> bool) -> bool {
+        if priority <= self.now {
+            return self.bounds.allows(cost);
+        }
+        if self.next.is_none_or(|next| priority < next) {
+            self.cut_off((cost, priority), is_cycle);
+        }
+        false
+    }
+
+    #[cold]
+    #[inline(always)]
+    fn cut_off(&mut self, (cost, priority): (C, C), is_cycle: impl FnOnce() -> bool) {
+        if self.bounds.allows(cost) && self.bounds.is_promising(priority) && !is_cycle() {
+            self.next = Some(priority);
+        }
+    }
+
+    /// Moves on to the next iteration, and tells whether there is one.
+    pub(super) fn raise(&mut self) -> bool {
+        self.next.take().map(|next| self.now = next).is_some()
+    }
+}
+
+/// The states to which the cost of some path overflowed. It is empty in nearly every search.
+pub(super) struct LostStates<T, C>(Interner<LostState<T, C>>);
+
+struct LostState<T, C> {
+    state: T,
+    /// The cheapest of those paths.
+    overflow: Overflow<C>,
+    /// The least cost at which the state has been reached since.
+    reached: Option<C>,
+}
+
+fn hash<T: Hash>(state: &T) -> ShortHash {
+    ShortHash::new(fixed_hash(state))
+}
+
+impl<T: Eq + Hash, C: Cost> LostStates<T, C> {
+    pub(super) fn new() -> Self {
+        Self(Interner::default())
+    }
+
+    #[inline(always)]
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.items().is_empty()
+    }
+
+    #[cold]
+    pub(super) fn add(&mut self, state: T, overflow: Overflow<C>, meter: &mut Meter) -> Result<()> {
+        self.0.reserve(1, meter, |lost| hash(&lost.state))?;
+        match self.0.find(hash(&state), |lost| lost.state == state) {
+            Ok(number) => {
+                let known = &mut self.0.items_mut()[number as usize].overflow;
+                *known = if overflow.to_state < known.to_state { overflow } else { *known };
+            }
+            Err(vacancy) => {
+                self.0.add(vacancy, LostState { state, overflow, reached: None }, &mut meter.budget)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    pub(super) fn note_reached(&mut self, state: &T, cost: C) {
+        if let Ok(number) = self.0.find(hash(state), |lost| lost.state == *state) {
+            let reached = &mut self.0.items_mut()[number as usize].reached;
+            *reached = Some(reached.filter(|&least| least < cost).unwrap_or(cost));
+        }
+    }
+
+    /// Whether a path that overflowed might lead to a better answer.
+    pub(super) fn cast_doubt(&self, bounds: &CostBounds<C>, answer: Option<C>) -> bool {
+        self.0.items().iter().any(|&LostState { overflow, reached, .. }| {
+            reached.is_none_or(|cost| cost > overflow.to_state) && bounds.is_in_doubt(overflow, answer)
+        })
+    }
+}

@@ -1,0 +1,224 @@
+//! A priority queue for integer keys that mostly rise.
+//!
+//! Keys up to a *floor* wait in order, in the *front*. A greater key goes in the bucket named by its
+//! highest digit that differs from the floor's. When the front runs out, the lowest bucket takes its
+//! place and the floor rises. If that bucket is large, most of its keys go back, to lower digits. So a
+//! key moves only a few times, and only once if costs are small.
+
+use alloc::collections::BinaryHeap;
+use alloc::vec::Vec;
+use core::cmp::Reverse;
+use core::mem::take;
+
+use crate::error::{Error, Result};
+use crate::store::{Budget, Node, bytes_of};
+
+const DIGIT_BITS: u32 = 6;
+const DIGITS: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
+const RADIX: usize = 1 << DIGIT_BITS;
+
+/// A bucket is a list of chunks of this many entries, so that it is read in runs.
+const CHUNK: u32 = 16;
+
+/// A bucket of up to this many entries is quicker to sort than to spread.
+const SMALL_BUCKET: usize = 16;
+
+/// How far into the front a push looks for its place.
+const NEAR_THE_TOP: usize = 48;
+
+/// Entries leave in the order of their fields.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Entry {
+    pub(crate) key: u64,
+    pub(crate) tie: u32,
+    pub(crate) node: Node,
+}
+
+impl Entry {
+    #[inline(always)]
+    fn rank(self) -> u128 {
+        u128::from(self.key) << 64 | u128::from(self.tie)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct RadixHeap {
+    floor: u64,
+    /// Sorted, the least last.
+    front: Vec<Entry>,
+    /// The keys up to the floor whose place was deep in the front.
+    stragglers: BinaryHeap<Reverse<Entry>>,
+    /// For each digit, a bit for each of its buckets that holds anything.
+    occupied: [u64; DIGITS],
+    /// For each bucket, where in `chunks` its entries end, or zero.
+    ends: Vec<u32>,
+    /// The first entry of a chunk is a link: its `node` is where the bucket's earlier entries end.
+    chunks: Vec<Entry>,
+    /// Where the first unused chunk ends, or zero. These are linked in the same way.
+    free: u32,
+}
+
+impl RadixHeap {
+    pub(crate) fn bytes(&self) -> usize {
+        let stragglers = self.stragglers.capacity() * size_of::<Entry>();
+        bytes_of(&self.front) + stragglers + bytes_of(&self.ends) + bytes_of(&self.chunks)
+    }
+
+    pub(crate) fn clear(&mut self) {
+        while let Some(bucket) = self.take_lowest_bucket() {
+            self.ends[bucket] = 0;
+        }
+        self.front.clear();
+        self.stragglers.clear();
+        self.chunks.clear();
+        (self.floor, self.free) = (0, 0);
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&mut self, entry: Entry, budget: &mut Budget) -> Result<()> {
+        if entry.key > self.floor { self.file(entry, budget) } else { self.push_in_front(entry, budget) }
+    }
+
+    /// The least entry.
+    #[inline(always)]
+    pub(crate) fn peek(&mut self, budget: &mut Budget) -> Result<Option<Entry>> {
+        if self.front.is_empty() || !self.stragglers.is_empty() {
+            self.refill(budget)?;
+        }
+        Ok(self.front.last().copied())
+    }
+
+    /// An entry that is at hand, and has no more than about `later` others before it.
+    #[inline(always)]
+    pub(crate) fn upcoming(&self, later: usize) -> Option<Entry> {
+        self.front.get(self.front.len().wrapping_sub(later + 1)).copied()
+    }
+
+    /// Removes the entry that was just seen, and tells whether there was one.
+    #[inline(always)]
+    pub(crate) fn pop(&mut self) -> bool {
+        self.front.pop().is_some()
+    }
+
+    /// An entry goes ahead of its equals, which makes a search dive along a plateau.
+    fn push_in_front(&mut self, entry: Entry, budget: &mut Budget) -> Result<()> {
+        if self.upcoming(NEAR_THE_TOP).is_some_and(|deep| deep.rank() < entry.rank()) {
+            return push_on_heap(&mut self.stragglers, Reverse(entry), budget);
+        }
+        budget.push(&mut self.front, entry)?;
+        let mut place = self.front.len() - 1;
+        while place > 0 && self.front[place - 1].rank() < entry.rank() {
+            self.front[place] = self.front[place - 1];
+            place -= 1;
+        }
+        self.front[place] = entry;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn file(&mut self, entry: Entry, budget: &mut Budget) -> Result<()> {
+        let digit = ((entry.key ^ self.floor) | 1).ilog2() / DIGIT_BITS;
+        let value = (entry.key >> (digit * DIGIT_BITS)) as usize % RADIX;
+        let bucket = digit as usize * RADIX + value;
+        let mut end = self.ends.get(bucket).copied().unwrap_or(0);
+        if end.is_multiple_of(CHUNK) {
+            end = self.add_chunk(end, budget)?;
+            self.occupied[digit as usize] |= 1 << value;
+        }
+        self.chunks[end as usize] = entry;
+        self.ends[bucket] = end + 1;
+        Ok(())
+    }
+
+    /// Links a chunk to the entries that end at `earlier`, and gives the place of its first entry.
+    #[inline]
+    fn add_chunk(&mut self, earlier: u32, budget: &mut Budget) -> Result<u32> {
+        if self.free == 0 {
+            self.allocate_chunk(budget)?;
+        }
+        let start = self.free - CHUNK;
+        self.free = core::mem::replace(&mut self.chunks[start as usize].node, earlier);
+        Ok(start + 1)
+    }
+
+    #[inline(never)]
+    fn allocate_chunk(&mut self, budget: &mut Budget) -> Result<()> {
+        if self.ends.is_empty() {
+            self.ends = budget.filled(0, DIGITS * RADIX)?;
+        }
+        let end = (self.chunks.len() as u32).checked_add(CHUNK).ok_or_else(Error::too_many_states)?;
+        budget.reserve(&mut self.chunks, CHUNK as usize)?;
+        self.chunks.extend_from_slice(&[Entry::default(); CHUNK as usize]);
+        self.free = end;
+        Ok(())
+    }
+
+    /// Marks the lowest bucket as empty, and gives its number.
+    #[inline(always)]
+    fn take_lowest_bucket(&mut self) -> Option<usize> {
+        let (digit, bits) = self.occupied.iter_mut().enumerate().find(|(_, bits)| **bits != 0)?;
+        let value = bits.trailing_zeros() as usize;
+        *bits &= *bits - 1;
+        Some(digit * RADIX + value)
+    }
+
+    /// Brings the least entry, if there is any, to the top of the front.
+    fn refill(&mut self, budget: &mut Budget) -> Result<()> {
+        if let Some(&Reverse(straggler)) = self.stragglers.peek() {
+            if self.front.last().is_none_or(|top| straggler.rank() < top.rank()) {
+                budget.push(&mut self.front, straggler)?;
+                self.stragglers.pop();
+            }
+            return Ok(());
+        }
+        let Some(bucket) = self.take_lowest_bucket() else { return Ok(()) };
+        let mut end = take(&mut self.ends[bucket]);
+        while end != 0 {
+            let start = (end - 1) / CHUNK * CHUNK;
+            let entries = &self.chunks[start as usize + 1..end as usize];
+            budget.reserve(&mut self.front, entries.len())?;
+            self.front.extend(entries.iter().rev());
+            end = core::mem::replace(&mut self.chunks[start as usize].node, self.free);
+            self.free = start + CHUNK;
+        }
+        // The keys in a bucket of the lowest digit are all equal.
+        if bucket >= RADIX && self.front.len() > SMALL_BUCKET {
+            self.keep_only_the_least(budget)?;
+        }
+        self.front.reverse();
+        self.front.sort_unstable_by_key(|entry| Reverse(entry.rank()));
+        self.floor = self.front[0].key;
+        Ok(())
+    }
+
+    fn keep_only_the_least(&mut self, budget: &mut Budget) -> Result<()> {
+        self.floor = self.front.iter().map(|entry| entry.key).fold(u64::MAX, u64::min);
+        let mut kept = 0;
+        for index in 0..self.front.len() {
+            let entry = self.front[index];
+            if entry.key == self.floor {
+                self.front[kept] = entry;
+                kept += 1;
+            } else {
+                self.file(entry, budget)?;
+            }
+        }
+        self.front.truncate(kept);
+        Ok(())
+    }
+}
+
+#[inline(never)]
+pub(crate) fn push_on_heap<T: Ord>(
+    heap: &mut BinaryHeap<T>,
+    item: T,
+    budget: &mut Budget,
+) -> Result<()> {
+    let (len, size) = (heap.len(), size_of::<T>());
+    if len == heap.capacity() {
+        let more = len.max(32);
+        budget.replace(len * size, (len + more) * size, || heap.try_reserve_exact(more).ok())?;
+    }
+    heap.push(item);
+    Ok(())
+}
