@@ -136,6 +136,33 @@ pub fn pack<S: Pack<State: Debug>>(space: &S, max_states: usize) -> Result<usize
     })
 }
 
+/// Checks that states come back equal from `Serialize` and `Deserialize`, and that equal states are
+/// written alike, as [`Compressed`](crate::visited::Compressed) needs.
+///
+/// Needs the `serde` feature.
+#[cfg(feature = "serde")]
+pub fn compressed<S>(space: &S, max_states: usize) -> Result<usize>
+where
+    S: StateSpace<State: Debug + serde::Serialize + serde::de::DeserializeOwned>,
+{
+    use crate::visited::compressed::{decode, encode};
+
+    let mut encodings = Map::default();
+    let mut check = |state: &S::State| {
+        let mut bytes = Vec::new();
+        encode(state, &mut bytes)?;
+        let back: S::State = decode(&mut &bytes[..])?;
+        ensure!(back == *state, "{state:?} comes back from its encoding as {back:?}");
+        let known = encodings.entry(back).or_insert_with(|| bytes.clone());
+        ensure!(*known == bytes, "{state:?} is written in two ways, though it is one state");
+        Ok(())
+    };
+    each_state(space, max_states, |state| {
+        check(state)?;
+        crate::space::each_move(space, state, |_, next| check(&next))
+    })
+}
+
 /// Checks that every move can be undone by one move.
 pub fn undirected<S: Undirected<State: Debug>>(space: &S, max_states: usize) -> Result<usize> {
     each_state(space, max_states, |state| leads_back(space, space, state, "none leads back"))

@@ -101,3 +101,16 @@ fn key_too_wide(key: u128, bits: u32) -> Error {
         "a state has the key {key:#x}, which is wider than the {bits} bits that `key_bits` declares"
     ))
 }
+
+/// Makes sure that `key` gives `state` back.
+#[inline(never)]
+pub(crate) fn unpacks_to<S: Pack>(space: &S, key: S::Key, state: &S::State) -> Result<()> {
+    if space.unpack(key) == *state { Ok(()) } else { Err(wrong_unpack(key.widen())) }
+}
+
+#[cold]
+fn wrong_unpack(key: u128) -> Error {
+    Error::broken(format_args!(
+        "`unpack` does not give back the state with the key {key}; `check::pack` names it"
+    ))
+}

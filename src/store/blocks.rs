@@ -17,6 +17,7 @@ pub(crate) struct Blocks<T> {
 }
 
 /// A position in a [`Blocks`]. The default is its beginning.
+#[cfg(feature = "cluster")]
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Place {
     block: usize,
@@ -97,6 +98,7 @@ impl<T> Blocks<T> {
     }
 
     /// The item at `place`, which moves on. Items pushed after a `None` will still be read.
+    #[cfg(feature = "cluster")]
     #[inline]
     pub(crate) fn read(&self, place: &mut Place) -> Option<&T> {
         while place.offset == self.block(place.block).len() {

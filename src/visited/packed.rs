@@ -58,7 +58,12 @@ impl<K: Key> Coder<K> {
 impl<K: Key> Packed<K> {
     /// An empty set.
     pub fn new() -> Self {
-        Self { coder: None, keys: KeyTable::default(), sample: KeySample::default(), round_trips: RoundTrips::default() }
+        Self {
+            coder: None,
+            keys: KeyTable::default(),
+            sample: KeySample::default(),
+            round_trips: RoundTrips::default(),
+        }
     }
 
     #[inline(always)]
@@ -76,7 +81,11 @@ impl<K: Key> Packed<K> {
 
     /// The key of `state`, for an engine that will get the state back from it.
     #[inline(always)]
-    pub(crate) fn reversible_key<S: Pack<Key = K>>(&mut self, space: &S, state: &S::State) -> Result<K> {
+    pub(crate) fn reversible_key<S: Pack<Key = K>>(
+        &mut self,
+        space: &S,
+        state: &S::State,
+    ) -> Result<K> {
         let key = self.coder(space)?.width.pack(space, state)?;
         if self.round_trips.is_due() {
             contract::unpacks_to(space, key, state)?;

@@ -6,16 +6,16 @@ use core::marker::PhantomData;
 use core::task::Poll;
 
 use super::format::NodeFormat;
+use super::improving::Improving;
 use super::lookup::{Dense, Lookup, Sparse};
 use super::options::memory_options;
+use super::path::path_to;
 use super::setup::Setup;
+use crate::answer::{AllPathsOf, PathOf};
 use crate::engine::support::control::{Control, NoProgress, common_options};
 use crate::error::Result;
 use crate::space::Weighted;
 use crate::stats::Stats;
-use super::improving::Improving;
-use super::path::path_to;
-use crate::answer::{AllPathsOf, PathOf};
 use crate::store::Budget;
 
 /// A* search: the cheapest path, found sooner with an estimate of the cost that remains.
@@ -48,7 +48,9 @@ pub struct AStar<'s, S: Weighted, H, I = Sparse, P = NoProgress, V: NodeFormat<S
 }
 
 impl<'s, S: Weighted, H, I, P> AStar<'s, S, H, I, P> {
-    memory_options!(AStar, AStar<'s, S, H, Dense, P>, AStar<'s, S, H, W::Lookup, P, W>, { heuristic });
+    memory_options!(AStar, AStar<'s, S, H, Dense, P>, AStar<'s, S, H, W::Lookup, P, W>, {
+        heuristic
+    });
 }
 
 #[expect(private_bounds, reason = "`V` is `()` or a `BestFirstSet`")]
@@ -108,7 +110,9 @@ where
     /// starts, `max_cost` and `weight` are fixed now.
     pub fn begin(&mut self) -> Result<()> {
         self.setup.abandon();
-        self.control.ask(|starts, meter| self.setup.begin_paused::<I, _>(&mut self.heuristic, starts, meter))
+        self.control.ask(|starts, meter| {
+            self.setup.begin_paused::<I, _>(&mut self.heuristic, starts, meter)
+        })
     }
 
     /// Carries on the search under way for at most this many expansions. It is `Ready` with what

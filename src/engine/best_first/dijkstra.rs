@@ -7,13 +7,13 @@ use core::task::Poll;
 use super::format::NodeFormat;
 use super::lookup::{Dense, Lookup, Sparse};
 use super::options::memory_options;
+use super::policy::Unguided;
 use super::setup::Setup;
+use crate::answer::{AllPathsOf, Distances, PathOf};
 use crate::engine::support::control::{Control, NoProgress, common_options};
 use crate::error::Result;
 use crate::space::Weighted;
 use crate::stats::Stats;
-use super::policy::Unguided;
-use crate::answer::{AllPathsOf, Distances, PathOf};
 
 /// Dijkstra's algorithm: the cheapest path, or every state in order of cost.
 ///
@@ -43,7 +43,7 @@ pub struct Dijkstra<'s, S: Weighted, I = Sparse, P = NoProgress, V: NodeFormat<S
 }
 
 impl<'s, S: Weighted, I, P> Dijkstra<'s, S, I, P> {
-    memory_options!(Dijkstra, Dijkstra<'s, S, Dense, P>, Dijkstra<'s, S, W::Lookup, P, W>, {  });
+    memory_options!(Dijkstra, Dijkstra<'s, S, Dense, P>, Dijkstra<'s, S, W::Lookup, P, W>, {});
 }
 
 #[expect(private_bounds, reason = "`V` is `()` or a `BestFirstSet`")]

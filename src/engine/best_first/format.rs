@@ -51,7 +51,9 @@ pub(crate) trait NodeFormat<S: StateSpace> {
 
     /// `tree`, if the format [is whole](Self::IS_WHOLE).
     #[inline]
-    fn whole<C>(_tree: &Tree<Self::Item, Self::Action, C>) -> Option<&Tree<S::State, S::Action, C>> {
+    fn whole<C>(
+        _tree: &Tree<Self::Item, Self::Action, C>,
+    ) -> Option<&Tree<S::State, S::Action, C>> {
         None
     }
 }

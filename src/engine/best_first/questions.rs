@@ -65,7 +65,13 @@ struct BestMoves<A, C> {
 
 impl<A: Clone, C> MoveLog<A, C> for BestMoves<A, C> {
     #[inline(always)]
-    fn note(&mut self, (from, to): (Node, Node), action: &A, cost: C, budget: &mut Budget) -> Result<()> {
+    fn note(
+        &mut self,
+        (from, to): (Node, Node),
+        action: &A,
+        cost: C,
+        budget: &mut Budget,
+    ) -> Result<()> {
         budget.push(&mut self.moves, Move { from, to, action: action.clone() })?;
         budget.push(&mut self.costs, cost)
     }

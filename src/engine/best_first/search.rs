@@ -101,9 +101,8 @@ impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
                 let step = valid_cost(space.cost(&state, &action, &next))?;
                 let to = Self::locate(space, nodes, format.encode(space, next, budget)?)?;
                 match so_far.checked_add(step) {
-                    Some(cost) => {
-                        budget.push(candidates, Candidate { to, from, action: V::keep(action), cost })
-                    }
+                    Some(cost) => budget
+                        .push(candidates, Candidate { to, from, action: V::keep(action), cost }),
                     None => push_rarely(overflowed, (to, so_far, step), budget),
                 }
             },
@@ -138,7 +137,8 @@ impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
     /// `until`.
     #[inline(always)]
     pub(super) fn batch_size(&self, until: u64) -> usize {
-        let allowed = self.meter.limits.expansions.min(until).saturating_sub(self.meter.stats.expansions);
+        let allowed =
+            self.meter.limits.expansions.min(until).saturating_sub(self.meter.stats.expansions);
         let wanted = (self.work.nodes.tree.len() / NODES_FOR_EACH_IN_A_BATCH).min(MAX_BATCH);
         (wanted as u64).min(allowed).max(1) as usize
     }

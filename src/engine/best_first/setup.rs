@@ -79,7 +79,8 @@ impl<'s, S: Weighted, V: NodeFormat<S>> Setup<'s, S, V> {
         starts: &Starts<S::State>,
         meter: &'a mut Meter,
     ) -> Result<BestFirstSearch<'a, S, I, V, G>> {
-        let policy = Policy { bounds: CostBounds::new(self.max_cost)?, weight: weight(self.weight)? };
+        let policy =
+            Policy { bounds: CostBounds::new(self.max_cost)?, weight: weight(self.weight)? };
         let ranks = I::rank_count(self.space)?;
         self.format.reset(self.space)?;
         let mut search = self.search(guide, meter);
@@ -128,7 +129,8 @@ impl<'s, S: Weighted, V: NodeFormat<S>> Setup<'s, S, V> {
             Poll::Pending => Ok(Poll::Pending),
         });
         if outcome.as_ref().map_or_else(leaves_search_whole, Poll::is_pending) {
-            search.work.paused = Some(Paused { expansions: search.meter.stats.expansions, ..paused });
+            search.work.paused =
+                Some(Paused { expansions: search.meter.stats.expansions, ..paused });
         }
         outcome
     }
@@ -138,7 +140,9 @@ fn weight(factor: f64) -> Result<Option<f64>> {
     match factor {
         1.0 => Ok(None),
         1.0..=f64::MAX => Ok(Some(factor)),
-        _ => Err(Error::invalid(format_args!("`weight` is {factor}, but must be finite and at least 1"))),
+        _ => Err(Error::invalid(format_args!(
+            "`weight` is {factor}, but must be finite and at least 1"
+        ))),
     }
 }
 

@@ -79,7 +79,12 @@ impl<N, X, A, C: Cost> Workspace<N, X, A, C> {
     }
 
     /// Gets ready for a query with this many ranks, and charges what is held to `budget`.
-    pub(super) fn reset(&mut self, ranks: usize, policy: Policy<C>, budget: &mut Budget) -> Result<()> {
+    pub(super) fn reset(
+        &mut self,
+        ranks: usize,
+        policy: Policy<C>,
+        budget: &mut Budget,
+    ) -> Result<()> {
         // Under a limit, what earlier queries left must not make this one fail. So it may take only a
         // quarter of the limit, beside the four bytes a rank that this query needs in any case.
         let quarter = budget.room() / 4;

@@ -126,7 +126,11 @@ impl<T: Eq, A> CurrentPath<T, A> {
     }
 
     /// Takes out the ancestors of `last`, and then `last`.
-    pub(super) fn take_path<C>(&mut self, last: Step<T, A, C>, meter: &mut Meter) -> Result<Path<T, A, C>> {
+    pub(super) fn take_path<C>(
+        &mut self,
+        last: Step<T, A, C>,
+        meter: &mut Meter,
+    ) -> Result<Path<T, A, C>> {
         self.buckets.fill(NONE);
         let ancestors = self.ancestors.drain(..).take(last.depth).map(|it| (it.action, it.state));
         Ok(Path::collect(ancestors.chain([(last.action, last.state)]), meter)?.with_cost(last.cost))

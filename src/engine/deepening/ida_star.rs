@@ -65,7 +65,9 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, P: FnMut(&Stats)> IdaStar<'_, 
     /// `max_cost`.
     pub fn find(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<PathOf<S>>> {
         let objective = Guided { space: self.space, heuristic: &mut self.heuristic, goal };
-        self.control.ask(|starts, meter| DeepeningSearch::new((self.space, objective), self.max_cost, starts, meter)?.find())
+        self.control.ask(|starts, meter| {
+            DeepeningSearch::new((self.space, objective), self.max_cost, starts, meter)?.find()
+        })
     }
 }
 

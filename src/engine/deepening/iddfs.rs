@@ -63,8 +63,9 @@ impl<S: StateSpace, P: FnMut(&Stats)> Iddfs<'_, S, P> {
         &mut self,
         goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        self.control
-            .ask(|starts, meter| DeepeningSearch::new((self.space, Blind(goal)), self.max_depth, starts, meter)?.find())
+        self.control.ask(|starts, meter| {
+            DeepeningSearch::new((self.space, Blind(goal)), self.max_depth, starts, meter)?.find()
+        })
     }
 }
 

@@ -24,7 +24,11 @@ impl<C: Cost> Threshold<C> {
     /// Whether to follow a path of this cost and priority. Cycles do not raise the next threshold, so a
     /// finite space runs out of them.
     #[inline(always)]
-    pub(super) fn admits(&mut self, (cost, priority): (C, C), is_cycle: impl FnOnce() -> bool) -> bool {
+    pub(super) fn admits(
+        &mut self,
+        (cost, priority): (C, C),
+        is_cycle: impl FnOnce() -> bool,
+    ) -> bool {
         if priority <= self.now {
             return self.bounds.allows(cost);
         }
@@ -82,7 +86,11 @@ impl<T: Eq + Hash, C: Cost> LostStates<T, C> {
                 *known = if overflow.to_state < known.to_state { overflow } else { *known };
             }
             Err(vacancy) => {
-                self.0.add(vacancy, LostState { state, overflow, reached: None }, &mut meter.budget)?;
+                self.0.add(
+                    vacancy,
+                    LostState { state, overflow, reached: None },
+                    &mut meter.budget,
+                )?;
             }
         }
         Ok(())
@@ -99,7 +107,8 @@ impl<T: Eq + Hash, C: Cost> LostStates<T, C> {
     /// Whether a path that overflowed might lead to a better answer.
     pub(super) fn cast_doubt(&self, bounds: &CostBounds<C>, answer: Option<C>) -> bool {
         self.0.items().iter().any(|&LostState { overflow, reached, .. }| {
-            reached.is_none_or(|cost| cost > overflow.to_state) && bounds.is_in_doubt(overflow, answer)
+            reached.is_none_or(|cost| cost > overflow.to_state)
+                && bounds.is_in_doubt(overflow, answer)
         })
     }
 }

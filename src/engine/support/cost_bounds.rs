@@ -21,7 +21,11 @@ impl<C: Cost> CostBounds<C> {
         if max_cost.is_some_and(|max| !C::ZERO.le(&max)) {
             return Err(Error::invalid("`max_cost` is negative or NaN"));
         }
-        Ok(Self { max_cost, max_priority: max_cost.and_then(C::with_rounding_margin), ..Self::NONE })
+        Ok(Self {
+            max_cost,
+            max_priority: max_cost.and_then(C::with_rounding_margin),
+            ..Self::NONE
+        })
     }
 
     /// Whether a path of this cost is wanted.

@@ -94,7 +94,8 @@ struct Keyless<C> {
 impl<C: PartialOrd> Ord for Keyless<C> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        let order = (&other.priority, &other.estimate).partial_cmp(&(&self.priority, &self.estimate));
+        let order =
+            (&other.priority, &other.estimate).partial_cmp(&(&self.priority, &self.estimate));
         order.unwrap_or(Ordering::Equal)
     }
 }
@@ -125,7 +126,9 @@ mod tests {
         let (mut queue, mut budget) = (Queue::<u128>::default(), Budget::default());
         let mut rng = fastrand::Rng::with_seed(0);
         // Small, large and keyless priorities, which rise as in a search or come in no order.
-        for (bits, rises) in [1, 3, 10, 28, 64, 65].into_iter().flat_map(|n| [(n, true), (n, false)]) {
+        for (bits, rises) in
+            [1, 3, 10, 28, 64, 65].into_iter().flat_map(|n| [(n, true), (n, false)])
+        {
             let (mut pushed, mut waiting, mut least) = (Vec::new(), Vec::new(), 0);
             for step in 0..6000 {
                 if step < 500 || rng.u8(..5) < 3 - u8::from(step > 3000) {

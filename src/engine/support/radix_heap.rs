@@ -76,7 +76,11 @@ impl RadixHeap {
 
     #[inline(always)]
     pub(crate) fn push(&mut self, entry: Entry, budget: &mut Budget) -> Result<()> {
-        if entry.key > self.floor { self.file(entry, budget) } else { self.push_in_front(entry, budget) }
+        if entry.key > self.floor {
+            self.file(entry, budget)
+        } else {
+            self.push_in_front(entry, budget)
+        }
     }
 
     /// The least entry.
@@ -146,7 +150,8 @@ impl RadixHeap {
         if self.ends.is_empty() {
             self.ends = budget.filled(0, DIGITS * RADIX)?;
         }
-        let end = (self.chunks.len() as u32).checked_add(CHUNK).ok_or_else(Error::too_many_states)?;
+        let end =
+            (self.chunks.len() as u32).checked_add(CHUNK).ok_or_else(Error::too_many_states)?;
         budget.reserve(&mut self.chunks, CHUNK as usize)?;
         self.chunks.extend_from_slice(&[Entry::default(); CHUNK as usize]);
         self.free = end;

@@ -36,6 +36,7 @@ fn unfit(what: &str, error: postcard::Error) -> Error {
 
 /// Encodes states, and makes sure on a sample of them that they come back equal.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(not(feature = "parallel"), expect(unreachable_pub, reason = "`Share` names it"))]
 pub struct Encoder {
     round_trips: RoundTrips,
     pub(super) bytes: Vec<u8>,
@@ -43,7 +44,10 @@ pub struct Encoder {
 
 impl Encoder {
     #[inline]
-    pub(crate) fn encode<T: Eq + Serialize + DeserializeOwned>(&mut self, state: &T) -> Result<&[u8]> {
+    pub(crate) fn encode<T: Eq + Serialize + DeserializeOwned>(
+        &mut self,
+        state: &T,
+    ) -> Result<&[u8]> {
         self.bytes.clear();
         self.push(state).map(|()| &self.bytes[..])
     }
