@@ -324,7 +324,7 @@ fn parents_and_the_farthest_state_agree_with_the_table() {
             }
         };
     }
-    let (one, itself): (fn(u32) -> u32, fn(u32) -> u32) = (|_| 1, |cost| cost);
+    let [one, itself]: [fn(u32) -> u32; 2] = [|_| 1, |cost| cost];
     property(1000, Case::random, |case| {
         check!(case, Bfs, one);
         check!(case, Dijkstra, itself);

@@ -10,9 +10,10 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use state_space_search::DiskBfs;
 use state_space_search::visited::{BitSet, Packed};
 use state_space_search::{
-    AStar, Bfs, BidirectionalBfs, Dfs, Dijkstra, Error, ErrorKind, IdaStar, Iddfs, Pack, Rank,
-    Result, StateSpace, Symmetric, TwoBitBfs, Undirected, Unrank, Weighted, Within, check, from_fn,
-    from_fn_mut, from_weighted_fn_mut, try_from_fn, try_from_moves,
+    AStar, Beam, Bfs, BidirectionalBfs, BranchAndBound, Dfs, Dijkstra, Error, ErrorKind, IdaStar,
+    Iddfs, Pack, Properties, Rank, Result, StateSpace, Symmetric, TwoBitBfs, Undirected, Unrank,
+    Weighted, Within, check, from_fn, from_fn_mut, from_weighted_fn_mut, try_from_fn,
+    try_from_moves,
 };
 #[cfg(feature = "cluster")]
 use state_space_search::{Cluster, ClusterBfs};
@@ -83,9 +84,13 @@ fn searches(space: &impl Capable, goal: u32) -> Vec<Question<'_>> {
         ask Dijkstra::new(space).find(is_goal),
         ask Dijkstra::new(space).all_paths(is_goal),
         ask AStar::new(space, |_| 0).dense().find(is_goal),
+        ask AStar::new(space, |_| 0).improving(is_goal).collect::<Result<Vec<_>>>(),
         ask IdaStar::new(space, |_| 0).find(is_goal),
+        ask Beam::new(space, 9, |&at| at).find(is_goal),
+        ask BranchAndBound::new(space, |_| goal).maximize(|&at| at),
+        ask Bfs::new(space).verify(Properties::new().sometimes("arrives", is_goal)),
         if "parallel" => ask Bfs::new(space).parallel().find(is_goal),
-        if "disk" => ask DiskBfs::new(space, &tempfile::tempdir().unwrap()).find(is_goal),
+        if "disk" => ask DiskBfs::new(space, tempfile::tempdir().unwrap().path()).find(is_goal),
         if "cluster" => ask ClusterBfs::new(space, cluster()).find(is_goal),
     ]
 }
@@ -103,6 +108,7 @@ fn surveys(space: &impl Capable) -> Vec<Question<'_>> {
         ask Dfs::new(space).into_iter().collect::<Result<Vec<_>>>(),
         ask Dijkstra::new(space).distances(),
         ask Dijkstra::new(space).into_iter().collect::<Result<Vec<_>>>(),
+        ask Dijkstra::new(space).cost_table(1, |_| 0),
         ask TwoBitBfs::new(space).census(),
         ask TwoBitBfs::new(space).table(),
         ask check::successors(space, usize::MAX),
@@ -110,7 +116,7 @@ fn surveys(space: &impl Capable) -> Vec<Question<'_>> {
         ask check::costs(space, usize::MAX),
         if "parallel" => ask Bfs::new(space).parallel().census(),
         if "parallel" => ask TwoBitBfs::new(space).parallel().census(),
-        if "disk" => ask DiskBfs::new(space, &tempfile::tempdir().unwrap()).census(),
+        if "disk" => ask DiskBfs::new(space, tempfile::tempdir().unwrap().path()).census(),
         if "cluster" => ask ClusterBfs::new(space, cluster()).census(),
     ]
 }
@@ -413,7 +419,7 @@ fn errors(ranges: Ranges, fields: fn(&Cell) -> (i64, i64)) -> [Vec<Option<Error>
         Bfs::new(cells).visited(Packed::new()).census().err(),
         check::pack(cells, 99).err(),
         #[cfg(feature = "disk")]
-        DiskBfs::new(cells, &tempfile::tempdir().unwrap()).census().err(),
+        DiskBfs::new(cells, tempfile::tempdir().unwrap().path()).census().err(),
     ];
     [ranked, packed]
 }
