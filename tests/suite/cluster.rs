@@ -3,11 +3,12 @@
 use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::process::Child;
-use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU16, AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
 use state_space_search::{Bfs, CancelToken, Cluster, ClusterBfs, ErrorKind, Limits};
 
+use crate::failing_keys::FailingNet;
 use crate::net::Net;
 use crate::process::{assert_refused, example, finish, output};
 use crate::{assert_replays, kind};
@@ -31,6 +32,17 @@ impl Member {
         let mut command = example("census");
         command.args(["--cluster", &list, "--index", &index.to_string()]).args(line.split(' '));
         Self(Some(command.spawn().unwrap()))
+    }
+
+    /// Starts it from a shell, after the commands in `setup`.
+    #[cfg(target_os = "linux")]
+    fn start_after(setup: &str, index: usize, addresses: &[SocketAddr], line: &str) -> Self {
+        use std::process::{Command, Stdio};
+        let list = addresses.iter().map(SocketAddr::to_string).collect::<Vec<_>>().join(",");
+        let script = format!("{setup}; exec \"$0\" --cluster {list} --index {index} {line}");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script]).arg(example("census").get_program());
+        Self(Some(shell.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
     }
 
     fn finish(mut self) -> crate::process::Ending {
@@ -139,6 +151,46 @@ fn a_limit_in_one_process_stops_all() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_lack_of_file_descriptors_is_named() {
+    for (starved, cause) in [(0, "cannot accept"), (1, "cannot connect")] {
+        let addresses = addresses(2);
+        let _other = Member::start(1 - starved, &addresses, "hanoi 3");
+        // Enough for the standard streams and the listener.
+        Member::start_after("ulimit -n 4", starved, &addresses, "hanoi 3").assert_fails(cause);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_thread_that_cannot_start_is_an_error_in_every_process() {
+    // With stacks of a gibibyte, the watcher, the second worker or a network thread is one too many.
+    for stacks in 0..4 {
+        let (addresses, line) = (addresses(2), "hanoi 3 --threads 2");
+        let setup = format!(
+            "export RUST_MIN_STACK={}; ulimit -v {}",
+            1 << 30,
+            (stacks << 20) + (700 << 10)
+        );
+        let other = Member::start(1, &addresses, line);
+        Member::start_after(&setup, 0, &addresses, line).assert_fails("cannot start a thread");
+        other.assert_fails(if stacks == 0 { "is gone" } else { "cannot start a thread" });
+    }
+}
+
+#[test]
+fn the_channels_of_many_threads_count_towards_the_memory_limit() {
+    let (net, limits) = (Net::cube(4), Limits::new().memory_bytes(16 << 20));
+    let census = |threads| {
+        let cluster = Cluster::new(0, addresses(1)).threads(threads);
+        ClusterBfs::new(&net, cluster).limits(limits.clone()).census()
+    };
+    assert_eq!(census(32).unwrap().total(), 16);
+    let error = census(256).unwrap_err();
+    assert!(error.kind() == ErrorKind::MemoryLimit && error.to_string().contains("fewer threads"));
+}
+
+#[test]
 fn stray_connections_are_dropped() {
     let addresses = addresses(2);
     let first = Member::start(0, &addresses, "hanoi 5");
@@ -217,6 +269,26 @@ fn a_panic_or_a_cancel_in_one_worker_stops_all() {
             kind(ClusterBfs::new(&net, cluster.threads(2)).limits(limits).census())
         });
         assert_eq!(outcomes, [Some(expected); 3]);
+    }
+}
+
+#[test]
+fn a_space_that_fails_in_one_process_stops_all_in_any_phase() {
+    let net = Net::new(300, |n| (n < 299).then_some(n + 1));
+    let ask = |failing_call| {
+        together(3, |index, cluster| {
+            let calls = AtomicU32::new(0);
+            let fails = |_| calls.fetch_add(1, Relaxed) == failing_call && index == 1;
+            let path =
+                ClusterBfs::new(&FailingNet(&net, &fails), cluster.threads(2)).find(|&n| n == 299);
+            (kind(path), calls.into_inner())
+        })
+    };
+    // The first call comes before the processes have met, and the last while the path is built.
+    let (outcome, all) = ask(u32::MAX)[1];
+    assert_eq!(outcome, None);
+    for call in (0..all).step_by(all as usize / 12).chain([all - 1]) {
+        assert!(ask(call).iter().all(|it| it.0 == Some(ErrorKind::Space)), "call {call}");
     }
 }
 

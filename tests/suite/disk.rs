@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
 use state_space_search::puzzles::{Pancakes, SlidingTiles, TwoJugs};
 use state_space_search::{Bfs, CancelToken, DiskBfs, ErrorKind, Limits, Pack, Result, StateSpace};
 use tempfile::TempDir;
 
+use crate::failing_keys::FailingNet;
 use crate::net::Net;
 use crate::process::{assert_refused, example, finish, output};
 use crate::{assert_replays, kind, property};
@@ -53,7 +55,7 @@ fn assert_refused_untouched<T>(
 fn directed_spaces_larger_than_memory() {
     property(
         25,
-        |rng| (rng.u32(2000..30_000), rng.u32(1..1000), rng.u32(..4)),
+        |rng| (rng.u32(2000..30_000), rng.u32(1..1000), rng.u32(..5)),
         |(size, salt, shape)| {
             let scatter = move |n: u32, k: u32| {
                 (n * 4 + k + salt)
@@ -67,6 +69,12 @@ fn directed_spaces_larger_than_memory() {
                 1 => vec![(n + 1) % size, scatter(n, 0) % (n + 1)],
                 2 if n % 4000 == 0 => (n..size.min(n + 3500)).collect(),
                 2 => vec![(n + 1) % size, n / 2],
+                3 => vec![
+                    (n + 3) % size,
+                    n.min(1) + 1,
+                    scatter(n, 0) % (n + 1),
+                    scatter(n, 1) % (n + 1),
+                ],
                 _ => {
                     vec![
                         (n + 1 + scatter(n, 0) % 300) % size,
@@ -84,6 +92,75 @@ fn directed_spaces_larger_than_memory() {
             assert_eq!((path.len() + 1, disk.census().unwrap()), (census.layers().len(), census));
         },
     );
+}
+
+fn back_edges(len: u32) -> Net {
+    let back = |n: u32, odd: u32| (n.wrapping_mul(odd) >> 7) % (n + 1);
+    Net::new(len, move |n| [(n + 1) % len, back(n, 0x9e37_79b1), back(n, 0x85eb_ca6b)])
+}
+
+#[test]
+fn moves_far_back_are_searched_across_stops_and_leave_no_working_file() {
+    let (net, dir) = (back_edges(40_000), scratch_dir());
+    let mut disk = DiskBfs::new(&net, &dir).limits(tight().expansions(15_000));
+    assert!(
+        (0..6).any(|_| disk.find(|&n| n == 39_000).is_ok_and(|it| it.unwrap().len() == 39_000))
+    );
+    let bytes = |files: BTreeMap<_, Vec<u8>>| files.values().map(Vec::len).sum::<usize>();
+    // A layer of one key takes 20 bytes of the log, and an index would add at least 6 a state.
+    assert!(bytes(contents(&dir)) < 39_000 * 24);
+    for (limit, expected) in [(39_999, Some(ErrorKind::StateLimit)), (40_000, None)] {
+        let census = DiskBfs::new(&net, scratch_dir()).limits(tight().states(limit)).census();
+        assert_eq!(kind(census), expected);
+    }
+}
+
+#[test]
+fn a_resume_with_much_memory_does_not_raise_what_the_next_needs() {
+    let (pancakes, dir) = half_done();
+    let roomy = DiskBfs::resume(&pancakes, &dir).limits(Limits::new().expansions(9000)).census();
+    assert_eq!(kind(roomy), Some(ErrorKind::ExpansionLimit));
+    let census = DiskBfs::resume(&pancakes, &dir).limits(tight()).census();
+    assert_eq!(census, Bfs::new(&pancakes).census());
+}
+
+#[test]
+fn a_space_may_fail_at_any_call_and_the_search_be_resumed() {
+    for (net, goal) in [(Net::cube(11), 2047), (back_edges(1500), 1499)] {
+        let (calls, failing_call) = (AtomicU32::new(0), AtomicU32::new(u32::MAX));
+        let fails = |_| calls.fetch_add(1, Relaxed) == failing_call.load(Relaxed);
+        let space = FailingNet(&net, &fails);
+        let find = |dir: &TempDir| DiskBfs::new(&space, dir).limits(tight()).find(|&n| n == goal);
+        let (len, all) = (find(&scratch_dir()).unwrap().unwrap().len(), calls.load(Relaxed));
+        for call in (64..all).step_by(all as usize / 25).chain([all - 1]) {
+            calls.store(0, Relaxed);
+            failing_call.store(call, Relaxed);
+            let dir = scratch_dir();
+            assert_eq!(kind(find(&dir)), Some(ErrorKind::Space), "call {call}");
+            let path = DiskBfs::resume(&space, &dir).find(|&n| n == goal);
+            assert_eq!(path.unwrap().unwrap().len(), len);
+        }
+    }
+}
+
+#[test]
+fn a_cancel_is_heard_in_every_phase_and_keeps_finished_layers() {
+    let net = Net::new(3000, |n| (n < 2999).then_some(n + 1));
+    // The search, the way back and the building of the path each take a call for each state.
+    for cancel_at in [2000, 4500, 7500] {
+        let (calls, token, dir) = (AtomicU32::new(0), CancelToken::new(), scratch_dir());
+        let cancel = |_| {
+            (calls.fetch_add(1, Relaxed) == cancel_at).then(|| token.cancel());
+            false
+        };
+        let space = FailingNet(&net, &cancel);
+        let limits = Limits::new().cancel_on(token.clone());
+        let path = DiskBfs::new(&space, &dir).limits(limits).find(|&n| n == 2999);
+        assert_eq!(kind(path), Some(ErrorKind::Cancelled));
+        assert!(calls.load(Relaxed) < cancel_at + 5);
+        let mut resumed = DiskBfs::resume(&space, &dir);
+        assert!(resumed.census().is_ok() && resumed.stats().expansions < 1200);
+    }
 }
 
 struct WideKeys;

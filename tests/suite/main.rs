@@ -15,6 +15,8 @@ mod depth_first;
 mod disk;
 mod engines;
 mod examples;
+#[cfg(any(feature = "disk", feature = "cluster"))]
+mod failing_keys;
 mod guidance;
 mod limits;
 mod net;

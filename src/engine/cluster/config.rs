@@ -15,7 +15,7 @@ const MAX_THREADS: usize = 1024;
 /// **Use it only on a network that you trust.** There is no authentication and no encryption:
 /// whoever can reach an address can pose as a peer, read the states, and corrupt or stop the search.
 ///
-/// Needs the `cluster` feature.
+/// Needs the `cluster` feature, which is for Unix. On Windows a lost peer may hang the others.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Cluster {
@@ -45,6 +45,9 @@ impl Cluster {
 
     /// The threads that search in each process, from 1 (the default) to 1,024. All processes must
     /// give the same number.
+    ///
+    /// Each thread has a channel to every thread of the cluster, at about 4 KiB each, so 256 threads
+    /// need over 256 MiB. All but the first mebibyte of that counts towards the memory limit.
     pub fn threads(mut self, threads: usize) -> Self {
         self.threads = threads;
         self

@@ -4,6 +4,7 @@
 //! timely and once for heartbeats. Both ends of a connection begin by sending a hello.
 
 use alloc::collections::VecDeque;
+use alloc::format;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use std::io::{self, Read, Write};
@@ -12,11 +13,15 @@ use std::time::{Duration, Instant};
 
 use super::config::Cluster;
 use crate::error::{Error, Result};
+use crate::store::Poll;
 
 const MAGIC: u64 = u64::from_le_bytes(*b"SSS-NET\n");
 
 /// Changes with anything that is sent, timely's own messages included.
 const PROTOCOL: u64 = 1;
+
+/// Stands for the signature of a process that has already failed, and connects only to say so.
+pub(super) const NO_SIGNATURE: u64 = 0;
 
 const HELLO_BYTES: usize = 7 * 8;
 
@@ -24,13 +29,13 @@ const HELLO_BYTES: usize = 7 * 8;
 const MAX_STRANGERS: usize = 256;
 
 /// The connections to one peer.
-pub(super) struct Link {
+pub(super) struct PeerSockets {
     pub(super) data: Arc<TcpStream>,
     pub(super) control: TcpStream,
 }
 
 /// A connection whose hello has not all arrived.
-struct Pending {
+struct PendingSocket {
     socket: TcpStream,
     /// The peer and the channel, if we dialled.
     dialled: Option<(usize, usize)>,
@@ -40,18 +45,20 @@ struct Pending {
 struct Handshake<'c> {
     cluster: &'c Cluster,
     signature: u64,
-    pending: VecDeque<Pending>,
+    pending: VecDeque<PendingSocket>,
     sockets: Vec<[Option<TcpStream>; 2]>,
     /// Reported once all have connected, so that all learn of it.
     disagreement: Option<Error>,
+    /// The latest failure to connect or accept that might have passed by itself.
+    last_error: Option<io::Error>,
 }
 
-/// A link for each process but this one.
+/// The sockets to each process but this one.
 pub(super) fn connect(
     cluster: &Cluster,
     signature: u64,
-    poll: &mut dyn FnMut() -> Result<()>,
-) -> Result<Vec<Option<Link>>> {
+    poll: Poll,
+) -> Result<Vec<Option<PeerSockets>>> {
     let (began, timeout) = (Instant::now(), cluster.connect_timeout.unwrap_or(cluster.timeout));
     let listener = TcpListener::bind(cluster.addresses[cluster.index])
         .and_then(|listener| listener.set_nonblocking(true).map(|()| listener))
@@ -62,32 +69,60 @@ pub(super) fn connect(
             )
         })?;
     let sockets = cluster.addresses.iter().map(|_| [None, None]).collect();
-    let mut handshake =
-        Handshake { cluster, signature, pending: VecDeque::new(), sockets, disagreement: None };
+    let mut handshake = Handshake {
+        cluster,
+        signature,
+        pending: VecDeque::new(),
+        sockets,
+        disagreement: None,
+        last_error: None,
+    };
 
     let mut pause = Duration::from_micros(200);
     loop {
         poll()?;
-        for (socket, _) in core::iter::from_fn(|| listener.accept().ok()).take(MAX_STRANGERS / 2) {
-            handshake.add(socket, None);
-        }
-        handshake.dial(|| timeout.saturating_sub(began.elapsed()));
+        handshake.accept(&listener)?;
+        handshake.dial(|| timeout.saturating_sub(began.elapsed()))?;
         handshake.listen()?;
         let Some((absent, _)) = handshake.missing().next() else { break };
         if began.elapsed() >= timeout {
-            let silent =
-                format_args!("did not connect within {timeout:?}; start it, or raise the time-out");
+            let cause = handshake.last_error.map(|error| format!(" ({error})")).unwrap_or_default();
+            let silent = format!(
+                "did not connect within {timeout:?}{cause}; start it, or raise the time-out"
+            );
             return Err(handshake.disagreement.unwrap_or_else(|| cluster.fault(absent, silent)));
         }
         std::thread::sleep(pause);
         pause = (2 * pause).min(Duration::from_millis(20));
     }
     let link = |[data, control]: [Option<TcpStream>; 2]| {
-        Some(Link { data: data?.into(), control: control? })
+        Some(PeerSockets { data: data?.into(), control: control? })
     };
     handshake
         .disagreement
         .map_or_else(|| Ok(handshake.sockets.into_iter().map(link).collect()), Err)
+}
+
+/// Whether an error is one of a peer or a network that is not ready. Any other, such as having no
+/// file descriptors left, is this process's own, and waiting will not mend it.
+fn may_pass(error: &io::Error) -> bool {
+    use io::ErrorKind::*;
+    matches!(
+        error.kind(),
+        ConnectionRefused
+            | ConnectionReset
+            | ConnectionAborted
+            | NotConnected
+            | BrokenPipe
+            | TimedOut
+            | HostUnreachable
+            | NetworkUnreachable
+            | NetworkDown
+            | AddrNotAvailable
+            | AddrInUse
+            | Interrupted
+            | WouldBlock
+    )
 }
 
 impl Handshake<'_> {
@@ -115,27 +150,61 @@ impl Handshake<'_> {
 
     fn add(&mut self, socket: TcpStream, dialled: Option<(usize, usize)>) {
         if socket.set_nonblocking(true).and_then(|()| socket.set_nodelay(true)).is_ok() {
-            self.pending.push_back(Pending { socket, dialled, hello: Vec::new() });
+            self.pending.push_back(PendingSocket { socket, dialled, hello: Vec::new() });
         }
         if self.pending.len() > MAX_STRANGERS + 2 * self.sockets.len() {
             self.pending.pop_front();
         }
     }
 
-    fn dial(&mut self, time_left: impl Fn() -> Duration) {
+    fn accept(&mut self, listener: &TcpListener) -> Result<()> {
+        for _ in 0..MAX_STRANGERS / 2 {
+            let error = match listener.accept() {
+                Ok((socket, _)) => {
+                    self.add(socket, None);
+                    continue;
+                }
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
+                Err(error) => error,
+            };
+            // A lack of descriptors is reported even with no caller waiting, so it matters only if
+            // the callers already accepted cannot be all that are missing.
+            let index = self.cluster.index;
+            let accepted = self.pending.iter().filter(|it| it.dialled.is_none()).count();
+            if !may_pass(&error) && self.missing().filter(|slot| slot.0 > index).count() > accepted
+            {
+                let what = format_args!("cannot accept a connection: {error}");
+                return Err(self.cluster.fault(index, what));
+            }
+            self.last_error = Some(error);
+            break;
+        }
+        Ok(())
+    }
+
+    fn dial(&mut self, time_left: impl Fn() -> Duration) -> Result<()> {
         let is_idle = |&slot: &(usize, usize)| {
             slot.0 < self.cluster.index && !self.pending.iter().any(|it| it.dialled == Some(slot))
         };
         for (peer, channel) in self.missing().filter(is_idle).collect::<Vec<_>>() {
-            let patience = time_left().min(Duration::from_secs(1));
-            match TcpStream::connect_timeout(&self.cluster.addresses[peer], patience) {
-                Ok(socket) if self.say_hello(&socket, channel).is_ok() => {
-                    self.add(socket, Some((peer, channel)))
-                }
+            let patience = time_left().clamp(Duration::from_millis(1), Duration::from_secs(1));
+            let address = self.cluster.addresses[peer];
+            let socket = TcpStream::connect_timeout(&address, patience)
+                .and_then(|socket| self.say_hello(&socket, channel).map(|()| socket));
+            match socket {
+                Ok(socket) => self.add(socket, Some((peer, channel))),
                 // It has not started yet, and nothing can begin until it has.
-                _ => return,
+                Err(error) if may_pass(&error) => {
+                    self.last_error = Some(error);
+                    break;
+                }
+                Err(error) => {
+                    let what = format_args!("cannot connect to {address}: {error}");
+                    return Err(self.cluster.fault(self.cluster.index, what));
+                }
             }
         }
+        Ok(())
     }
 
     /// Reads what has arrived. Whoever does not speak our protocol is dropped.
@@ -157,7 +226,7 @@ impl Handshake<'_> {
         Ok(())
     }
 
-    fn greet(&mut self, Pending { socket, dialled, hello }: Pending) -> Result<()> {
+    fn greet(&mut self, PendingSocket { socket, dialled, hello }: PendingSocket) -> Result<()> {
         let cluster = self.cluster;
         let words: [u64; 7] = core::array::from_fn(|n| u64::from_le_bytes(hello.as_chunks().0[n]));
         let [_, protocol, peer, channel, processes, threads, signature] = words;
@@ -183,7 +252,9 @@ impl Handshake<'_> {
         if threads != cluster.threads as u64 {
             self.disagreement =
                 Some(cluster.fault(peer, "has another number of threads; give all the same"));
-        } else if signature != self.signature {
+        } else if signature != self.signature
+            && ![signature, self.signature].contains(&NO_SIGNATURE)
+        {
             self.disagreement = Some(cluster.another_problem(peer));
         }
         if socket.set_nonblocking(false).is_ok() {

@@ -1,17 +1,17 @@
 //! Breadth-first search across processes, on timely dataflow.
 //!
 //! From the bottom up: [`handshake`] makes the connections, [`watch`] notices when a peer is gone,
-//! and [`wire`] hides that from timely, which would panic. [`post`] is the dataflow, an exchange
-//! of [`parcel`]s between all workers, on which [`worker`] runs the search. [`process`] starts and
-//! ends the threads.
+//! and [`socket`] hides that from timely, which would panic. [`all_to_all`] is the dataflow, an
+//! exchange of [`parcel`]s between all workers, on which [`worker`] runs the search. [`process`]
+//! starts and ends the threads.
 
+mod all_to_all;
 mod config;
 mod handshake;
 mod parcel;
-mod post;
 mod process;
+mod socket;
 mod watch;
-mod wire;
 mod worker;
 
 use alloc::string::String;
@@ -19,12 +19,13 @@ use core::fmt;
 
 use crate::answer::{Census, Path};
 use crate::engine::support::control::{Control, NoProgress, common_options};
-use crate::engine::support::signature::{Keyed, absorb};
-use crate::error::Result;
+use crate::engine::support::digest::absorb;
+use crate::engine::support::keyed::KeyedSpace;
+use crate::error::{ErrorKind, Result};
 use crate::space::Pack;
 use crate::stats::Stats;
 pub use config::Cluster;
-use worker::{Ending, Goal, Problem};
+use worker::{ClusterAnswer, ClusterQuestion, GoalTest};
 
 /// Breadth-first search shared among processes, on one machine or many. Each runs the same program
 /// with its own index, asks the same question, and gets the same answer.
@@ -33,16 +34,17 @@ use worker::{Ending, Goal, Problem};
 /// directed. If a process never starts, dies, freezes or panics, or has another problem, every other
 /// gets [`ErrorKind::Cluster`](crate::ErrorKind::Cluster) within the [time-out](Cluster::timeout).
 ///
-/// A limit or a cancel in one process stops all with that error. State and expansion counts are those
-/// of the whole cluster, and may pass their limits by two rounds before that is noticed; memory is that
-/// of this process, less timely's buffers.
+/// A limit, a cancel or a failure of the space in one process stops all with that kind of error. State
+/// and expansion counts are those of the whole cluster, and may pass their limits by two rounds before
+/// that is noticed. Memory is that of this process, less timely's network buffers, which are a mebibyte
+/// for each thread and peer.
 ///
 /// **Time:** each state is expanded once, and each successor is sent to its owner. A layer takes at
 /// least one round trip, so deep and narrow spaces are slow. A path takes one more pass of expansions.
 /// **Space:** each process has its share of a [`Packed`](crate::visited::Packed) set and of two
 /// layers; [`find`](Self::find) keeps all layers.
 ///
-/// Needs the `cluster` feature. See [`Cluster`] on security.
+/// Needs the `cluster` feature, which is for Unix. See [`Cluster`] on security.
 ///
 /// ```
 /// use state_space_search::{Cluster, ClusterBfs, puzzles::Hanoi};
@@ -95,28 +97,48 @@ impl<S: Pack + Sync, P: FnMut(&Stats)> ClusterBfs<'_, S, P> {
         goal: impl Fn(&S::State) -> bool + Sync,
     ) -> Result<Option<Path<S::State, S::Action>>> {
         match self.ask(Some(&goal))? {
-            Ending::Path(keys) => Keyed::new(self.space)?.path_back_through(&keys).map(Some),
-            Ending::Layers(_) => Ok(None),
+            ClusterAnswer::Path(path) => Ok(Some(path)),
+            ClusterAnswer::Layers(_) => Ok(None),
         }
     }
 
     /// The number of states at each depth.
     pub fn census(&mut self) -> Result<Census> {
         match self.ask(None)? {
-            Ending::Layers(layers) => Ok(Census::new(layers, true, false)),
-            Ending::Path(_) => unreachable!("there is no goal"),
+            ClusterAnswer::Layers(layers) => Ok(Census::new(layers, true, false)),
+            ClusterAnswer::Path(_) => unreachable!("there is no goal"),
         }
     }
 
-    fn ask(&mut self, goal: Option<Goal<S::State>>) -> Result<Ending<S::Key>> {
+    fn ask(&mut self, goal: Option<GoalTest<S::State>>) -> Result<ClusterAnswer<S>> {
         self.control.ask(|starts, meter| {
             self.cluster.validate()?;
-            let keyed = Keyed::new(self.space)?;
+            let keyed = KeyedSpace::new(self.space)?;
             let starts = keyed.starts(starts, meter)?;
-            let question = 2 * size_of::<S::Key>() as u128 + u128::from(goal.is_some());
-            let signature = absorb(keyed.signature(&self.label, &starts, meter)?, question);
-            let links = handshake::connect(&self.cluster, signature, &mut || meter.poll())?;
-            process::run(&self.cluster, links, &Problem { keyed, starts, goal }, meter)
+            // Processes must also agree on the size of a key, and on whether there is a goal.
+            let form = (size_of::<S::Key>() as u128) << 1 | u128::from(goal.is_some());
+            let signature = keyed.signature(&self.label, &starts, meter).map(|it| absorb(it, form));
+            let mut connect =
+                |signature| handshake::connect(&self.cluster, signature, &mut || meter.poll());
+            match signature {
+                Ok(signature) => {
+                    let links = connect(signature)?;
+                    process::run(
+                        &self.cluster,
+                        links,
+                        &ClusterQuestion { keyed, starts, goal },
+                        meter,
+                    )
+                }
+                // The space may have failed here alone, so the peers are told, as they would be later.
+                Err(error) if error.kind() == ErrorKind::Space => {
+                    if let Ok(links) = connect(handshake::NO_SIGNATURE) {
+                        process::announce_failure(&self.cluster, links, &error);
+                    }
+                    Err(error)
+                }
+                Err(error) => Err(error),
+            }
         })
     }
 }

@@ -1,8 +1,8 @@
-//! What one worker sends another in a round: keys, and then a report.
+//! What one worker sends another in a round: keys, and then a status.
 
 use alloc::vec::Vec;
 
-use crate::engine::support::signature::mix;
+use crate::engine::support::digest::mix;
 use crate::error::{Error, Result};
 use crate::store::Word;
 
@@ -30,12 +30,13 @@ pub(super) fn get<K: Word>(list: &[u32], index: usize) -> K {
 #[inline(always)]
 pub(super) fn owner<K: Word>(key: K, workers: usize) -> usize {
     let hash = mix(key.widen() as u64 ^ mix((key.widen() >> 64) as u64));
+    // The top half as a fraction of 2³², times the workers: a remainder without the division.
     (((hash >> 32) * workers as u64) >> 32) as usize
 }
 
 /// Puts a key in the parcel for its owner.
 #[inline(always)]
-pub(super) fn address<K: Word>(parcels: &mut [Parcel], key: K) -> Result<()> {
+pub(super) fn send_to_owner<K: Word>(parcels: &mut [Parcel], key: K) -> Result<()> {
     let parcel = &mut parcels[owner(key, parcels.len())];
     if parcel.capacity() - parcel.len() < words::<K>() {
         parcel.try_reserve(64).map_err(|_| Error::out_of_memory())?;
@@ -46,7 +47,7 @@ pub(super) fn address<K: Word>(parcels: &mut [Parcel], key: K) -> Result<()> {
 
 /// What a worker tells all in a round.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Report<K> {
+pub(super) struct WorkerStatus<K> {
     /// Whether it has more of this layer to go through.
     pub(super) busy: bool,
     pub(super) states: u64,
@@ -57,10 +58,10 @@ pub(super) struct Report<K> {
     pub(super) witness: Option<(K, u64)>,
 }
 
-/// A report is this many 128-bit numbers.
+/// A status is this many 128-bit numbers.
 const FIELDS: usize = 8;
 
-impl<K: Word> Report<K> {
+impl<K: Word> WorkerStatus<K> {
     pub(super) fn append_to(self, parcel: &mut Parcel) {
         let (witness, digest) = self.witness.unwrap_or_default();
         let fields: [u128; FIELDS] = [
@@ -100,21 +101,21 @@ mod tests {
         let keys = [0, 1, u128::MAX, 0x0123_4567_89ab_cdef_0f1e_2d3c_4b5a_6978].map(K::narrow);
         let (found, witness) = (Some(keys[2]), Some((keys[3], u64::MAX - 1)));
         let mut parcels = [Parcel::new()];
-        keys.iter().for_each(|&key| address(&mut parcels, key).unwrap());
+        keys.iter().for_each(|&key| send_to_owner(&mut parcels, key).unwrap());
         let [mut parcel] = parcels;
-        Report { busy: true, states: 1 << 40, expansions: 7, found, witness }
+        WorkerStatus { busy: true, states: 1 << 40, expansions: 7, found, witness }
             .append_to(&mut parcel);
 
-        let report = Report::<K>::take_from(&mut parcel).unwrap();
-        assert_eq!((report.busy, report.states, report.expansions), (true, 1 << 40, 7));
-        assert_eq!((report.found, report.witness), (found, witness));
+        let status = WorkerStatus::<K>::take_from(&mut parcel).unwrap();
+        assert_eq!((status.busy, status.states, status.expansions), (true, 1 << 40, 7));
+        assert_eq!((status.found, status.witness), (found, witness));
         assert_eq!(size_of_val(&parcel[..]), size_of_val(&keys));
         assert_eq!(core::array::from_fn(|index| get::<K>(&parcel, index)), keys);
-        assert!(Report::<K>::take_from(&mut parcel).is_none());
+        assert!(WorkerStatus::<K>::take_from(&mut parcel).is_none());
     }
 
     #[test]
-    fn keys_and_reports_of_every_width_survive_a_parcel() {
+    fn keys_and_statuses_of_every_width_survive_a_parcel() {
         survives::<u32>();
         survives::<u64>();
         survives::<u128>();

@@ -1,99 +1,180 @@
 //! The threads of one process: its workers, timely's network threads and the watchers.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::panic::AssertUnwindSafe;
 use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::panic::catch_unwind;
+use std::panic::{catch_unwind, resume_unwind};
+use std::sync::{OnceLock, mpsc};
 use std::thread::{self, Builder};
 
 use timely::communication::Hooks;
 use timely::communication::allocator::ProcessBuilder;
 use timely::communication::allocator::zero_copy::allocator::TcpBuilder;
-use timely::communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
+use timely::communication::allocator::zero_copy::initialize::{
+    CommsGuard, initialize_networking_from_sockets,
+};
 
+use super::all_to_all::AllToAll;
 use super::config::Cluster;
-use super::handshake::Link;
-use super::post::Post;
-use super::watch::{Fate, watch};
-use super::wire::Wire;
-use super::worker::{Ending, Problem, search};
+use super::handshake::PeerSockets;
+use super::socket::InfallibleSocket;
+use super::watch::{StopSignal, watch};
+use super::worker::{ClusterAnswer, ClusterQuestion, help, search};
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::Pack;
+use crate::store::system::has_headroom;
 
-/// Runs this process's part of the search. Every thread has ended when it returns.
+/// What timely holds for each pair of a worker here and a worker anywhere. Measured with 256 threads.
+const CHANNEL_BYTES: usize = 4400;
+
+/// The channels of a few threads are a fixed cost, like their stacks, and outside the memory limit.
+const UNCHARGED_BYTES: usize = 1 << 20;
+
+/// The buffer that timely gives each worker, and the receiving thread, for each other process.
+const NETWORK_BUFFER_BYTES: usize = 1 << 20;
+
+/// Runs this process's part of the search. Every worker has ended when it returns.
 pub(super) fn run<S: Pack + Sync>(
     cluster: &Cluster,
-    links: Vec<Option<Link>>,
-    problem: &Problem<S>,
+    links: Vec<Option<PeerSockets>>,
+    question: &ClusterQuestion<S>,
     meter: &mut Meter,
-) -> Result<Ending<S::Key>> {
-    let fate = &Fate::default();
-    let ending = thread::scope(|scope| {
-        let ending = guard(fate, || {
-            let mut wires = Vec::new();
-            for (peer, link) in links.into_iter().enumerate() {
-                let Some(link) = link else {
-                    wires.push(None);
-                    continue;
-                };
-                let broken = Arc::new(AtomicBool::new(false));
-                wires.push(Some(Wire::new(link.data.clone(), broken.clone())));
-                let watcher = move || watch(cluster, peer, &link, &broken, fate);
-                Builder::new().spawn_scoped(scope, watcher).map_err(no_thread)?;
-            }
-            Ok(work(cluster, wires, problem, meter, fate))
-        });
-        fate.over.store(true, SeqCst);
-        ending.flatten()
-    });
-    // Once the answer is known, a peer that leaves is no failure.
-    ending.ok_or_else(|| fate.check().expect_err("whatever ends without an answer says why"))
-}
-
-/// Runs the workers, the first on this thread. `None` means that `fate` has the error.
-fn work<S: Pack + Sync>(
-    cluster: &Cluster,
-    wires: Vec<Option<Wire>>,
-    problem: &Problem<S>,
-    meter: &mut Meter,
-    fate: &Fate,
-) -> Option<Ending<S::Key>> {
-    let hooks = Hooks::default();
-    let local = ProcessBuilder::new_typed_vector(cluster.threads, hooks.refill.clone(), None);
-    let network =
-        || initialize_networking_from_sockets(local, wires, cluster.index, cluster.threads, hooks);
-    // Dropping the second waits until every peer has signed off, or has been cut off by its watcher.
-    let (builders, _network_threads) = guard(fate, || network().map_err(no_thread))?;
-
-    let mut builders = builders.into_iter();
-    let first = builders.next()?;
-    thread::scope(|scope| {
-        for builder in builders {
-            let mut meter = meter.for_thread();
-            let worker = move || serve(builder, cluster, problem, &mut meter, fate);
-            guard(fate, || Builder::new().spawn_scoped(scope, worker).map_err(no_thread))?;
-        }
-        serve(first, cluster, problem, meter, fate)
+) -> Result<ClusterAnswer<S>> {
+    with_watchers(cluster, links, |sockets, stop| {
+        guard(stop, || charge_channels(cluster, meter))?;
+        run_workers(cluster, sockets, question, meter, stop)
     })
 }
 
-fn serve<S: Pack>(
-    builder: TcpBuilder,
-    cluster: &Cluster,
-    problem: &Problem<S>,
-    meter: &mut Meter,
-    fate: &Fate,
-) -> Option<Ending<S::Key>> {
-    // The post outlives a panic in the search: dropped by one, it would poison timely's queues.
-    let mut post = guard(fate, || Ok(Post::new(builder)))?;
-    guard(fate, || search(&mut post, cluster, problem, meter, fate))
+/// Tells every peer that this process has failed before its search began.
+pub(super) fn announce_failure(cluster: &Cluster, links: Vec<Option<PeerSockets>>, error: &Error) {
+    let _ = with_watchers(cluster, links, |_, stop| guard::<()>(stop, || Err(error.clone())));
 }
 
-/// Runs `work`, and makes its error or its panic the fate of the search.
-fn guard<T>(fate: &Fate, work: impl FnOnce() -> Result<T>) -> Option<T> {
+/// Calls `work` while a thread watches each peer. Its `None` means that the signal has the error.
+fn with_watchers<T>(
+    cluster: &Cluster,
+    links: Vec<Option<PeerSockets>>,
+    work: impl FnOnce(Vec<Option<InfallibleSocket>>, &StopSignal) -> Option<T>,
+) -> Result<T> {
+    let stop = &StopSignal::default();
+    let answer = thread::scope(|scope| {
+        let answer = guard(stop, || {
+            let mut sockets = Vec::new();
+            for (peer, link) in links.into_iter().enumerate() {
+                let Some(link) = link else {
+                    sockets.push(None);
+                    continue;
+                };
+                let broken = Arc::new(AtomicBool::new(false));
+                sockets.push(Some(InfallibleSocket::new(link.data.clone(), broken.clone())));
+                let watcher = move || watch(cluster, peer, &link, &broken, stop);
+                Builder::new().spawn_scoped(scope, watcher).map_err(no_thread)?;
+            }
+            Ok(work(sockets, stop))
+        });
+        stop.over.store(true, SeqCst);
+        answer.flatten()
+    });
+    // Once the answer is known, a peer that leaves is no failure.
+    answer.ok_or_else(|| stop.check().expect_err("whatever ends without an answer says why"))
+}
+
+/// timely's channels grow with the square of the threads, and it aborts if it cannot allocate them.
+fn charge_channels(cluster: &Cluster, meter: &mut Meter) -> Result<()> {
+    let (threads, processes) = (cluster.threads, cluster.addresses.len());
+    let channels = (threads * threads).saturating_mul(processes).saturating_mul(CHANNEL_BYTES);
+    let buffers = ((threads + 1) * (processes - 1)).saturating_mul(NETWORK_BUFFER_BYTES);
+    let refusal = |kind, limit: &str| {
+        let message = format_args!(
+            "the channels of {threads} threads need {channels} bytes, more than {limit} allows; use fewer threads"
+        );
+        Error::new(kind, message)
+    };
+    if !has_headroom(channels.saturating_add(buffers)) {
+        return Err(refusal(ErrorKind::OutOfMemory, "the system"));
+    }
+    let charged = meter.budget.claim(channels.saturating_sub(UNCHARGED_BYTES));
+    charged.map_err(|error| refusal(error.kind(), "the memory limit"))
+}
+
+/// Runs the workers, the first on this thread.
+fn run_workers<S: Pack + Sync>(
+    cluster: &Cluster,
+    sockets: Vec<Option<InfallibleSocket>>,
+    question: &ClusterQuestion<S>,
+    meter: &mut Meter,
+    stop: &StopSignal,
+) -> Option<ClusterAnswer<S>> {
+    // Dropping this waits until every peer has signed off, or has been cut off by its watcher.
+    let mut _network_threads = None;
+    thread::scope(|scope| {
+        // timely panics if one of its workers is missing, so it starts only once all have a thread.
+        let mut helpers = Vec::new();
+        for _ in 1..cluster.threads {
+            let (mut meter, (sender, receiver)) = (meter.for_thread(), mpsc::channel());
+            let helper = move || {
+                let builder = receiver.recv().ok()?;
+                serve(builder, stop, |exchange| help(exchange, cluster, question, &mut meter, stop))
+            };
+            guard(stop, || Builder::new().spawn_scoped(scope, helper).map_err(no_thread))?;
+            helpers.push(sender);
+        }
+        let (builders, network_threads) = guard(stop, || start_network(cluster, sockets))?;
+        _network_threads = Some(network_threads);
+        let mut builders = builders.into_iter();
+        let first = builders.next()?;
+        for (helper, builder) in helpers.into_iter().zip(builders) {
+            helper.send(builder).ok()?;
+        }
+        serve(first, stop, |exchange| search(exchange, cluster, question, meter, stop))
+    })
+}
+
+/// Starts timely's two threads for each peer.
+///
+/// If one cannot start, those before it would panic. Each asks for a logger before anything else, so
+/// that hook holds it until the outcome is known, and then lets it go on or ends it quietly.
+fn start_network(
+    cluster: &Cluster,
+    sockets: Vec<Option<InfallibleSocket>>,
+) -> Result<(Vec<TcpBuilder>, CommsGuard)> {
+    let all_started = Arc::new(OnceLock::<bool>::new());
+    let gate = all_started.clone();
+    let log_fn = Arc::new(move |_| {
+        if !gate.wait() {
+            // Where unwinding would abort the process, the thread can only be left asleep.
+            while cfg!(panic = "abort") {
+                thread::park();
+            }
+            resume_unwind(Box::new(()));
+        }
+        None
+    });
+    let hooks = Hooks { log_fn, ..Hooks::default() };
+    let local = ProcessBuilder::new_typed_vector(cluster.threads, hooks.refill.clone(), None);
+    let network =
+        initialize_networking_from_sockets(local, sockets, cluster.index, cluster.threads, hooks);
+    all_started.get_or_init(|| network.is_ok());
+    network.map_err(no_thread)
+}
+
+fn serve<T>(
+    builder: TcpBuilder,
+    stop: &StopSignal,
+    work: impl FnOnce(&mut AllToAll) -> Result<T>,
+) -> Option<T> {
+    // The exchange outlives a panic in the search: dropped by one, it would poison timely's queues.
+    let mut exchange = guard(stop, || Ok(AllToAll::new(builder)))?;
+    guard(stop, || work(&mut exchange))
+}
+
+/// Runs `work`, and stops the search with its error or its panic.
+fn guard<T>(stop: &StopSignal, work: impl FnOnce() -> Result<T>) -> Option<T> {
     let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let text = panic
             .downcast_ref::<String>()
@@ -104,7 +185,7 @@ fn guard<T>(fate: &Fate, work: impl FnOnce() -> Result<T>) -> Option<T> {
             format_args!("a worker panicked: {}", text.unwrap_or("no message")),
         ))
     });
-    outcome.map_err(|error| fate.fail(error)).ok()
+    outcome.map_err(|error| stop.fail(error)).ok()
 }
 
 fn no_thread(error: std::io::Error) -> Error {

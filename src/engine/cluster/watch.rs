@@ -11,17 +11,17 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use super::config::Cluster;
-use super::handshake::Link;
+use super::handshake::PeerSockets;
 use crate::error::{Error, ErrorKind, Result};
 
 /// The time between heartbeats: a few to the shortest time-out that a peer may have.
 const BEAT: Duration = Duration::from_millis(20);
 
-/// Any other byte is one more than an index into [`KINDS`], and a message follows it to the end.
+/// Any other byte is one more than an index into [`SHARED_KINDS`], and a message follows it to the end.
 const HEARTBEAT: u8 = 0;
 
 /// The errors that mean the same to a peer. Any other reaches it as the first of these.
-const KINDS: [ErrorKind; 7] = [
+const SHARED_KINDS: [ErrorKind; 8] = [
     ErrorKind::Cluster,
     ErrorKind::StateLimit,
     ErrorKind::ExpansionLimit,
@@ -29,20 +29,21 @@ const KINDS: [ErrorKind; 7] = [
     ErrorKind::MemoryLimit,
     ErrorKind::Cancelled,
     ErrorKind::BrokenContract,
+    ErrorKind::Space,
 ];
 
 const MAX_MESSAGE_BYTES: usize = 4096;
 
-/// How the search in this process ends, as all of its threads see it.
+/// Tells every thread of this process that the search has failed or is over.
 #[derive(Default)]
-pub(super) struct Fate {
+pub(super) struct StopSignal {
     /// The first failure, and whether it began here.
     failure: OnceLock<(Error, bool)>,
     /// Set once nothing more will be sent or received.
     pub(super) over: AtomicBool,
 }
 
-impl Fate {
+impl StopSignal {
     pub(super) fn fail(&self, error: Error) {
         self.failure.get_or_init(|| (error, true));
     }
@@ -58,15 +59,15 @@ impl Fate {
 pub(super) fn watch(
     cluster: &Cluster,
     peer: usize,
-    link: &Link,
+    link: &PeerSockets,
     data_broken: &AtomicBool,
-    fate: &Fate,
+    stop: &StopSignal,
 ) {
-    if let Err(error) = listen(cluster, peer, link, data_broken, fate) {
-        fate.failure.get_or_init(|| (error, false));
+    if let Err(error) = listen(cluster, peer, link, data_broken, stop) {
+        stop.failure.get_or_init(|| (error, false));
     }
-    if let Some((error, ours)) = fate.failure.get() {
-        let kind = KINDS.iter().position(|&kind| kind == error.kind()).unwrap_or(0) as u8;
+    if let Some((error, ours)) = stop.failure.get() {
+        let kind = SHARED_KINDS.iter().position(|&kind| kind == error.kind()).unwrap_or(0) as u8;
         let message = if *ours {
             cluster.fault(cluster.index, format_args!("stopped: {error}"))
         } else {
@@ -83,9 +84,9 @@ pub(super) fn watch(
 fn listen(
     cluster: &Cluster,
     peer: usize,
-    link: &Link,
+    link: &PeerSockets,
     data_broken: &AtomicBool,
-    fate: &Fate,
+    stop: &StopSignal,
 ) -> Result<()> {
     let lost = |what: &dyn core::fmt::Display| {
         cluster.fault(peer, format_args!("is gone ({what}); start all the processes again"))
@@ -100,7 +101,7 @@ fn listen(
     let mut patience = cluster.timeout.max(cluster.connect_timeout.unwrap_or_default());
     let (mut heard, mut sent, mut broken_since) = (Instant::now(), None::<Instant>, None);
     let (mut farewell, mut buffer) = (Vec::new(), [0; 512]);
-    while !fate.over.load(SeqCst) && fate.failure.get().is_none() {
+    while !stop.over.load(SeqCst) && stop.failure.get().is_none() {
         if sent.is_none_or(|sent| sent.elapsed() >= BEAT) {
             // If this fails, reading will tell why.
             let _ = control.write(&[HEARTBEAT]);
@@ -122,7 +123,7 @@ fn listen(
                 let Some((&kind, message)) = farewell.split_first() else {
                     return Err(lost(&"its connection closed"));
                 };
-                let kind = KINDS.get(usize::from(kind) - 1).unwrap_or(&ErrorKind::Cluster);
+                let kind = SHARED_KINDS.get(usize::from(kind) - 1).unwrap_or(&ErrorKind::Cluster);
                 return Err(Error::new(*kind, String::from_utf8_lossy(message)));
             }
         }

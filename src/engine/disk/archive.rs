@@ -4,53 +4,69 @@ use alloc::vec::Vec;
 use core::hash::{BuildHasher, Hasher};
 use core::marker::PhantomData;
 use std::hash::RandomState;
+use std::path::PathBuf;
 
 use super::directory::{Directory, damaged};
-use super::frame::{Layout, Reader, Writer};
-use super::manifest::{LOG, Manifest, Run};
-use super::merge::{Stream, union};
+use super::frame::{FrameLayout, FrameReader, FrameWriter};
+use super::manifest::{LOG, Manifest, SortedRun};
+use super::merge::{RunCursor, union};
+use crate::engine::support::sort::sort_distinct;
 use crate::error::{Error, Result};
-use crate::store::Word;
+use crate::store::{Poll, Word};
 
 /// The most runs that new keys are checked against, and the most that wait to be merged.
 const MAX_RUNS: usize = 8;
 const MAX_SPILLS: usize = 12;
 
-/// Bounds the memory of all streams at once, in frames. A reader or writer holds four, a merge two
-/// more for each of its inputs, and there are at most three others.
+/// Bounds the memory of all open files at once, in frames.
+///
+/// A reader or writer holds four: the file's buffer, the payload, the planes and the keys. Each
+/// input of a merge takes two more, in the merged chunk and in the space to sort that. There may be
+/// one spill too many, and the keys in memory are an input too. There may also be one stored run too
+/// many, and at most three other files are open.
 pub(super) const STREAM_FRAMES: usize = 6 * (MAX_SPILLS + 2) + 4 * (MAX_RUNS + 1 + 3);
-
-pub(super) type Poll<'a> = &'a mut dyn FnMut() -> Result<()>;
 
 pub(super) struct Archive<K> {
     directory: Directory,
     /// Changes count only once they are [committed](Self::commit).
     pub(super) manifest: Manifest,
-    pub(super) layout: Layout,
+    pub(super) layout: FrameLayout,
     /// For each layer, its number of keys and where it ends in the log.
     pub(super) counts: Vec<u64>,
     ends: Vec<u64>,
     last_file: u64,
+    /// The number of a working file that outlasts commits.
+    scratch_file: Option<u64>,
     key: PhantomData<K>,
 }
 
 impl<K: Word> Archive<K> {
     /// Reads the manifest, or makes one up if there is none. Nothing is written.
-    pub(super) fn open(directory: Directory, signature: u64, layout: Layout) -> Result<Self> {
-        let mut manifest = match directory.read_manifest()? {
+    ///
+    /// A search keeps the frame size that it began with, since that sets the least memory it needs.
+    pub(super) fn open(directory: Directory, signature: u64, layout: FrameLayout) -> Result<Self> {
+        let manifest = match directory.read_manifest()? {
             Some(bytes) => Manifest::parse(&bytes, &directory.manifest_path())?,
             None => Manifest {
                 id: RandomState::new().build_hasher().finish(),
                 signature,
+                frame_keys: layout.keys as u64,
                 ..Manifest::default()
             },
         };
-        manifest.frame_keys = manifest.frame_keys.max(layout.keys as u64);
-        let layout = Layout { keys: manifest.frame_keys as usize, ..layout };
+        let layout = FrameLayout { keys: manifest.frame_keys as usize, ..layout };
         let last_file = manifest.runs.iter().map(|run| run.file).fold(LOG, u64::max);
         let (counts, ends) = Default::default();
-        let archive =
-            Self { directory, manifest, layout, counts, ends, last_file, key: PhantomData };
+        let archive = Self {
+            directory,
+            manifest,
+            layout,
+            counts,
+            ends,
+            last_file,
+            scratch_file: None,
+            key: PhantomData,
+        };
         if archive.manifest.signature == signature {
             Ok(archive)
         } else {
@@ -67,7 +83,7 @@ impl<K: Word> Archive<K> {
 
     /// Checks every frame, and learns where the layers lie.
     pub(super) fn verify(&mut self, poll: Poll) -> Result<()> {
-        let log = Run { file: LOG, start: 0, end: self.manifest.log_bytes, keys: 0 };
+        let log = SortedRun { file: LOG, start: 0, end: self.manifest.log_bytes, keys: 0 };
         let runs = self.manifest.runs.clone();
         for run in [log]
             .into_iter()
@@ -80,7 +96,7 @@ impl<K: Word> Archive<K> {
                 let header = reader.load()?;
                 keys += header.count as u64;
                 if header.ends_run && run.file == LOG {
-                    self.add_layer(Run {
+                    self.add_layer(SortedRun {
                         end: reader.offset(),
                         keys: core::mem::take(&mut keys),
                         ..log
@@ -107,13 +123,13 @@ impl<K: Word> Archive<K> {
         self.counts.iter().sum()
     }
 
-    pub(super) fn layer(&self, depth: usize) -> Run {
+    pub(super) fn layer(&self, depth: usize) -> SortedRun {
         let start = depth.checked_sub(1).map_or(0, |before| self.ends[before]);
-        Run { file: LOG, start, end: self.ends[depth], keys: self.counts[depth] }
+        SortedRun { file: LOG, start, end: self.ends[depth], keys: self.counts[depth] }
     }
 
     /// Takes note of a layer that has been written at the end of the log.
-    pub(super) fn add_layer(&mut self, layer: Run) -> Result<()> {
+    pub(super) fn add_layer(&mut self, layer: SortedRun) -> Result<()> {
         for (list, value) in [(&mut self.counts, layer.keys), (&mut self.ends, layer.end)] {
             list.try_reserve(1).map_err(|_| Error::out_of_memory())?;
             list.push(value);
@@ -122,25 +138,27 @@ impl<K: Word> Archive<K> {
         Ok(())
     }
 
-    pub(super) fn read(&self, run: Run) -> Result<Reader<K>> {
-        Reader::new(self.directory.keys_path(self.manifest.id, run.file), run, self.layout)
+    pub(super) fn read(&self, run: SortedRun) -> Result<FrameReader<K>> {
+        FrameReader::new(self.directory.keys_path(self.manifest.id, run.file), run, self.layout)
     }
 
-    pub(super) fn streams(&self, runs: &[Run]) -> Result<Vec<Stream<K>>> {
-        runs.iter().map(|&run| self.read(run).map(Stream::new)).collect()
+    pub(super) fn streams(&self, runs: &[SortedRun]) -> Result<Vec<RunCursor<K>>> {
+        runs.iter().map(|&run| self.read(run).map(RunCursor::new)).collect()
     }
 
-    /// A way to remove every stored key from chunks of keys that ascend.
-    pub(super) fn sieve(&self) -> Result<impl FnMut(&mut Vec<K>) -> Result<()> + use<K>> {
+    /// A function that removes every stored key from chunks of keys that ascend.
+    pub(super) fn duplicate_remover(
+        &self,
+    ) -> Result<impl FnMut(&mut Vec<K>, Poll) -> Result<()> + use<K>> {
         let mut streams = self.streams(&self.manifest.runs)?;
-        // The newest runs strike most, which leaves less to look for in the others.
-        Ok(move |keys: &mut Vec<K>| {
-            streams.iter_mut().rev().try_for_each(|stream| stream.strike_from(keys))
+        // The newest runs hold the most duplicates, which leaves less to look for in the others.
+        Ok(move |keys: &mut Vec<K>, poll: Poll| {
+            streams.iter_mut().rev().try_for_each(|stream| stream.remove_known(keys, poll))
         })
     }
 
-    pub(super) fn append_to_log(&self) -> Result<Writer<K>> {
-        Writer::new(
+    pub(super) fn append_to_log(&self) -> Result<FrameWriter<K>> {
+        FrameWriter::new(
             self.directory.keys_path(self.manifest.id, LOG),
             LOG,
             self.manifest.log_bytes,
@@ -148,23 +166,60 @@ impl<K: Word> Archive<K> {
         )
     }
 
+    fn next_file(&mut self) -> PathBuf {
+        self.last_file = self.last_file.wrapping_add(1).max(LOG + 1);
+        self.directory.keys_path(self.manifest.id, self.last_file)
+    }
+
+    /// Names a working file, which stays until [`remove_scratch_file`](Self::remove_scratch_file).
+    pub(super) fn new_scratch_file(&mut self) -> PathBuf {
+        let path = self.next_file();
+        self.scratch_file = Some(self.last_file);
+        path
+    }
+
+    pub(super) fn remove_scratch_file(&mut self) -> Result<()> {
+        self.scratch_file.take().map_or(Ok(()), |_| self.tidy(&[]))
+    }
+
+    /// Writes `sorted` as a run in a file of its own. See [`write_run`](Self::write_run).
+    pub(super) fn write_sorted(
+        &mut self,
+        sorted: &[K],
+        durable: bool,
+        poll: Poll,
+    ) -> Result<SortedRun> {
+        let mut frames = sorted.chunks(self.layout.keys);
+        self.write_run(durable, |writer| {
+            frames.try_for_each(|keys| poll().and_then(|()| writer.push(keys)))
+        })
+    }
+
     /// A run in a file of its own, which is removed unless the next commit names it.
-    pub(super) fn write_run(
+    fn write_run(
         &mut self,
         durable: bool,
-        fill: impl FnOnce(&mut Writer<K>) -> Result<()>,
-    ) -> Result<Run> {
-        self.last_file = self.last_file.wrapping_add(1).max(LOG + 1);
-        let path = self.directory.keys_path(self.manifest.id, self.last_file);
-        let mut writer = Writer::new(path, self.last_file, 0, self.layout)?;
+        fill: impl FnOnce(&mut FrameWriter<K>) -> Result<()>,
+    ) -> Result<SortedRun> {
+        let path = self.next_file();
+        let mut writer = FrameWriter::new(path, self.last_file, 0, self.layout)?;
         fill(&mut writer)?;
         let run = writer.end_run()?;
         writer.close(durable).map(|()| run)
     }
 
-    /// Adds a temporary run to `spills`, merging some if they are too many.
-    pub(super) fn spill(&mut self, spills: &mut Vec<Run>, sorted: &[K], poll: Poll) -> Result<()> {
-        spills.push(self.write_run(false, |writer| writer.push(sorted))?);
+    /// Sorts `buffer` and empties it into a temporary run in `spills`, merging some if they are
+    /// too many.
+    #[cold]
+    pub(super) fn spill(
+        &mut self,
+        spills: &mut Vec<SortedRun>,
+        buffer: &mut Vec<K>,
+        poll: Poll,
+    ) -> Result<()> {
+        sort_distinct(buffer, poll)?;
+        spills.push(self.write_sorted(buffer, false, poll)?);
+        buffer.clear();
         if spills.len() > MAX_SPILLS {
             self.merge_newest(spills, false, poll)?;
             self.tidy(spills)?;
@@ -172,8 +227,9 @@ impl<K: Word> Archive<K> {
         Ok(())
     }
 
-    /// Merges the newest runs, back to one that is much larger than they are together.
-    fn merge_newest(&mut self, runs: &mut Vec<Run>, durable: bool, poll: Poll) -> Result<()> {
+    /// Merges the newest runs, back to one that is over twice as large as they are together. That
+    /// keeps large runs from being rewritten for the sake of a few keys.
+    fn merge_newest(&mut self, runs: &mut Vec<SortedRun>, durable: bool, poll: Poll) -> Result<()> {
         let keys_from = |first: usize| runs[first..].iter().map(|run| run.keys).sum::<u64>();
         let first =
             (1..runs.len() - 1).rev().find(|&n| runs[n - 1].keys > 2 * keys_from(n)).unwrap_or(0);
@@ -190,6 +246,8 @@ impl<K: Word> Archive<K> {
 
     /// Makes the manifest's present state the one that a resumed search will find.
     pub(super) fn commit(&mut self) -> Result<()> {
+        #[cfg(test)]
+        super::probes::count(&super::probes::COMMITS, 1);
         self.directory.write_manifest(&self.manifest.to_bytes())?;
         self.tidy(&[])
     }
@@ -206,9 +264,11 @@ impl<K: Word> Archive<K> {
     }
 
     /// Removes the files that are neither in the manifest nor among `spills`.
-    pub(super) fn tidy(&self, spills: &[Run]) -> Result<()> {
+    pub(super) fn tidy(&self, spills: &[SortedRun]) -> Result<()> {
         let wanted = |file| {
-            file == LOG || self.manifest.runs.iter().chain(spills).any(|run| run.file == file)
+            file == LOG
+                || Some(file) == self.scratch_file
+                || self.manifest.runs.iter().chain(spills).any(|run| run.file == file)
         };
         self.directory.tidy(self.manifest.id, wanted)
     }

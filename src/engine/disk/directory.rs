@@ -24,22 +24,47 @@ pub(super) struct Directory {
     lock: File,
 }
 
-/// Names the file in the error of an operation on it.
-pub(super) fn at<T>(path: &Path, operation: impl FnOnce(&Path) -> io::Result<T>) -> Result<T> {
-    operation(path).map_err(|error| match error.kind() {
-        io::ErrorKind::UnexpectedEof => damaged(path, "it is cut short"),
-        _ => Error::new(
-            ErrorKind::Io,
-            format_args!("{}: {error}; when that is put right, resume the search", path.display()),
-        ),
-    })
+/// Runs `operation`. Its error says what could not be done, in the words "cannot `verb` `path`".
+pub(super) fn attempt<T>(
+    verb: &str,
+    path: &Path,
+    operation: impl FnOnce(&Path) -> io::Result<T>,
+) -> Result<T> {
+    operation(path).map_err(|error| io_error(verb, path, &error))
 }
 
-/// As [`at`], for an operation that changes the disk. Tests make these fail, one by one.
-pub(super) fn change<T>(path: &Path, operation: impl FnOnce(&Path) -> io::Result<T>) -> Result<T> {
+/// As [`attempt`], for an operation that changes the disk. Tests make these fail, one by one.
+pub(super) fn change<T>(
+    verb: &str,
+    path: &Path,
+    operation: impl FnOnce(&Path) -> io::Result<T>,
+) -> Result<T> {
     #[cfg(test)]
-    at(path, |_| super::faults::inject_fault())?;
-    at(path, operation)
+    attempt(verb, path, |_| super::probes::inject_fault())?;
+    attempt(verb, path, operation)
+}
+
+#[cold]
+fn io_error(verb: &str, path: &Path, error: &io::Error) -> Error {
+    if error.kind() == io::ErrorKind::UnexpectedEof {
+        return damaged(path, "it is cut short");
+    }
+    let message = format_args!(
+        "cannot {verb} {}: {error}; when that is put right, resume the search, or start it if it had not begun",
+        path.display()
+    );
+    Error::new(ErrorKind::Io, message)
+}
+
+/// Whether a file system is saying that it does not sync directories: EINVAL or ENOTSUP.
+fn is_sync_refusal(error: &io::Error) -> bool {
+    // The standard library gives ENOTSUP no kind on Apple's systems, nor anywhere in older releases.
+    #[cfg(target_os = "linux")]
+    let not_supported = Some(libc::ENOTSUP);
+    #[cfg(not(target_os = "linux"))]
+    let not_supported = cfg!(target_vendor = "apple").then_some(45);
+    matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported)
+        || not_supported.is_some_and(|code| error.raw_os_error() == Some(code))
 }
 
 pub(super) fn damaged(path: &Path, fault: impl Display) -> Error {
@@ -59,23 +84,28 @@ impl Directory {
         if path.as_os_str().is_empty() {
             return Err(Error::invalid("the directory's name is empty"));
         }
-        change(path, |path| fs::create_dir_all(path))?;
+        change("create", path, |path| fs::create_dir_all(path))?;
         if !names(path)?.is_empty() {
             return Err(not_empty());
         }
-        let lock = change(&path.join(LOCK), |lock| match File::create_new(lock) {
+        let lock_path = path.join(LOCK);
+        let lock = change("create", &lock_path, |lock| match File::create_new(lock) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(None),
             created => created.map(Some),
         })?;
-        Self::lock(path, lock.ok_or_else(not_empty)?)
+        let lock = lock.ok_or_else(not_empty)?;
+        // A file that cannot be locked is of use to no one, and would make a retry say "not empty".
+        let locked = Self::lock(path, lock).inspect_err(|_| _ = fs::remove_file(&lock_path))?;
+        locked.ok_or_else(|| in_use(path))
     }
 
     pub(super) fn open(path: &Path) -> Result<Self> {
         let lock = path.join(LOCK);
-        if at(&lock, Path::try_exists)? {
-            return Self::lock(path, at(&lock, |lock| File::options().write(true).open(lock))?);
+        if attempt("look for", &lock, Path::try_exists)? {
+            let lock = attempt("open", &lock, |lock| File::options().write(true).open(lock))?;
+            return Self::lock(path, lock)?.ok_or_else(|| in_use(path));
         }
-        if at(&path.join(MANIFEST), Path::try_exists)? {
+        if attempt("look for", &path.join(MANIFEST), Path::try_exists)? {
             return Err(damaged(path, format_args!("the empty file {LOCK} is missing")));
         }
         Err(Error::invalid(format_args!(
@@ -84,19 +114,19 @@ impl Directory {
         )))
     }
 
-    /// The system lets go of the lock when its process ends, however that happens. That can take a
-    /// moment, so this tries for a short while.
-    fn lock(path: &Path, lock: File) -> Result<Self> {
-        for _ in 0..25 {
-            match lock.try_lock() {
-                Ok(()) => return Ok(Self { path: path.to_path_buf(), lock }),
-                Err(TryLockError::Error(error)) => return at(path, |_| Err(error)),
-                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
+    /// `None` if another search holds the lock. The system lets go of it when its process ends,
+    /// however that happens. That can take a moment, so this tries for a short while.
+    fn lock(path: &Path, lock: File) -> Result<Option<Self>> {
+        change("lock", &path.join(LOCK), |_| {
+            for _ in 0..25 {
+                match lock.try_lock() {
+                    Ok(()) => return Ok(Some(Self { path: path.to_path_buf(), lock })),
+                    Err(TryLockError::Error(error)) => return Err(error),
+                    Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
+                }
             }
-        }
-        let path = path.display();
-        let message = format_args!("{path} is in use by another search; wait for it to end");
-        Err(Error::new(ErrorKind::Io, message))
+            Ok(None)
+        })
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -110,8 +140,10 @@ impl Directory {
     /// `None` if the search was stopped before it wrote anything.
     pub(super) fn read_manifest(&self) -> Result<Option<Vec<u8>>> {
         let (path, mut bytes) = (self.manifest_path(), Vec::new());
-        if at(&path, Path::try_exists)? {
-            at(&path, |path| File::open(path)?.take(MAX_MANIFEST_BYTES).read_to_end(&mut bytes))?;
+        if attempt("look for", &path, Path::try_exists)? {
+            attempt("read", &path, |path| {
+                File::open(path)?.take(MAX_MANIFEST_BYTES).read_to_end(&mut bytes)
+            })?;
             return Ok(Some(bytes));
         }
         if names(&self.path)?.iter().any(|name| name.ends_with(".keys")) {
@@ -123,16 +155,26 @@ impl Directory {
     /// Replaces the manifest in one step. The files that it names must have been synced.
     pub(super) fn write_manifest(&self, bytes: &[u8]) -> Result<()> {
         let next = self.path.join(NEXT_MANIFEST);
-        let mut file = change(&next, |next| File::create(next))?;
-        change(&next, |_| file.write_all(bytes).and_then(|()| file.sync_all()))?;
+        let mut file = change("create", &next, |next| File::create(next))?;
+        change("write", &next, |_| file.write_all(bytes))?;
+        change("sync", &next, |_| file.sync_all())?;
         self.sync()?;
-        change(&next, |next| fs::rename(next, self.manifest_path()))?;
+        change("rename", &next, |next| fs::rename(next, self.manifest_path()))?;
         self.sync()
     }
 
     fn sync(&self) -> Result<()> {
         // Only Unix can open a directory.
-        change(&self.path, |path| if cfg!(unix) { File::open(path)?.sync_all() } else { Ok(()) })
+        if !cfg!(unix) {
+            return Ok(());
+        }
+        let directory = attempt("open", &self.path, |path| File::open(path))?;
+        change("sync", &self.path, |_| {
+            let synced = directory.sync_all();
+            #[cfg(test)]
+            let synced = synced.and(super::probes::inject_sync_error());
+            synced.or_else(|error| if is_sync_refusal(&error) { Ok(()) } else { Err(error) })
+        })
     }
 
     /// The search's random `id` keeps these names apart from any that a user might choose.
@@ -147,7 +189,7 @@ impl Directory {
                 name.strip_suffix(".keys").and_then(|name| name.split_once('-')?.1.parse().ok());
             let path = self.path.join(name);
             if number.is_some_and(|number| path == self.keys_path(id, number) && !wanted(number)) {
-                change(&path, |path| fs::remove_file(path))?;
+                change("remove", &path, |path| fs::remove_file(path))?;
             }
         }
         Ok(())
@@ -161,8 +203,14 @@ impl Drop for Directory {
     }
 }
 
+fn in_use(path: &Path) -> Error {
+    let path = path.display();
+    let message = format_args!("{path} is in use by another search; wait for it to end");
+    Error::new(ErrorKind::Io, message)
+}
+
 fn names(path: &Path) -> Result<Vec<String>> {
-    at(path, |path| {
+    attempt("list", path, |path| {
         fs::read_dir(path)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into())).collect()
     })
 }

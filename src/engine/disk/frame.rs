@@ -5,11 +5,11 @@
 
 use alloc::vec::Vec;
 use std::fs::File;
-use std::io::{BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
-use super::directory::{at, change, damaged};
-use super::manifest::Run;
+use super::directory::{attempt, change, damaged};
+use super::manifest::SortedRun;
 use crate::error::{Error, Result};
 use crate::store::Word;
 
@@ -22,19 +22,19 @@ const MIN_COMPRESSED: usize = 64;
 
 /// What every frame of one search has in common.
 #[derive(Clone, Copy)]
-pub(super) struct Layout {
+pub(super) struct FrameLayout {
     pub(super) key_bytes: usize,
     /// The most keys in a frame.
     pub(super) keys: usize,
 }
 
-impl Layout {
+impl FrameLayout {
     fn header_bytes(self) -> usize {
         FIXED_BYTES + 2 * self.key_bytes
     }
 
     /// The size of a file's buffer.
-    fn buffer_bytes(self) -> usize {
+    pub(super) fn buffer_bytes(self) -> usize {
         self.keys * self.key_bytes
     }
 }
@@ -48,7 +48,7 @@ fn checksum(file: u64, offset: u64, bytes: &[u8]) -> u32 {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Header<K> {
+pub(super) struct FrameHeader<K> {
     pub(super) count: usize,
     planes: usize,
     /// Whether this is the last frame of its run.
@@ -59,21 +59,21 @@ pub(super) struct Header<K> {
     pub(super) last: K,
 }
 
-pub(super) struct Writer<K> {
+pub(super) struct FrameWriter<K> {
     file: BufWriter<File>,
     path: PathBuf,
-    layout: Layout,
+    layout: FrameLayout,
     /// What has been written since the last run ended.
-    run: Run,
+    run: SortedRun,
     keys: Vec<K>,
     planes: Vec<u8>,
     payload: Vec<u8>,
 }
 
-impl<K: Word> Writer<K> {
+impl<K: Word> FrameWriter<K> {
     /// Writes to file number `file` from `offset` on, dropping whatever lay beyond.
-    pub(super) fn new(path: PathBuf, file: u64, offset: u64, layout: Layout) -> Result<Self> {
-        let handle = change(&path, |path| {
+    pub(super) fn new(path: PathBuf, file: u64, offset: u64, layout: FrameLayout) -> Result<Self> {
+        let handle = change("open", &path, |path| {
             let mut handle = File::options().write(true).create(true).truncate(false).open(path)?;
             handle.set_len(offset)?;
             handle.seek(SeekFrom::Start(offset)).map(|_| handle)
@@ -82,7 +82,7 @@ impl<K: Word> Writer<K> {
             file: BufWriter::with_capacity(layout.buffer_bytes(), handle),
             path,
             layout,
-            run: Run { file, start: offset, end: offset, keys: 0 },
+            run: SortedRun { file, start: offset, end: offset, keys: 0 },
             keys: Vec::with_capacity(layout.keys),
             planes: Vec::new(),
             payload: Vec::new(),
@@ -103,19 +103,23 @@ impl<K: Word> Writer<K> {
     }
 
     /// Ends the run, which takes no bytes if it is empty, and starts another.
-    pub(super) fn end_run(&mut self) -> Result<Run> {
+    pub(super) fn end_run(&mut self) -> Result<SortedRun> {
         if !self.keys.is_empty() {
             self.write_frame(true)?;
         }
         let run = self.run;
-        self.run = Run { start: run.end, keys: 0, ..run };
+        self.run = SortedRun { start: run.end, keys: 0, ..run };
         Ok(run)
     }
 
     /// Makes what has been written readable and, if `durable`, safe from a power cut.
     pub(super) fn close(mut self, durable: bool) -> Result<()> {
-        change(&self.path, |_| self.file.flush())?;
-        if durable { change(&self.path, |_| self.file.get_ref().sync_all()) } else { Ok(()) }
+        change("write", &self.path, |_| self.file.flush())?;
+        if durable {
+            change("sync", &self.path, |_| self.file.get_ref().sync_all())
+        } else {
+            Ok(())
+        }
     }
 
     fn write_frame(&mut self, ends_run: bool) -> Result<()> {
@@ -123,7 +127,7 @@ impl<K: Word> Writer<K> {
         let planes = self.split_into_planes();
         let payload = compress(&self.planes, &mut self.payload);
 
-        let Run { file, end, .. } = self.run;
+        let SortedRun { file, end, .. } = self.run;
         let (mut header, mut len) = ([0; MAX_HEADER_BYTES], 4);
         let mut put = |value: u128, bytes: usize| {
             header[len..][..bytes].copy_from_slice(&value.to_le_bytes()[..bytes]);
@@ -139,7 +143,7 @@ impl<K: Word> Writer<K> {
         let sum = checksum(file, end, &header[4..len]);
         header[..4].copy_from_slice(&sum.to_le_bytes());
 
-        change(&self.path, |_| {
+        change("write", &self.path, |_| {
             self.file.write_all(&header[..len]).and_then(|()| self.file.write_all(payload))
         })?;
         self.run.end += (len + payload.len()) as u64;
@@ -184,37 +188,47 @@ fn set_len<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) {
     buffer.resize(len, T::default());
 }
 
-pub(super) struct Reader<K> {
+pub(super) struct FrameReader<K> {
     file: BufReader<File>,
     path: PathBuf,
-    layout: Layout,
+    layout: FrameLayout,
     /// What is left to read.
-    run: Run,
+    run: SortedRun,
     /// The frame whose payload is next in the file, if any.
-    pending: Option<Header<K>>,
+    pending: Option<FrameHeader<K>>,
     payload: Vec<u8>,
     planes: Vec<u8>,
     /// The keys of the frame that was decoded last.
     pub(super) keys: Vec<K>,
 }
 
-impl<K: Word> Reader<K> {
-    pub(super) fn new(path: PathBuf, run: Run, layout: Layout) -> Result<Self> {
-        let file =
-            BufReader::with_capacity(layout.buffer_bytes(), at(&path, |path| File::open(path))?);
+impl<K: Word> FrameReader<K> {
+    pub(super) fn new(path: PathBuf, run: SortedRun, layout: FrameLayout) -> Result<Self> {
+        let file = BufReader::with_capacity(
+            layout.buffer_bytes(),
+            attempt("open", &path, |path| File::open(path))?,
+        );
         let (payload, planes, keys) = Default::default();
-        let start = Run { start: 0, ..run };
+        let start = SortedRun { start: 0, ..run };
         let mut reader =
             Self { file, path, layout, run: start, pending: None, payload, planes, keys };
         reader.jump_to(run).map(|()| reader)
     }
 
     /// Goes on with another run of the same file.
-    pub(super) fn jump_to(&mut self, run: Run) -> Result<()> {
+    pub(super) fn jump_to(&mut self, run: SortedRun) -> Result<()> {
         let unread = self.pending.take().map_or(0, |header| header.payload_bytes as u64);
         let distance = run.start.wrapping_sub(self.run.start - unread).cast_signed();
         self.run = run;
-        at(&self.path, |_| self.file.seek_relative(distance))
+        attempt("seek in", &self.path, |_| self.file.seek_relative(distance))
+    }
+
+    /// Fills the file's buffer with the bytes up to the end of `run`, and tells where they begin.
+    /// Short runs can then be visited from last to first without a system call for each.
+    pub(super) fn buffer_up_to(&mut self, run: SortedRun) -> Result<u64> {
+        let start = run.start.min(run.end.saturating_sub(self.layout.buffer_bytes() as u64));
+        self.jump_to(SortedRun { start, ..run })?;
+        attempt("read", &self.path, |_| self.file.fill_buf().map(|_| start))
     }
 
     /// Where the next frame begins.
@@ -223,7 +237,7 @@ impl<K: Word> Reader<K> {
     }
 
     /// Moves to the next frame, passing over the last one's payload if it was not decoded.
-    pub(super) fn next_header(&mut self) -> Result<Option<Header<K>>> {
+    pub(super) fn next_header(&mut self) -> Result<Option<FrameHeader<K>>> {
         if self.pending.is_some() {
             self.jump_to(self.run)?;
         }
@@ -231,14 +245,14 @@ impl<K: Word> Reader<K> {
             return Ok(None);
         }
         let bytes = &mut [0; MAX_HEADER_BYTES][..self.layout.header_bytes()];
-        at(&self.path, |_| self.file.read_exact(bytes))?;
+        attempt("read", &self.path, |_| self.file.read_exact(bytes))?;
         let mut rest = &bytes[..];
         let mut take = |len: usize| {
             let field = rest.split_off(..len).unwrap_or_default();
             field.iter().rev().fold(0, |value, &byte| value << 8 | u128::from(byte))
         };
         let sum = take(4) as u32;
-        let header = Header {
+        let header = FrameHeader {
             count: take(2) as usize,
             planes: take(1) as usize,
             ends_run: take(1) != 0,
@@ -247,23 +261,25 @@ impl<K: Word> Reader<K> {
             first: K::narrow(take(self.layout.key_bytes)),
             last: K::narrow(take(self.layout.key_bytes)),
         };
-        let sound = sum == checksum(self.run.file, self.run.start, &bytes[4..])
+        let is_valid = sum == checksum(self.run.file, self.run.start, &bytes[4..])
             && (1..=self.layout.keys).contains(&header.count)
             && header.planes <= self.layout.key_bytes
             && header.payload_bytes <= header.planes * (header.count - 1);
-        if !sound {
+        if !is_valid {
             return Err(self.damaged());
         }
         self.run.start += (bytes.len() + header.payload_bytes) as u64;
         self.pending = Some(header);
+        #[cfg(test)]
+        super::probes::count(&super::probes::KEYS_PASSED, header.count as u64);
         Ok(self.pending)
     }
 
     /// Reads the payload of the frame whose header was read last, and checks it.
-    pub(super) fn load(&mut self) -> Result<Header<K>> {
+    pub(super) fn load(&mut self) -> Result<FrameHeader<K>> {
         let header = self.pending.take().unwrap_or_default();
         set_len(&mut self.payload, header.payload_bytes);
-        at(&self.path, |_| self.file.read_exact(&mut self.payload))?;
+        attempt("read", &self.path, |_| self.file.read_exact(&mut self.payload))?;
         if crc32fast::hash(&self.payload) == header.payload_sum {
             Ok(header)
         } else {
@@ -273,7 +289,7 @@ impl<K: Word> Reader<K> {
 
     /// Loads that frame and puts its keys in `keys`.
     pub(super) fn decode(&mut self) -> Result<()> {
-        let Header { count, planes, first, last, .. } = self.load()?;
+        let FrameHeader { count, planes, first, last, .. } = self.load()?;
         let (gaps, mut bytes) = (count - 1, &self.payload);
         if bytes.len() < planes * gaps {
             set_len(&mut self.planes, planes * gaps);

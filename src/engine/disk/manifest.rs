@@ -14,9 +14,9 @@ pub(super) const MAX_FRAME_KEYS: usize = 4096;
 /// The file that holds every layer in turn.
 pub(super) const LOG: u64 = 0;
 
-/// A stretch of a key file whose keys ascend.
+/// A part of a key file whose keys ascend.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Run {
+pub(super) struct SortedRun {
     pub(super) file: u64,
     pub(super) start: u64,
     pub(super) end: u64,
@@ -34,7 +34,7 @@ pub(super) struct Manifest {
     /// Whether the last layer is known to have no new successors.
     pub(super) finished: bool,
     /// Between them they hold every key in the log once, the oldest first.
-    pub(super) runs: Vec<Run>,
+    pub(super) runs: Vec<SortedRun>,
     /// Keys from all depths, each with the digest of its moves.
     pub(super) witnesses: Vec<(u128, u64)>,
 }
@@ -90,7 +90,7 @@ impl Manifest {
             words.split_first_chunk()?;
         let (runs, witnesses) =
             rest.split_at_checked(usize::try_from(runs).ok()?.checked_mul(4)?)?;
-        let runs = runs.as_chunks().0.iter().map(|&[file, start, end, keys]| Run {
+        let runs = runs.as_chunks().0.iter().map(|&[file, start, end, keys]| SortedRun {
             file,
             start,
             end,
@@ -100,8 +100,15 @@ impl Manifest {
         let witnesses =
             witnesses.map(|&[low, high, moves]| (u128::from(high) << 64 | u128::from(low), moves));
         let (runs, witnesses): (Vec<_>, Vec<_>) = (runs.collect(), witnesses.collect());
-        (witnesses.len() as u64 == witness_count && frame_keys <= MAX_FRAME_KEYS as u64).then_some(
-            Self { id, signature, frame_keys, log_bytes, finished: finished != 0, runs, witnesses },
-        )
+        let frames_fit = (1..=MAX_FRAME_KEYS as u64).contains(&frame_keys);
+        (witnesses.len() as u64 == witness_count && frames_fit).then_some(Self {
+            id,
+            signature,
+            frame_keys,
+            log_bytes,
+            finished: finished != 0,
+            runs,
+            witnesses,
+        })
     }
 }

@@ -2,21 +2,21 @@
 
 use alloc::vec::Vec;
 
-use super::frame::Reader;
+use super::frame::FrameReader;
 use crate::error::Result;
-use crate::store::Word;
+use crate::store::{Poll, Word};
 
 /// A run, read from the front.
-pub(super) struct Stream<K> {
-    reader: Reader<K>,
+pub(super) struct RunCursor<K> {
+    reader: FrameReader<K>,
     /// The keys of the decoded frame that have been used.
     used: usize,
     /// The least and greatest key of a frame that has been reached but not decoded.
     waiting: Option<(K, K)>,
 }
 
-impl<K: Word> Stream<K> {
-    pub(super) fn new(reader: Reader<K>) -> Self {
+impl<K: Word> RunCursor<K> {
+    pub(super) fn new(reader: FrameReader<K>) -> Self {
         Self { reader, used: 0, waiting: None }
     }
 
@@ -30,7 +30,7 @@ impl<K: Word> Stream<K> {
 
     /// Removes from `keys` those that are in this run. They must be above those of earlier calls.
     /// A frame with no key in its range is not decoded.
-    pub(super) fn strike_from(&mut self, keys: &mut Vec<K>) -> Result<()> {
+    pub(super) fn remove_known(&mut self, keys: &mut Vec<K>, poll: Poll) -> Result<()> {
         let (mut read, mut kept) = (0, 0);
         while let Some(&key) = keys.get(read) {
             if let Some((first, last)) = self.waiting {
@@ -47,6 +47,7 @@ impl<K: Word> Stream<K> {
             }
             let known = &self.reader.keys[..];
             let Some(&last) = known.last().filter(|&&last| key <= last) else {
+                poll()?;
                 let Some(header) = self.reader.next_header()? else { break };
                 self.waiting = Some((header.first, header.last));
                 continue;
@@ -80,7 +81,7 @@ fn first_not_below<K: Word>(known: &[K], mut at: usize, key: K) -> usize {
 /// Calls `visit` with the union of `streams` and `sorted`, in ascending chunks, for as long as it
 /// returns true. No more than a frame, or `stride` keys of `sorted`, goes into a chunk from each.
 pub(super) fn union<K: Word>(
-    streams: &mut [Stream<K>],
+    streams: &mut [RunCursor<K>],
     (mut sorted, stride): (&[K], usize),
     mut visit: impl FnMut(&mut Vec<K>) -> Result<bool>,
 ) -> Result<()> {

@@ -2,20 +2,21 @@
 //!
 //! From the bottom up: [`directory`] owns the files, [`frame`] and [`manifest`] their formats, and
 //! [`merge`] the work on sorted streams. [`archive`] is a stored search and [`search`] joins it to a
-//! space. [`wide`] extends that by one large layer, [`narrow`] by many small ones, and [`questions`]
-//! has the loop.
+//! space. [`wide`] extends that by one large layer and [`narrow`] by many small ones, with the help
+//! of an [`index`] when [`method`] finds that worthwhile. [`questions`] has the loop.
 
 mod archive;
 mod directory;
-#[cfg(test)]
-mod faults;
 mod frame;
+mod index;
 mod manifest;
 mod merge;
+mod method;
 mod narrow;
+#[cfg(test)]
+mod probes;
 mod questions;
 mod search;
-mod sort;
 #[cfg(test)]
 mod tests;
 mod wide;
@@ -26,12 +27,12 @@ use std::path::{self, PathBuf};
 
 use crate::answer::{Census, Path};
 use crate::engine::support::control::{Control, NoProgress, common_options};
-use crate::engine::support::signature::Keyed;
+use crate::engine::support::keyed::KeyedSpace;
 use crate::error::Result;
 use crate::space::Pack;
 use crate::stats::Stats;
 use directory::Directory;
-use search::Search;
+use search::StoredBfs;
 
 /// Breadth-first search that keeps its states in a directory, in a bounded amount of memory, and can
 /// be resumed after a crash.
@@ -44,10 +45,12 @@ use search::Search;
 /// search, [`resume`](Self::resume) loses no more than that. A second question to the same engine
 /// also carries on from what is stored. The files stay until you remove the directory.
 ///
-/// **Time:** each state is expanded once, or twice where layers outgrow memory, and its
-/// successors are sorted. All earlier states are read
-/// again for each wide layer, or each memory-load of narrow ones. A path takes one more pass of
-/// expansions. **Disk:** typically 2 to 6 bytes a state, and at worst three times the key's size.
+/// **Time:** each state is expanded once, or twice where layers outgrow memory, and its successors
+/// are sorted. All earlier states are read again for each wide layer, or each memory-load of narrow
+/// ones. Where narrow layers have many moves back to far earlier ones, each successor is looked up
+/// in a hash table instead, which is on disk as far as memory does not hold it. A path takes one
+/// more pass of expansions. **Disk:** typically 2 to 6 bytes a state, and at worst three times the
+/// key's size. That table takes up to six times the key's size more while it is built.
 ///
 /// Needs the `disk` feature.
 ///
@@ -96,7 +99,7 @@ impl<'s, S: Pack> DiskBfs<'s, S> {
 
     /// The search stored in `dir`, which must have had the same space, starts and label. It may have
     /// been asked another question. A state limit counts the stored states too; other limits do not
-    /// count earlier work.
+    /// count earlier work. The least memory that it needs was fixed when it began.
     ///
     /// Every stored byte is checked before any is changed. Damage, a newer format or another process
     /// at work gives [`Io`](crate::ErrorKind::Io). Another problem's search, or none, gives
@@ -131,7 +134,7 @@ impl<S: Pack, P: FnMut(&Stats)> DiskBfs<'_, S, P> {
         self.ask(|search| search.census())
     }
 
-    fn ask<R>(&mut self, question: impl FnOnce(Search<S>) -> Result<R>) -> Result<R> {
+    fn ask<R>(&mut self, question: impl FnOnce(StoredBfs<S>) -> Result<R>) -> Result<R> {
         self.control.ask(|starts, meter| {
             let open = || {
                 let directory = if self.begun {
@@ -142,7 +145,13 @@ impl<S: Pack, P: FnMut(&Stats)> DiskBfs<'_, S, P> {
                 self.begun = true;
                 Ok(directory)
             };
-            question(Search::new(Keyed::new(self.space)?, starts, &self.label, open, meter)?)
+            question(StoredBfs::new(
+                KeyedSpace::new(self.space)?,
+                starts,
+                &self.label,
+                open,
+                meter,
+            )?)
         })
     }
 }

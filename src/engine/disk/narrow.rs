@@ -1,190 +1,286 @@
-//! Adding many small layers at once.
+//! Adding a *stretch*: as many small layers as fit in memory, with one commit for all.
 //!
-//! The search runs on in memory, knowing only the last two stored layers, and is checked against the
-//! disk once at the end. On the way it may take an old state for new. That does no harm: the
-//! successors of an old state are all old, so each state that really is new still gets its right
-//! depth, and the check strikes out the rest.
+//! Without an index the search runs on in memory, knowing only the last two stored layers, and is
+//! checked against the disk once at the end. On the way it may take an old state for new. That does
+//! no harm: the successors of an old state are all old, so each state that really is new still gets
+//! its right depth, and the check removes the rest. With an index there is nothing to check.
 
 use alloc::vec::Vec;
+use core::mem::take;
 use std::time::{Duration, Instant};
 
-use super::search::{Found, Search};
+use super::manifest::SortedRun;
+use super::method::{KEYS_PASSED_A_UNIT, NarrowState, StretchWork};
+use super::search::{FoundGoal, StoredBfs};
+use crate::engine::support::halt::{Halt, found};
 use crate::engine::support::meter::Meter;
-use crate::engine::support::signature::Keyed;
+use crate::engine::support::sort::{sort, sort_distinct};
 use crate::error::{Error, Result};
 use crate::space::Pack;
-use crate::store::{Budget, KeyTable, Mixer, Word, bytes_of};
+use crate::store::{Budget, KeyTable, Mixer, Word};
 
 /// The most work that a crash can cost, unless one layer takes longer.
 const SAVE_EVERY: Duration = Duration::from_secs(2);
 
-/// What earlier stretches have taught about straying among old states.
-pub(super) struct Habits<K> {
-    /// The first old states met, to be known from the outset next time.
-    fence: Vec<K>,
-    /// How many states the last stretch found that were really new.
-    gain: usize,
-}
+/// How long finished layers may go on being saved after a cancel or the time limit.
+const GRACE: Duration = Duration::from_millis(100);
 
-impl<K> Default for Habits<K> {
-    fn default() -> Self {
-        Self { fence: Vec::new(), gain: usize::MAX }
-    }
-}
+/// A stretch may always take this many states, however little the last one gained.
+const MIN_STRETCH: u64 = 1 << 12;
+
+/// Keys handled between two polls.
+const STRIDE: usize = 1024;
 
 /// Layers held in memory, the first of which is already stored.
-struct Stretch<K> {
-    seen: KeyTable<K>,
-    mixer: Mixer<K>,
+#[derive(Default)]
+struct MemoryLayers<K> {
     keys: Vec<K>,
     /// Where each finished layer ends in `keys`.
     ends: Vec<u32>,
+    /// Whether the last finished layer has no new successors.
+    is_last: bool,
 }
 
-/// Why a stretch ended before a layer was empty.
-enum Stop<K> {
-    Full,
-    Goal(K),
-    Failed(Error),
-}
-
-impl<K> From<Error> for Stop<K> {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
+impl<K> MemoryLayers<K> {
+    /// Where the unfinished layer begins.
+    fn finished_len(&self) -> usize {
+        self.ends.last().map_or(0, |&end| end as usize)
     }
 }
 
-impl<K: Word> Stretch<K> {
-    fn mark(&mut self, key: K) -> Result<bool> {
-        self.seen.insert(self.mixer.mix(key))
-    }
+/// The keys that a stretch without an index knows of.
+struct RecentKeys<K> {
+    table: KeyTable<K>,
+    mixer: Mixer<K>,
+}
 
-    /// Adds layers until there are `capacity` keys.
-    fn grow<S: Pack<Key = K>>(
-        &mut self,
-        keyed: &Keyed<S>,
-        capacity: usize,
-        mut goal: impl FnMut(K) -> bool,
-        meter: &mut Meter,
-    ) -> Result<(), Stop<K>> {
-        let (began, mut layer) = (Instant::now(), 0..self.keys.len());
-        while !layer.is_empty() {
-            meter.budget.push(&mut self.ends, layer.end as u32)?;
-            if began.elapsed() > SAVE_EVERY {
-                return Err(Stop::Full);
-            }
-            for parent in layer.clone() {
-                meter.count_expansion()?;
-                keyed.successors(self.keys[parent], |key| {
-                    if !self.mark(key)? {
-                        return Ok(());
-                    }
-                    if self.keys.len() >= capacity {
-                        return Err(Stop::Full);
-                    }
-                    meter.budget.push(&mut self.keys, key)?;
-                    if goal(key) { Err(Stop::Goal(key)) } else { Ok(()) }
-                })?;
-            }
-            layer = layer.end..self.keys.len();
+impl<K: Word> RecentKeys<K> {
+    #[inline]
+    fn insert(&mut self, key: K, meter: &mut Meter) -> Result<bool> {
+        let is_new = self.table.insert(self.mixer.mix(key))?;
+        if is_new && self.table.len().is_multiple_of(STRIDE) {
+            meter.poll()?;
+            self.table.grow_ahead(&mut || meter.poll())?;
         }
-        Ok(())
+        Ok(is_new)
     }
 }
 
-impl<S: Pack> Search<'_, S> {
+/// Holds back a cancel or the time limit for [`GRACE`].
+#[derive(Default)]
+struct GracePeriod(Option<(Instant, Error)>);
+
+impl GracePeriod {
+    fn poll(&mut self, meter: &mut Meter) -> Result<()> {
+        let Err(error) = meter.poll() else { return Ok(()) };
+        let (since, error) = self.0.get_or_insert_with(|| (Instant::now(), error));
+        if since.elapsed() > GRACE { Err(error.clone()) } else { Ok(()) }
+    }
+
+    fn end(self) -> Result<()> {
+        self.0.map_or(Ok(()), |(_, error)| Err(error))
+    }
+}
+
+impl<S: Pack> StoredBfs<'_, S> {
     /// Adds as many layers as fit in memory, which may be none.
     pub(super) fn add_narrow_layers(
         &mut self,
-        habits: &mut Habits<S::Key>,
+        narrow: &mut NarrowState<S::Key>,
+        work: &mut StretchWork,
         goal: impl FnMut(S::Key) -> bool,
-    ) -> Result<Found<S::Key>> {
-        // A table of keys, a list of them that doubles, a sorted copy, and the ends of the layers.
-        let fits =
-            (self.meter.budget.room() / (9 * size_of::<S::Key>() + 16)).min(u32::MAX as usize / 2);
+    ) -> Result<Option<FoundGoal<S::Key>>> {
+        // A key takes up to three places in a list that doubles, one in a sorted copy and, without an
+        // index, five in a table that doubles. It may also end a layer, in another such list.
+        let places = if narrow.index.is_some() { 4 } else { 9 };
+        let key_bytes = places * size_of::<S::Key>() + 4 * size_of::<u32>();
+        let fits = (self.meter.budget.room() / key_bytes).min(u32::MAX as usize / 2) as u64;
         let depth = self.archive.counts.len() - 1;
-        let (before, last) =
-            (self.archive.layer(depth.saturating_sub(1)), self.archive.layer(depth));
-        let known = before.keys + last.keys + habits.fence.len() as u64;
-        if known > fits as u64 / 3 {
+        let last = self.archive.layer(depth);
+        let before = depth.checked_sub(1).map(|it| self.archive.layer(it)).unwrap_or_default();
+        let known = match narrow.index {
+            Some(_) => last.keys + narrow.unstored.len() as u64,
+            None => before.keys + last.keys + narrow.known_strays.len() as u64,
+        };
+        if known > fits / 3 {
             return Ok(None);
         }
 
-        let mixer = Mixer::new(self.keyed.width.bits());
-        let seen = KeyTable::new(mixer.bits(), Budget::default());
-        let mut stretch = Stretch { seen, mixer, keys: Vec::new(), ends: Vec::new() };
-        habits.fence.iter().try_for_each(|&key| stretch.mark(key).map(drop))?;
-        for run in [before, last] {
-            let mut reader = self.archive.read(run)?;
-            stretch.keys.clear();
-            while reader.next_frame()? {
-                reader.keys.iter().try_for_each(|&key| stretch.mark(key).map(drop))?;
-                self.meter.budget.reserve(&mut stretch.keys, reader.keys.len())?;
-                stretch.keys.extend(&reader.keys);
-            }
-        }
+        let stored = self.meter.stats.states;
+        let can_stray = narrow.index.is_none() && before.keys + last.keys < stored;
+        let worthwhile = match (&narrow.index, narrow.last_gain) {
+            (Some(index), _) => index.room(),
+            // Grow by steps while stretches are fruitful. Otherwise risk no more than the check costs.
+            (None, Some(gain)) => (16 * gain).max(stored / KEYS_PASSED_A_UNIT).max(MIN_STRETCH),
+            (None, None) => u64::MAX,
+        };
+        let allowed =
+            (self.meter.limits.states - stored).saturating_sub(narrow.unstored.len() as u64);
+        let room = (fits - known).min(worthwhile).min(allowed) as usize;
 
-        // If the last stretch was mostly old states, do no more work than checking it will cost.
-        let worthwhile =
-            habits.gain.saturating_mul(16).max(self.meter.stats.states as usize / 16).max(1 << 12);
-        let allowed = usize::try_from(self.meter.limits.states - self.meter.stats.states)
-            .unwrap_or(usize::MAX);
-        let capacity = stretch.keys.len() + (fits - known as usize).min(worthwhile).min(allowed);
-        let stop = stretch.grow(&self.keyed, capacity, goal, self.meter).err();
-        let Stretch { seen, mut keys, ends, .. } = stretch;
-        self.meter.budget.claim(seen.bytes()).map(|()| self.meter.budget.release(seen.bytes()))?;
-        drop(seen);
+        let mut layers = MemoryLayers::default();
+        self.load_last_layer(&mut layers, last, take(&mut narrow.unstored))?;
+        let outcome = match &mut narrow.index {
+            Some(index) => self.grow(&mut layers, room, |key, _| index.insert(key), goal, work),
+            None => {
+                let mut recent = self.recent_keys([before, last], &narrow.known_strays)?;
+                let is_new = |key, meter: &mut Meter| recent.insert(key, meter);
+                let outcome = self.grow(&mut layers, room, is_new, goal, work);
+                // `fits` left room for the table. This puts it in the peak that the stats report.
+                self.meter.budget.claim(recent.table.bytes())?;
+                self.meter.budget.release(recent.table.bytes());
+                outcome
+            }
+        };
+        let unfinished = layers.keys.len() - layers.finished_len();
+        work.layers = layers.ends.len() as u64 - 1;
+        work.candidates = match work.layers {
+            0 => unfinished as u64,
+            _ => layers.finished_len() as u64 - last.keys,
+        };
 
         // Whatever stopped the stretch, its finished layers are worth keeping.
-        self.archive.manifest.finished = stop.is_none();
-        let unfinished = keys.len() - ends.last().map_or(0, |&end| end as usize);
-        if ends.len() > 1 || stop.is_none() {
-            self.store(&mut keys, &ends, habits, fits / 8)?;
+        let mut saved = Ok(());
+        if work.layers > 0 || layers.is_last {
+            saved = self.save(&mut layers, narrow, fits as usize / 8);
+            narrow.last_gain = Some(if can_stray { self.meter.stats.states - stored } else { 0 });
         }
-        self.meter.budget.release(bytes_of(&keys) + bytes_of(&ends));
-        match stop {
-            None | Some(Stop::Full) => Ok(None),
-            Some(Stop::Failed(error)) => Err(error),
-            Some(Stop::Goal(key)) => {
-                self.meter.count_states(unfinished as u64)?;
-                Ok(Some((key, self.archive.counts.len())))
-            }
+        let goal = found(outcome)?;
+        saved?;
+        if narrow.index.is_some() {
+            self.meter.budget.reserve_exact(&mut narrow.unstored, unfinished)?;
+            narrow.unstored.extend(&layers.keys[layers.finished_len()..]);
         }
+        self.meter.budget.free(layers.keys);
+        self.meter.budget.free(layers.ends);
+        let Some(key) = goal else { return Ok(None) };
+        self.meter.count_states(unfinished as u64)?;
+        Ok(Some(FoundGoal { key, depth: self.archive.counts.len() }))
     }
 
-    /// Strikes the old states from a stretch's finished layers, and commits what is left.
-    fn store(
+    /// Begins `layers` with the last stored one, and the part of the next that is already known.
+    fn load_last_layer(
         &mut self,
-        keys: &mut [S::Key],
-        ends: &[u32],
-        habits: &mut Habits<S::Key>,
-        max_fence: usize,
+        layers: &mut MemoryLayers<S::Key>,
+        last: SortedRun,
+        begun: Vec<S::Key>,
+    ) -> Result<()> {
+        self.meter.budget.reserve_exact(&mut layers.keys, last.keys as usize + begun.len())?;
+        let mut reader = self.archive.read(last)?;
+        while reader.next_frame()? {
+            self.meter.poll()?;
+            layers.keys.extend(&reader.keys);
+        }
+        self.meter.budget.push(&mut layers.ends, layers.keys.len() as u32)?;
+        layers.keys.extend(&begun);
+        self.meter.budget.free(begun);
+        Ok(())
+    }
+
+    fn recent_keys(
+        &mut self,
+        layers: [SortedRun; 2],
+        strays: &[S::Key],
+    ) -> Result<RecentKeys<S::Key>> {
+        let mixer = Mixer::new(self.keyed.width.bits());
+        let mut recent =
+            RecentKeys { table: KeyTable::new(mixer.bits(), Budget::default()), mixer };
+        let mut insert_all = |keys: &[S::Key]| {
+            keys.iter().try_for_each(|&key| recent.insert(key, self.meter).map(drop))
+        };
+        insert_all(strays)?;
+        for layer in layers {
+            let mut reader = self.archive.read(layer)?;
+            while reader.next_frame()? {
+                insert_all(&reader.keys)?;
+            }
+        }
+        Ok(recent)
+    }
+
+    /// Breadth-first search in memory, until it has added `room` keys or it is time to save.
+    fn grow(
+        &mut self,
+        layers: &mut MemoryLayers<S::Key>,
+        room: usize,
+        mut is_new: impl FnMut(S::Key, &mut Meter) -> Result<bool>,
+        mut goal: impl FnMut(S::Key) -> bool,
+        work: &mut StretchWork,
+    ) -> Result<(), Halt<S::Key>> {
+        let Self { keyed, meter, .. } = self;
+        let (began, capacity) = (Instant::now(), layers.keys.len() + room);
+        let mut layer = 0..layers.finished_len();
+        while began.elapsed() < SAVE_EVERY {
+            for parent in layer.clone() {
+                meter.count_expansion()?;
+                work.expansions += 1;
+                let mut is_full = false;
+                keyed.successors(layers.keys[parent], |key| {
+                    work.moves += 1;
+                    // Room is checked first, since a key that is marked as known must be kept.
+                    is_full = layers.keys.len() == capacity;
+                    if is_full || !is_new(key, meter)? {
+                        return Ok(());
+                    }
+                    meter.budget.push(&mut layers.keys, key)?;
+                    if goal(key) { Err(Halt::Found(key)) } else { Ok(()) }
+                })?;
+                if is_full {
+                    return Ok(());
+                }
+            }
+            layer = layer.end..layers.keys.len();
+            if layer.is_empty() {
+                layers.is_last = true;
+                break;
+            }
+            meter.budget.push(&mut layers.ends, layer.end as u32)?;
+        }
+        Ok(())
+    }
+
+    /// Removes the old states from the finished layers, and commits what is left.
+    fn save(
+        &mut self,
+        layers: &mut MemoryLayers<S::Key>,
+        narrow: &mut NarrowState<S::Key>,
+        max_strays: usize,
     ) -> Result<()> {
         let Self { archive, meter, .. } = self;
-        let all = &keys[ends[0] as usize..ends[ends.len() - 1] as usize];
+        let mut grace = GracePeriod::default();
+        let candidates = &layers.keys[layers.ends[0] as usize..layers.finished_len()];
         let mut new = Vec::new();
-        meter.budget.reserve_exact(&mut new, all.len())?;
-        new.extend(all);
-        new.sort_unstable();
-        archive.sieve()?(&mut new)?;
-        let strayed = new.len() < all.len();
-        if habits.fence.len() >= max_fence {
-            habits.fence.clear();
+        meter.budget.reserve_exact(&mut new, candidates.len())?;
+        new.extend(candidates);
+        sort_distinct(&mut new, &mut || grace.poll(meter))?;
+        if narrow.index.is_none() {
+            archive.duplicate_remover()?(&mut new, &mut || grace.poll(meter))?;
         }
+        let has_strays = new.len() < candidates.len();
 
-        // A key of each of the last two layers: where a space ends says much about it.
-        let (mut log, mut last) = (archive.append_to_log()?, [None; 2]);
-        let fence_goal = max_fence.min(habits.fence.len() + max_fence / 4 + 1);
-        for pair in ends.windows(2) {
-            let layer = &mut keys[pair[0] as usize..pair[1] as usize];
-            layer.sort_unstable();
-            let before = last[1];
-            for &key in layer.iter() {
-                if !strayed || new.binary_search(&key).is_ok() {
+        // A stretch adds only a quarter of the strays that are kept, so those of several add up.
+        let strays = &mut narrow.known_strays;
+        if has_strays && strays.len() >= max_strays {
+            strays.clear();
+        }
+        let strays_wanted = max_strays.min(strays.len() + max_strays / 4 + 1);
+
+        // The witnesses are a key of each of the last two layers, which notice a change of depth.
+        let (mut log, mut witnesses) = (archive.append_to_log()?, [None; 2]);
+        archive.manifest.finished = layers.is_last;
+        for pair in layers.ends.windows(2) {
+            let layer = &mut layers.keys[pair[0] as usize..pair[1] as usize];
+            sort(layer, &mut || grace.poll(meter))?;
+            let previous = witnesses[1];
+            for (position, &key) in (pair[0] as usize..).zip(layer.iter()) {
+                if position.is_multiple_of(STRIDE) {
+                    grace.poll(meter)?;
+                }
+                if !has_strays || new.binary_search(&key).is_ok() {
                     log.push(&[key])?;
-                    last = [before, Some(key)];
-                } else if habits.fence.len() < fence_goal {
-                    meter.budget.push(&mut habits.fence, key)?;
+                    witnesses = [previous, Some(key)];
+                } else if strays.len() < strays_wanted {
+                    meter.budget.push(strays, key)?;
                 }
             }
             let layer = log.end_run()?;
@@ -195,10 +291,9 @@ impl<S: Pack> Search<'_, S> {
             archive.add_layer(layer)?;
         }
         log.close(true)?;
-        let run = archive.write_run(true, |writer| writer.push(&new))?;
-        habits.gain = new.len();
+        let run = archive.write_sorted(&new, true, &mut || grace.poll(meter))?;
         meter.budget.free(new);
-        self.commit(run, &last.into_iter().flatten().collect::<Vec<_>>())?;
-        self.meter.count_states(run.keys)
+        self.commit(run, &witnesses.into_iter().flatten().collect::<Vec<_>>())?;
+        self.meter.count_states(run.keys).and(grace.end())
     }
 }

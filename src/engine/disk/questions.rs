@@ -2,15 +2,15 @@
 
 use alloc::vec::Vec;
 
-use super::manifest::Run;
-use super::narrow::Habits;
-use super::search::{Found, Search};
+use super::manifest::SortedRun;
+use super::method::{NarrowState, StretchWork};
+use super::search::{FoundGoal, StoredBfs};
 use crate::answer::{Census, Path};
 use crate::error::{Error, Result};
 use crate::space::Pack;
-use crate::store::Budget;
+use crate::store::{Budget, Poll};
 
-impl<S: Pack> Search<'_, S> {
+impl<S: Pack> StoredBfs<'_, S> {
     pub(super) fn census(mut self) -> Result<Census> {
         self.meter.stats.depth = self.archive.counts.len() - 1;
         self.meter.count_states(self.archive.total())?;
@@ -26,12 +26,15 @@ impl<S: Pack> Search<'_, S> {
             None => self.extend(goal)?,
             found => found,
         };
-        found.map(|(key, depth)| self.path_to(key, depth)).transpose()
+        found.map(|goal| self.path_to(goal)).transpose()
     }
 
     /// Earlier questions may have had another goal, or none.
-    fn find_stored(&mut self, mut goal: impl FnMut(S::Key) -> bool) -> Result<Found<S::Key>> {
-        let mut reader = self.archive.read(Run::default())?;
+    fn find_stored(
+        &mut self,
+        mut goal: impl FnMut(S::Key) -> bool,
+    ) -> Result<Option<FoundGoal<S::Key>>> {
+        let mut reader = self.archive.read(SortedRun::default())?;
         for depth in 0..self.archive.counts.len() {
             self.meter.stats.depth = depth;
             reader.jump_to(self.archive.layer(depth))?;
@@ -40,7 +43,7 @@ impl<S: Pack> Search<'_, S> {
                 for &key in &reader.keys {
                     self.meter.count_state()?;
                     if goal(key) {
-                        return Ok(Some((key, depth)));
+                        return Ok(Some(FoundGoal { key, depth }));
                     }
                 }
             }
@@ -49,48 +52,66 @@ impl<S: Pack> Search<'_, S> {
     }
 
     /// Adds layers until one has a goal or is empty.
-    fn extend(&mut self, mut goal: impl FnMut(S::Key) -> bool) -> Result<Found<S::Key>> {
-        let mut habits = Habits::default();
+    fn extend(&mut self, goal: impl FnMut(S::Key) -> bool) -> Result<Option<FoundGoal<S::Key>>> {
+        let mut narrow = NarrowState::default();
+        let found = self.add_layers(&mut narrow, goal);
+        let removed = self.drop_index(&mut narrow);
+        found.and_then(|found| removed.map(|()| found))
+    }
+
+    fn add_layers(
+        &mut self,
+        narrow: &mut NarrowState<S::Key>,
+        mut goal: impl FnMut(S::Key) -> bool,
+    ) -> Result<Option<FoundGoal<S::Key>>> {
         while !self.archive.manifest.finished {
             self.archive.compact(&mut || self.meter.poll())?;
-            let stored = self.archive.counts.len();
-            let mut found = self.add_narrow_layers(&mut habits, &mut goal)?;
-            if found.is_none()
-                && self.archive.counts.len() == stored
-                && !self.archive.manifest.finished
-            {
-                found = self.add_wide_layer(&mut goal)?;
+            let (layers, states) = (self.archive.counts.len(), self.meter.stats.states);
+            let mut work = StretchWork::default();
+            if let Some(found) = self.add_narrow_layers(narrow, &mut work, &mut goal)? {
+                return Ok(Some(found));
             }
-            if found.is_some() {
-                return Ok(found);
+            let is_wide = self.archive.counts.len() == layers && !self.archive.manifest.finished;
+            if is_wide && let Some(found) = self.add_wide_layer(&mut goal)? {
+                return Ok(Some(found));
+            }
+            if !self.archive.manifest.finished {
+                work.new_states = self.meter.stats.states - states;
+                self.choose_method(narrow, &work, is_wide)?;
             }
         }
         Ok(None)
     }
 
     /// Looks in each earlier layer for a state with a move to the last one chosen.
-    fn path_to(&mut self, mut key: S::Key, depth: usize) -> Result<Path<S::State, S::Action>> {
+    fn path_to(&mut self, goal: FoundGoal<S::Key>) -> Result<Path<S::State, S::Action>> {
+        let FoundGoal { mut key, depth } = goal;
         self.meter.stats.depth = depth;
-        let (mut keys, mut reader) = (Vec::new(), self.archive.read(Run::default())?);
-        Budget::default().reserve_exact(&mut keys, depth + 1)?;
+        // The memory limit is for working space, and the answer may well be larger.
+        let mut answer_budget = Budget::default();
+        let (mut keys, mut reader) = (Vec::new(), self.archive.read(SortedRun::default())?);
+        answer_budget.reserve_exact(&mut keys, depth + 1)?;
         keys.push(key);
-        for depth in (0..depth).rev() {
-            reader.jump_to(self.archive.layer(depth))?;
+        let mut buffered_from = u64::MAX;
+        for layer in (0..depth).rev().map(|depth| self.archive.layer(depth)) {
+            if layer.start < buffered_from {
+                buffered_from = reader.buffer_up_to(layer)?;
+            }
+            reader.jump_to(layer)?;
             key = 'layer: loop {
                 if !reader.next_frame()? {
                     return Err(Error::unrepeatable());
                 }
-                for (n, &parent) in reader.keys.iter().enumerate() {
-                    if n % 16 == 0 {
-                        self.meter.poll()?;
-                    }
-                    if self.keyed.leads(parent, key)? {
+                for &parent in &reader.keys {
+                    self.meter.tick()?;
+                    if self.keyed.has_move(parent, key)? {
                         break 'layer parent;
                     }
                 }
             };
             keys.push(key);
         }
-        self.keyed.path_back_through(&keys)
+        let tick: Poll = &mut || self.meter.tick();
+        self.keyed.path_back_through(&keys, &mut (&mut answer_budget, tick))
     }
 }

@@ -2,11 +2,11 @@
 
 use super::archive::{Archive, STREAM_FRAMES};
 use super::directory::Directory;
-use super::frame::Layout;
-use super::manifest::{MAX_FRAME_KEYS, Run};
+use super::frame::FrameLayout;
+use super::manifest::{MAX_FRAME_KEYS, SortedRun};
 use crate::engine::support::control::Starts;
+use crate::engine::support::keyed::KeyedSpace;
 use crate::engine::support::meter::Meter;
-use crate::engine::support::signature::Keyed;
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::Pack;
 use crate::store::Word;
@@ -15,23 +15,26 @@ const DEFAULT_MEMORY: usize = 512 << 20;
 const MIN_MEMORY: usize = 64 << 10;
 
 /// What is held apart from streams and keys: LZ4's table, paths, the manifest.
-const SUNDRIES: usize = 24 << 10;
+const OVERHEAD_BYTES: usize = 24 << 10;
 
 const MAX_WITNESSES: usize = 32;
 
-/// A goal's key and its depth.
-pub(super) type Found<K> = Option<(K, usize)>;
+pub(super) struct FoundGoal<K> {
+    pub(super) key: K,
+    pub(super) depth: usize,
+}
 
-pub(super) struct Search<'a, S: Pack> {
-    pub(super) keyed: Keyed<'a, S>,
+/// A stored search, joined to its space for one question.
+pub(super) struct StoredBfs<'a, S: Pack> {
+    pub(super) keyed: KeyedSpace<'a, S>,
     pub(super) archive: Archive<S::Key>,
     pub(super) meter: &'a mut Meter<'a>,
 }
 
-impl<'a, S: Pack> Search<'a, S> {
+impl<'a, S: Pack> StoredBfs<'a, S> {
     /// Opens a search and stores its starts if need be. Whatever can be refused is refused first.
     pub(super) fn new(
-        keyed: Keyed<'a, S>,
+        keyed: KeyedSpace<'a, S>,
         starts: &Starts<S::State>,
         label: &str,
         open: impl FnOnce() -> Result<Directory>,
@@ -46,10 +49,12 @@ impl<'a, S: Pack> Search<'a, S> {
         let signature = keyed.signature(label, &starts, meter)?;
 
         let frame_bytes = |keys: usize| keys * size_of::<S::Key>();
+        // A new search gives a quarter of its memory to open files.
         let keys = (memory / 4 / STREAM_FRAMES / frame_bytes(1)).min(MAX_FRAME_KEYS);
-        let layout = Layout { key_bytes: keyed.width.bits().div_ceil(8) as usize, keys };
+        let layout = FrameLayout { key_bytes: keyed.width.bits().div_ceil(8) as usize, keys };
         let mut archive = Archive::open(open()?, signature, layout)?;
-        let reserved = STREAM_FRAMES * frame_bytes(archive.layout.keys) + SUNDRIES;
+        let reserved = STREAM_FRAMES * frame_bytes(archive.layout.keys) + OVERHEAD_BYTES;
+        // An eighth of the memory must be left for keys, so the least is 8/7 of what is reserved.
         if reserved > memory - memory / 8 {
             return Err(too_little_memory(reserved + reserved / 7 + 1));
         }
@@ -67,7 +72,10 @@ impl<'a, S: Pack> Search<'a, S> {
             // The manifest goes first, so that no file of ours is ever without one.
             search.archive.commit()?;
             let mut log = search.archive.append_to_log()?;
-            log.push(&starts)?;
+            for keys in starts.chunks(search.archive.layout.keys) {
+                search.meter.poll()?;
+                log.push(keys)?;
+            }
             let layer = log.end_run()?;
             log.close(true)?;
             search.archive.add_layer(layer)?;
@@ -79,17 +87,19 @@ impl<'a, S: Pack> Search<'a, S> {
 
     /// Commits the layers added since the last time. `run` has all their keys, and `witnesses` are
     /// a few of them, by which to recognise the space.
-    pub(super) fn commit(&mut self, run: Run, witnesses: &[S::Key]) -> Result<()> {
+    pub(super) fn commit(&mut self, run: SortedRun, witnesses: &[S::Key]) -> Result<()> {
         let manifest = &mut self.archive.manifest;
         manifest.runs.extend((run.keys > 0).then_some(run));
         if manifest.witnesses.len() >= MAX_WITNESSES {
             manifest.witnesses = manifest.witnesses.iter().copied().step_by(2).collect();
         }
-        for &key in witnesses {
+        // The layers are sound even if the space fails on a witness, so they are saved first.
+        let witnessed = witnesses.iter().try_for_each(|&key| {
             manifest.witnesses.push((key.widen(), self.keyed.moves_digest(key, drop)?));
-        }
+            Ok(())
+        });
         self.meter.stats.depth = self.archive.counts.len() - 1;
-        self.archive.commit()
+        self.archive.commit().and(witnessed)
     }
 }
 

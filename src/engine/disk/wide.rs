@@ -1,35 +1,34 @@
-//! Adding one layer of any size: sort its parents' successors, then strike out the known ones.
+//! Adding one layer of any size: sort its parents' successors, then remove the stored ones.
 
 use alloc::vec::Vec;
 
-use super::archive::Archive;
-use super::manifest::Run;
+use super::manifest::SortedRun;
 use super::merge::union;
-use super::search::{Found, Search};
-use super::sort::sort_distinct;
-use crate::engine::support::meter::Meter;
+use super::search::{FoundGoal, StoredBfs};
+use crate::engine::support::sort::sort_distinct;
 use crate::error::{Error, Result};
 use crate::space::Pack;
-use crate::store::Word;
 
-impl<S: Pack> Search<'_, S> {
+impl<S: Pack> StoredBfs<'_, S> {
     pub(super) fn add_wide_layer(
         &mut self,
         goal: impl FnMut(S::Key) -> bool,
-    ) -> Result<Found<S::Key>> {
+    ) -> Result<Option<FoundGoal<S::Key>>> {
         let (mut buffer, mut spills) = (Vec::new(), Vec::new());
-        let outcome =
-            self.gather(&mut buffer, &mut spills).and_then(|()| self.sift(&buffer, &spills, goal));
+        let outcome = self
+            .sort_successors(&mut buffer, &mut spills)
+            .and_then(|()| self.append_new(&buffer, &spills, goal));
         self.meter.budget.free(buffer);
         match outcome {
-            Ok(Sifted::Layer(layer, last)) => {
+            Ok(WideOutcome::Layer(layer, last)) => {
                 self.archive.manifest.finished = last.is_none();
                 last.map_or(Ok(()), |_| self.archive.add_layer(layer))?;
                 self.commit(layer, last.as_slice()).map(|()| None)
             }
-            Ok(Sifted::Goal(key)) => {
-                self.archive.tidy(&[]).map(|()| Some((key, self.archive.counts.len())))
-            }
+            Ok(WideOutcome::Goal(key)) => self
+                .archive
+                .tidy(&[])
+                .map(|()| Some(FoundGoal { key, depth: self.archive.counts.len() })),
             Err(error) => {
                 // Frees the disk, if that is what ran out. A resumed search tidies up in any case.
                 let _ = self.archive.tidy(&[]);
@@ -39,10 +38,15 @@ impl<S: Pack> Search<'_, S> {
     }
 
     /// Leaves the successors of the last layer, sorted, in `spills` and `buffer`.
-    fn gather(&mut self, buffer: &mut Vec<S::Key>, spills: &mut Vec<Run>) -> Result<()> {
+    fn sort_successors(
+        &mut self,
+        buffer: &mut Vec<S::Key>,
+        spills: &mut Vec<SortedRun>,
+    ) -> Result<()> {
         let Self { keyed, archive, meter, .. } = self;
         let layer = archive.layer(archive.counts.len() - 1);
-        // A generous limit may be more than the machine has, so take only what the layer can use.
+        // A generous limit may be more than the machine has, so take only what the layer is likely
+        // to use: 32 successors a state, or four million if that is more.
         let useful = usize::try_from(layer.keys.saturating_mul(32)).unwrap_or(usize::MAX);
         let capacity = (meter.budget.room() / size_of::<S::Key>()).clamp(1, useful.max(1 << 22));
         meter.budget.reserve_exact(buffer, capacity)?;
@@ -55,7 +59,7 @@ impl<S: Pack> Search<'_, S> {
                     #[inline(always)]
                     |key| {
                         if buffer.len() == buffer.capacity() {
-                            spill(archive, spills, buffer, meter)?;
+                            archive.spill(spills, buffer, &mut || meter.poll())?;
                         }
                         buffer.push(key);
                         Ok::<_, Error>(())
@@ -66,19 +70,20 @@ impl<S: Pack> Search<'_, S> {
         sort_distinct(buffer, &mut || meter.poll())
     }
 
-    /// Appends to the log those of the gathered keys that are new.
-    fn sift(
+    /// Appends to the log those of the successors that are new.
+    fn append_new(
         &mut self,
         buffer: &[S::Key],
-        spills: &[Run],
+        spills: &[SortedRun],
         mut goal: impl FnMut(S::Key) -> bool,
-    ) -> Result<Sifted<S::Key>> {
+    ) -> Result<WideOutcome<S::Key>> {
         let Self { archive, meter, .. } = self;
-        let (mut strike_known, mut log) = (archive.sieve()?, archive.append_to_log()?);
+        let (mut remove_duplicates, mut log) =
+            (archive.duplicate_remover()?, archive.append_to_log()?);
         let (mut last, mut found) = (None, None);
         union(&mut archive.streams(spills)?, (buffer, archive.layout.keys), |keys| {
             meter.poll()?;
-            strike_known(keys)?;
+            remove_duplicates(keys, &mut || meter.poll())?;
             for &key in keys.iter() {
                 meter.count_state()?;
                 if goal(key) {
@@ -90,28 +95,15 @@ impl<S: Pack> Search<'_, S> {
             log.push(keys).map(|()| true)
         })?;
         if let Some(key) = found {
-            return Ok(Sifted::Goal(key));
+            return Ok(WideOutcome::Goal(key));
         }
         let layer = log.end_run()?;
-        log.close(true).map(|()| Sifted::Layer(layer, last))
+        log.close(true).map(|()| WideOutcome::Layer(layer, last))
     }
 }
 
-enum Sifted<K> {
+enum WideOutcome<K> {
     /// A whole layer, and its last key unless it is empty.
-    Layer(Run, Option<K>),
+    Layer(SortedRun, Option<K>),
     Goal(K),
-}
-
-#[cold]
-fn spill<K: Word>(
-    archive: &mut Archive<K>,
-    spills: &mut Vec<Run>,
-    buffer: &mut Vec<K>,
-    meter: &mut Meter,
-) -> Result<()> {
-    sort_distinct(buffer, &mut || meter.poll())?;
-    archive.spill(spills, buffer, &mut || meter.poll())?;
-    buffer.clear();
-    Ok(())
 }

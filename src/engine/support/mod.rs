@@ -4,13 +4,19 @@ pub(super) mod bfs_tree;
 mod clock;
 pub(super) mod control;
 pub(super) mod cost_bounds;
+#[cfg(any(feature = "disk", feature = "cluster"))]
+pub(super) mod digest;
 pub(super) mod halt;
+#[cfg(any(feature = "disk", feature = "cluster"))]
+pub(super) mod keyed;
 pub(super) mod meter;
 pub(super) mod queue;
 mod radix_heap;
 mod set_budget;
 #[cfg(any(feature = "disk", feature = "cluster"))]
-pub(super) mod signature;
+mod signature;
+#[cfg(any(feature = "disk", feature = "cluster"))]
+pub(super) mod sort;
 #[cfg(feature = "parallel")]
 pub(super) mod threads;
 pub(super) mod visits;

@@ -13,7 +13,12 @@ use crate::error::{Error, Result};
 use crate::space::{Undirected, Unrank, contract};
 use crate::stats::Stats;
 use crate::store::{Bits, Cells};
-use scan::{Finds, Marks, Scan};
+use scan::{CellCodes, LayerScan, NextRanks};
+
+/// A layer is also kept as a list if it has at most one rank in this many. Two such lists of 64-bit
+/// entries add 3% to the array. A wider layer has a state in every 64 words, which repays a scan.
+const RANKS_A_LIST_ENTRY: usize = 2048;
+const MIN_LISTED: usize = 64;
 
 /// Breadth-first search with no queue and no set: just two bits for each rank, which it scans for
 /// the next layer. It is the engine for a census of a densely ranked space that is too large for the
@@ -38,13 +43,13 @@ use scan::{Finds, Marks, Scan};
 #[must_use = "an engine does nothing until it is asked a question"]
 pub struct TwoBitBfs<'s, S: Unrank, P = NoProgress> {
     space: &'s S,
-    expand: Expand<S>,
+    expand: ExpandLayer<S>,
     control: Control<S::State, P>,
 }
 
 /// Expands a layer. It is a pointer so that only `parallel` needs a `Sync` space, and so it cannot
 /// depend on the type of the progress closure.
-type Expand<S> = fn(&Scan<S>, &mut Finds, &mut Meter) -> Result<()>;
+type ExpandLayer<S> = fn(&LayerScan<S>, &mut NextRanks, &mut Meter) -> Result<()>;
 
 impl<'s, S: Unrank, P> TwoBitBfs<'s, S, P> {
     common_options!(TwoBitBfs<'s, S, Q> { space, expand });
@@ -61,7 +66,7 @@ impl<'s, S: Unrank> TwoBitBfs<'s, S> {
     pub fn new(space: &'s S) -> Self {
         Self {
             space,
-            expand: |scan, finds, meter| scan.alone(finds, meter),
+            expand: |scan, next, meter| scan.on_one_thread(next, meter),
             control: Control::new(),
         }
     }
@@ -73,7 +78,7 @@ impl<S: Unrank + Sync, P> TwoBitBfs<'_, S, P> {
     ///
     /// Needs the `parallel` feature.
     pub fn parallel(mut self) -> Self {
-        self.expand = |scan, finds, meter| scan.in_parallel(finds, meter);
+        self.expand = |scan, next, meter| scan.in_parallel(next, meter);
         self
     }
 }
@@ -101,32 +106,37 @@ impl<S: Unrank, P: FnMut(&Stats)> TwoBitBfs<'_, S, P> {
         self.control.ask(|starts, meter| {
             let ranks = contract::rank_count(space)?;
             let cells = Cells::new(ranks, &mut meter.budget)?;
-            let mut finds = Finds::new(ranks / 2048 + 64, &mut meter.budget)?;
-            let mut list = Finds::new(ranks / 2048 + 64, &mut meter.budget)?.list;
+            let listed = ranks / RANKS_A_LIST_ENTRY + MIN_LISTED;
+            let mut next = NextRanks::new(listed, &mut meter.budget)?;
+            let mut list = NextRanks::new(listed, &mut meter.budget)?.list;
             let mut start_ranks = Vec::new();
             starts.each(space, |start| {
+                meter.tick()?;
                 let rank = contract::rank(space, &start, ranks)?;
-                if finds.mark::<false>(&cells, rank, Marks::START, meter)? {
+                if next.mark::<false>(&cells, rank, CellCodes::START, meter)? {
                     meter.budget.push(&mut start_ranks, rank)?;
                 }
                 Ok::<_, Error>(())
             })?;
-            // As much again is left for the batches and the layer counts.
-            let spare = meter.budget.room() / 2 > ranks / 8;
+            // The third bit a rank is taken only if it leaves as much again for the batches and the
+            // layer counts.
+            let third_bit_bytes = ranks / 8;
+            let spare = meter.budget.room() / 2 > third_bit_bytes;
             let expanded =
                 (for_table && spare).then(|| Bits::new(ranks, &mut meter.budget)).transpose()?;
-            let marks = if for_table { Marks::Depths(expanded) } else { Marks::Progress };
+            let codes = if for_table { CellCodes::Depths(expanded) } else { CellCodes::Progress };
 
             let mut layers = Vec::new();
-            while finds.count > 0 {
-                let (depth, len) = (layers.len(), take(&mut finds.count));
+            while next.count > 0 {
+                let (depth, len) = (layers.len(), take(&mut next.count));
                 meter.stats.depth = depth;
                 meter.budget.push(&mut layers, len)?;
-                core::mem::swap(&mut list, &mut finds.list);
-                finds.list.clear();
+                core::mem::swap(&mut list, &mut next.list);
+                next.list.clear();
+                // A list that overflowed is of no use, and the layer is found by scanning.
                 let list = Some(&list[..]).filter(|list| list.len() as u64 == len);
-                let scan = Scan { space, cells: &cells, marks: &marks, depth, len, list };
-                expand(&scan, &mut finds, meter)?;
+                let scan = LayerScan { space, cells: &cells, codes: &codes, depth, len, list };
+                expand(&scan, &mut next, meter)?;
             }
             Ok((cells, start_ranks, Census::new(layers, true, false)))
         })

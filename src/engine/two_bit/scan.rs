@@ -14,14 +14,14 @@ use crate::store::{BATCH, Bits, Budget, CACHED_BYTES, Cells, pipeline};
 const STRIDE: usize = 1 << 14;
 
 /// What the two bits say, other than 0 for "not reached".
-pub(super) enum Marks {
+pub(super) enum CellCodes {
     /// 1 and 2 take turns to mean "in this layer" and "in the next", and 3 means "expanded".
     Progress,
     /// The depth modulo 3. The bits, if any, say which ranks have been expanded.
     Depths(Option<Bits>),
 }
 
-impl Marks {
+impl CellCodes {
     pub(super) const START: usize = 1;
 
     #[inline]
@@ -34,7 +34,7 @@ impl Marks {
 
     /// Marks a rank as expanded, and tells whether it still had to be.
     #[inline(always)]
-    fn retire<const SHARED: bool>(&self, cells: &Cells, rank: usize) -> bool {
+    fn mark_expanded<const SHARED: bool>(&self, cells: &Cells, rank: usize) -> bool {
         match self {
             Self::Progress => !cells.or::<SHARED>(rank, 3),
             Self::Depths(expanded) => expanded.as_ref().is_none_or(|bits| bits.set::<SHARED>(rank)),
@@ -44,7 +44,7 @@ impl Marks {
 
 /// The next layer, as far as one thread has found it.
 #[repr(align(128))]
-pub(super) struct Finds {
+pub(super) struct NextRanks {
     pub(super) count: u64,
     /// As many of its ranks as fit. The list never grows.
     pub(super) list: Vec<usize>,
@@ -52,7 +52,7 @@ pub(super) struct Finds {
     batch: Vec<usize>,
 }
 
-impl Finds {
+impl NextRanks {
     pub(super) fn new(listed: usize, budget: &mut Budget) -> Result<Self> {
         let mut list = Vec::new();
         budget.reserve_exact(&mut list, listed)?;
@@ -80,10 +80,10 @@ impl Finds {
     }
 }
 
-pub(super) struct Scan<'a, S> {
+pub(super) struct LayerScan<'a, S> {
     pub(super) space: &'a S,
     pub(super) cells: &'a Cells,
-    pub(super) marks: &'a Marks,
+    pub(super) codes: &'a CellCodes,
     pub(super) depth: usize,
     /// The number of states in the layer.
     #[cfg_attr(not(feature = "parallel"), expect(dead_code))]
@@ -92,24 +92,24 @@ pub(super) struct Scan<'a, S> {
     pub(super) list: Option<&'a [usize]>,
 }
 
-impl<S: Unrank> Scan<'_, S> {
+impl<S: Unrank> LayerScan<'_, S> {
     /// The number of list entries or words in which the layer lies.
     fn extent(&self) -> usize {
         self.list.map_or(self.cells.words(), <[usize]>::len)
     }
 
-    pub(super) fn alone(&self, finds: &mut Finds, meter: &mut Meter) -> Result<()> {
+    pub(super) fn on_one_thread(&self, next: &mut NextRanks, meter: &mut Meter) -> Result<()> {
         for start in (0..self.extent()).step_by(STRIDE) {
             if start > 0 {
                 meter.poll()?;
             }
-            self.part::<false>(start..self.extent().min(start + STRIDE), finds, meter)?;
+            self.expand_range::<false>(start..self.extent().min(start + STRIDE), next, meter)?;
         }
         Ok(())
     }
 
     #[cfg(feature = "parallel")]
-    pub(super) fn in_parallel(&self, finds: &mut Finds, meter: &mut Meter) -> Result<()>
+    pub(super) fn in_parallel(&self, next: &mut NextRanks, meter: &mut Meter) -> Result<()>
     where
         S: Sync,
     {
@@ -117,45 +117,51 @@ impl<S: Unrank> Scan<'_, S> {
 
         // Old layers that are expanded again make the layer's length no guide to the limit.
         let repeats =
-            matches!(self.marks, Marks::Depths(None)) && meter.limits.expansions < u64::MAX;
+            matches!(self.codes, CellCodes::Depths(None)) && meter.limits.expansions < u64::MAX;
         if repeats || !threads::is_worthwhile(self.len, meter) {
-            return self.alone(finds, meter);
+            return self.on_one_thread(next, meter);
         }
         let threads = rayon::current_num_threads();
-        let share = |_| Finds::new(finds.list.capacity() / threads, &mut meter.budget);
+        let share = |_| NextRanks::new(next.list.capacity() / threads, &mut meter.budget);
         let mut shares = (0..threads).map(share).collect::<Result<Vec<_>>>()?;
+        // Progress is reported only between units, so they are kept well below a stride.
         let (extent, unit_len) = (self.extent(), threads::unit_len(self.extent()).min(STRIDE / 16));
-        threads::run(meter, &mut shares, extent.div_ceil(unit_len), |finds, meter, unit| {
-            self.part::<true>(unit * unit_len..extent.min((unit + 1) * unit_len), finds, meter)
+        threads::run(meter, &mut shares, extent.div_ceil(unit_len), |next, meter, unit| {
+            self.expand_range::<true>(
+                unit * unit_len..extent.min((unit + 1) * unit_len),
+                next,
+                meter,
+            )
         })?;
-        for Finds { count, list, batch } in shares {
-            finds.count += count;
-            finds.list.extend(&list);
+        for NextRanks { count, list, batch } in shares {
+            next.count += count;
+            next.list.extend(&list);
             meter.budget.free(list);
             meter.budget.free(batch);
         }
         Ok(())
     }
 
-    fn part<const SHARED: bool>(
+    fn expand_range<const SHARED: bool>(
         &self,
         range: Range<usize>,
-        finds: &mut Finds,
+        next: &mut NextRanks,
         meter: &mut Meter,
     ) -> Result<()> {
-        let mut batch = take(&mut finds.batch);
+        let mut batch = take(&mut next.batch);
+        // A batch overlaps cache misses, so a small array needs none. A byte holds four cells.
         let cached = self.cells.len() / 4 <= CACHED_BYTES;
         meter.budget.reserve(&mut batch, if cached { 1 } else { BATCH / 2 })?;
-        let mut expand = |rank| self.expand::<SHARED>(rank, &mut batch, finds, meter);
+        let mut expand = |rank| self.expand::<SHARED>(rank, &mut batch, next, meter);
         match self.list {
             Some(list) => list[range].iter().copied().try_for_each(&mut expand)?,
             None => {
-                let code = self.marks.code(self.depth);
+                let code = self.codes.code(self.depth);
                 range.flat_map(|word| self.cells.holding(word, code)).try_for_each(&mut expand)?;
             }
         }
-        self.flush::<SHARED>(&mut batch, finds, meter)?;
-        finds.batch = batch;
+        self.flush::<SHARED>(&mut batch, next, meter)?;
+        next.batch = batch;
         Ok(())
     }
 
@@ -164,10 +170,10 @@ impl<S: Unrank> Scan<'_, S> {
         &self,
         rank: usize,
         batch: &mut Vec<usize>,
-        finds: &mut Finds,
+        next: &mut NextRanks,
         meter: &mut Meter,
     ) -> Result<()> {
-        if !self.marks.retire::<SHARED>(self.cells, rank) {
+        if !self.codes.mark_expanded::<SHARED>(self.cells, rank) {
             return Ok(());
         }
         meter.count_expansion()?;
@@ -183,11 +189,11 @@ impl<S: Unrank> Scan<'_, S> {
             self.space,
             &state,
             #[inline(always)]
-            |_, next| {
+            |_, successor| {
                 if batch.len() == batch.capacity() {
-                    self.flush::<SHARED>(batch, finds, meter)?;
+                    self.flush::<SHARED>(batch, next, meter)?;
                 }
-                batch.push(contract::rank(self.space, &next, self.cells.len())?);
+                batch.push(contract::rank(self.space, &successor, self.cells.len())?);
                 Ok(())
             },
         )
@@ -197,16 +203,16 @@ impl<S: Unrank> Scan<'_, S> {
     fn flush<const SHARED: bool>(
         &self,
         batch: &mut Vec<usize>,
-        finds: &mut Finds,
+        next: &mut NextRanks,
         meter: &mut Meter,
     ) -> Result<()> {
-        let (cells, code) = (self.cells, self.marks.code(self.depth + 1));
+        let (cells, code) = (self.cells, self.codes.code(self.depth + 1));
         pipeline(
-            finds,
+            next,
             batch.len(),
             |n| Ok(batch[n]),
             |_, rank| cells.prefetch(rank),
-            |finds, _, rank| finds.mark::<SHARED>(cells, rank, code, meter).map(drop),
+            |next, _, rank| next.mark::<SHARED>(cells, rank, code, meter).map(drop),
         )?;
         batch.clear();
         Ok(())

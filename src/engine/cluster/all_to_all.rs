@@ -21,16 +21,16 @@ use super::parcel::Parcel;
 use crate::error::Result;
 
 /// The addressee, the sender, the round and the parcel.
-type Letter = (u64, u64, u64, Parcel);
+type Envelope = (u64, u64, u64, Parcel);
 
-pub(super) struct Post {
+pub(super) struct AllToAll {
     worker: Worker,
-    input: InputHandleVec<u64, Letter>,
-    /// It may hold letters for the next round too, from workers that are ahead.
-    inbox: Rc<RefCell<Vec<Letter>>>,
+    input: InputHandleVec<u64, Envelope>,
+    /// It may hold envelopes for the next round too, from workers that are ahead.
+    inbox: Rc<RefCell<Vec<Envelope>>>,
 }
 
-impl Post {
+impl AllToAll {
     pub(super) fn new(builder: TcpBuilder) -> Self {
         // A worker that spun would keep the network threads, for which it waits, off its core.
         // timely parks only a worker that has a timer.
@@ -39,9 +39,9 @@ impl Post {
         let (mut input, inbox) = (InputHandleVec::new(), Rc::new(RefCell::new(Vec::new())));
         let delivered = inbox.clone();
         worker.dataflow::<u64, _, _>(|scope| {
-            let to_addressee = Exchange::new(|letter: &Letter| letter.0);
+            let to_addressee = Exchange::new(|envelope: &Envelope| envelope.0);
             scope.input_from(&mut input).sink(to_addressee, "deliver", move |(input, _)| {
-                input.for_each(|_, letters| delivered.borrow_mut().append(letters));
+                input.for_each(|_, envelopes| delivered.borrow_mut().append(envelopes));
             });
         });
         Self { worker, input, inbox }
@@ -88,7 +88,7 @@ impl Post {
 }
 
 /// The dataflow is not run to its end, since after a failure it never would get there.
-impl Drop for Post {
+impl Drop for AllToAll {
     fn drop(&mut self) {
         for dataflow in self.worker.installed_dataflows() {
             self.worker.drop_dataflow(dataflow);

@@ -1,17 +1,38 @@
 //! Sorting a memory-load of keys, in steps between which a search can stop.
 
 use alloc::vec::Vec;
+use core::cell::Cell;
 
-use super::archive::Poll;
 use crate::error::Result;
-use crate::store::{Word, strong_hash};
+use crate::store::{Poll, Word, strong_hash};
 
 /// The most keys handled between two polls: some milliseconds of work.
 const STEP: usize = if cfg!(test) { 64 } else { 1 << 19 };
 
-/// Sorts in place and removes repeats. It is a quicksort down to parts of one step.
-pub(super) fn sort_distinct<K: Word>(keys: &mut Vec<K>, poll: Poll) -> Result<()> {
-    let mut parts = alloc::vec![&mut keys[..]];
+/// Sorts in place and removes repeats.
+pub(crate) fn sort_distinct<K: Word>(keys: &mut Vec<K>, poll: Poll) -> Result<()> {
+    sort(keys, poll)?;
+    let Some(mut previous) = keys.first().copied() else { return Ok(()) };
+    let (all, mut kept) = (Cell::from_mut(&mut keys[..]).as_slice_of_cells(), 1);
+    for step in all[1..].chunks(STEP) {
+        poll()?;
+        for key in step.iter().map(Cell::get) {
+            all[kept].set(key);
+            kept += usize::from(key != previous);
+            previous = key;
+        }
+    }
+    keys.truncate(kept);
+    Ok(())
+}
+
+/// A quicksort down to parts of one step. The pivot is the median of 31 scattered keys.
+pub(crate) fn sort<K: Word>(keys: &mut [K], poll: Poll) -> Result<()> {
+    if keys.len() <= STEP {
+        keys.sort_unstable();
+        return Ok(());
+    }
+    let mut parts = alloc::vec![keys];
     while let Some(part) = parts.pop() {
         poll()?;
         if part.len() <= STEP {
@@ -28,7 +49,6 @@ pub(super) fn sort_distinct<K: Word>(keys: &mut Vec<K>, poll: Poll) -> Result<()
             (low, high) => parts.extend([high, low]),
         }
     }
-    keys.dedup();
     Ok(())
 }
 

@@ -16,9 +16,9 @@ use timely::communication::allocator::zero_copy::stream::Stream;
 const HEADER_BYTES: usize = 48;
 const LENGTH_WORD: usize = 4;
 
-pub(super) struct Wire {
+pub(super) struct InfallibleSocket {
     socket: Arc<TcpStream>,
-    input: BufReader<Shared>,
+    input: BufReader<SharedSocket>,
     broken: Arc<AtomicBool>,
     /// The message being passed on, and how much of it has been.
     message: Vec<u8>,
@@ -27,17 +27,17 @@ pub(super) struct Wire {
 }
 
 /// Lets clones share a socket without duplicating its descriptor, which could fail.
-struct Shared(Arc<TcpStream>);
+struct SharedSocket(Arc<TcpStream>);
 
-impl Read for Shared {
+impl Read for SharedSocket {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         (&*self.0).read(buffer)
     }
 }
 
-impl Wire {
+impl InfallibleSocket {
     pub(super) fn new(socket: Arc<TcpStream>, broken: Arc<AtomicBool>) -> Self {
-        let input = BufReader::new(Shared(socket.clone()));
+        let input = BufReader::new(SharedSocket(socket.clone()));
         Self { socket, input, broken, message: Vec::new(), passed: 0, signed_off: false }
     }
 
@@ -53,7 +53,7 @@ impl Wire {
     }
 }
 
-impl Read for Wire {
+impl Read for InfallibleSocket {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.passed == self.message.len() && !self.signed_off {
             self.passed = 0;
@@ -68,7 +68,7 @@ impl Read for Wire {
     }
 }
 
-impl Write for Wire {
+impl Write for InfallibleSocket {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if !self.broken.load(SeqCst) && (&*self.socket).write_all(bytes).is_err() {
             self.broken.store(true, SeqCst);
@@ -81,7 +81,7 @@ impl Write for Wire {
     }
 }
 
-impl Stream for Wire {
+impl Stream for InfallibleSocket {
     fn try_clone(&self) -> io::Result<Self> {
         Ok(Self::new(self.socket.clone(), self.broken.clone()))
     }
