@@ -17,8 +17,11 @@ use crate::space::{StateSpace, each_move};
 use crate::stats::Stats;
 use crate::store::{Account, Budget, DefaultHashBuilder, Interner, ShortHash, fixed_hash};
 
-/// Dead branches are left alone while there are fewer steps than this.
+/// This many steps fit in the cache, so it does not pay to prefetch them or to remove dead ones.
 const FEW_STEPS: usize = 1024;
+
+/// Lookups that are prefetched together, so that their cache misses overlap.
+const BATCH: usize = 32;
 
 /// Beam search: breadth-first, but it keeps only the `width` least bad states of each layer. It finds
 /// some path in a space too large for [`AStar`](crate::AStar), and a wider beam tends to find a
@@ -126,6 +129,8 @@ struct Step<T, A> {
     parent: Option<(u32, A)>,
 }
 
+type StepOf<S> = Step<<S as StateSpace>::State, <S as StateSpace>::Action>;
+
 struct BeamSearch<'a, S: StateSpace, H, G, B> {
     space: &'a S,
     badness: H,
@@ -138,7 +143,7 @@ struct BeamSearch<'a, S: StateSpace, H, G, B> {
 }
 
 /// Ends with the step to a goal, if there is one.
-type Outcome<S> = Result<(), Halt<Step<<S as StateSpace>::State, <S as StateSpace>::Action>>>;
+type Outcome<S> = Result<(), Halt<StepOf<S>>>;
 
 impl<S, H, G, B> BeamSearch<'_, S, H, G, B>
 where
@@ -150,40 +155,45 @@ where
     fn run(&mut self, starts: &Starts<S::State>, meter: &mut Meter) -> Outcome<S> {
         starts.each(self.space, |start| {
             meter.tick()?;
-            self.offer(start, None, 0, meter)
+            self.offer(self.step(start, None), 0, meter)
         })?;
+        let mut batch = Vec::new();
         for depth in 1.. {
             let layer = self.paths.add_layer(&mut self.next, meter)?;
             if layer.is_empty() {
                 break;
             }
-            for parent in layer {
+            let batch_size = if layer.len() > FEW_STEPS { BATCH } else { 1 };
+            for parent in layer.clone() {
                 meter.count_expansion()?;
-                let state = self.paths.steps.items()[parent].state.clone();
-                each_move(self.space, &state, |action, next| {
-                    self.offer(next, Some((parent as u32, action)), depth, meter)
+                each_move(self.space, &self.paths.steps.items()[parent].state, |action, next| {
+                    meter.budget.push(&mut batch, self.step(next, Some((parent as u32, action))))
                 })?;
+                if batch.len() >= batch_size || parent + 1 == layer.end {
+                    batch.drain(..).try_for_each(|step| self.offer(step, depth, meter))?;
+                }
             }
         }
         Ok(())
     }
 
-    fn offer(
-        &mut self,
-        state: S::State,
-        parent: Option<(u32, S::Action)>,
-        depth: usize,
-        meter: &mut Meter,
-    ) -> Outcome<S> {
+    /// Hashes `state`, and prefetches the slots where it will be looked for.
+    #[inline(always)]
+    fn step(&self, state: S::State, parent: Option<(u32, S::Action)>) -> StepOf<S> {
         let hash = ShortHash::new(self.hasher.hash_one(&state));
-        if holds(&mut self.paths.steps, hash, &state, meter)?
-            || holds(&mut self.next.steps, hash, &state, meter)?
+        self.paths.steps.prefetch(hash);
+        self.next.steps.prefetch(hash);
+        Step { state, hash, parent }
+    }
+
+    fn offer(&mut self, step: StepOf<S>, depth: usize, meter: &mut Meter) -> Outcome<S> {
+        if holds(&mut self.paths.steps, &step, meter)? || holds(&mut self.next.steps, &step, meter)?
         {
             return Ok(());
         }
         meter.count_state()?;
         meter.stats.depth = depth;
-        let (badness, step) = ((self.badness)(&state), Step { state, hash, parent });
+        let badness = (self.badness)(&step.state);
         // NaN cannot be compared even with itself.
         compare(&badness, &badness)?;
         if self.least.as_ref().map_or(Ok(Ordering::Less), |it| compare(&badness, it))?.is_lt() {
@@ -245,7 +255,7 @@ impl<T: Clone, A: Clone, B: PartialOrd + Clone> NextLayer<T, A, B> {
 
         let cutoff = badness[last].clone();
         for (number, step) in steps.items().iter().enumerate() {
-            meter.pace(number)?;
+            pace_copying(steps.items(), number, spare, meter)?;
             if compare(&badness[number], &cutoff)?.then(number.cmp(&last)).is_le() {
                 badness.swap(spare.items().len(), number);
                 append(spare, step.clone(), meter)?;
@@ -290,7 +300,7 @@ impl<T: Clone, A: Clone> KeptPaths<T, A> {
         next.narrow(meter)?;
         let previous = replace(&mut self.latest, self.steps.items().len());
         for (number, step) in next.steps.items().iter().enumerate() {
-            meter.pace(number)?;
+            pace_copying(next.steps.items(), number, &self.steps, meter)?;
             append(&mut self.steps, step.clone(), meter)?;
         }
         next.clear();
@@ -326,7 +336,7 @@ impl<T: Clone, A: Clone> KeptPaths<T, A> {
         };
         let mut live = Interner::default();
         for (old, step) in steps.iter().enumerate() {
-            meter.pace(old)?;
+            pace_copying(steps, old, &live, meter)?;
             if numbers[old] == LIVE {
                 numbers[old] = live.items().len() as u32;
                 let mut step = step.clone();
@@ -365,12 +375,25 @@ impl<T: Clone, A: Clone> KeptPaths<T, A> {
 #[inline(always)]
 fn holds<T: Eq, A>(
     steps: &mut Interner<Step<T, A>>,
-    hash: ShortHash,
-    state: &T,
+    step: &Step<T, A>,
     meter: &mut Meter,
 ) -> Result<bool> {
     steps.reserve(1, meter, |step| step.hash)?;
-    Ok(steps.find(hash, |step| step.state == *state).is_ok())
+    Ok(steps.find(step.hash, |it| it.state == step.state).is_ok())
+}
+
+/// To be called for each step that may be copied `to` a table. It polls, and prefetches ahead.
+#[inline(always)]
+fn pace_copying<T, A>(
+    from: &[Step<T, A>],
+    number: usize,
+    to: &Interner<Step<T, A>>,
+    meter: &mut Meter,
+) -> Result<()> {
+    if let Some(ahead) = from.get(number + BATCH) {
+        to.prefetch(ahead.hash);
+    }
+    meter.pace(number)
 }
 
 /// Adds a step whose state is not among `steps`.

@@ -294,6 +294,15 @@ fn a_beam_ends_on_cycles_even_after_forgetting() {
 }
 
 #[test]
+fn a_wide_beam_is_breadth_first_search() {
+    let cube = Net::cube(14);
+    let (answer, _, stats) = beam(&cube, 3432, &|&n| n.into(), None, Limits::new());
+    assert_eq!((answer, stats.states, stats.expansions), (Ok(None), 1 << 14, 1 << 14));
+    let (answer, ..) = beam(&cube, 3431, &|&n| n.into(), None, Limits::new());
+    assert_eq!(kind(answer), Some(ErrorKind::Inconclusive));
+}
+
+#[test]
 fn a_beam_forgets_dead_branches_but_not_the_best() {
     // Each of 2000 layers has 100 states, and only the first of them leads on.
     let comb = Net::new(u32::MAX, |n| n + 100..if n % 100 == 0 { n + 200 } else { 0 });
