@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use state_space_search::puzzles::{Board, Slide, SlidingTiles};
-use state_space_search::{ErrorKind, IdaStar, Limits};
+use state_space_search::{Error, ErrorKind, IdaStar, Limits, Result};
 use support::Flag::{Switch, Valued};
 use support::{Outcome, bad_input};
 
@@ -51,7 +51,7 @@ fn solvable_board(tiles: &SlidingTiles, typed: &[u8], blank_last: bool) -> Outco
 }
 
 /// The fewest slides that bring `board` to the goal with the blank first.
-fn solve(tiles: &SlidingTiles, board: Board, time: Duration) -> Outcome<Vec<Slide>> {
+fn solve(tiles: &SlidingTiles, board: Board, time: Duration) -> Result<Vec<Slide>> {
     let began = Instant::now();
     let time_left = || Limits::new().time(time.saturating_sub(began.elapsed()));
     let search = |estimate: &dyn Fn(&Board) -> u32, limits| {
@@ -80,7 +80,14 @@ fn main() -> ExitCode {
         let tiles = SlidingTiles::new(side, side)?;
         let board = solvable_board(&tiles, &typed, blank_last)?;
 
-        let slides = solve(&tiles, board, Duration::from_secs(seconds.into()))?;
+        let time = Duration::from_secs(seconds.into());
+        // The error would name only the time that was left for the last phase.
+        let slides = solve(&tiles, board, time).map_err(|error| match error.kind() {
+            ErrorKind::TimeLimit => {
+                Error::new(error.kind(), format!("{time:?} was too little time"))
+            }
+            _ => error,
+        })?;
         let opposite =
             |slide: Slide| [Slide::Down, Slide::Right, Slide::Left, Slide::Up][slide as usize];
         let names: Vec<String> = slides

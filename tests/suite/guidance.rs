@@ -280,7 +280,8 @@ fn a_state_takes_one_place_in_a_beam() {
 fn a_beam_ends_on_cycles_even_after_forgetting() {
     // Rings of these lengths return to their starts all together only after 10¹⁴ moves.
     let lens = [2999, 3001, 3011, 3019];
-    let rings = Net::new(1 << 14, move |n| [n & !4095 | ((n & 4095) + 1) % lens[n as usize >> 12]]);
+    let rings =
+        Net::new(1 << 14, move |n| [n - n % 4096 + (n % 4096 + 1) % lens[n as usize / 4096]]);
     let rings = rings.from([0, 4096, 8192, 12288]);
     assert_eq!(beam(&rings, 4, &|_| 0.0, None, Limits::new()).0, Ok(None));
 
