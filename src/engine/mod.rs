@@ -15,7 +15,9 @@ mod support;
 mod two_bit;
 
 pub use beam::Beam;
-pub use best_first::{AStar, BestFirstSet, Dense, Dijkstra, Improving, Lookup, Scratch, Sparse};
+pub use best_first::{
+    AStar, BestFirstSet, BidirectionalDijkstra, Dense, Dijkstra, Improving, Lookup, Scratch, Sparse,
+};
 #[cfg(feature = "parallel")]
 pub use bfs::ParallelBfs;
 pub use bfs::{Bfs, Properties};

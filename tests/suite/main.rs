@@ -25,6 +25,7 @@ mod oracle;
 mod parallel;
 mod process;
 mod puzzles;
+mod routes;
 mod sets;
 mod spaces;
 mod weighted;

@@ -8,15 +8,20 @@
 //! what a node holds.
 
 mod astar;
+mod bidirectional;
 mod cost_table;
 mod dijkstra;
+mod explicit_graph;
 mod format;
 mod improving;
 mod iter;
+mod labels;
+mod landmarks;
 mod lookup;
 mod options;
 mod path;
 mod policy;
+mod prefix_tree;
 mod questions;
 mod relax;
 mod scratch;
@@ -24,8 +29,10 @@ mod search;
 mod sets;
 mod setup;
 mod workspace;
+mod yen;
 
 pub use astar::AStar;
+pub use bidirectional::BidirectionalDijkstra;
 pub use dijkstra::Dijkstra;
 pub use improving::Improving;
 pub use lookup::{Dense, Lookup, Sparse};

@@ -11,7 +11,7 @@ pub(super) mod halt;
 pub(super) mod keyed;
 pub(super) mod meter;
 pub(super) mod queue;
-mod radix_heap;
+pub(super) mod radix_heap;
 mod set_budget;
 #[cfg(any(feature = "disk", feature = "cluster"))]
 mod signature;

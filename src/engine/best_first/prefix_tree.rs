@@ -1,0 +1,117 @@
+//! The paths that have been given so far, with their common beginnings stored once.
+
+use alloc::vec::Vec;
+use core::iter::successors;
+
+use super::explicit_graph::{EdgeId, extend_with};
+use crate::cost::Cost;
+use crate::engine::support::meter::Meter;
+use crate::error::{Error, Result};
+use crate::store::{Budget, Node};
+
+/// A prefix's number in a [`PrefixTree`].
+pub(super) type PrefixId = u32;
+
+/// The prefix that has not yet chosen a start.
+pub(super) const EMPTY: PrefixId = 0;
+
+/// The beginning of a path: a shorter one, and one more state.
+#[derive(Clone, Copy)]
+pub(super) struct Prefix<C> {
+    pub(super) end: Node,
+    /// The move to `end`. In its place a start has its own node.
+    pub(super) edge: EdgeId,
+    pub(super) cost: C,
+    /// The number of states.
+    pub(super) len: u32,
+    parent: PrefixId,
+    /// `EMPTY`, which is no one's child, stands for none in these two.
+    last_child: PrefixId,
+    earlier_sibling: PrefixId,
+}
+
+pub(super) struct PrefixTree<C> {
+    prefixes: Vec<Prefix<C>>,
+    selected: PrefixId,
+    /// For each node, whether it is on the selected prefix.
+    is_on_selected: Vec<bool>,
+}
+
+impl<C: Cost> PrefixTree<C> {
+    pub(super) fn new(budget: &mut Budget) -> Result<Self> {
+        let (parent, last_child, earlier_sibling) = (EMPTY, EMPTY, EMPTY);
+        let empty =
+            Prefix { end: 0, edge: 0, cost: C::ZERO, len: 0, parent, last_child, earlier_sibling };
+        Ok(Self { prefixes: budget.filled(empty, 1)?, selected: EMPTY, is_on_selected: Vec::new() })
+    }
+
+    /// Makes room for this many nodes.
+    pub(super) fn cover(&mut self, nodes: usize, meter: &mut Meter) -> Result<()> {
+        extend_with(&mut self.is_on_selected, nodes, false, meter)
+    }
+
+    #[inline]
+    pub(super) fn at(&self, id: PrefixId) -> Prefix<C> {
+        self.prefixes[id as usize]
+    }
+
+    pub(super) fn add(
+        &mut self,
+        parent: PrefixId,
+        (edge, end, cost): (EdgeId, Node, C),
+        budget: &mut Budget,
+    ) -> Result<PrefixId> {
+        let id = PrefixId::try_from(self.prefixes.len()).map_err(|_| Error::out_of_memory())?;
+        let Prefix { len, last_child: earlier_sibling, .. } = self.at(parent);
+        let prefix =
+            Prefix { end, edge, cost, len: len + 1, parent, last_child: EMPTY, earlier_sibling };
+        budget.push(&mut self.prefixes, prefix)?;
+        self.prefixes[parent as usize].last_child = id;
+        Ok(id)
+    }
+
+    /// `id` and each shorter prefix of it that has a state.
+    pub(super) fn ancestry(&self, id: PrefixId) -> impl Iterator<Item = Prefix<C>> {
+        successors(Some(self.at(id)), |it| Some(self.at(it.parent))).take_while(|it| it.len > 0)
+    }
+
+    /// The moves by which paths have gone on from `id`.
+    pub(super) fn next_edges(&self, id: PrefixId) -> impl Iterator<Item = EdgeId> {
+        successors(Some(self.at(id).last_child), |&child| Some(self.at(child).earlier_sibling))
+            .take_while(|&child| child != EMPTY)
+            .map(|child| self.at(child).edge)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_on_selected(&self, node: Node) -> bool {
+        self.is_on_selected[node as usize]
+    }
+
+    /// Selects `id`, in time proportional to how much it differs from the prefix that was selected.
+    pub(super) fn select(&mut self, id: PrefixId, meter: &mut Meter) -> Result<()> {
+        // A child has a higher number than its parent, so the higher of the two is not the fork.
+        let (mut old, mut fork) = (self.selected, id);
+        while old != fork {
+            meter.tick()?;
+            if old > fork {
+                old = self.mark(old, false);
+            } else {
+                fork = self.at(fork).parent;
+            }
+        }
+        let mut new = id;
+        while new != fork {
+            meter.tick()?;
+            new = self.mark(new, true);
+        }
+        self.selected = id;
+        Ok(())
+    }
+
+    /// Marks the last state of `id`, and gives its parent.
+    fn mark(&mut self, id: PrefixId, is_on: bool) -> PrefixId {
+        let Prefix { end, parent, .. } = self.at(id);
+        self.is_on_selected[end as usize] = is_on;
+        parent
+    }
+}
