@@ -1,10 +1,7 @@
 //! Estimates from the distances to a few chosen states.
 
 use alloc::vec::Vec;
-use core::ops::Range;
-use core::{array, fmt};
-
-use smallvec::SmallVec;
+use core::fmt;
 
 use super::scalar_cost::ScalarCost;
 use crate::space::Rank;
@@ -25,7 +22,8 @@ pub struct Landmarks<C> {
     rounding_factor: C,
 }
 
-/// A row holds the distance from each landmark, then that to each unless they are the same, then padding.
+/// A row holds the distance from each landmark, and then that to each unless they are the same. Each part
+/// is padded to whole lanes with `UNKNOWN`, which bounds nothing since it is in every row.
 #[derive(Clone, Copy)]
 pub(crate) struct LandmarkColumns {
     pub(crate) count: usize,
@@ -33,23 +31,16 @@ pub(crate) struct LandmarkColumns {
 }
 
 impl LandmarkColumns {
+    /// The width of one part.
     #[inline]
-    fn used(self) -> usize {
-        if self.is_symmetric { self.count } else { 2 * self.count }
+    pub(crate) fn part(self) -> usize {
+        self.count.next_multiple_of(LANES)
     }
 
     #[inline]
     pub(crate) fn width(self) -> usize {
-        self.used().next_multiple_of(LANES)
+        if self.is_symmetric { self.part() } else { 2 * self.part() }
     }
-}
-
-/// A state is at least as far from the goal as a column of its row is below `low` or above `high`. Both
-/// are the goal's own distance, or else a value that nothing passes.
-#[derive(Clone, Copy)]
-struct GoalLanes<C> {
-    low: [C; LANES],
-    high: [C; LANES],
 }
 
 impl<C: ScalarCost> Landmarks<C> {
@@ -80,38 +71,31 @@ impl<C: ScalarCost> Landmarks<C> {
         goal: &S::State,
     ) -> impl Fn(&S::State) -> C + Clone + use<'a, S, C> {
         let (table, width, factor) = (&self.table[..], self.columns.width(), self.rounding_factor);
-        let goal = self.goal_lanes(row(table, width, space.rank(goal)));
+        let (goal, is_symmetric) = (row(table, width, space.rank(goal)), self.columns.is_symmetric);
         #[inline(always)]
         move |state: &S::State| {
-            let mut best = [C::ZERO; LANES];
-            let (row, _) = row(table, width, space.rank(state)).as_chunks::<LANES>();
-            for (distances, GoalLanes { low, high }) in row.iter().zip(goal.as_slice()) {
-                for lane in 0..LANES {
-                    let distance = distances[lane];
-                    let bound = greater(low[lane].minus(distance), distance.minus(high[lane]));
-                    best[lane] = greater(best[lane], bound);
-                }
+            let here = row(table, width, space.rank(state));
+            if is_symmetric {
+                return greatest(goal, here, C::gap).shrink(factor);
             }
-            greater(greater(best[0], best[2]), greater(best[1], best[3])).shrink(factor)
+            let (out_here, back_here) = here.split_at(here.len() / 2);
+            let (out_goal, back_goal) = goal.split_at(goal.len() / 2);
+            let behind = greatest(out_goal, out_here, C::minus);
+            greater(behind, greatest(back_here, back_goal, C::minus)).shrink(factor)
         }
     }
+}
 
-    fn goal_lanes(&self, row: &[C]) -> SmallVec<[GoalLanes<C>; 8]> {
-        let LandmarkColumns { count, is_symmetric } = self.columns;
-        let from_landmarks = 0..count;
-        let to_landmarks = if is_symmetric { 0..count } else { count..2 * count };
-        let lanes = |first: usize, columns: &Range<usize>, otherwise: C| {
-            array::from_fn(|lane| match first + lane {
-                column if columns.contains(&column) => row[column],
-                _ => otherwise,
-            })
-        };
-        let both = |first| GoalLanes {
-            low: lanes(first, &from_landmarks, C::ZERO),
-            high: lanes(first, &to_landmarks, C::UNKNOWN),
-        };
-        (0..row.len()).step_by(LANES).map(both).collect()
+/// The greatest `difference` between two rows in any column, or zero.
+#[inline(always)]
+fn greatest<C: ScalarCost>(a: &[C], b: &[C], difference: impl Fn(C, C) -> C) -> C {
+    let mut best = [C::ZERO; LANES];
+    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
+        for lane in 0..LANES {
+            best[lane] = greater(best[lane], difference(a[lane], b[lane]));
+        }
     }
+    greater(greater(best[0], best[2]), greater(best[1], best[3]))
 }
 
 /// The row of a rank, which is empty if its state was not reached.

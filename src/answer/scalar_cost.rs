@@ -23,6 +23,9 @@ pub(crate) trait Arithmetic: Copy {
     /// The difference if it is positive, and otherwise zero or less.
     fn minus(self, other: Self) -> Self;
 
+    /// The greater minus the lesser.
+    fn gap(self, other: Self) -> Self;
+
     /// What to [`shrink`](Self::shrink) an estimate by, for paths of up to this many moves.
     fn rounding_factor(moves: usize) -> Self;
 
@@ -45,6 +48,11 @@ macro_rules! integers {
             #[inline(always)]
             fn minus(self, other: Self) -> Self {
                 self.saturating_sub(other)
+            }
+
+            #[inline(always)]
+            fn gap(self, other: Self) -> Self {
+                self.abs_diff(other) as Self
             }
 
             #[inline]
@@ -80,6 +88,11 @@ macro_rules! floats {
             #[inline(always)]
             fn minus(self, other: Self) -> Self {
                 self - other
+            }
+
+            #[inline(always)]
+            fn gap(self, other: Self) -> Self {
+                (self - other).abs()
             }
 
             /// Each addition along a path loses at most half an epsilon of the final sum. Eight more

@@ -146,20 +146,9 @@ impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>> Sides<'_, S, R>
     /// one has expanded to a state that the other has. The later of the two expansions saw that path.
     fn meet(&mut self, meter: &mut Meter) -> Result<Encounter<S::State>> {
         let mut meetings = Meetings { best: None, least_lost: None };
-        let mut is_backward_exhausted = false;
-        loop {
-            let back = match next_cost(&mut self.backward, meter) {
-                Ok(Some(back)) => back,
-                Ok(None) => {
-                    is_backward_exhausted = true;
-                    break;
-                }
-                Err(error) if error.kind() == ErrorKind::CostOverflow => {
-                    return Ok(Encounter::InDoubt);
-                }
-                Err(error) => return Err(error),
-            };
-            let Some(out) = next_cost(&mut self.forward, meter)? else { break };
+        let mut fronts =
+            (next_cost(&mut self.forward, meter)?, next_cost(&mut self.backward, meter)?);
+        while let (Some(out), Some(back)) = fronts {
             let unseen = priority(out, back);
             let is_beaten = meetings.best.as_ref().is_some_and(|(best, _)| *best <= unseen);
             if is_beaten || !self.bounds.is_promising(unseen) {
@@ -169,8 +158,15 @@ impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>> Sides<'_, S, R>
             let (near, far) = (tree(&self.forward), tree(&self.backward));
             if near.len() <= far.len() {
                 meetings.advance(side(&mut self.forward, meter), out, tree(&self.backward))?;
+                fronts.0 = next_cost(&mut self.forward, meter)?;
             } else {
                 meetings.advance(side(&mut self.backward, meter), back, tree(&self.forward))?;
+                fronts.1 = match next_cost(&mut self.backward, meter) {
+                    Err(error) if error.kind() == ErrorKind::CostOverflow => {
+                        return Ok(Encounter::InDoubt);
+                    }
+                    cost => cost?,
+                };
             }
         }
         let (cost, middle) = meetings.best.unzip();
@@ -178,7 +174,7 @@ impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>> Sides<'_, S, R>
         let lost_forward = side(&mut self.forward, meter).work.least_lost();
         let lost = [lost_forward, meetings.least_lost].into_iter().flatten();
         let mut lost = lost.map(|floor| Overflow { to_state: floor, to_goal: floor });
-        if !is_backward_exhausted && lost.any(|lost| self.bounds.is_in_doubt(lost, cost))
+        if fronts.1.is_some() && lost.any(|lost| self.bounds.is_in_doubt(lost, cost))
             || side(&mut self.backward, meter).work.rule_out_overflow(cost).is_err()
         {
             return Ok(Encounter::InDoubt);

@@ -100,7 +100,7 @@ fn measure<C: ScalarCost>(
             to_nearest[landmark as usize] = None;
         }
         let directions = [Some(forward), backward.as_ref()].into_iter().flatten();
-        for (edges, column) in directions.zip([round, columns.count + round]) {
+        for (edges, column) in directions.zip([round, columns.part() + round]) {
             let radius = search(edges, &landmarks, bounds, &mut labels, meter)?;
             for (node, (&rank, to_nearest)) in ranks.iter().zip(&mut to_nearest).enumerate() {
                 meter.pace(node)?;
