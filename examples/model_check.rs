@@ -4,7 +4,7 @@ mod support;
 
 use std::process::ExitCode;
 
-use state_space_search::{Bfs, StateSpace};
+use state_space_search::{Bfs, Properties, StateSpace};
 use support::Flag::Switch;
 use support::bad_input;
 
@@ -15,6 +15,8 @@ Tries every interleaving of two threads that run Peterson's lock with its first 
 statements swapped, and prints the shortest that lets both into the critical section.
 
   --fixed   check the lock with its statements in the right order";
+
+const EXCLUSION: &str = "mutual exclusion";
 
 #[derive(Clone, Copy)]
 enum Statement {
@@ -81,14 +83,13 @@ fn main() -> ExitCode {
         let lock = Lock { program: [first, second, Enter, Leave] };
         let both_inside =
             |world: &World| world.next.iter().all(|&next| matches!(lock.program[next], Leave));
+        let properties = Properties::new().always(EXCLUSION, |world| !both_inside(world));
 
         let mut bfs = Bfs::new(&lock);
-        let Some(path) = bfs.find(both_inside)? else {
-            return Ok(writeln!(
-                out,
-                "mutual exclusion holds in all {} states",
-                bfs.stats().states
-            )?);
+        let report = bfs.verify(properties)?;
+        let Some(path) = report.trace(EXCLUSION) else {
+            let states = bfs.stats().states;
+            return Ok(writeln!(out, "mutual exclusion holds in all {states} states")?);
         };
         writeln!(out, "mutual exclusion fails after {} steps:", path.len())?;
         path.actions()

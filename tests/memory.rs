@@ -10,7 +10,7 @@ use state_space_search::puzzles::{Hanoi, Pancakes};
 use state_space_search::visited::{BitSet, Fingerprints, Packed};
 use state_space_search::{
     AStar, Bfs, BidirectionalBfs, Dfs, Dijkstra, ErrorKind, Limits, Result, Scratch, TwoBitBfs,
-    from_fn,
+    from_fn, from_moves,
 };
 
 fn turn() -> MutexGuard<'static, ()> {
@@ -37,6 +37,9 @@ const SEARCHES: &[Search] = &[
     |space, limits| Bfs::new(space).limits(limits).all_paths(|_| false).map(drop),
     |space, limits| Dfs::new(space).limits(limits).reachable().map(drop),
     |space, limits| Dijkstra::new(space).limits(limits).distances().map(drop),
+    |space, limits| {
+        Dijkstra::new(space).limits(limits).visited(Packed::new()).find(|_| false).map(drop)
+    },
     |space, limits| TwoBitBfs::new(space).limits(limits).census().map(drop),
     |space, limits| {
         let far = space.stack(&[2, 4, 6, 8, 10, 12, 14, 16, 1, 3, 5, 7, 9, 11, 13, 15])?;
@@ -120,4 +123,40 @@ fn running_out_of_memory_is_an_error() {
     }
     let words = from_fn(vec![0_u8; 300], |word| [0, 1].map(|bit| [&word[1..], &[bit]].concat()));
     assert_eq!(Bfs::new(&words).census().unwrap_err().kind(), ErrorKind::OutOfMemory);
+
+    let named =
+        from_moves(0_u64, |&n, emit| (1..4).for_each(|k| emit("x".repeat(2000), 3 * n + k)));
+    let loops = from_moves(0_u64, |&n, emit| (0..5000).for_each(|_| emit("x".repeat(2000), n + 1)));
+    let large = from_fn(vec![0_u64; 2048], |state| [1, 2].map(|k| vec![2 * state[0] + k; 2048]));
+    let long =
+        from_fn(vec![0_u64; 128], |state| [vec![state[0] + 1; 128]]).ranked(1 << 20, |it| it[0]);
+    let outcomes = [
+        Bfs::new(&named).distances().map(drop),
+        Bfs::new(&loops).graph().map(drop),
+        Dijkstra::new(&named).distances().map(drop),
+        Bfs::new(&large).census().map(drop),
+        Dfs::new(&large).find(|_| false).map(drop),
+        Dijkstra::new(&large).find(|_| false).map(drop),
+        Bfs::new(&long).visited(BitSet::new()).find(|it| it[0] == 200_000).map(drop),
+        // The search fits, but not the path beside it.
+        Dijkstra::new(&long).find(|it| it[0] == 100_000).map(drop),
+    ];
+    for (n, outcome) in outcomes.into_iter().enumerate() {
+        assert_eq!(outcome.unwrap_err().kind(), ErrorKind::OutOfMemory, "search {n}");
+    }
+}
+
+#[test]
+fn a_warm_frame_allocates_nothing() {
+    let _turn = turn();
+    let ring = from_fn(0_u64, |&n| [1, 999, 1000].map(|step| (n + step) % 100_000));
+    let mut scratch = Scratch::new();
+    for is_warm in [false, true] {
+        let (frames, peak) = heap::peak_during(|| {
+            Dijkstra::new(&ring).scratch(&mut scratch).begin().unwrap();
+            let mut frame = || Dijkstra::new(&ring).scratch(&mut scratch).advance(|_| false, 1000);
+            (0..).take_while(|_| frame().unwrap().is_pending()).count()
+        });
+        assert_eq!((frames, peak == 0), (100, is_warm));
+    }
 }

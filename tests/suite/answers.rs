@@ -4,7 +4,7 @@ use state_space_search::puzzles::TwoJugs;
 use state_space_search::visited::Fingerprints;
 use state_space_search::{Bfs, Dijkstra, from_fn, from_moves};
 
-use crate::net::Net;
+use crate::net::{Net, grid_neighbours};
 
 #[test]
 fn a_path_describes_itself() {
@@ -105,4 +105,23 @@ fn labels_stay_text() {
         assert_eq!(diagram.to_dot().matches(dot).count(), 2, "{}", diagram.to_dot());
         assert_eq!(diagram.to_mermaid().matches(mermaid).count(), 2, "{}", diagram.to_mermaid());
     }
+}
+
+#[test]
+fn a_room_of_free_moves_does_not_hold_up_the_listing() {
+    let room = (0..49).flat_map(|at| grid_neighbours(7, at).map(move |next| (at, next, 0)));
+    for exit_first in [false, true] {
+        let mut edges = Vec::from_iter(room.clone());
+        edges.insert(if exit_first { 0 } else { edges.len() }, (0, 49, 1));
+        let net = Net::of_edges(50, &edges);
+        let all = Dijkstra::new(&net).all_paths(|&at| at == 49).unwrap().unwrap();
+        assert!(all.iter().map(|path| path.into_parts().0).eq([[0, 49]]));
+    }
+}
+
+#[test]
+fn distances_can_be_asked_with_a_borrowed_state() {
+    let words = from_fn(String::from("a"), |word| (word.len() < 3).then(|| word.clone() + "a"));
+    let distances = Bfs::new(&words).distances().unwrap();
+    assert_eq!(["aaa", "b"].map(|word| distances.get_borrowed(word)), [Some(2), None]);
 }

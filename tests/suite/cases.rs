@@ -33,7 +33,7 @@ fn a_start_that_is_the_goal_gives_a_path_of_no_moves() {
 fn a_chain_of_a_million_fits_a_small_stack() {
     let search = || {
         let chain = Net::new(1_000_000, |n| (n < 999_999).then_some(n + 1));
-        let wanted = |it: &Engine| it.remembers && !it.name.contains("Bloom") && !it.external;
+        let wanted = |it: &Engine| it.remembers && it.is_lean && !it.external;
         each_path(&Ask::new(&chain, 999_999_u32), wanted, |_, found| {
             assert_eq!(found.cost, 999_999)
         });

@@ -1,11 +1,14 @@
 //! The table of every engine with every set, behind one interface.
 
 use std::sync::Mutex;
+use std::task::Poll;
 
+#[cfg(feature = "serde")]
+use state_space_search::visited::Compressed;
 use state_space_search::visited::{BitSet, Bloom, ByKey, Canonical, Fingerprints, Hashed, Packed};
 use state_space_search::{
-    AStar, Bfs, BidirectionalBfs, Census, Dfs, Dijkstra, IdaStar, Iddfs, Limits, Path, Result,
-    Scratch, Stats, TwoBitBfs, VisitedSet,
+    AStar, BestFirstSet, Bfs, BidirectionalBfs, Census, Dfs, Dijkstra, IdaStar, Iddfs, Limits,
+    Path, Result, Scratch, StateSpace, Stats, TwoBitBfs, VisitedSet,
 };
 
 use crate::net::{Edge, Net};
@@ -94,6 +97,16 @@ pub struct Engine {
     pub bounded: bool,
     /// On disk or on a cluster. These expand a sample of states besides, to recognise the problem.
     pub external: bool,
+    /// Whether it keeps its states on disk, within a memory limit of its own.
+    pub spills: bool,
+    /// Whether it asks for ranks or keys, and so notices one that is out of range.
+    pub uses_keys: bool,
+    /// Whether it tests for the goal as soon as a state is generated.
+    pub tests_goal_early: bool,
+    /// False if its memory is too large to be taken for a net of a million states.
+    pub is_lean: bool,
+    /// The most threads that expand states at once.
+    pub threads: u64,
     needs: fn(&Net) -> bool,
     pub find: Option<Question<Option<Found>>>,
     pub census: Option<Question<Census>>,
@@ -111,11 +124,21 @@ impl Engine {
             remembers,
             bounded,
             external: false,
+            spills: false,
+            uses_keys: false,
+            tests_goal_early: false,
+            is_lean: true,
+            threads: 1,
             needs: |_| true,
             find,
             census,
             reachable,
         }
+    }
+
+    /// Declares what follows from the set that it uses.
+    fn using(self, SetFacts { exact, uses_keys, is_lean, .. }: SetFacts) -> Self {
+        Self { exact, uses_keys, is_lean, ..self }
     }
 
     /// Every path that an engine returns is checked here.
@@ -206,18 +229,50 @@ fn bloom(net: &Net) -> Bloom {
     Bloom::new(net.size.min(1 << 20) as usize * 256)
 }
 
-pub const SETS: [(&str, MakeSet); 11] = [
-    ("Hashed", |_| Box::new(Hashed::new())),
-    ("Hashed, SipHash", |_| Box::new(Hashed::with_hasher(std::hash::RandomState::new()))),
-    ("ByKey", |_| Box::new(ByKey::new(|&state: &u32| !state))),
-    ("ByKey, heap keys", |_| Box::new(ByKey::new(|&state: &u32| Box::new(state)))),
-    ("Packed", |_| Box::new(Packed::new())),
-    ("BitSet", |_| Box::new(BitSet::new())),
-    ("Canonical", |_| Box::new(Canonical::new(Packed::new()))),
-    ("Fingerprints", |_| Box::new(Fingerprints::new())),
-    ("Bloom", |net| Box::new(bloom(net))),
-    ("a user's set", |_| Box::new(Sorted::default())),
-    ("a user's batched set", |_| Box::new(Eager(Hashed::new()))),
+#[derive(Clone, Copy)]
+pub struct SetFacts {
+    pub name: &'static str,
+    pub keeps_to_budget: bool,
+    exact: bool,
+    uses_keys: bool,
+    is_lean: bool,
+}
+
+const fn exact(name: &'static str) -> SetFacts {
+    SetFacts { name, keeps_to_budget: true, exact: true, uses_keys: false, is_lean: true }
+}
+
+const fn keyed(name: &'static str) -> SetFacts {
+    SetFacts { uses_keys: true, ..exact(name) }
+}
+
+const fn users(name: &'static str) -> SetFacts {
+    SetFacts { keeps_to_budget: false, ..exact(name) }
+}
+
+const FINGERPRINTS: SetFacts = SetFacts { exact: false, ..exact("Fingerprints") };
+const BLOOM: SetFacts = SetFacts { exact: false, is_lean: false, ..exact("Bloom") };
+
+fn by_heap_key() -> ByKey<Box<u32>, fn(&u32) -> Box<u32>> {
+    ByKey::new(|&state| Box::new(state))
+}
+
+pub const SETS: &[(SetFacts, MakeSet)] = &[
+    (exact("Hashed"), |_| Box::new(Hashed::new())),
+    (exact("Hashed, SipHash"), |_| Box::new(Hashed::with_hasher(std::hash::RandomState::new()))),
+    (exact("ByKey"), |_| Box::new(ByKey::new(|&state: &u32| !state))),
+    (exact("ByKey, heap keys"), |_| Box::new(by_heap_key())),
+    (keyed("Packed"), |_| Box::new(Packed::new())),
+    (keyed("BitSet"), |_| Box::new(BitSet::new())),
+    (keyed("Canonical"), |_| Box::new(Canonical::new(Packed::new()))),
+    #[cfg(feature = "serde")]
+    (exact("Compressed"), |_| Box::new(Compressed::new())),
+    #[cfg(feature = "serde")]
+    (exact("Canonical, Compressed"), |_| Box::new(Canonical::new(Compressed::new()))),
+    (FINGERPRINTS, |_| Box::new(Fingerprints::new())),
+    (BLOOM, |net| Box::new(bloom(net))),
+    (users("a user's set"), |_| Box::new(Sorted::default())),
+    (users("a user's batched set"), |_| Box::new(Eager(Hashed::new()))),
 ];
 
 fn states<C>(
@@ -247,8 +302,7 @@ fn bfs<'a, V: VisitedSet<Net>>(
 
 fn with_sets() -> Vec<Engine> {
     let mut all = Vec::new();
-    for (set_name, set) in SETS {
-        let exact = set(&Net::grid(1)).is_exact();
+    for &(facts @ SetFacts { name: set_name, exact, .. }, set) in SETS {
         for forget in [false, true].into_iter().filter(|&forget| exact || !forget) {
             let row = layered!(format!("Bfs, {set_name}, forget: {forget}"), |ask| bfs(
                 ask,
@@ -257,9 +311,9 @@ fn with_sets() -> Vec<Engine> {
             ));
             let row = row.reachable(move |ask| states(bfs(ask, set(ask.net), forget)));
             all.push(Engine {
-                exact,
+                tests_goal_early: true,
                 needs: if forget { |net| net.undirected } else { |_| true },
-                ..row
+                ..row.using(facts)
             });
         }
         let row = Engine::new(format!("Dfs, {set_name}"), Best::Any)
@@ -268,24 +322,29 @@ fn with_sets() -> Vec<Engine> {
             })
             .reachable(move |ask| ready!(ask, Dfs::new(ask.net).visited(set(ask.net))).reachable())
             .reachable(move |ask| states(ready!(ask, Dfs::new(ask.net).visited(set(ask.net)))));
-        all.push(Engine { exact, bounded: false, ..row });
+        all.push(Engine { bounded: false, ..row.using(facts) });
     }
     all
 }
 
-/// Runs `work` in a pool with more threads than most test machines have cores.
+/// More than most test machines have cores.
+#[cfg(feature = "parallel")]
+const POOL_THREADS: u64 = 9;
+
+/// Runs `work` in a pool of that many threads.
 #[cfg(feature = "parallel")]
 pub fn pooled<R: Send>(work: impl FnOnce() -> R + Send) -> R {
     use std::sync::LazyLock;
-    static POOL: LazyLock<rayon::ThreadPool> =
-        LazyLock::new(|| rayon::ThreadPoolBuilder::new().num_threads(9).build().unwrap());
+    static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+        rayon::ThreadPoolBuilder::new().num_threads(POOL_THREADS as usize).build().unwrap()
+    });
     POOL.install(work)
 }
 
 #[cfg(feature = "parallel")]
 fn parallel() -> Vec<Engine> {
     fn row<V: state_space_search::visited::ParallelSet<Net> + 'static>(
-        name: &str,
+        facts @ SetFacts { name, .. }: SetFacts,
         set: fn(&Net) -> V,
         forget: bool,
     ) -> Engine {
@@ -296,21 +355,26 @@ fn parallel() -> Vec<Engine> {
             .census(move |ask| pooled(|| bfs(ask, set(ask.net), forget).parallel().census()))
             .reachable(move |ask| pooled(|| bfs(ask, set(ask.net), forget).parallel().reachable()));
         let needs = if forget { |net: &Net| net.undirected } else { |_: &Net| true };
-        Engine { exact: set(&Net::grid(1)).is_exact(), needs, ..row }
+        Engine { needs, threads: POOL_THREADS, ..row.using(facts) }
     }
     let two_bit = Engine::new("parallel TwoBitBfs", Best::Moves)
         .census(|ask| pooled(|| ready!(ask, TwoBitBfs::new(ask.net).parallel()).census()));
-    let exact = [false, true].into_iter().flat_map(|forget| {
+    let exact_sets = [false, true].into_iter().flat_map(|forget| {
         [
-            row("Hashed", |_| Hashed::new(), forget),
-            row("ByKey", |_| ByKey::new(|&state: &u32| Box::new(state)), forget),
-            row("Packed", |_| Packed::new(), forget),
-            row("BitSet", |_| BitSet::new(), forget),
-            row("Canonical", |_| Canonical::new(Packed::new()), forget),
+            row(exact("Hashed"), |_| Hashed::new(), forget),
+            row(exact("ByKey"), |_| by_heap_key(), forget),
+            #[cfg(feature = "serde")]
+            row(exact("Compressed"), |_| Compressed::new(), forget),
+            row(keyed("Packed"), |_| Packed::new(), forget),
+            row(keyed("BitSet"), |_| BitSet::new(), forget),
+            row(keyed("Canonical"), |_| Canonical::new(Packed::new()), forget),
         ]
     });
-    let lossy = [row("Fingerprints", |_| Fingerprints::new(), false), row("Bloom", bloom, false)];
-    exact.chain(lossy).chain([Engine { bounded: false, ..two_bit }]).collect()
+    let lossy = [row(FINGERPRINTS, |_| Fingerprints::new(), false), row(BLOOM, bloom, false)];
+    exact_sets
+        .chain(lossy)
+        .chain([Engine { bounded: false, uses_keys: true, threads: POOL_THREADS, ..two_bit }])
+        .collect()
 }
 
 fn others() -> Vec<Engine> {
@@ -344,10 +408,15 @@ fn others() -> Vec<Engine> {
     let ida = Engine::new("IdaStar", Best::Cost).find(|ask| {
         ready!(ask, IdaStar::new(ask.net, |_| 0).max_cost(ask.cost())).find(ask.is_goal())
     });
+    let within = Engine::new("Bfs, within, Packed", Best::Moves).census(|ask| {
+        let net = ask.net.within(0..ask.net.size);
+        ready!(ask, Bfs::new(&net).visited(Packed::new()).max_depth(ask.depth())).census()
+    });
     vec![
         whole,
-        Engine { bounded: false, ..two_bit },
-        Engine { bounded: false, needs: |net| net.undirected, ..table },
+        within.using(keyed("within")),
+        Engine { bounded: false, uses_keys: true, ..two_bit },
+        Engine { bounded: false, uses_keys: true, needs: |net| net.undirected, ..table },
         Engine { needs: |net| net.undirected, ..both_ways },
         Engine { needs: |net| net.reversed.is_some(), ..directed },
         Engine { remembers: false, ..iddfs },
@@ -355,7 +424,18 @@ fn others() -> Vec<Engine> {
     ]
 }
 
+fn blind(_: &u32) -> u32 {
+    0
+}
+
 fn best_first() -> Vec<Engine> {
+    fn with_set<V: BestFirstSet<Net> + 'static>(facts: SetFacts, set: fn() -> V) -> Engine {
+        let row = Engine::new(format!("Dijkstra, {}", facts.name), Best::Cost).find(move |ask| {
+            ready!(ask, Dijkstra::new(ask.net).visited(set()).max_cost(ask.cost()))
+                .find(ask.is_goal())
+        });
+        row.using(facts)
+    }
     macro_rules! dijkstra {
         ($name:expr, $($option:ident)?) => {
             Engine::new($name, Best::Cost)
@@ -371,17 +451,52 @@ fn best_first() -> Vec<Engine> {
     let (sparse, dense) = (Mutex::new(Scratch::new()), Mutex::new(Scratch::new()));
     vec![
         dijkstra!("Dijkstra",),
-        dijkstra!("Dijkstra, dense", dense),
+        dijkstra!("Dijkstra, dense", dense).using(keyed("dense")),
         Engine::new("AStar, scratch", Best::Cost).find(move |ask| {
             let scratch = &mut *sparse.lock().unwrap();
-            ready!(ask, AStar::new(ask.net, |_| 0).scratch(scratch).max_cost(ask.cost()))
+            ready!(ask, AStar::new(ask.net, blind).scratch(scratch).max_cost(ask.cost()))
                 .find(ask.is_goal())
         }),
-        Engine::new("AStar, dense, scratch", Best::Cost).find(move |ask| {
-            let scratch = &mut *dense.lock().unwrap();
-            ready!(ask, AStar::new(ask.net, |_| 0).dense().scratch(scratch).max_cost(ask.cost()))
+        Engine::new("AStar, dense, scratch", Best::Cost)
+            .find(move |ask| {
+                let scratch = &mut *dense.lock().unwrap();
+                ready!(
+                    ask,
+                    AStar::new(ask.net, blind).dense().scratch(scratch).max_cost(ask.cost())
+                )
                 .find(ask.is_goal())
+            })
+            .using(keyed("dense")),
+        Engine::new("AStar, in slices", Best::Cost).find(|ask| {
+            let mut astar = ready!(ask, AStar::new(ask.net, blind).max_cost(ask.cost()));
+            astar.begin()?;
+            let mut slices = [0, 1, 7, 1000].into_iter().cycle();
+            slices
+                .find_map(|slice| match astar.advance(ask.is_goal(), slice) {
+                    Ok(Poll::Pending) => None,
+                    Ok(Poll::Ready(path)) => Some(Ok(path)),
+                    Err(error) => Some(Err(error)),
+                })
+                .unwrap()
         }),
+        Engine::new("AStar, improving", Best::Cost).find(|ask| {
+            let mut astar =
+                ready!(ask, AStar::new(ask.net, blind).weight(1.5).max_cost(ask.cost()));
+            astar.improving(ask.is_goal()).last().transpose()
+        }),
+        Engine::new("Dijkstra, within, dense", Best::Cost)
+            .find(|ask| {
+                let net = ask.net.filter_moves(|_, _, _| true).weighted(|_, edge, _| edge.cost);
+                let net = net.within(0..ask.net.size);
+                ready!(ask, Dijkstra::new(&net).dense().max_cost(ask.cost())).find(ask.is_goal())
+            })
+            .using(keyed("within")),
+        with_set(exact("Hashed"), Hashed::new),
+        with_set(exact("ByKey"), by_heap_key),
+        with_set(keyed("Packed"), Packed::new),
+        with_set(keyed("Canonical, BitSet"), || Canonical::new(BitSet::new())),
+        #[cfg(feature = "serde")]
+        with_set(exact("Compressed"), Compressed::new),
     ]
 }
 
@@ -400,7 +515,7 @@ fn disk() -> Vec<Engine> {
     let row = Engine::new("DiskBfs", Best::Moves)
         .find(|ask| ask_disk(ask, |mut engine| engine.find(ask.is_goal())))
         .census(|ask| ask_disk(ask, |mut engine| engine.census()));
-    vec![Engine { bounded: false, external: true, ..row }]
+    vec![Engine { bounded: false, external: true, spills: true, uses_keys: true, ..row }]
 }
 
 /// One process with three workers. The tests of several processes are elsewhere.
@@ -411,7 +526,7 @@ fn cluster() -> Vec<Engine> {
     let row = Engine::new("ClusterBfs", Best::Moves)
         .find(move |ask| ready!(ask, ClusterBfs::new(ask.net, cluster())).find(ask.is_goal()))
         .census(move |ask| ready!(ask, ClusterBfs::new(ask.net, cluster())).census());
-    vec![Engine { bounded: false, external: true, ..row }]
+    vec![Engine { bounded: false, external: true, uses_keys: true, threads: 3, ..row }]
 }
 
 pub fn all() -> Vec<Engine> {

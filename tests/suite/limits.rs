@@ -73,7 +73,7 @@ fn a_space_that_just_fits_its_limits_succeeds() {
             Ask::new(&net, NOWHERE).limits(Limits::new().states(states).expansions(expansions));
         each(&ask, |engine| {
             // It expands again a layer that outgrew its memory. Its own tests meet a state limit.
-            if engine.name == "DiskBfs" {
+            if engine.spills {
                 return;
             }
             engine.census.iter().for_each(|census| assert_eq!(kind(census(&ask)), expected));
@@ -91,7 +91,7 @@ fn a_goal_within_the_expansion_limit_is_found_even_in_a_batch() {
     let net = Net::new(2000, |n| if n == 0 { 1..100 } else { n + 1000..n + 1001 });
     let ask = Ask::new(&net, 1020_u32).limits(Limits::new().expansions(21));
     each(&ask, |engine| {
-        if engine.name.starts_with("Bfs") && !engine.name.contains("whole") {
+        if engine.tests_goal_early {
             assert_eq!(engine.find.as_ref().unwrap()(&ask).unwrap().unwrap().cost, 2);
         }
     });
@@ -109,7 +109,7 @@ fn a_memory_limit_stops_an_endless_search() {
     let net = vast(|| ());
     let ask = Ask::new(&net, NOWHERE).limits(Limits::new().memory_bytes(1 << 20));
     each(&ask, |engine| {
-        if engine.remembers && engine.name != "DiskBfs" {
+        if engine.remembers && !engine.spills {
             engine
                 .outcomes(&ask)
                 .into_iter()
@@ -146,8 +146,9 @@ fn cancelling_stops_a_search_before_its_next_expansion() {
         *token.lock().unwrap() = (fresh.clone(), 0);
         let ask = Ask::new(&net, NOWHERE).limits(Limits::new().cancel_on(fresh));
         assert!(engine.outcomes(&ask).iter().all(|&it| it == Some(ErrorKind::Cancelled)));
-        let threads = if engine.name.contains("parallel") || engine.external { 9 } else { 1 };
-        assert!(token.lock().unwrap().1 < 5000 + threads);
+        // One that is external may also expand a state or two to recognise the problem.
+        let late = engine.threads + 2 * u64::from(engine.external);
+        assert!(token.lock().unwrap().1 < 5000 + late);
     });
 }
 

@@ -9,6 +9,8 @@ mod checks;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod comparing;
+#[cfg(feature = "serde")]
+mod compressed;
 mod contracts;
 mod depth_first;
 #[cfg(feature = "disk")]
@@ -19,6 +21,7 @@ mod examples;
 mod failing_keys;
 mod guidance;
 mod limits;
+mod metering;
 mod net;
 mod oracle;
 #[cfg(feature = "parallel")]
@@ -26,8 +29,11 @@ mod parallel;
 mod process;
 mod puzzles;
 mod routes;
+mod replay;
 mod sets;
+mod slices;
 mod spaces;
+mod verifying;
 mod weighted;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -1,10 +1,13 @@
 //! Every engine against brute force, on random graphs with free moves, parallel moves, loops and
 //! unreachable goals.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
 
 use fastrand::Rng;
-use state_space_search::{AStar, AllPaths, Bfs, Dijkstra, ErrorKind, IdaStar, TwoBitBfs};
+use state_space_search::{
+    AStar, AllPaths, Bfs, Dijkstra, ErrorKind, IdaStar, Properties, TwoBitBfs, Verdict,
+};
 
 use crate::engines::{self, Ask, Best, each_of};
 use crate::net::{Edge, Net};
@@ -278,5 +281,121 @@ fn a_graph_has_every_move_between_its_states() {
         let expected = (0..).zip(&case.edges).map(|(name, &(a, b, _))| (name, a, b));
         assert!(expected.filter(|(_, a, b)| states.contains(a) && states.contains(b)).eq(found));
         assert_eq!(graph.starts().iter().collect::<BTreeSet<_>>(), case.starts.iter().collect());
+    });
+}
+
+#[test]
+fn a_weighted_path_is_within_its_factor_and_improving_closes_in_on_the_cheapest() {
+    let inputs = |rng: &mut Rng| {
+        (
+            cases(20, 70)(rng),
+            [(); 20].map(|()| rng.u32(2..=4)),
+            [1.2, 2.0, 7.5, 1e300][rng.usize(..4)],
+        )
+    };
+    property(1500, inputs, |(case, quarters, weight)| {
+        let (net, remaining) = (case.net(), case.remaining());
+        let estimate = |&n: &u32| remaining[n as usize].unwrap_or(9) * quarters[n as usize] / 4;
+        let (goal, max) =
+            (|state: &u32| case.goals.contains(state), case.bound.unwrap_or(u32::MAX));
+        let best = case.best().filter(|&best| best <= max);
+        let mut astar = AStar::new(&net, estimate).weight(weight).max_cost(max);
+        let cost = astar.find(goal).unwrap().map(|path| path.cost());
+        assert_eq!(cost.is_some(), best.is_some());
+        assert!(
+            cost.zip(best)
+                .is_none_or(|(cost, best)| cost <= max.min((weight * f64::from(best)) as u32))
+        );
+
+        let (mut paths, mut last) = (astar.improving(goal), None);
+        while let Some(path) = paths.next().map(Result::unwrap) {
+            assert_replays(&net, &path);
+            assert_eq!(path.cost(), path.actions().iter().map(|edge| edge.cost).sum());
+            assert!(Some(paths.lower_bound()) <= best);
+            assert!(last.replace(path.cost()).is_none_or(|last| path.cost() < last));
+        }
+        assert_eq!(last, best);
+    });
+}
+
+/// Large enough for batches, with few enough costs that they are full.
+#[test]
+fn large_graphs_have_the_costs_that_a_binary_heap_finds() {
+    let (engines, size) = (engines::all(), 120_000);
+    let edges = |rng: &mut Rng| {
+        Vec::from_iter((0..4 * size).map(|n| (n / 4, rng.u32(..size), rng.u32(..4))))
+    };
+    let edges = edges(&mut Rng::with_seed(1));
+    let (mut costs, mut heap) = (vec![None; size as usize], BinaryHeap::from([Reverse((0, 0))]));
+    while let Some(Reverse((cost, at))) = heap.pop() {
+        if costs[at as usize].is_none() {
+            costs[at as usize] = Some(cost);
+            let moves = &edges[4 * at as usize..][..4];
+            heap.extend(moves.iter().map(|&(_, to, step)| Reverse((cost + step, to))));
+        }
+    }
+    let (net, farthest) =
+        (Net::of_edges(size, &edges), (0..size).max_by_key(|&n| costs[n as usize]).unwrap());
+    let ask = Ask::new(&net, farthest);
+    each_of(&engines, &ask, |engine| {
+        if let Some(find) =
+            engine.find.as_ref().filter(|_| engine.best == Best::Cost && engine.remembers)
+        {
+            assert_eq!(find(&ask).unwrap().map(|found| found.cost), costs[farthest as usize]);
+        }
+    });
+    let distances = Dijkstra::new(&net).distances().unwrap();
+    assert!((0..size).all(|state| distances.get(&state) == costs[state as usize]));
+
+    // An estimate that is admissible but far from consistent, so that batches reopen nodes.
+    let left =
+        Dijkstra::new(net.reversed.as_deref().unwrap()).starts([farthest]).distances().unwrap();
+    let estimate = |&n: &u32| left.get(&n).filter(|_| n % 16 == 0).unwrap_or(0);
+    let mut astar = AStar::new(&net, estimate);
+    let path = astar.find(|&n| n == farthest).unwrap().unwrap();
+    assert_replays(&net, &path);
+    assert!(Some(path.cost()) == costs[farthest as usize] && astar.stats().states > 50_000);
+}
+
+#[test]
+fn verdicts_and_traces_match_the_graph() {
+    property(300, cases(12, 20), |case| {
+        let (net, moves) = (case.net(), case.unweighted().costs());
+        let depth = case.bound.unwrap_or(99);
+        let nearest = |test: &dyn Fn(u32) -> bool| {
+            (0..case.size)
+                .filter(|&n| test(n))
+                .flat_map(|n| moves[n as usize])
+                .min()
+                .filter(|&it| it <= depth)
+        };
+        let is_stuck = |n: u32| !n.is_multiple_of(3) && case.edges.iter().all(|edge| edge.0 != n);
+        let is_goal = |n: u32| case.goals.contains(&n);
+        let claims: [(_, &dyn Fn(u32) -> bool, _); 3] = [
+            ("safe", &is_goal, Verdict::Fails),
+            ("last", &|n| n == case.size - 1, Verdict::Holds),
+            ("no deadlock", &is_stuck, Verdict::Fails),
+        ];
+        for (_, set) in engines::SETS {
+            let properties = Properties::new()
+                .always("safe", |&n| !is_goal(n))
+                .sometimes("last", |&n| n == case.size - 1)
+                .no_deadlock(|n| n.is_multiple_of(3));
+            let saw_all = set(&net).is_exact() && moves.iter().flatten().all(|&it| it <= depth);
+            let mut bfs = Bfs::new(&net).visited(set(&net)).max_depth(depth as usize);
+            let report = bfs.verify(properties).unwrap();
+            let verdicts = claims.map(|(name, is_witness, if_found)| {
+                let trace = report.trace(name).inspect(|path| assert_replays(&net, path));
+                assert!(trace.is_none_or(|path| is_witness(*path.end())));
+                assert_eq!(trace.map(|path| path.len() as u32), nearest(is_witness), "{name}");
+                let if_not =
+                    if if_found == Verdict::Holds { Verdict::Fails } else { Verdict::Holds };
+                let expected =
+                    trace.map_or(if saw_all { if_not } else { Verdict::Unknown }, |_| if_found);
+                assert_eq!(report.verdict(name), Some(expected), "{name}");
+                expected
+            });
+            assert_eq!(report.holds(), verdicts == [Verdict::Holds; 3]);
+        }
     });
 }

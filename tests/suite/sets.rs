@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use fastrand::Rng;
 use state_space_search::puzzles::{Hanoi, Pancakes};
 use state_space_search::visited::{Bloom, Fingerprints, Packed};
-use state_space_search::{Bfs, ErrorKind, Key, Pack, StateSpace, VisitedSet, from_fn};
+use state_space_search::{Bfs, Dfs, ErrorKind, Key, Limits, Pack, StateSpace, VisitedSet, from_fn};
 
-use crate::engines::SETS;
+use crate::engines::{AnySet, SETS, SetFacts};
 use crate::net::Net;
 use crate::{kind, list, property};
 
@@ -19,7 +19,7 @@ fn each_set_agrees_with_the_standard_one() {
         20,
         |rng| (batches(rng), rng.bool()),
         |(batches, reset_first)| {
-            for (name, set) in SETS {
+            for (SetFacts { name, .. }, set) in SETS {
                 let mut set = set(&net);
                 for round in 0..2 {
                     let mut oracle = HashSet::new();
@@ -90,7 +90,7 @@ fn every_value_is_a_key() {
 #[test]
 fn a_set_keeps_to_its_budget_and_is_freed_of_it_afterwards() {
     let net = Net::new(1 << 20, |_| None);
-    for (name, set) in SETS.into_iter().filter(|(name, _)| !name.contains("user")) {
+    for (SetFacts { name, .. }, set) in SETS.iter().filter(|it| it.0.keeps_to_budget) {
         let mut set = set(&net);
         set.set_memory_budget(50_000);
         let filled = set
@@ -102,11 +102,7 @@ fn a_set_keeps_to_its_budget_and_is_freed_of_it_afterwards() {
         );
     }
     let mut set = Packed::new();
-    Bfs::new(&net)
-        .visited(&mut set)
-        .limits(state_space_search::Limits::new().memory_bytes(2000))
-        .census()
-        .unwrap();
+    Bfs::new(&net).visited(&mut set).limits(Limits::new().memory_bytes(2000)).census().unwrap();
     assert_eq!((0..5000).filter(|state| set.insert(&net, state).unwrap()).count(), 4999);
 }
 
@@ -166,4 +162,42 @@ fn forgetting_saves_memory() {
     let mut lean = Bfs::new(&hanoi).visited(Packed::new()).forget_old_layers();
     assert_eq!(plain.census(), lean.census());
     assert!(2 * lean.stats().memory_bytes < plain.stats().memory_bytes);
+}
+
+#[test]
+fn a_lossy_set_loses_only_what_its_odds_allow() {
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    enum Mixed {
+        Board(u128),
+        Pair(u64, u64),
+    }
+    let space = from_fn(Mixed::Board(0), |_| None);
+    let starts = (0..300).flat_map(|n| [Mixed::Board(n.into()), Mixed::Pair(n / 20, n % 20)]);
+    for seed in 0..4 {
+        let sets: [Box<dyn VisitedSet<_>>; 2] =
+            [Box::new(Fingerprints::new().seed(seed)), Box::new(Bloom::new(1 << 20).seed(seed))];
+        for set in sets {
+            let mut bfs = Bfs::new(&space).visited(set).starts(starts.clone());
+            assert_eq!(bfs.census().unwrap().total(), 600);
+            let odds = format!("about {:.1e}", bfs.stats().missed_estimate);
+            assert!(bfs.find(|_| false).unwrap_err().to_string().contains(&odds));
+        }
+    }
+}
+
+#[test]
+fn an_iterator_that_is_dropped_early_leaves_its_figures_and_frees_its_set() {
+    let (net, limits) = (Net::cube(16), Limits::new().memory_bytes(60_000));
+    let mut bfs = Bfs::new(&net).visited(Box::new(Bloom::new(1024)) as AnySet);
+    assert_eq!((&mut bfs).into_iter().take(2000).flatten().count(), 2000);
+    let mut dfs = Dfs::new(&net).visited(Box::new(Bloom::new(1024)) as AnySet);
+    assert_eq!((&mut dfs).into_iter().take(2000).flatten().count(), 2000);
+    assert!(bfs.stats().missed_estimate > 10.0 && dfs.stats().missed_estimate > 10.0);
+
+    let mut set = Packed::new();
+    let grows_freely = |set: &mut Packed<u32>| (0..1 << 16).all(|n| set.insert(&net, &n).is_ok());
+    Bfs::new(&net).visited(&mut set).limits(limits.clone()).into_iter().nth(20).unwrap().unwrap();
+    assert!(grows_freely(&mut set));
+    Dfs::new(&net).visited(&mut set).limits(limits).into_iter().nth(20).unwrap().unwrap();
+    assert!(grows_freely(&mut set));
 }

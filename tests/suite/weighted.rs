@@ -1,14 +1,17 @@
 //! Costs of every type, and the ways in which they go wrong.
 
+use std::cell::Cell;
+use std::collections::HashMap;
 use std::fmt::Debug;
 use std::str::FromStr;
 
+use fastrand::Rng;
 use state_space_search::{
     AStar, Cost, Dijkstra, ErrorKind, IdaStar, Limits, Result, Weighted, from_fn, from_weighted_fn,
 };
 
-use crate::kind;
 use crate::net::parse_edges;
+use crate::{kind, list, property};
 
 fn space<C: Cost>(
     edges: Vec<(char, char, C)>,
@@ -183,4 +186,182 @@ fn a_cost_with_several_parts_does_not_hide_a_cheap_path_that_overflows() {
     let (slow, dear) = (Fare([1, 200]), Fare([9, 1]));
     let edges = vec![('s', 'a', slow), ('a', 'g', slow), ('s', 'g', dear)];
     assert_all(edges, |_| Fare::ZERO, Err(ErrorKind::CostOverflow));
+}
+
+/// The cost from `s` to `g` within `max_cost` by each engine that takes a heuristic.
+fn guided<C: Cost>(
+    edges: Vec<(char, char, C)>,
+    estimate: &dyn Fn(&char) -> C,
+    max_cost: Option<C>,
+) -> [Result<Option<C>, ErrorKind>; 3] {
+    let (space, goal) = (space(edges), |&state: &char| state == 'g');
+    let (mut astar, mut ida) = (AStar::new(&space, estimate), IdaStar::new(&space, estimate));
+    if let Some(max) = max_cost {
+        (astar, ida) = (astar.max_cost(max), ida.max_cost(max));
+    }
+    [astar.find(goal), astar.dense().find(goal), ida.find(goal)]
+        .map(|answer| answer.map(|path| path.map(|it| it.cost())).map_err(|it| it.kind()))
+}
+
+#[test]
+fn rounding_of_cost_plus_estimate_does_not_move_a_bound() {
+    #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+    struct Metres(f64);
+    impl Cost for Metres {
+        const ZERO: Self = Self(0.0);
+        fn checked_add(self, other: Self) -> Option<Self> {
+            Some(Self(self.0 + other.0))
+        }
+    }
+    fn check<C: Cost + Debug>(cost: fn(f64) -> C) {
+        let edges = [('s', 'a', 0.3), ('a', 'b', 0.2), ('b', 'g', 0.1)];
+        let left = |&at: &char| edges.iter().skip_while(move |it| it.0 != at).map(|it| it.2);
+        let estimate =
+            |at: &char| cost(left(at).collect::<Vec<_>>().iter().rfold(0.0, |a, b| a + b));
+        let edges = || edges.map(|(a, b, step)| (a, b, cost(step))).to_vec();
+        assert_eq!(guided(edges(), &estimate, Some(cost(0.6))), [Ok(Some(cost(0.6))); 3]);
+        assert_eq!(guided(edges(), &estimate, Some(cost(0.6_f64.next_down()))), [Ok(None); 3]);
+    }
+    check(|cost| cost);
+    check(|cost| (0_u8, cost));
+    check(Metres);
+}
+
+#[test]
+fn a_bound_on_an_octile_grid_is_exact_to_the_last_bit() {
+    let grid = from_weighted_fn((0_i32, 0_i32), |&(x, y)| {
+        let steps = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)];
+        steps.map(|(dx, dy)| ((x + dx, y + dy), f64::from(dx * dx + dy * dy).sqrt()))
+    });
+    for end in [(3, 2), (5, 3), (7, 6)] {
+        let octile = |&(x, y): &(i32, i32)| {
+            let (dx, dy) = (f64::from(x.abs_diff(end.0)), f64::from(y.abs_diff(end.1)));
+            dx.max(dy) + (2_f64.sqrt() - 1.0) * dx.min(dy)
+        };
+        let goal = |&at: &(i32, i32)| at == end;
+        let least = Dijkstra::new(&grid).find(goal).unwrap().unwrap().cost();
+        for (max, expected) in [(least, Some(least)), (least.next_down(), None)] {
+            let astar = AStar::new(&grid, octile).max_cost(max).find(goal).unwrap();
+            let ida = IdaStar::new(&grid, octile).max_cost(max).find(goal).unwrap();
+            assert_eq!([astar, ida].map(|path| path.map(|it| it.cost())), [expected; 2]);
+        }
+    }
+}
+
+#[test]
+fn an_overflow_behind_a_bound_is_an_error_and_one_that_is_made_up_for_is_not() {
+    let overflowing = [('s', 'a', (1_u8, 200_u8)), ('a', 'b', (1, 100))];
+    let with = |more: &[_]| [&overflowing, more].concat();
+    let estimate = |&state: &char| (if state == 'b' { 2 } else { 0 }, 0);
+    let behind = with(&[('s', 'b', (4, 0)), ('b', 'g', (2, 0))]);
+    assert_eq!(guided(behind, &estimate, Some((5, 0))), [Err(ErrorKind::CostOverflow); 3]);
+
+    let made_up = with(&[('s', 'c', (1, 250)), ('c', 'b', (0, 1)), ('b', 'g', (2, 0))]);
+    assert_all(made_up, |_| (0, 0), Ok(Some((3, 251))));
+
+    let beside = space(with(&[('s', 'g', (2, 250)), ('s', 'c', (3, 0))]));
+    let all = Dijkstra::new(&beside).all_paths(|&state| state == 'g').unwrap().unwrap();
+    assert_eq!((all.count(), all.cost()), (Some(1), (2, 250)));
+}
+
+const LETTERS: [char; 7] = ['s', 'g', 'a', 'b', 'c', 'd', 'e'];
+
+fn random_edges<C>(rng: &mut Rng, cost: impl Fn(&mut Rng) -> C) -> Vec<(char, char, C)> {
+    list(rng, 0..16, |rng| (LETTERS[rng.usize(..7)], LETTERS[rng.usize(..7)], cost(rng)))
+}
+
+/// The least cost of each state from `start`, by relaxing every edge again and again.
+fn least_costs<C: Cost>(
+    edges: impl Iterator<Item = (char, char, C)> + Clone,
+    start: char,
+) -> HashMap<char, C> {
+    let mut costs = HashMap::from([(start, C::ZERO)]);
+    for (from, to, step) in LETTERS.iter().flat_map(|_| edges.clone()) {
+        if let Some(cost) = costs.get(&from).and_then(|so_far| so_far.checked_add(step))
+            && costs.get(&to).is_none_or(|&known| cost < known)
+        {
+            costs.insert(to, cost);
+        }
+    }
+    costs
+}
+
+#[test]
+fn float_bounds_are_exact_on_random_graphs() {
+    let costs = [0.0, 0.1, 0.2, 0.3, 0.7, 1.0, 2_f64.sqrt(), 1e16];
+    property(
+        1000,
+        |rng| random_edges(rng, |rng| costs[rng.usize(..8)]),
+        |edges| {
+            let left = least_costs(edges.iter().map(|&(a, b, cost)| (b, a, cost)), 'g');
+            let estimate = |state: &char| left.get(state).copied().unwrap_or(5.0);
+            let Some(&best) = least_costs(edges.iter().copied(), 's').get(&'g') else { return };
+            assert_eq!(guided(edges.clone(), &estimate, Some(best)), [Ok(Some(best)); 3]);
+            if best > 0.0 {
+                assert_eq!(guided(edges, &estimate, Some(best.next_down())), [Ok(None); 3]);
+            }
+        },
+    );
+}
+
+/// The oracle adds in a wider type.
+#[test]
+fn pairs_overflow_when_and_only_when_the_answer_may_depend_on_it() {
+    let pair = |rng: &mut Rng| (rng.u8(..3), [0, 1, 100, 150, 200, 255][rng.usize(..6)]);
+    let bound = |rng: &mut Rng| rng.bool().then(|| (rng.u8(..7), rng.u8(..)));
+    let (wide, errors) = (|(a, b): (u8, u8)| (u32::from(a), u32::from(b)), Cell::new(0));
+    property(
+        4000,
+        |rng| (random_edges(rng, pair), bound(rng), rng.u8(..3)),
+        |(edges, max, cap)| {
+            let costs = least_costs(edges.iter().map(|&(a, b, cost)| (a, b, wide(cost))), 's');
+            let left = least_costs(edges.iter().map(|&(a, b, cost)| (b, a, cost.0)), 'g');
+            let estimate = |state: &char| (left.get(state).map_or(cap, |&left| left.min(cap)), 0);
+            let best =
+                costs.get(&'g').copied().filter(|&best| max.is_none_or(|max| best <= wide(max)));
+            let may_matter = costs.iter().any(|(state, &(first, second))| {
+                let through = (first + u32::from(estimate(state).0), 255);
+                second > 255 && best.into_iter().chain(max.map(wide)).all(|cost| through < cost)
+            });
+            for answer in guided(edges, &estimate, max) {
+                match answer {
+                    Ok(cost) => assert_eq!(cost.map(wide), best),
+                    Err(kind) => assert!(kind == ErrorKind::CostOverflow && may_matter),
+                }
+                errors.set(errors.get() + u32::from(answer.is_err()));
+            }
+        },
+    );
+    assert!(errors.get() > 300);
+}
+
+#[test]
+fn a_weight_keeps_its_bound_and_improving_ends_at_the_cheapest() {
+    let space = space::<u32>(parse_edges("s>l:110 l>g:315 s>n:330 n>g:200"));
+    let estimate = |state: &char| {
+        [('l', 276), ('n', 157)].iter().find(|it| it.0 == *state).map_or(0, |it| it.1)
+    };
+    let goal = |&state: &char| state == 'g';
+    let mut astar = AStar::new(&space, estimate).weight(2.0);
+    assert_eq!(astar.find(goal).unwrap().unwrap().cost(), 530);
+    assert_eq!(astar.all_paths(goal).unwrap().unwrap().cost(), 425);
+
+    let mut paths = astar.improving(goal);
+    assert_eq!((paths.next().unwrap().unwrap().cost(), paths.lower_bound()), (530, 386));
+    assert_eq!((paths.next().unwrap().unwrap().cost(), paths.next()), (425, None));
+    assert_eq!((paths.best().unwrap().cost(), paths.lower_bound()), (425, 425));
+    drop(paths);
+
+    astar.set_limits(Limits::new().expansions(2));
+    let mut paths = astar.improving(goal);
+    assert!(paths.by_ref().map(kind).eq([None, Some(ErrorKind::ExpansionLimit)]));
+    assert_eq!((paths.best().unwrap().cost(), paths.lower_bound()), (530, 386));
+    drop(paths);
+
+    let mut astar = astar.limits(Limits::new()).max_cost(425);
+    assert_eq!(astar.find(goal).unwrap().unwrap().cost(), 425);
+    for bad in [0.5, -1.0, f64::NAN, f64::INFINITY] {
+        astar = astar.weight(bad);
+        assert_eq!(kind(astar.find(goal)), Some(ErrorKind::InvalidInput));
+    }
 }
