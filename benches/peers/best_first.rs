@@ -2,11 +2,11 @@
 
 use std::hint::black_box;
 
-use arrayvec::ArrayVec;
 use pathfinding::prelude::{astar, dijkstra, idastar};
 use state_space_search::puzzles::{Board, SlidingTiles};
 use state_space_search::{AStar, Dijkstra, IdaStar, Rank, Scratch, StateSpace, Weighted};
 
+use crate::common::{priced, random};
 use crate::support::{Contest, Options};
 
 const SIDE: u32 = 512;
@@ -19,14 +19,6 @@ pub fn run(options: &Options) {
     }
     short_queries(&Maze::new(1, 9), options);
     fifteen(options);
-}
-
-/// A seeded stream of numbers below a bound.
-fn random(mut seed: u64) -> impl FnMut(u64) -> u64 {
-    move |bound| {
-        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (seed >> 33) % bound
-    }
 }
 
 /// A grid where a fifth of the cells are walls and the others cost something to enter.
@@ -91,27 +83,16 @@ impl Rank for Maze {
     }
 }
 
-/// A space's own successor and cost code, in the shape that `pathfinding` wants.
-#[inline(always)]
-fn priced<S: Weighted>(space: &S, state: &S::State) -> ArrayVec<(S::State, S::Cost), 4> {
-    let mut all = ArrayVec::new();
-    space.successors(state, |action, next| {
-        let cost = space.cost(state, &action, &next);
-        all.push((next, cost));
-    });
-    all
-}
-
 fn across(maze: &Maze, size: &str, options: &Options) {
     let end = black_box((SIDE - 1, SIDE - 1));
     let (goal, estimate) = (|&at: &Cell| at == end, |&at: &Cell| maze.estimate(at, end));
     Contest::new(&format!("Dijkstra on a maze, {size} costs"), 0)
-        .with("pathfinding", || dijkstra(&(0, 0), |at| priced(maze, at), goal).unwrap().1)
+        .with("pathfinding", || dijkstra(&(0, 0), |at| priced::<_, 4>(maze, at), goal).unwrap().1)
         .with("Dijkstra", || Dijkstra::new(maze).find(goal).unwrap().unwrap().cost())
         .with("dense", || Dijkstra::new(maze).dense().find(goal).unwrap().unwrap().cost())
         .run(options);
     Contest::new(&format!("AStar on a maze, {size} costs"), 0)
-        .with("pathfinding", || astar(&(0, 0), |at| priced(maze, at), estimate, goal).unwrap().1)
+        .with("pathfinding", || astar(&(0, 0), |at| priced::<_, 4>(maze, at), estimate, goal).unwrap().1)
         .with("AStar", || AStar::new(maze, estimate).find(goal).unwrap().unwrap().cost())
         .with("dense", || AStar::new(maze, estimate).dense().find(goal).unwrap().unwrap().cost())
         .run(options);
@@ -132,7 +113,7 @@ fn short_queries(maze: &Maze, options: &Options) {
         .collect();
 
     let peer = |&[from, to]: &[Cell; 2]| {
-        astar(&from, |at| priced(maze, at), |&at| maze.estimate(at, to), |&at| at == to).unwrap().1
+        astar(&from, |at| priced::<_, 4>(maze, at), |&at| maze.estimate(at, to), |&at| at == to).unwrap().1
     };
     let mut scratch = Scratch::new();
     let mut ours = |&[from, to]: &[Cell; 2]| {
@@ -150,7 +131,7 @@ fn scrambled(tiles: &SlidingTiles, count: usize, steps: usize) -> Vec<Board> {
     let mut random = random(3);
     let walk = |_| {
         let step = |(last, board), _| {
-            let mut options = priced(tiles, &board);
+            let mut options = priced::<_, 4>(tiles, &board);
             options.retain(|option| option.0 != last);
             (board, options[random(options.len() as u64) as usize].0)
         };
@@ -162,7 +143,7 @@ fn scrambled(tiles: &SlidingTiles, count: usize, steps: usize) -> Vec<Board> {
 fn fifteen(options: &Options) {
     let tiles = &black_box(SlidingTiles::new(4, 4).unwrap());
     let (next, estimate) =
-        (|board: &Board| priced(tiles, board), |board: &Board| tiles.manhattan(board));
+        (|board: &Board| priced::<_, 4>(tiles, board), |board: &Board| tiles.manhattan(board));
     let solved = tiles.solved();
     let goal = |&board: &Board| board == solved;
     let boards = scrambled(tiles, 40, 50);

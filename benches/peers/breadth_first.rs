@@ -9,7 +9,7 @@ use state_space_search::puzzles::{Hanoi, Pancakes, SlidingTiles, TwoJugs};
 use state_space_search::visited::{BitSet, Hashed, Packed};
 use state_space_search::{Bfs, Pack, Rank, StateSpace, VisitedSet, from_fn};
 
-use crate::successors;
+use crate::common::successors;
 use crate::support::{Contest, Options};
 
 pub fn run(options: &Options) {

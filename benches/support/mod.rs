@@ -3,30 +3,39 @@
 mod chart;
 pub mod heap;
 
+use std::cell::{Cell, RefCell};
 use std::fmt::Debug;
 use std::hint::black_box;
+use std::path::PathBuf;
 use std::time::Instant;
 
 use state_space_search::{StateSpace, from_moves};
 
-/// The command line: `--rounds N`, `--chart FILE`, and words of which a contest's name must contain one.
+/// The command line: `--rounds N`, `--chart FILE`, `--data DIRECTORY`, and words of which a contest's
+/// name must contain one. Paths are from the root of the repository.
 pub struct Options {
     filters: Vec<String>,
     rounds: usize,
-    /// Where to draw the contest, of which there should be one.
-    chart: Option<String>,
+    /// Where to draw the contests that are run.
+    chart: Option<PathBuf>,
+    panels: RefCell<Vec<chart::Panel>>,
+    data: Option<PathBuf>,
 }
 
 impl Options {
     pub fn from_args() -> Self {
-        let mut options = Self { filters: Vec::new(), rounds: 5, chart: None };
+        let (filters, chart, panels, data) = Default::default();
+        let mut options = Self { filters, rounds: 5, chart, panels, data };
+        let from_root = |path| PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("..").join::<String>(path);
         let mut args = std::env::args().skip(1);
         while let Some(arg) = args.next() {
             if arg == "--rounds" {
                 let rounds = args.next().and_then(|n| n.parse().ok()).filter(|&n| n > 0);
                 options.rounds = rounds.expect("--rounds takes a positive number");
             } else if arg == "--chart" {
-                options.chart = args.next();
+                options.chart = args.next().map(from_root);
+            } else if arg == "--data" {
+                options.data = args.next().map(from_root);
             } else if !arg.starts_with("--") {
                 options.filters.push(arg);
             }
@@ -37,6 +46,27 @@ impl Options {
     pub fn wants(&self, name: &str) -> bool {
         self.filters.is_empty() || self.filters.iter().any(|word| name.contains(word))
     }
+
+    /// The text of a published data file, if `--data` was given.
+    #[allow(dead_code, reason = "not every benchmark reads data")]
+    pub fn data(&self, file: &str) -> Option<String> {
+        let Some(path) = self.data.as_ref().map(|directory| directory.join(file)) else {
+            println!("\nWithout --data, the contests on {file} are left out.");
+            return None;
+        };
+        Some(std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path:?}: {error}")))
+    }
+}
+
+thread_local! {
+    static EXPANSIONS: Cell<u64> = const { Cell::new(0) };
+}
+
+/// Adds to the expansions that are shown for the contender at work.
+#[inline]
+#[allow(dead_code, reason = "not every benchmark counts them")]
+pub fn count_expansions(count: u64) {
+    EXPANSIONS.set(EXPANSIONS.get() + count);
 }
 
 type Work<'a, A> = Box<dyn FnMut() -> A + 'a>;
@@ -65,8 +95,12 @@ impl<'a, A: PartialEq + Debug> Contest<'a, A> {
         if !options.wants(&self.name) {
             return;
         }
-        let first_round = self.contenders.iter_mut().map(|(_, work)| heap::peak_during(work));
-        let (answers, peaks): (Vec<A>, Vec<usize>) = first_round.unzip();
+        let first_round = self.contenders.iter_mut().map(|(_, work)| {
+            EXPANSIONS.set(0);
+            let (answer, peak) = heap::peak_during(work);
+            (answer, peak, EXPANSIONS.get())
+        });
+        let (answers, peaks, expansions): (Vec<A>, Vec<usize>, Vec<u64>) = first_round.collect();
         let mut rounds = Vec::new();
         let began = Instant::now();
         // Quick contests are the noisiest, and can afford more rounds.
@@ -85,7 +119,7 @@ impl<'a, A: PartialEq + Debug> Contest<'a, A> {
 
         println!("\n## {} ({} rounds)\n", self.name, rounds.len());
         println!(
-            "| Contender | Seconds | Speed | Peak MiB | Bytes a state |\n|---|--:|--:|--:|--:|"
+            "| Contender | Seconds | Speed | Peak MiB | Bytes a state | Expansions |\n|---|--:|--:|--:|--:|--:|"
         );
         let mut bars = Vec::new();
         for (n, (name, _)) in self.contenders.iter().enumerate() {
@@ -96,11 +130,13 @@ impl<'a, A: PartialEq + Debug> Contest<'a, A> {
                 0 => String::new(),
                 states => format!("{:.2}", peaks[n] as f64 / states as f64),
             };
-            println!("| {name} | {seconds:.4} | {speed:.2}x | {mib:.1} | {each} |");
+            let work = if expansions[n] > 0 { expansions[n].to_string() } else { String::new() };
+            println!("| {name} | {seconds:.4} | {speed:.2}x | {mib:.1} | {each} | {work} |");
             bars.push((*name, [speed, peaks[n] as f64 / self.states.max(1) as f64]));
         }
         if let Some(file) = &options.chart {
-            std::fs::write(file, chart::draw(&self.name, &bars)).expect("the chart can be written");
+            options.panels.borrow_mut().push((self.name, bars));
+            std::fs::write(file, chart::draw(&options.panels.borrow())).expect("the chart can be written");
         }
     }
 }

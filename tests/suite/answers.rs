@@ -109,9 +109,9 @@ fn labels_stay_text() {
 
 #[test]
 fn a_room_of_free_moves_does_not_hold_up_the_listing() {
-    let room = (0..49).flat_map(|at| grid_neighbours(7, at).map(move |next| (at, next, 0)));
+    let room = || (0..49).flat_map(|at| grid_neighbours(7, at).map(move |next| (at, next, 0)));
     for exit_first in [false, true] {
-        let mut edges = Vec::from_iter(room.clone());
+        let mut edges = Vec::from_iter(room());
         edges.insert(if exit_first { 0 } else { edges.len() }, (0, 49, 1));
         let net = Net::of_edges(50, &edges);
         let all = Dijkstra::new(&net).all_paths(|&at| at == 49).unwrap().unwrap();

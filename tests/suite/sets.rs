@@ -166,7 +166,7 @@ fn forgetting_saves_memory() {
 
 #[test]
 fn a_lossy_set_loses_only_what_its_odds_allow() {
-    #[derive(Clone, PartialEq, Eq, Hash)]
+    #[derive(Clone, Debug, PartialEq, Eq, Hash)]
     enum Mixed {
         Board(u128),
         Pair(u64, u64),

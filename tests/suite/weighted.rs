@@ -348,7 +348,7 @@ fn a_weight_keeps_its_bound_and_improving_ends_at_the_cheapest() {
 
     let mut paths = astar.improving(goal);
     assert_eq!((paths.next().unwrap().unwrap().cost(), paths.lower_bound()), (530, 386));
-    assert_eq!((paths.next().unwrap().unwrap().cost(), paths.next()), (425, None));
+    assert_eq!((paths.next().unwrap().unwrap().cost(), paths.next().is_none()), (425, true));
     assert_eq!((paths.best().unwrap().cost(), paths.lower_bound()), (425, 425));
     drop(paths);
 
