@@ -65,12 +65,28 @@ mod stopwatch;
 mod store;
 pub mod visited;
 
-pub use answer::*;
+pub use answer::{
+    AllPaths, Census, CostTable, Cycle, Diagram, DistanceTable, Distances, Path, Paths, Reached,
+    StateGraph, Verdict, Verification, Visit,
+};
 pub use cost::Cost;
-pub use engine::*;
+#[cfg(feature = "disk")]
+pub use engine::DiskBfs;
+#[cfg(feature = "parallel")]
+pub use engine::ParallelBfs;
+pub use engine::{
+    AStar, Beam, BestFirstSet, Bfs, BidirectionalBfs, BranchAndBound, Dense, Dfs, Dijkstra,
+    IdaStar, Iddfs, Improving, Lookup, Properties, Scratch, Sparse, TwoBitBfs, Visits,
+};
+#[cfg(feature = "cluster")]
+pub use engine::{Cluster, ClusterBfs};
 pub use error::{Error, ErrorKind, Result};
 pub use limits::{CancelToken, Limits};
-pub use space::*;
+pub use space::{
+    AsUndirected, FilterMoves, FnSpace, Key, Pack, Rank, StateSpace, Symmetric, Undirected, Unrank,
+    Weighted, WithCosts, Within, from_fn, from_fn_mut, from_moves, from_weighted_fn,
+    from_weighted_fn_mut, try_from_fn, try_from_moves,
+};
 pub use stats::Stats;
 pub use visited::VisitedSet;
 

@@ -92,7 +92,9 @@ fn across(maze: &Maze, size: &str, options: &Options) {
         .with("dense", || Dijkstra::new(maze).dense().find(goal).unwrap().unwrap().cost())
         .run(options);
     Contest::new(&format!("AStar on a maze, {size} costs"), 0)
-        .with("pathfinding", || astar(&(0, 0), |at| priced::<_, 4>(maze, at), estimate, goal).unwrap().1)
+        .with("pathfinding", || {
+            astar(&(0, 0), |at| priced::<_, 4>(maze, at), estimate, goal).unwrap().1
+        })
         .with("AStar", || AStar::new(maze, estimate).find(goal).unwrap().unwrap().cost())
         .with("dense", || AStar::new(maze, estimate).dense().find(goal).unwrap().unwrap().cost())
         .run(options);
@@ -113,7 +115,9 @@ fn short_queries(maze: &Maze, options: &Options) {
         .collect();
 
     let peer = |&[from, to]: &[Cell; 2]| {
-        astar(&from, |at| priced::<_, 4>(maze, at), |&at| maze.estimate(at, to), |&at| at == to).unwrap().1
+        astar(&from, |at| priced::<_, 4>(maze, at), |&at| maze.estimate(at, to), |&at| at == to)
+            .unwrap()
+            .1
     };
     let mut scratch = Scratch::new();
     let mut ours = |&[from, to]: &[Cell; 2]| {

@@ -16,7 +16,10 @@ pub fn successors<S: StateSpace, const MOST: usize>(
 
 /// A space's own successor and cost code, in the shape that `pathfinding` wants.
 #[inline(always)]
-pub fn priced<S: Weighted, const MOST: usize>(space: &S, state: &S::State) -> ArrayVec<(S::State, S::Cost), MOST> {
+pub fn priced<S: Weighted, const MOST: usize>(
+    space: &S,
+    state: &S::State,
+) -> ArrayVec<(S::State, S::Cost), MOST> {
     let mut all = ArrayVec::new();
     space.successors(state, |action, next| {
         let cost = space.cost(state, &action, &next);
@@ -32,4 +35,3 @@ pub fn random(mut seed: u64) -> impl FnMut(u64) -> u64 {
         (seed >> 33) % bound
     }
 }
-

@@ -44,11 +44,14 @@ fn cart(options: &Options) {
     });
     let mut engine = Dijkstra::new(&space);
     let name = "Dijkstra over tuples (x, y, heading, run)";
-    let states = if options.wants(name) { engine.find(goal).map(|_| engine.stats().states) } else { Ok(0) };
+    let states =
+        if options.wants(name) { engine.find(goal).map(|_| engine.stats().states) } else { Ok(0) };
     Contest::new(name, states.unwrap())
         .with("pathfinding", || dijkstra(&start, moves, goal).unwrap().1)
         .with("Dijkstra", || Dijkstra::new(&space).find(goal).unwrap().unwrap().cost())
-        .with("Within, dense", || Dijkstra::new(&ranged).dense().find(goal).unwrap().unwrap().cost())
+        .with("Within, dense", || {
+            Dijkstra::new(&ranged).dense().find(goal).unwrap().unwrap().cost()
+        })
         .run(options);
     Contest::new("within against a rank by hand", 0)
         .with("by hand", || Dijkstra::new(&by_hand).dense().find(goal).unwrap().unwrap().cost())
@@ -147,13 +150,15 @@ fn two_phase_commit(options: &Options) {
         .with("pathfinding", || bfs_reach(start(8), commit_steps).count() as u64)
         .with("Hashed", || Bfs::new(&space).census().unwrap().total());
     #[cfg(feature = "serde")]
-    let contest = contest
-        .with("Compressed", || Bfs::new(&space).visited(Compressed::new()).census().unwrap().total());
+    let contest = contest.with("Compressed", || {
+        Bfs::new(&space).visited(Compressed::new()).census().unwrap().total()
+    });
     contest.run(options);
 
     let space = from_fn(start(7), commit_steps);
     let has = |state: &Transaction, phase| state.managers.contains(&phase);
-    let disagrees = |state: &Transaction| has(state, Phase::Committed) && has(state, Phase::Aborted);
+    let disagrees =
+        |state: &Transaction| has(state, Phase::Committed) && has(state, Phase::Aborted);
     Contest::new("verify against find: a protocol", 0)
         .with("find", || Bfs::new(&space).find(disagrees).unwrap().is_none())
         .with("verify", || {
@@ -180,20 +185,23 @@ fn large_states(options: &Options) {
         };
         (0..6).map(turn).collect::<Vec<_>>()
     };
-    let start = Vec::from_iter((0..240).map(|n| if n % 37 == 0 || (239 - n) % 11 == 0 { 0 } else { n }));
+    let start =
+        Vec::from_iter((0..240).map(|n| if n % 37 == 0 || (239 - n) % 11 == 0 { 0 } else { n }));
     let space = from_fn(start.clone(), turn);
     let contest = Contest::new("Bfs over states of 240 bytes", 1_000_000)
         .with("pathfinding", || bfs_reach(start.clone(), turn).count() as u64)
         .with("Hashed", || Bfs::new(&space).census().unwrap().total());
     #[cfg(feature = "serde")]
-    let contest = contest
-        .with("Compressed", || Bfs::new(&space).visited(Compressed::new()).census().unwrap().total());
+    let contest = contest.with("Compressed", || {
+        Bfs::new(&space).visited(Compressed::new()).census().unwrap().total()
+    });
     contest.run(options);
 }
 
 /// The whole job of a bare loop is a queue and a bit for each number.
 fn bare_count<const MOVES: usize>(size: u32, next: impl Fn(&u32) -> [u32; MOVES]) -> u64 {
-    let (mut seen, mut queue, mut count) = (vec![0_u64; size as usize / 64], VecDeque::from([0]), 1);
+    let (mut seen, mut queue, mut count) =
+        (vec![0_u64; size as usize / 64], VecDeque::from([0]), 1);
     seen[0] = 1;
     while let Some(n) = queue.pop_front() {
         for next in next(&n) {
@@ -210,7 +218,11 @@ fn bare_count<const MOVES: usize>(size: u32, next: impl Fn(&u32) -> [u32; MOVES]
 
 fn cheap_ranks(options: &Options) {
     const SIZE: u32 = 1 << 25;
-    fn contest<const MOVES: usize>(name: &str, next: impl Fn(&u32) -> [u32; MOVES] + Copy, options: &Options) {
+    fn contest<const MOVES: usize>(
+        name: &str,
+        next: impl Fn(&u32) -> [u32; MOVES] + Copy,
+        options: &Options,
+    ) {
         let space = from_fn(0, next).ranked(SIZE.into(), |&n| n.into());
         Contest::new(&format!("BitSet against a bare loop: {name}"), SIZE.into())
             .with("bare loop", || bare_count(SIZE, next))
@@ -218,7 +230,11 @@ fn cheap_ranks(options: &Options) {
             .run(options);
     }
     contest("arithmetic", |&n| [n + 1, 2 * n, 3 * n + 7].map(|n| n % SIZE), options);
-    contest("a torus", |&n| [1, SIZE - 1, 5793, SIZE - 5793].map(|step| (n + step) % SIZE), options);
+    contest(
+        "a torus",
+        |&n| [1, SIZE - 1, 5793, SIZE - 5793].map(|step| (n + step) % SIZE),
+        options,
+    );
 
     let space = from_fn(0_u32, |&n| [n + 1, 2 * n, 3 * n + 7].map(|n| n % (1 << 22)));
     let end = black_box(u32::MAX);

@@ -13,8 +13,8 @@ use crate::support::{Contest, Options, count_expansions};
 
 /// By the expansions that `IdaStar` needs with the Manhattan distance, the fewest first.
 const EASIEST: [usize; 30] = [
-    12, 79, 55, 42, 73, 94, 85, 48, 31, 19, 30, 86, 47, 9, 45, 97, 90, 61, 74, 13, 58, 95, 93, 28, 23,
-    57, 71, 46, 38, 96,
+    12, 79, 55, 42, 73, 94, 85, 48, 31, 19, 30, 86, 47, 9, 45, 97, 90, 61, 74, 13, 58, 95, 93, 28,
+    23, 57, 71, 46, 38, 96,
 ];
 
 /// A board that keeps its Manhattan distance up to date, as a user would write it.
@@ -88,7 +88,8 @@ pub fn run(options: &Options) {
         let tiles: Vec<u8> = fields[1].split(' ').map(|tile| tile.parse().unwrap()).collect();
         (tiles.try_into().unwrap(), fields[3].trim().parse().unwrap())
     };
-    let boards: Vec<([u8; 16], u32)> = text.lines().filter(|line| !line.starts_with('#')).map(parse).collect();
+    let boards: Vec<([u8; 16], u32)> =
+        text.lines().filter(|line| !line.starts_with('#')).map(parse).collect();
     let easiest = EASIEST.map(|number| boards[number - 1].0);
     for count in [12, 20] {
         by_astar(&easiest[..count], options);
@@ -106,17 +107,24 @@ macro_rules! solve {
     }};
 }
 
-fn counted<S: Weighted>(space: &S, state: &S::State) -> impl IntoIterator<Item = (S::State, S::Cost)> + use<S> {
+fn counted<S: Weighted>(
+    space: &S,
+    state: &S::State,
+) -> impl IntoIterator<Item = (S::State, S::Cost)> + use<S> {
     count_expansions(1);
     priced::<S, 4>(space, state)
 }
 
 fn by_astar(boards: &[[u8; 16]], options: &Options) {
     let (estimate, goal) = (|it: &Tiles| u32::from(it.distance), |it: &Tiles| it.distance == 0);
-    let each = |solve: &dyn Fn(Tiles) -> u32| Vec::from_iter(boards.iter().map(|&it| solve(Tiles::new(it))));
+    let each = |solve: &dyn Fn(Tiles) -> u32| {
+        Vec::from_iter(boards.iter().map(|&it| solve(Tiles::new(it))))
+    };
     let ours = |board| AStar::new(&Fifteen, estimate).starts([board]);
     Contest::new(&format!("AStar on Korf's {} easiest", boards.len()), 0)
-        .with("pathfinding", || each(&|it| astar(&it, |it| counted(&Fifteen, it), estimate, goal).unwrap().1))
+        .with("pathfinding", || {
+            each(&|it| astar(&it, |it| counted(&Fifteen, it), estimate, goal).unwrap().1)
+        })
         .with("AStar", || each(&|it| solve!(ours(it), goal)))
         .with("Packed", || each(&|it| solve!(ours(it).visited(Packed::new()), goal)))
         .run(options);

@@ -35,7 +35,9 @@ pub fn run(options: &Options) {
     let (width, height) = (rows[0].len() as i32, rows.len() as i32);
     let open: Vec<bool> = rows.concat().iter().map(|&cell| cell == b'.').collect();
     let open = &open[..];
-    let is_open = move |x, y| (0..width).contains(&x) && (0..height).contains(&y) && open[(y * width + x) as usize];
+    let is_open = move |x, y| {
+        (0..width).contains(&x) && (0..height).contains(&y) && open[(y * width + x) as usize]
+    };
     let moves = move |&(x, y): &Cell| {
         let steps = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)];
         steps.into_iter().filter_map(move |(dx, dy)| {
@@ -48,20 +50,34 @@ pub fn run(options: &Options) {
 
     // The trips are in order of length, so these are of every length.
     let sample = || trips.iter().skip(200).step_by(400);
-    let each = |solve: &mut dyn FnMut(Cell, Cell) -> u64| Vec::from_iter(sample().map(|it| solve(it.from, it.to)));
-    let cost = |path: state_space_search::Result<Option<state_space_search::Path<_, _, u64>>>| path.unwrap().unwrap().cost();
+    let each = |solve: &mut dyn FnMut(Cell, Cell) -> u64| {
+        Vec::from_iter(sample().map(|it| solve(it.from, it.to)))
+    };
+    let cost = |path: state_space_search::Result<Option<state_space_search::Path<_, _, u64>>>| {
+        path.unwrap().unwrap().cost()
+    };
     let is = |to: Cell| move |&at: &Cell| at == to;
     let towards = |to: Cell| move |&at: &Cell| octile(at, to);
     let peer = |from, to| astar(&from, moves, towards(to), is(to)).unwrap().1;
     Contest::new("Dijkstra on the Moving AI maze", 0)
         .with("pathfinding", || each(&mut |from, to| dijkstra(&from, moves, is(to)).unwrap().1))
-        .with("Dijkstra", || each(&mut |from, to| cost(Dijkstra::new(&maze).starts([from]).find(is(to)))))
-        .with("dense", || each(&mut |from, to| cost(Dijkstra::new(&maze).dense().starts([from]).find(is(to)))))
+        .with("Dijkstra", || {
+            each(&mut |from, to| cost(Dijkstra::new(&maze).starts([from]).find(is(to))))
+        })
+        .with("dense", || {
+            each(&mut |from, to| cost(Dijkstra::new(&maze).dense().starts([from]).find(is(to))))
+        })
         .run(options);
     Contest::new("AStar on the Moving AI maze", 0)
         .with("pathfinding", || each(&mut { peer }))
-        .with("AStar", || each(&mut |from, to| cost(AStar::new(&maze, towards(to)).starts([from]).find(is(to)))))
-        .with("dense", || each(&mut |from, to| cost(AStar::new(&maze, towards(to)).dense().starts([from]).find(is(to)))))
+        .with("AStar", || {
+            each(&mut |from, to| cost(AStar::new(&maze, towards(to)).starts([from]).find(is(to))))
+        })
+        .with("dense", || {
+            each(&mut |from, to| {
+                cost(AStar::new(&maze, towards(to)).dense().starts([from]).find(is(to)))
+            })
+        })
         .run(options);
     // LANDMARKS
 }

@@ -19,8 +19,15 @@ pub fn run(options: &Options) {
 type Cell = (u32, u32);
 
 /// The moves right and down on a grid.
-fn onwards(width: u32, height: u32) -> impl Fn(&Cell) -> std::iter::Flatten<std::array::IntoIter<Option<Cell>, 2>> + Copy {
-    move |&(x, y)| [(x + 1 < width).then_some((x + 1, y)), (y + 1 < height).then_some((x, y + 1))].into_iter().flatten()
+fn onwards(
+    width: u32,
+    height: u32,
+) -> impl Fn(&Cell) -> std::iter::Flatten<std::array::IntoIter<Option<Cell>, 2>> + Copy {
+    move |&(x, y)| {
+        [(x + 1 < width).then_some((x + 1, y)), (y + 1 < height).then_some((x, y + 1))]
+            .into_iter()
+            .flatten()
+    }
 }
 
 fn depth_first(options: &Options) {
@@ -83,14 +90,19 @@ type Load = (usize, u32, u32);
 
 fn knapsack(options: &Options) {
     let mut random = random(5);
-    let items: Vec<(u32, u32)> = (0..30).map(|_| (20 + random(80) as u32, 20 + random(80) as u32)).collect();
+    let items: Vec<(u32, u32)> =
+        (0..30).map(|_| (20 + random(80) as u32, 20 + random(80) as u32)).collect();
     let capacity = items.iter().map(|item| item.0).sum::<u32>() / 3;
-    let left: Vec<u32> = (0..=30).map(|next| items[next..].iter().map(|item| item.1).sum()).collect();
+    let left: Vec<u32> =
+        (0..=30).map(|next| items[next..].iter().map(|item| item.1).sum()).collect();
     let bound = |&(next, _, value): &Load| value + left[next];
     let choices = |&(next, weight, value): &Load| {
         let item = items.get(next);
         let taken = item.map(|item| (next + 1, weight + item.0, value + item.1));
-        taken.filter(|load| load.1 <= capacity).into_iter().chain(item.map(|_| (next + 1, weight, value)))
+        taken
+            .filter(|load| load.1 <= capacity)
+            .into_iter()
+            .chain(item.map(|_| (next + 1, weight, value)))
     };
     let space = from_fn((0, 0, 0), choices);
     Contest::new("BranchAndBound on a knapsack", 0)

@@ -26,7 +26,8 @@ impl Options {
     pub fn from_args() -> Self {
         let (filters, chart, panels, data) = Default::default();
         let mut options = Self { filters, rounds: 5, chart, panels, data };
-        let from_root = |path| PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("..").join::<String>(path);
+        let from_root =
+            |path| PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("..").join::<String>(path);
         let mut args = std::env::args().skip(1);
         while let Some(arg) = args.next() {
             if arg == "--rounds" {
@@ -136,7 +137,8 @@ impl<'a, A: PartialEq + Debug> Contest<'a, A> {
         }
         if let Some(file) = &options.chart {
             options.panels.borrow_mut().push((self.name, bars));
-            std::fs::write(file, chart::draw(&options.panels.borrow())).expect("the chart can be written");
+            std::fs::write(file, chart::draw(&options.panels.borrow()))
+                .expect("the chart can be written");
         }
     }
 }

@@ -82,6 +82,7 @@ impl<T, A> Path<T, A> {
 
 impl<T: Clone, A: Clone, C: Copy> Path<T, A, C> {
     /// The path from a root of `tree` to `end`.
+    #[inline(never)]
     pub(crate) fn in_tree(
         tree: &Tree<T, A, C>,
         end: Node,

@@ -50,6 +50,7 @@ impl<T> Blocks<T> {
         self.tail.len() == self.tail.capacity()
     }
 
+    #[inline(never)]
     pub(crate) fn make_room(&mut self, budget: &mut Budget) -> Result<()> {
         let len = self.tail.len();
         if !self.is_full() {

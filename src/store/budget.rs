@@ -93,7 +93,6 @@ impl Budget {
         Ok(())
     }
 
-    #[inline]
     pub(crate) fn release(&mut self, bytes: usize) {
         self.peak = self.peak();
         #[cfg(any(feature = "parallel", feature = "cluster"))]
@@ -102,6 +101,13 @@ impl Budget {
             return;
         }
         self.held -= bytes;
+    }
+
+    /// Releases storage that was held only while it was replaced, which the peak leaves out.
+    pub(crate) fn retire(&mut self, bytes: usize) {
+        let peak = self.peak;
+        self.release(bytes);
+        self.peak = peak;
     }
 
     /// Replaces `old` bytes with `new` ones, which must fit side by side while `allocate` runs.
@@ -113,14 +119,12 @@ impl Budget {
         allocate: impl FnOnce() -> Option<T>,
     ) -> Result<T> {
         self.claim(new)?;
-        let peak = self.peak;
         let allocated = allocate();
-        self.release(if allocated.is_some() { old } else { new });
-        self.peak = peak;
+        self.retire(if allocated.is_some() { old } else { new });
         allocated.ok_or_else(Error::out_of_memory)
     }
 
-    /// Makes room in `vec` for `additional` more items, at least doubling it if it must grow.
+    /// Makes room in `vec` for `additional` more items, by a good stride if it must grow.
     #[inline]
     pub(crate) fn reserve<T>(&mut self, vec: &mut Vec<T>, additional: usize) -> Result<()> {
         if vec.capacity() - vec.len() >= additional {
@@ -138,21 +142,38 @@ impl Budget {
     #[cold]
     #[inline(never)]
     fn grow<T>(&mut self, vec: &mut Vec<T>, additional: usize) -> Result<()> {
-        let least = (256 / size_of::<T>().max(1)).clamp(1, 32);
-        let grown = self.growth_factor(bytes_of(vec)) * vec.capacity();
-        let capacity = vec.len().saturating_add(additional).max(grown).max(least);
-        self.reserve_exact(vec, capacity - vec.len())
+        let capacity = self.next_capacity(vec.capacity(), size_of::<T>());
+        self.reserve_exact(vec, additional.max(capacity - vec.len()))
     }
 
-    #[inline]
+    /// A list starts with about 256 bytes. A large one grows by a half, since the system moves its pages
+    /// without copying, and unused room counts towards the limit.
+    fn next_capacity(&self, capacity: usize, item_bytes: usize) -> usize {
+        let (bytes, least) = (capacity * item_bytes, (256 / item_bytes.max(1)).clamp(1, 32));
+        let grown = if bytes >= 8 << 20 {
+            capacity + capacity / 2
+        } else {
+            capacity * self.growth_factor(bytes)
+        };
+        grown.max(least)
+    }
+
+    #[inline(never)]
     pub(crate) fn reserve_exact<T>(&mut self, vec: &mut Vec<T>, additional: usize) -> Result<()> {
-        let capacity = vec.len().saturating_add(additional);
+        let (old, capacity) = (bytes_of(vec), vec.len().saturating_add(additional));
         if capacity <= vec.capacity() {
             return Ok(());
         }
-        let bytes = capacity.saturating_mul(size_of::<T>());
-        self.replace(bytes_of(vec), bytes, || vec.try_reserve_exact(additional).ok())?;
-        system::prefer_huge_pages(vec);
+        let new = capacity.saturating_mul(size_of::<T>());
+        self.claim(new)?;
+        let block = vec.try_reserve_exact(additional).ok().map(|()| vec.as_mut_ptr().cast());
+        self.settle(old, new, block)
+    }
+
+    /// Ends a reallocation from `old` bytes to `new` ones, which gave this block.
+    fn settle(&mut self, old: usize, new: usize, block: Option<*mut u8>) -> Result<()> {
+        self.retire(if block.is_some() { old } else { new });
+        system::advise_huge_pages(block.ok_or_else(Error::out_of_memory)?, new);
         Ok(())
     }
 

@@ -51,10 +51,12 @@ impl fmt::Debug for DefaultHasher {
     }
 }
 
+pub(super) const FIXED_HASHER: fast::FixedState = fast::FixedState::with_seed(0);
+
 /// A quick hash that is the same throughout a process.
 #[inline(always)]
 pub(crate) fn fixed_hash<T: Hash>(value: &T) -> u64 {
-    fast::FixedState::with_seed(0).hash_one(value)
+    FIXED_HASHER.hash_one(value)
 }
 
 /// A hash that behaves as a random function of what `Hash` writes, for the sets that keep nothing

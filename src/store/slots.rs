@@ -1,5 +1,6 @@
 //! hashbrown's table, with budgeted growth and prefetching.
 
+use core::hash::{BuildHasher, Hash};
 use core::mem::replace;
 use core::ptr;
 
@@ -62,7 +63,7 @@ impl<T> Slots<T> {
     /// Adds an item that is not there yet. There must be [`room`](Self::room).
     #[inline(always)]
     pub(crate) fn add(&mut self, hash: u64, item: T) {
-        self.table.insert_unique(hash, item, |_| unreachable!("room was reserved"));
+        self.table.insert_unique(hash, item, never_hashed);
     }
 
     #[inline]
@@ -70,9 +71,12 @@ impl<T> Slots<T> {
         &mut self,
         additional: usize,
         budget: &mut Budget,
-        hash: impl Fn(&T) -> u64,
-    ) -> Result<()> {
-        if self.room() >= additional { Ok(()) } else { self.grow(additional, budget, hash) }
+        hasher: &impl BuildHasher,
+    ) -> Result<()>
+    where
+        T: Hash,
+    {
+        if self.room() >= additional { Ok(()) } else { self.grow(additional, budget, hasher) }
     }
 
     #[inline(never)]
@@ -80,8 +84,11 @@ impl<T> Slots<T> {
         &mut self,
         additional: usize,
         account: &mut dyn Account,
-        hash: impl Fn(&T) -> u64,
-    ) -> Result<()> {
+        hasher: &impl BuildHasher,
+    ) -> Result<()>
+    where
+        T: Hash,
+    {
         if let Some(error) = &self.broken {
             return Err(error.clone());
         }
@@ -90,17 +97,18 @@ impl<T> Slots<T> {
         let buckets =
             (wanted.div_ceil(7) * 8).next_power_of_two().max(2 * self.table.num_buckets());
         let (old_bytes, mut larger) = (self.bytes(), Self::default());
-        account.budget().replace(old_bytes, Self::bytes_for(buckets), || {
-            larger.table.try_reserve(buckets / 8 * 7, |_| 0).ok()
+        account.budget().replace(0, Self::bytes_for(buckets), || {
+            larger.table.try_reserve(buckets / 8 * 7, never_hashed).ok()
         })?;
         for (step, item) in replace(self, larger).table.into_iter().enumerate() {
             if let Err(error) = account.pace(step) {
-                account.budget().release(self.bytes());
+                account.budget().retire(old_bytes + self.bytes());
                 *self = Self { broken: Some(error.clone()), ..Self::default() };
                 return Err(error);
             }
-            self.add(hash(&item), item);
+            self.add(hasher.hash_one(&item), item);
         }
+        account.budget().retire(old_bytes);
         Ok(())
     }
 
@@ -133,6 +141,11 @@ impl<T> Slots<T> {
     }
 }
 
+/// hashbrown is never left to grow a table that holds anything.
+fn never_hashed<T>(_: &T) -> u64 {
+    unreachable!("room was reserved")
+}
+
 pub(crate) struct Prefetcher<T> {
     control: *const T,
     mask: usize,
@@ -153,13 +166,28 @@ impl<T> Prefetcher<T> {
 
 #[cfg(test)]
 mod tests {
+    use core::hash::{BuildHasherDefault, Hasher};
+
     use super::*;
+
+    #[derive(Default)]
+    struct Identity(u64);
+
+    impl Hasher for Identity {
+        fn write(&mut self, bytes: &[u8]) {
+            self.0 = u64::from_ne_bytes(bytes.try_into().unwrap());
+        }
+
+        fn finish(&self) -> u64 {
+            self.0
+        }
+    }
 
     #[test]
     fn hashbrown_is_laid_out_and_sized_as_assumed() {
         let (mut slots, mut budget) = (Slots::<u64>::default(), Budget::default());
         for n in 0..5000 {
-            slots.reserve(1, &mut budget, |&n| n).unwrap();
+            slots.reserve(1, &mut budget, &BuildHasherDefault::<Identity>::default()).unwrap();
             slots.add(n, n);
             let item = slots.find(n, |&item| item == n).unwrap();
             assert_eq!(slots.prefetcher().home(n), ptr::from_ref(item));

@@ -86,16 +86,12 @@ pub(crate) fn zeroed<T: Zeroable>(len: usize) -> Option<Vec<T>> {
     Some(unsafe { Vec::from_raw_parts(block.cast(), len, len) })
 }
 
-/// Asks for huge pages under the whole capacity of a large vector.
-#[inline]
-pub(super) fn prefer_huge_pages<T>(vec: &mut Vec<T>) {
-    advise_huge_pages(vec.as_mut_ptr().cast(), vec.capacity() * size_of::<T>());
-}
-
+/// Asks for huge pages under a large block.
+///
 /// The advice covers the block's first and last pages too. Leaving them out would split the mapping,
 /// and `realloc` could then no longer move it without copying.
 #[inline]
-fn advise_huge_pages(block: *mut u8, len: usize) {
+pub(super) fn advise_huge_pages(block: *mut u8, len: usize) {
     #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
     if len >= HUGE_PAGE {
         // SAFETY: this advice changes neither the contents of a page nor the right to use it, so it

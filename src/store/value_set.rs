@@ -1,5 +1,7 @@
 //! A hash set of whole values, laid out to suit their type.
 
+use core::borrow::Borrow;
+use core::hash::{BuildHasher, Hash};
 use core::mem::needs_drop;
 
 use super::budget::KEPT_BYTES;
@@ -32,9 +34,9 @@ impl<T> ValueSet<T> {
     }
 }
 
-impl<T: Eq> ValueSet<T> {
+impl<T: Eq + Hash> ValueSet<T> {
     /// Empties the set, which must have a budget of its own.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn reset(&mut self) {
         if Self::IN_TABLE && self.budget.held() <= KEPT_BYTES.min(self.budget.limit) {
             self.table.clear();
@@ -48,23 +50,23 @@ impl<T: Eq> ValueSet<T> {
         if Self::IN_TABLE { self.table.bytes() } else { self.list.bytes() }
     }
 
-    /// Tells whether `value` is new, and if so keeps what `keep` makes of it. `hash_of` is how `hash`
-    /// was made.
+    /// Tells whether `value` is new, and if so keeps what `keep` makes of it. `hash` must be from
+    /// `hasher`.
     #[inline(always)]
-    pub(crate) fn insert<V: core::borrow::Borrow<T>>(
+    pub(crate) fn insert<V: Borrow<T>>(
         &mut self,
         (hash, value): (u64, V),
         keep: impl FnOnce(V) -> T,
-        hash_of: impl Fn(&T) -> u64,
+        hasher: &impl BuildHasher,
     ) -> Result<bool> {
-        if Self::IN_TABLE {
+        if const { Self::IN_TABLE } {
             if self.table.find(hash, |known| known == value.borrow()).is_some() {
                 return Ok(false);
             }
-            self.table.reserve(1, &mut self.budget, hash_of)?;
+            self.table.reserve(1, &mut self.budget, hasher)?;
             self.table.add(hash, keep(value));
         } else {
-            self.list.reserve(1, &mut self.budget, |it| ShortHash::new(hash_of(it)))?;
+            self.list.reserve(1, &mut self.budget, short_hash(hasher))?;
             let Err(vacancy) = self.list.find(ShortHash::new(hash), |it| it == value.borrow())
             else {
                 return Ok(false);
@@ -75,15 +77,15 @@ impl<T: Eq> ValueSet<T> {
     }
 
     /// See [`is_due_to_grow`].
-    pub(crate) fn grow_ahead(&mut self, poll: Poll, hash_of: impl Fn(&T) -> u64) -> Result<()> {
+    pub(crate) fn grow_ahead(&mut self, poll: Poll, hasher: &impl BuildHasher) -> Result<()> {
         let (table, list, account) =
             (&mut self.table, &mut self.list, &mut (&mut self.budget, poll));
-        if Self::IN_TABLE {
+        if const { Self::IN_TABLE } {
             if is_due_to_grow(table.len(), table.room()) {
-                table.grow(table.room() + 1, account, hash_of)?;
+                table.grow(table.room() + 1, account, hasher)?;
             }
         } else if is_due_to_grow(list.items().len(), list.room()) {
-            list.reserve(list.room() + 1, account, |it| ShortHash::new(hash_of(it)))?;
+            list.reserve(list.room() + 1, account, short_hash(hasher))?;
         }
         Ok(())
     }
@@ -98,7 +100,7 @@ impl<T: Eq> ValueSet<T> {
     ) -> Result<()> {
         let table = self.table.prefetcher();
         let prefetch = |set: &Self, hash| {
-            if Self::IN_TABLE {
+            if const { Self::IN_TABLE } {
                 table.prefetch(hash)
             } else {
                 set.list.prefetch(ShortHash::new(hash))
@@ -111,4 +113,8 @@ impl<T: Eq> ValueSet<T> {
     pub(crate) fn into_values(self) -> impl Iterator<Item = T> {
         self.table.into_items().chain(self.list.into_items())
     }
+}
+
+fn short_hash<T: Hash>(hasher: &impl BuildHasher) -> impl Fn(&T) -> ShortHash {
+    |value| ShortHash::new(hasher.hash_one(value))
 }

@@ -52,7 +52,7 @@ impl<F> Keyer<F> {
 
     #[inline(always)]
     fn insert<K: Eq + Hash>(&self, keys: &mut ValueSet<K>, hash: u64, key: K) -> Result<bool> {
-        keys.insert((hash, key), |key| key, |key| self.hasher.hash_one(key))
+        keys.insert((hash, key), |key| key, &self.hasher)
     }
 }
 
@@ -124,7 +124,7 @@ impl<S: StateSpace, K: Eq + Hash, F: Fn(&S::State) -> K> VisitedSet<S> for ByKey
     }
 
     fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
-        self.keys.grow_ahead(poll, |key| self.keyer.hasher.hash_one(key))
+        self.keys.grow_ahead(poll, &self.keyer.hasher)
     }
 }
 

@@ -72,6 +72,38 @@ impl<T, H> fmt::Debug for Hashed<T, H> {
     }
 }
 
+/// These do not depend on the type of the space, so searches share their code.
+impl<T: Clone + Eq + Hash, H: BuildHasher> Hashed<T, H> {
+    #[inline(always)]
+    fn insert_one(&mut self, state: &T) -> Result<bool> {
+        self.states.insert((self.hash_of(state), state), T::clone, &self.hasher)
+    }
+
+    #[inline(never)]
+    fn insert_by_call(&mut self, state: &T) -> Result<bool> {
+        self.insert_one(state)
+    }
+
+    #[inline(never)]
+    fn insert_all(&mut self, states: &[T], is_new: &mut [bool]) -> Result<()> {
+        let hasher = &self.hasher;
+        let is_new = &mut is_new[..states.len()];
+        self.states.batch(
+            states.len(),
+            |n| hasher.hash_one(&states[n]),
+            #[inline(always)]
+            |set, n, hash| {
+                set.insert((hash, &states[n]), T::clone, hasher).map(|new| is_new[n] = new)
+            },
+        )
+    }
+
+    #[inline(never)]
+    fn grow(&mut self, poll: Poll) -> Result<()> {
+        self.states.grow_ahead(poll, &self.hasher)
+    }
+}
+
 impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
     #[inline]
     fn reset(&mut self, _: &S) -> Result<()> {
@@ -81,8 +113,12 @@ impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
 
     #[inline(always)]
     fn insert(&mut self, _: &S, state: &S::State) -> Result<bool> {
-        let hash_of = |state: &S::State| self.hasher.hash_one(state);
-        self.states.insert((hash_of(state), state), Clone::clone, hash_of)
+        self.insert_one(state)
+    }
+
+    #[inline]
+    fn insert_out_of_line(&mut self, _: &S, state: &S::State) -> Result<bool> {
+        self.insert_by_call(state)
     }
 
     fn is_exact(&self) -> bool {
@@ -100,16 +136,7 @@ impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
     }
 
     fn insert_batch(&mut self, _: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {
-        let hash_of = |state: &S::State| self.hasher.hash_one(state);
-        let is_new = &mut is_new[..states.len()];
-        self.states.batch(
-            states.len(),
-            |n| hash_of(&states[n]),
-            #[inline(always)]
-            |set, n, hash| {
-                set.insert((hash, &states[n]), Clone::clone, hash_of).map(|new| is_new[n] = new)
-            },
-        )
+        self.insert_all(states, is_new)
     }
 
     #[inline]
@@ -118,7 +145,7 @@ impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
     }
 
     fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
-        self.states.grow_ahead(poll, |state| self.hasher.hash_one(state))
+        self.grow(poll)
     }
 }
 
@@ -143,7 +170,7 @@ impl<S: StateSpace<State: Send + Sync>, H: BuildHasher + Sync> Share<S> for Hash
             batch,
             hash_of,
             #[inline(always)]
-            |set, hash, state| set.insert((hash, state), Clone::clone, hash_of),
+            |set, hash, state| set.insert((hash, state), Clone::clone, &self.hasher),
         )
     }
 

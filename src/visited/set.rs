@@ -105,6 +105,13 @@ pub trait VisitedSet<S: StateSpace> {
         Ok(())
     }
 
+    /// As [`insert`](Self::insert), where code size matters more than speed.
+    #[doc(hidden)]
+    #[inline]
+    fn insert_out_of_line(&mut self, space: &S, state: &S::State) -> Result<bool> {
+        self.insert(space, state)
+    }
+
     /// How a breadth-first search should compress its layers, if it should.
     #[doc(hidden)]
     #[inline]

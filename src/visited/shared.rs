@@ -216,17 +216,16 @@ impl<T: Eq + Hash + Send> SharedValues<T> {
         account: &mut dyn Account,
     ) -> Result<Self> {
         let shared = Self(Shards::new(shard_bits, || ValueSet::new(account.budget().share())));
-        let hash_of = |value: &T| hasher.hash_one(value);
         for (step, value) in take(values).into_values().enumerate() {
             account.pace(step)?;
-            let hash = hash_of(&value);
-            shared.0.0[shared.shard_of(hash)].lock().insert((hash, value), |it| it, hash_of)?;
+            let hash = hasher.hash_one(&value);
+            shared.0.0[shared.shard_of(hash)].lock().insert((hash, value), |it| it, hasher)?;
         }
         Ok(shared)
     }
 
     pub(super) fn grow_ahead(&self, poll: Poll, hasher: &impl BuildHasher) -> Result<()> {
-        self.0.each_idle(|set| set.grow_ahead(poll, |value| hasher.hash_one(value)))
+        self.0.each_idle(|set| set.grow_ahead(poll, hasher))
     }
 
     /// The table uses both ends of the hash, so this mixes it again.
@@ -261,7 +260,7 @@ impl<T: Eq + Hash + Send> SharedValues<T> {
     }
 }
 
-impl<T: Eq + Send> Shared for SharedValues<T> {
+impl<T: Eq + Hash + Send> Shared for SharedValues<T> {
     fn bytes(&self) -> usize {
         self.0.sum(ValueSet::bytes)
     }

@@ -9,7 +9,7 @@ use super::format::NodeFormat;
 use super::improving::Improving;
 use super::lookup::{Dense, Lookup, Sparse};
 use super::options::memory_options;
-use super::path::path_to;
+use super::path::{path_to, reprice};
 use super::setup::Setup;
 use crate::answer::{AllPathsOf, PathOf};
 use crate::engine::support::control::{Control, NoProgress, common_options};
@@ -221,8 +221,10 @@ where
     pub fn closest(&self) -> Option<PathOf<S>> {
         let Setup { space, format, .. } = &self.setup;
         let nodes = &self.setup.workspace()?.nodes;
-        let end = (nodes, nodes.closest?.2);
-        path_to((*space, &self.control.starts, format), end, &mut Budget::default()).ok()
+        let end = nodes.closest?.2;
+        let budget = &mut Budget::default();
+        let path = path_to((*space, &self.control.starts, format), nodes, end, budget).ok()?;
+        reprice(*space, path, budget).ok()
     }
 }
 

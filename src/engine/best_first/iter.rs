@@ -12,7 +12,11 @@ use crate::error::Result;
 use crate::space::Weighted;
 use crate::stats::Stats;
 
-into_visits!(Dijkstra[I] -> Visit<S::State, S::Cost> where S: Weighted, I: Lookup<S>);
+into_visits! {
+    impl<'s, S, I, P> for Dijkstra<'s, S, I, P>
+    where { S: Weighted, I: Lookup<S>, P: FnMut(&Stats) }
+    yields Visit<S::State, S::Cost>
+}
 
 /// The depth of each node that has been yielded. The last of them is still first in the queue.
 #[derive(Debug, Default)]

@@ -15,18 +15,23 @@ use crate::store::{Account, Node, Tree};
 #[inline]
 pub(super) fn path_to<S: Weighted, V: NodeFormat<S>>(
     (space, starts, format): (&S, &Starts<S::State>, &V),
-    (nodes, end): (&Nodes<V::Item, V::Action, S::Cost>, Node),
+    nodes: &Nodes<V::Item, V::Action, S::Cost>,
+    end: Node,
     account: &mut (impl Account + ?Sized),
 ) -> Result<PathOf<S>> {
     if const { !V::IS_WHOLE } {
-        return replay((space, starts, format), (&nodes.tree, end), account);
+        return replay((space, starts, format), &nodes.tree, end, account);
     }
     let tree = V::whole(&nodes.tree).expect("a whole format has a whole tree");
-    let path = Path::in_tree(tree, end, account)?;
-    if !nodes.has_reopened {
-        return Ok(path);
-    }
-    // An ancestor may have become cheaper since the node was reached.
+    Path::in_tree(tree, end, account)
+}
+
+/// Adds up the cost of a path afresh, for when an ancestor of its end may have become cheaper since.
+pub(super) fn reprice<S: Weighted>(
+    space: &S,
+    path: PathOf<S>,
+    account: &mut (impl Account + ?Sized),
+) -> Result<PathOf<S>> {
     let mut cost = S::Cost::ZERO;
     for (step, pair) in path.states().windows(2).enumerate() {
         account.pace(step)?;
@@ -39,7 +44,8 @@ pub(super) fn path_to<S: Weighted, V: NodeFormat<S>>(
 /// Walks from a real start, each time by the cheapest move to a state for which the next node stands.
 fn replay<S: Weighted, V: NodeFormat<S>>(
     (space, starts, format): (&S, &Starts<S::State>, &V),
-    (tree, end): (&Tree<V::Item, V::Action, S::Cost>, Node),
+    tree: &Tree<V::Item, V::Action, S::Cost>,
+    end: Node,
     account: &mut (impl Account + ?Sized),
 ) -> Result<PathOf<S>> {
     let mut route = Vec::new();

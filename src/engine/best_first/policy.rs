@@ -2,6 +2,7 @@
 
 use crate::cost::Cost;
 use crate::engine::support::cost_bounds::{CostBounds, priority};
+use crate::error::{Error, Result};
 
 /// A heuristic, or the lack of one.
 pub(super) trait Guide<T, C> {
@@ -37,6 +38,13 @@ pub(super) struct Policy<C> {
 }
 
 impl<C: Cost> Policy<C> {
+    pub(super) fn new(max_cost: Option<C>, weight: f64) -> Result<Self> {
+        if !(1.0..=f64::MAX).contains(&weight) {
+            return Err(bad_weight(weight));
+        }
+        Ok(Self { bounds: CostBounds::new(max_cost)?, weight: (weight > 1.0).then_some(weight) })
+    }
+
     /// The priority of a node, or `None` if it cannot lead to a path that is wanted.
     ///
     /// A node is reopened whenever a cheaper way to it turns up, as an inconsistent heuristic requires.
@@ -51,4 +59,9 @@ impl<C: Cost> Policy<C> {
             Some(weight) => priority(cost, estimate.times(weight)),
         })
     }
+}
+
+#[cold]
+fn bad_weight(weight: f64) -> Error {
+    Error::invalid(format_args!("`weight` is {weight}, but must be finite and at least 1"))
 }

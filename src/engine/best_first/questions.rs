@@ -5,7 +5,7 @@ use core::task::Poll;
 
 use super::format::NodeFormat;
 use super::lookup::Lookup;
-use super::path::path_to;
+use super::path::{path_to, reprice};
 use super::policy::Guide;
 use super::relax::{MoveLog, NoLog};
 use super::search::{BestFirstSearch, Status};
@@ -41,7 +41,11 @@ impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
 
     #[inline]
     pub(super) fn path_to(&mut self, starts: &Starts<S::State>, end: Node) -> Result<PathOf<S>> {
-        path_to((self.space, starts, self.format), (&self.work.nodes, end), self.meter)
+        let path = path_to((self.space, starts, self.format), &self.work.nodes, end, self.meter);
+        if const { G::ESTIMATES } && self.work.nodes.has_reopened {
+            return reprice(self.space, path?, self.meter);
+        }
+        path
     }
 
     #[inline]

@@ -5,12 +5,11 @@ use core::task::Poll;
 
 use super::format::NodeFormat;
 use super::lookup::Lookup;
-use super::policy::{Guide, Policy};
+use super::policy::Guide;
 use super::search::{BestFirstSearch, WorkspaceOf};
 use super::workspace::{Paused, Workspace};
 use crate::answer::PathOf;
 use crate::engine::support::control::Starts;
-use crate::engine::support::cost_bounds::CostBounds;
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::Weighted;
@@ -65,7 +64,7 @@ impl<'s, S: Weighted, V: NodeFormat<S>> Setup<'s, S, V> {
     ) -> BestFirstSearch<'a, S, I, V, G> {
         let work = match &mut self.lent {
             Some(lent) => lent,
-            None => self.own.get_or_insert_with(Workspace::new),
+            None => Workspace::get_or_new(&mut self.own),
         };
         let (space, format) = (self.space, &mut self.format);
         BestFirstSearch { space, work, format, guide, meter, lookup: PhantomData }
@@ -79,12 +78,11 @@ impl<'s, S: Weighted, V: NodeFormat<S>> Setup<'s, S, V> {
         starts: &Starts<S::State>,
         meter: &'a mut Meter,
     ) -> Result<BestFirstSearch<'a, S, I, V, G>> {
-        let policy =
-            Policy { bounds: CostBounds::new(self.max_cost)?, weight: weight(self.weight)? };
         let ranks = I::rank_count(self.space)?;
         self.format.reset(self.space)?;
+        let options = (self.max_cost, self.weight);
         let mut search = self.search(guide, meter);
-        search.work.reset(ranks, policy, &mut search.meter.budget)?;
+        search.work.reset(ranks, options, &mut search.meter.budget)?;
         search.seed(starts)?;
         Ok(search)
     }
@@ -133,16 +131,6 @@ impl<'s, S: Weighted, V: NodeFormat<S>> Setup<'s, S, V> {
                 Some(Paused { expansions: search.meter.stats.expansions, ..paused });
         }
         outcome
-    }
-}
-
-fn weight(factor: f64) -> Result<Option<f64>> {
-    match factor {
-        1.0 => Ok(None),
-        1.0..=f64::MAX => Ok(Some(factor)),
-        _ => Err(Error::invalid(format_args!(
-            "`weight` is {factor}, but must be finite and at least 1"
-        ))),
     }
 }
 

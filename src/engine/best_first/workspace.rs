@@ -58,7 +58,7 @@ pub(super) struct Paused {
 }
 
 impl<N, X, A, C: Cost> Workspace<N, X, A, C> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn new() -> Self {
         let nodes = Nodes {
             tree: Tree::default(),
@@ -72,6 +72,11 @@ impl<N, X, A, C: Cost> Workspace<N, X, A, C> {
         Self { nodes, candidates, overflowed, lost, least_lost: None, paused: None }
     }
 
+    #[inline(never)]
+    pub(super) fn get_or_new(slot: &mut Option<Self>) -> &mut Self {
+        slot.get_or_insert_with(Self::new)
+    }
+
     pub(super) fn bytes(&self) -> usize {
         let Nodes { tree, ranks, queue, .. } = &self.nodes;
         let lists = bytes_of(&self.candidates) + bytes_of(&self.overflowed) + bytes_of(&self.lost);
@@ -79,12 +84,14 @@ impl<N, X, A, C: Cost> Workspace<N, X, A, C> {
     }
 
     /// Gets ready for a query with this many ranks, and charges what is held to `budget`.
+    #[inline(never)]
     pub(super) fn reset(
         &mut self,
         ranks: usize,
-        policy: Policy<C>,
+        (max_cost, weight): (Option<C>, f64),
         budget: &mut Budget,
     ) -> Result<()> {
+        let policy = Policy::new(max_cost, weight)?;
         // Under a limit, what earlier queries left must not make this one fail. So it may take only a
         // quarter of the limit, beside the four bytes a rank that this query needs in any case.
         let quarter = budget.room() / 4;

@@ -1,13 +1,14 @@
 //! Giving a large set many successors at once, so that it can overlap their cache misses.
 
 use alloc::vec::Vec;
+use core::hash::Hash;
 use core::mem::{needs_drop, take};
 
-use super::expander::{BatchBuffers, Expander};
+use super::expander::{AnyExpander, Expander};
 use super::goal::{Flow, Goal};
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Budget, for_each_set};
+use crate::store::for_each_set;
 use crate::visited::VisitedSet;
 
 /// Fewer states than this have too few cache misses to be worth a batch.
@@ -38,9 +39,8 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Expander<'_, S, V, G> {
     #[inline(never)]
     fn expand_in_batches(mut self, states: &[S::State], first: u64) -> Flow {
         if self.next.batch.is_new.is_empty() {
-            let (buffers, wanted) = (&mut self.next.batch, self.set.batch_size());
-            let reserve = &mut |budget: &mut _| buffers.reserve(wanted, G::NEEDS_TRAIL, budget);
-            self.meter.grow_with_set(self.set, reserve)?;
+            let wanted = self.set.batch_size();
+            self.reborrow().erased(|it| it.reserve_batch(wanted))?;
         }
         // A local that is passed by value to `flush` can stay in registers.
         let mut batch = take(&mut self.next.batch.states);
@@ -55,7 +55,7 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Expander<'_, S, V, G> {
                 } else {
                     (batch, flushed) = expander.reborrow().flush(take(&mut batch), Some(next));
                 }
-                if G::NEEDS_TRAIL {
+                if expander.goal.needs_trail() {
                     expander.next.batch.parents.push(parent);
                 }
                 flushed
@@ -69,7 +69,14 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Expander<'_, S, V, G> {
 
     /// Admits the new states in a batch, and gives it back holding only `next`.
     #[inline(never)]
-    fn flush(mut self, mut states: Vec<S::State>, next: Option<S::State>) -> (Vec<S::State>, Flow) {
+    fn flush(self, states: Vec<S::State>, next: Option<S::State>) -> (Vec<S::State>, Flow) {
+        self.erased(|it| it.flush_batch(states, next))
+    }
+}
+
+impl<T: Clone + Eq + Hash> AnyExpander<'_, '_, T> {
+    #[inline(never)]
+    fn flush_batch(mut self, mut states: Vec<T>, next: Option<T>) -> (Vec<T>, Flow) {
         let mut is_new = take(&mut self.next.batch.is_new);
         let mut parents = take(&mut self.next.batch.parents);
         let flags = &mut is_new[..states.len()];
@@ -84,15 +91,10 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Expander<'_, S, V, G> {
     }
 
     #[inline(always)]
-    fn admit_new(
-        mut self,
-        states: &mut Vec<S::State>,
-        parents: &[u64],
-        is_new: &mut [bool],
-    ) -> Flow {
+    fn admit_new(mut self, states: &mut Vec<T>, parents: &[u64], is_new: &mut [bool]) -> Flow {
         self.set.insert_batch(self.space, states, is_new)?;
-        let parent = |index: usize| if G::NEEDS_TRAIL { parents[index] } else { 0 };
-        if const { needs_drop::<S::State>() } {
+        let parent = |index: usize| parents.get(index).copied().unwrap_or(0);
+        if const { needs_drop::<T>() } {
             for (index, state) in states.drain(..).enumerate() {
                 if is_new[index] {
                     self.admit(state, parent(index))?;
@@ -108,15 +110,17 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Expander<'_, S, V, G> {
             )
         }
     }
-}
 
-impl<T> BatchBuffers<T> {
-    fn reserve(&mut self, wanted: usize, with_parents: bool, budget: &mut Budget) -> Result<()> {
+    #[inline(never)]
+    fn reserve_batch(self, wanted: usize) -> Result<()> {
         let bytes_each = size_of::<T>() + size_of::<u64>() + size_of::<bool>();
-        let len = wanted.min(MAX_BATCH_BYTES / bytes_each).max(1);
-        budget.reserve_exact(&mut self.states, len)?;
-        budget.reserve_exact(&mut self.parents, if with_parents { len } else { 0 })?;
-        self.is_new = budget.filled(false, self.states.capacity())?;
-        Ok(())
+        let (batch, len) = (&mut self.next.batch, wanted.min(MAX_BATCH_BYTES / bytes_each).max(1));
+        self.meter.grow_with_set(self.set, &mut |budget| {
+            budget.reserve_exact(&mut batch.states, len)?;
+            budget
+                .reserve_exact(&mut batch.parents, if self.goal.needs_trail() { len } else { 0 })?;
+            batch.is_new = budget.filled(false, batch.states.capacity())?;
+            Ok(())
+        })
     }
 }

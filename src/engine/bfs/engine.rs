@@ -3,8 +3,9 @@
 use alloc::vec::Vec;
 use core::fmt;
 
+use super::frontier::Frontier;
 use super::goal::{FirstMatch, NoGoal};
-use super::search::{BfsOptions, BfsSearch, Frontier};
+use super::search::{BfsOptions, BfsSearch};
 use super::verify::{Properties, Verifier};
 use super::workers::OneThread;
 use crate::answer::{Census, Path, Verification};
@@ -108,7 +109,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
     ///
     /// With a lossy set the path may be longer than the shortest, and finding none is
     /// [`Inconclusive`](crate::ErrorKind::Inconclusive).
-    #[inline]
+    #[inline(never)]
     pub fn find(
         &mut self,
         goal: impl FnMut(&S::State) -> bool,
@@ -124,7 +125,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
     }
 
     /// The number of states at each depth up to `max_depth`.
-    #[inline]
+    #[inline(never)]
     pub fn census(&mut self) -> Result<Census> {
         self.ask(NoGoal, OneThread, |search| search.census())
     }

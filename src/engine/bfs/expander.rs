@@ -1,11 +1,14 @@
 //! The textbook loop: take a state, generate its successors, test the set, test the goal.
 
 use alloc::vec::Vec;
+use core::hash::Hash;
+use core::marker::PhantomData;
 
+use super::erased::{AnyGoal, AnySet, AnySpace, SetOf};
 use super::goal::{Flow, Goal};
 use super::layer::Layer;
 use super::trail::Trail;
-use crate::engine::support::control::Starts;
+use crate::engine::support::control::Steps;
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
 use crate::space::{StateSpace, each_move};
@@ -59,42 +62,48 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Expander<'_, S, V, G> {
         self.meter.count_state_with_set(self.set)?;
         self.meter.budget.note_kept::<S::State>()?;
         self.goal.new_state(&state, parent, &mut self.meter.budget)?;
-        let NextLayer { states, trail, .. } = self.next;
-        if states.is_full() || (G::NEEDS_TRAIL && !trail.is_ready_for(parent)) {
-            self.reborrow().make_room(parent)?;
+        let (NextLayer { states, trail, .. }, needs_trail) = (&*self.next, self.goal.needs_trail());
+        if states.is_full() || (needs_trail && !trail.is_ready_for(parent)) {
+            self.reborrow().make_room(needs_trail.then_some(parent))?;
         }
-        if G::NEEDS_TRAIL {
+        if needs_trail {
             self.next.trail.push(parent, &state);
         }
         self.next.states.push(state);
         Ok(())
     }
 
+    /// Gets ready for one more state, and in the trail for a child of `parent`.
+    #[inline(never)]
+    fn make_room(self, parent: Option<u64>) -> Result<()> {
+        if !self.next.states.is_full() && parent.is_some_and(|it| self.next.trail.try_skip_to(it)) {
+            return Ok(());
+        }
+        self.next.make_room(parent, &mut SetOf(self.space, self.set), self.meter)
+    }
+
+    /// Runs `work` on an expander whose type depends only on that of the states.
+    #[inline(always)]
+    pub(super) fn erased<R>(self, work: impl FnOnce(AnyExpander<S::State>) -> R) -> R {
+        let Self { space, set, goal, next, meter } = self;
+        let (mut set, goal) = (SetOf(space, set), &mut AnyGoal::new(goal));
+        let set = &mut (&mut set as AnySet<S::State>);
+        work(Expander { space: &AnySpace(PhantomData), set, goal, next, meter })
+    }
+}
+
+pub(super) type AnyExpander<'a, 'b, T> = Expander<'a, AnySpace<T>, AnySet<'b, T>, AnyGoal<'b, T>>;
+
+impl<T: Clone + Eq + Hash> AnyExpander<'_, '_, T> {
     /// Empties the set and offers it the starts.
-    #[inline]
-    pub(super) fn seed(&mut self, starts: &Starts<S::State>) -> Flow {
+    #[inline(never)]
+    pub(super) fn seed<A>(mut self, steps: Steps<T, A>) -> Flow {
         self.meter.reset_set(self.space, self.set)?;
-        starts.each(self.space, |start| self.offer(start, 0))?;
+        steps(None, &mut |_, start| self.offer(start, 0))?;
         if self.next.states.len() == 0 {
             return Err(Error::start_refused().into());
         }
         Ok(())
-    }
-
-    #[inline(never)]
-    fn make_room(self, parent: u64) -> Result<()> {
-        let NextLayer { states, trail, .. } = self.next;
-        if G::NEEDS_TRAIL && !states.is_full() && trail.try_skip_to(parent) {
-            return Ok(());
-        }
-        self.meter.track_set(self.set)?;
-        if G::NEEDS_TRAIL {
-            trail.prepare_for(parent, &mut self.meter.budget)?;
-        }
-        if states.is_full() {
-            states.make_room(&mut self.meter.budget)?;
-        }
-        self.meter.track_set(self.set)
     }
 }
 
@@ -120,6 +129,22 @@ impl<T> NextLayer<T> {
     #[inline]
     pub(super) fn new(codec: Option<LayerCodec<T>>) -> Self {
         Self { states: Layer::new(codec), trail: Trail::default(), batch: BatchBuffers::default() }
+    }
+
+    #[inline(never)]
+    fn make_room(
+        &mut self,
+        parent: Option<u64>,
+        mut set: AnySet<T>,
+        meter: &mut Meter,
+    ) -> Result<()>
+    where
+        T: Clone + Eq + Hash,
+    {
+        meter.grow_with_set(&mut set, &mut |budget| {
+            parent.map_or(Ok(()), |parent| self.trail.prepare_for(parent, budget))?;
+            if self.states.is_full() { self.states.make_room(budget) } else { Ok(()) }
+        })
     }
 }
 

@@ -27,7 +27,6 @@ impl<T: Clone + Eq> Forgetter<T> {
 
     /// To be called when `layer`, at `depth`, has been expanded into `next`. Tells whether to refill
     /// the set, which holds `set_bytes`.
-    #[inline(never)]
     pub(super) fn is_due(
         &mut self,
         (layer, depth): (&CurrentLayer<T>, usize),

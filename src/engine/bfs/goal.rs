@@ -22,8 +22,11 @@ pub(super) enum Origin {
 
 /// Is shown the states of a search as they are found.
 pub(super) trait Goal<T> {
+    /// False if [`new_state`](Self::new_state) does nothing.
+    const SEES_STATES: bool = true;
+
     /// Whether paths will be asked for.
-    const NEEDS_TRAIL: bool;
+    fn needs_trail(&self) -> bool;
 
     fn new_state(&mut self, state: &T, parent: u64, budget: &mut Budget) -> Flow;
 
@@ -46,7 +49,12 @@ pub(super) trait SharedGoal<T>: Goal<T> + Send {
 pub(super) struct NoGoal;
 
 impl<T> Goal<T> for NoGoal {
-    const NEEDS_TRAIL: bool = false;
+    const SEES_STATES: bool = false;
+
+    #[inline(always)]
+    fn needs_trail(&self) -> bool {
+        false
+    }
 
     #[inline(always)]
     fn new_state(&mut self, _: &T, _: u64, _: &mut Budget) -> Flow {
@@ -72,7 +80,10 @@ pub(super) struct FirstMatch<T, F> {
 }
 
 impl<T: Clone, F: FnMut(&T) -> bool> Goal<T> for FirstMatch<T, F> {
-    const NEEDS_TRAIL: bool = true;
+    #[inline(always)]
+    fn needs_trail(&self) -> bool {
+        true
+    }
 
     #[inline(always)]
     fn new_state(&mut self, state: &T, parent: u64, _: &mut Budget) -> Flow {

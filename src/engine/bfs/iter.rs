@@ -3,8 +3,9 @@
 use alloc::vec::Vec;
 
 use super::engine::Bfs;
+use super::frontier::Frontier;
 use super::goal::{Flow, Goal};
-use super::search::{BfsSearch, Frontier};
+use super::search::BfsSearch;
 use super::workers::OneThread;
 use crate::answer::Visit;
 use crate::engine::support::halt::found;
@@ -15,7 +16,11 @@ use crate::stats::Stats;
 use crate::store::Budget;
 use crate::visited::VisitedSet;
 
-into_visits!(Bfs[V] -> Visit<S::State> where S: StateSpace, V: VisitedSet<S>);
+into_visits! {
+    impl<'s, S, V, P> for Bfs<'s, S, V, P>
+    where { S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats) }
+    yields Visit<S::State>
+}
 
 /// A state is expanded only when all that have been found have been yielded.
 #[expect(missing_debug_implementations, reason = "users cannot name it")]
@@ -54,7 +59,10 @@ impl<T> Default for BfsCursor<T> {
 struct Collect<'a, T>(&'a mut Vec<T>);
 
 impl<T: Clone> Goal<T> for Collect<'_, T> {
-    const NEEDS_TRAIL: bool = false;
+    #[inline(always)]
+    fn needs_trail(&self) -> bool {
+        false
+    }
 
     #[inline(always)]
     fn new_state(&mut self, state: &T, _: u64, budget: &mut Budget) -> Flow {
@@ -72,7 +80,7 @@ impl<S: StateSpace, V: VisitedSet<S>> BfsSearch<'_, S, V, Collect<'_, S::State>,
                 if reader.done > 0 {
                     self.forget_old_layers()?;
                 }
-                if !self.enter_next_layer() || self.is_at_max_depth() {
+                if !self.frontier.advance(self.meter) || self.is_at_max_depth() {
                     break;
                 }
                 *reader = Reader::default();

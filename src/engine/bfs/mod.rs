@@ -3,13 +3,16 @@
 //! The textbook loop is in [`expander`], and the loop over layers in [`search`]. [`engine`] is the
 //! public type, to which [`iter`], [`verify`], [`whole`] and `parallel` add questions.
 //!
-//! The rest serves those loops: [`layer`] holds states, [`batch`] overlaps cache misses, [`goal`]
-//! says what to look for, [`trail`] records paths and [`replay`] turns that record into moves.
+//! The rest serves those loops: [`frontier`] holds two [`layer`]s, [`batch`] overlaps cache misses, [`goal`]
+//! says what to look for, [`trail`] records paths, [`replay`] turns that record into moves, and
+//! [`erased`] keeps what is not hot from being compiled for each closure.
 
 mod batch;
 mod engine;
+mod erased;
 mod expander;
 mod forget;
+mod frontier;
 mod goal;
 mod iter;
 mod layer;

@@ -4,11 +4,14 @@
 
 use alloc::vec::Vec;
 use core::hash::Hash;
+use core::marker::PhantomData;
 
+use super::erased::{AnySet, AnySpace};
 use super::goal::{Origin, Witness};
 use super::trail::{Tags, Trail, tag};
 use crate::answer::Path;
 use crate::engine::support::control::Steps;
+use crate::engine::support::halt::{Halt, found};
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
 use crate::store::{Node, Tree};
@@ -28,7 +31,7 @@ struct Choice<T, A> {
 }
 
 impl<'a, T: Clone + Eq + Hash, A: Clone> Replay<'a, T, A> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn new(
         steps: Steps<'a, T, A>,
         trail: &Trail,
@@ -64,7 +67,7 @@ impl<'a, T: Clone + Eq + Hash, A: Clone> Replay<'a, T, A> {
             meter.tick()?;
             meter.budget.note_kept::<(T, A)>()?;
             let (depth, mut chosen, mut generated) = (states.len(), None::<Choice<T, A>>, 0);
-            (self.steps)(states.last(), &mut |action, state| {
+            found((self.steps)(states.last(), &mut |action, state| {
                 generated += 1;
                 match &chosen {
                     _ if !self.fits(depth, &state) => {}
@@ -74,7 +77,7 @@ impl<'a, T: Clone + Eq + Hash, A: Clone> Replay<'a, T, A> {
                     Some(_) => meter.budget.push(&mut waiting, Choice { depth, action, state })?,
                 }
                 Ok(())
-            })?;
+            }))?;
             if !waiting.is_empty() {
                 patience = patience.saturating_sub(generated);
                 if patience == 0 {
@@ -95,7 +98,7 @@ impl<'a, T: Clone + Eq + Hash, A: Clone> Replay<'a, T, A> {
         Ok(Some(Path::unweighted(states, actions)))
     }
 
-    /// Repeats the search, keeping each state and its parent. `insert` is that of the emptied set.
+    /// Repeats the search, keeping each state and its parent.
     ///
     /// If moves come in another order, a set that merges states may keep others this time, so any
     /// state at the right depth that `is_as_good` will do.
@@ -103,30 +106,43 @@ impl<'a, T: Clone + Eq + Hash, A: Clone> Replay<'a, T, A> {
     #[inline(never)]
     pub(super) fn search_again(
         &self,
-        insert: &mut dyn FnMut(&T, &mut Meter) -> Result<bool>,
+        mut set: AnySet<T>,
         is_as_good: &mut dyn FnMut(&T) -> bool,
         meter: &mut Meter,
     ) -> Result<Path<T, A>> {
-        let (mut tree, mut end) = (Tree::<T, A, usize>::default(), None);
+        let path = meter
+            .reset_set(&AnySpace(PhantomData), &mut set)
+            .and_then(|()| self.breadth_first(set, is_as_good, meter));
+        set.set_memory_budget(usize::MAX);
+        path
+    }
+
+    fn breadth_first(
+        &self,
+        mut set: AnySet<T>,
+        is_as_good: &mut dyn FnMut(&T) -> bool,
+        meter: &mut Meter,
+    ) -> Result<Path<T, A>> {
+        let mut tree = Tree::<T, A, usize>::default();
         let (mut from, mut next_node) = (None::<(Node, T)>, 0);
         loop {
             let depth = from.as_ref().map_or(0, |from| tree.at(from.0).cost + 1);
-            meter.tick()?;
-            (self.steps)(from.as_ref().map(|from| &from.1), &mut |action, state| {
-                if end.is_none() && insert(&state, meter)? {
-                    let is_end =
-                        state == self.end || depth == self.tags.len() && is_as_good(&state);
-                    let link = from.as_ref().map(|from| from.0).zip(action);
-                    let node = tree.add((state, None), link, depth, &mut meter.budget)?;
-                    end = is_end.then_some(node);
+            let outcome = (self.steps)(from.as_ref().map(|from| &from.1), &mut |action, state| {
+                if !set.insert(&AnySpace(PhantomData), &state)? {
+                    return Ok(());
                 }
-                Ok(())
-            })?;
-            if let Some(end) = end {
-                let path = Path::in_tree(&tree, end, meter);
+                meter.poll_with_set(&mut set)?;
+                let is_end = state == self.end || depth == self.tags.len() && is_as_good(&state);
+                let link = from.as_ref().map(|from| from.0).zip(action);
+                tree.add((state, None), link, depth, &mut meter.budget)?;
+                if is_end { Err(Halt::Found(())) } else { Ok(()) }
+            });
+            if found(outcome)?.is_some() {
+                let path = Path::in_tree(&tree, tree.len() as Node - 1, meter);
                 meter.budget.release(tree.bytes());
                 return path;
             }
+            meter.tick()?;
             let next = tree.records().get(next_node).filter(|next| next.cost < self.tags.len());
             from = Some((next_node as Node, next.ok_or_else(Error::unrepeatable)?.state.clone()));
             next_node += 1;

@@ -1,12 +1,11 @@
 //! The loop over layers, and the questions that it answers.
 
 use alloc::vec::Vec;
-use core::mem::swap;
 
-use super::expander::{Expander, NextLayer};
-use super::forget::Forgetter;
+use super::erased::SetOf;
+use super::expander::Expander;
+use super::frontier::Frontier;
 use super::goal::{FirstMatch, Flow, Goal, NoGoal, Witness};
-use super::layer::Layer;
 use super::replay::Replay;
 use super::workers::{CurrentLayer, Workers};
 use crate::answer::{Census, Path};
@@ -15,29 +14,12 @@ use crate::engine::support::halt::{Halt, found};
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::StateSpace;
-use crate::visited::{LayerCodec, VisitedSet};
+use crate::visited::VisitedSet;
 
 #[derive(Clone, Copy)]
 pub(super) struct BfsOptions {
     pub(super) max_depth: usize,
     pub(super) forget: bool,
-}
-
-/// How far a search has got. It borrows nothing, so an iterator can keep it between calls.
-pub(super) struct Frontier<T> {
-    pub(super) layer: CurrentLayer<T>,
-    pub(super) next: NextLayer<T>,
-    /// The depth of the next layer.
-    pub(super) next_depth: usize,
-    forgetter: Option<Forgetter<T>>,
-}
-
-impl<T> Frontier<T> {
-    #[inline]
-    pub(super) fn new(codec: Option<LayerCodec<T>>) -> Self {
-        let layer = CurrentLayer { states: Layer::new(codec), first: 1, keep: false };
-        Self { layer, next: NextLayer::new(codec), next_depth: 0, forgetter: None }
-    }
 }
 
 /// A frontier, with all that it takes to move it on.
@@ -59,7 +41,7 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
     /// was one.
     #[inline(always)]
     pub(super) fn next_layer(&mut self) -> Result<bool, Halt> {
-        if !self.enter_next_layer() {
+        if !self.frontier.advance(self.meter) {
             return Ok(false);
         }
         if !self.is_at_max_depth() {
@@ -73,25 +55,10 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
     #[inline]
     pub(super) fn begin(&mut self) -> Flow {
         if self.options.forget {
-            self.frontier.forgetter = Some(Forgetter::new(self.set.is_exact())?);
-            self.frontier.layer.keep = true;
+            self.frontier.begin_forgetting(self.set.is_exact())?;
         }
-        let starts = self.starts;
-        self.expander().0.seed(starts)
-    }
-
-    #[inline(always)]
-    pub(super) fn enter_next_layer(&mut self) -> bool {
-        let Frontier { layer, next, next_depth, .. } = self.frontier;
-        if next.states.len() == 0 {
-            return false;
-        }
-        layer.first += layer.states.len() as u64;
-        layer.states.clear(&mut self.meter.budget);
-        swap(&mut layer.states, &mut next.states);
-        self.meter.stats.depth = *next_depth;
-        *next_depth += 1;
-        true
+        let steps = self.starts.steps(self.space);
+        self.expander().0.erased(|it| it.seed(&steps))
     }
 
     #[inline(always)]
@@ -114,15 +81,14 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
         workers.expand(expander, layer)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn forget_old_layers(&mut self) -> Result<()> {
-        let Frontier { layer, next, next_depth, forgetter: Some(forgetter) } = self.frontier else {
+        if self.frontier.forgetter.is_none() {
             return Ok(());
-        };
-        let set_bytes = self.set.memory_bytes() + self.workers.held(self.set).0;
-        if forgetter.is_due((layer, *next_depth - 1), &next.states, set_bytes)? {
-            self.workers
-                .refill((self.space, self.set, self.meter), [&layer.states, &next.states])?;
+        }
+        let Self { space, set, meter, frontier, workers, .. } = self;
+        if frontier.should_refill(set.memory_bytes() + workers.held(set).0)? {
+            workers.refill((space, set, meter), [&frontier.layer.states, &frontier.next.states])?;
         }
         Ok(())
     }
@@ -174,22 +140,13 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
         is_as_good: impl Fn(&mut G, &S::State) -> bool,
     ) -> Result<Path<S::State, S::Action>> {
         let Self { space, starts, set, meter, frontier, goal, workers, .. } = self;
-        frontier.layer.states.clear(&mut meter.budget);
-        frontier.next.states.clear(&mut meter.budget);
         let steps = &starts.steps(*space);
-        let replay = Replay::new(steps, &frontier.next.trail, witness, meter)?;
+        let replay = Replay::new(steps, frontier.finish(&mut meter.budget), witness, meter)?;
         if let Some(path) = replay.follow_tags(meter)? {
             return Ok(path);
         }
-        workers.refill((space, set, meter), [&frontier.layer.states; 2])?;
-        let insert = &mut |state: &S::State, meter: &mut Meter| {
-            let mut is_new = [false];
-            meter.poll_with_set(*set)?;
-            set.insert_batch(space, core::slice::from_ref(state), &mut is_new).map(|()| is_new[0])
-        };
-        let path = replay.search_again(insert, &mut |state| is_as_good(goal, state), meter);
-        set.set_memory_budget(usize::MAX);
-        path
+        workers.dismiss(meter);
+        replay.search_again(&mut SetOf(*space, *set), &mut |state| is_as_good(goal, state), meter)
     }
 }
 

@@ -8,6 +8,7 @@ use core::mem::{needs_drop, take};
 
 use rayon::prelude::*;
 
+use super::erased::SetOf;
 use super::expander::{Expander, NextLayer};
 use super::goal::{Flow, SharedGoal};
 use super::layer::Layer;
@@ -133,7 +134,7 @@ impl<S: StateSpace<State: Send + Sync> + Sync, V: Share<S>> Team<S, V> {
         });
         for (member, copy) in workers {
             next.states.append(&mut member.next.states, &mut member.budget)?;
-            if G::NEEDS_TRAIL {
+            if goal.needs_trail() {
                 next.trail.append(take(&mut member.next.trail), &mut member.budget)?;
             }
             let joined = goal.join(copy);
@@ -157,7 +158,11 @@ impl<S: StateSpace<State: Send + Sync> + Sync, V: Share<S>> Team<S, V> {
             let (Member { buffers, budget, .. }, unit, buffer) =
                 (member, &units[unit], &mut Vec::new());
             let states = &layer.read(unit.block, buffer)?[unit.range.clone()];
-            insert_all(space, &mut SetHandle { set, shared, buffers, budget }, states, meter)
+            insert_all(
+                &mut SetOf(space, &mut SetHandle { set, shared, buffers, budget }),
+                states,
+                meter,
+            )
         })
     }
 }
@@ -184,16 +189,18 @@ where
         (space, set, meter): (&S, &mut V, &mut Meter),
         layers: [&Layer<S::State>; 2],
     ) -> Result<()> {
-        let members = self.0.take().map(|Team { shared, members }| {
-            meter.budget.release(shared.bytes());
-            members
-        });
-        let Some(members) = members.filter(|_| layers.iter().any(|layer| layer.len() > 0)) else {
+        let Some(Team { shared, members }) = self.0.take() else {
             return Workers::<S, V, G>::refill(&mut OneThread, (space, set, meter), layers);
         };
+        meter.budget.release(shared.bytes());
+        drop(shared);
         meter.reset_set(space, set)?;
         let team = self.0.insert(Team { shared: Team::share(space, set, meter)?, members });
         layers.into_iter().try_for_each(|layer| team.refill(space, set, meter, layer))
+    }
+
+    fn dismiss(&mut self, meter: &mut Meter) {
+        meter.budget.release(self.0.take().map_or(0, |team| team.shared.bytes()));
     }
 
     fn held(&self, set: &V) -> (usize, f64) {

@@ -130,7 +130,10 @@ impl<'a, T: Clone> Verifier<'a, T> {
 }
 
 impl<T: Clone> Goal<T> for Verifier<'_, T> {
-    const NEEDS_TRAIL: bool = true;
+    #[inline(always)]
+    fn needs_trail(&self) -> bool {
+        true
+    }
 
     #[inline(always)]
     fn new_state(&mut self, state: &T, parent: u64, _: &mut Budget) -> Flow {

@@ -1,8 +1,11 @@
 //! Who expands a layer: this thread, or many.
 
 use alloc::vec::Vec;
+use core::hash::Hash;
+use core::marker::PhantomData;
 
 use super::batch::NARROW;
+use super::erased::{AnySet, AnySpace, SetOf};
 use super::expander::Expander;
 use super::goal::{Flow, Goal};
 use super::layer::Layer;
@@ -31,6 +34,10 @@ pub(super) trait Workers<S: StateSpace, V, G> {
         parts: (&S, &mut V, &mut Meter),
         layers: [&Layer<S::State>; 2],
     ) -> Result<()>;
+
+    /// Frees any part of the set that the workers have taken over.
+    #[inline(always)]
+    fn dismiss(&mut self, _meter: &mut Meter) {}
 
     /// The bytes and the missed states of any part of the set that the workers have taken over.
     #[inline(always)]
@@ -66,27 +73,35 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Workers<S, V, G> for On
         (space, set, meter): (&S, &mut V, &mut Meter),
         layers: [&Layer<S::State>; 2],
     ) -> Result<()> {
-        meter.reset_set(space, set)?;
-        for layer in layers {
-            layer.each_block(&mut |block| insert_all(space, set, block, meter))?;
-        }
-        meter.track_set(set)
+        refill(&mut SetOf(space, set), meter, layers)
     }
 }
 
+#[inline(never)]
+fn refill<T: Clone + Eq + Hash>(
+    mut set: AnySet<T>,
+    meter: &mut Meter,
+    layers: [&Layer<T>; 2],
+) -> Result<()> {
+    meter.reset_set(&AnySpace(PhantomData), &mut set)?;
+    for layer in layers {
+        layer.each_block(&mut |block| insert_all(set, block, meter))?;
+    }
+    meter.track_set(&mut set)
+}
+
 /// Puts states that have been counted before back in a set.
-pub(super) fn insert_all<S: StateSpace>(
-    space: &S,
-    set: &mut impl VisitedSet<S>,
-    states: &[S::State],
+pub(super) fn insert_all<T: Clone + Eq + Hash>(
+    mut set: AnySet<T>,
+    states: &[T],
     meter: &mut Meter,
 ) -> Result<()> {
     let mut is_new = [false; BATCH];
     for chunk in states.chunks(BATCH) {
         if chunk.len() >= NARROW {
-            meter.poll_with_set(set)?;
+            meter.poll_with_set(&mut set)?;
         }
-        set.insert_batch(space, chunk, &mut is_new[..chunk.len()])?;
+        set.insert_batch(&AnySpace(PhantomData), chunk, &mut is_new[..chunk.len()])?;
     }
     Ok(())
 }

@@ -47,7 +47,11 @@ impl<S: StateSpace, V, P> fmt::Debug for Dfs<'_, S, V, P> {
         self.control.debug("Dfs", f)
     }
 }
-into_visits!(Dfs[V] -> Visit<S::State> where S: StateSpace, V: VisitedSet<S>);
+into_visits! {
+    impl<'s, S, V, P> for Dfs<'s, S, V, P>
+    where { S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats) }
+    yields Visit<S::State>
+}
 
 impl<'s, S: StateSpace> Dfs<'s, S> {
     /// A search of `space` that remembers states in a [`Hashed`] set.

@@ -4,6 +4,7 @@ use core::fmt;
 
 use smallvec::SmallVec;
 
+use super::halt::Halt;
 use super::meter::{Meter, MeterWith};
 use crate::error::{Error, Result};
 use crate::limits::Limits;
@@ -81,17 +82,15 @@ impl<T: Clone> Starts<T> {
         space: &impl StateSpace<State = T>,
         mut visit: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
-        let given = self.0.as_deref();
-        let (mut given, mut own) =
-            (given.unwrap_or_default().iter(), given.is_none().then(|| space.starts().into_iter()));
-        let mut outcome = None;
-        while let Some(start) = match &mut own {
-            Some(own) => own.next(),
-            None => given.next().cloned(),
-        } {
-            outcome = Some(visit(start)?);
+        if let Some(given) = &self.0 {
+            return each_given(given, &mut visit);
         }
-        outcome.ok_or_else(|| no_start().into())
+        let mut is_empty = true;
+        for start in space.starts() {
+            is_empty = false;
+            visit(start)?;
+        }
+        if is_empty { Err(no_start().into()) } else { Ok(()) }
     }
 
     /// These starts and the moves of `space`, with the type of the space hidden.
@@ -99,7 +98,7 @@ impl<T: Clone> Starts<T> {
     pub(crate) fn steps<S: StateSpace<State = T>>(
         &self,
         space: &S,
-    ) -> impl Fn(Option<&T>, VisitStep<T, S::Action>) -> Result<()> {
+    ) -> impl Fn(Option<&T>, VisitStep<T, S::Action>) -> Result<(), Halt> {
         move |from, visit| match from {
             None => self.each(space, |start| visit(None, start)),
             Some(from) => each_move(space, from, |action, next| visit(Some(action), next)),
@@ -108,10 +107,21 @@ impl<T: Clone> Starts<T> {
 }
 
 /// Calls its second argument with each move out of a state, or given none with each start.
-pub(crate) type Steps<'a, T, A> = &'a dyn Fn(Option<&T>, VisitStep<T, A>) -> Result<()>;
+pub(crate) type Steps<'a, T, A> = &'a dyn Fn(Option<&T>, VisitStep<T, A>) -> Result<(), Halt>;
 
 /// Takes a state and the action that leads to it, unless it is a start.
-type VisitStep<'a, T, A> = &'a mut dyn FnMut(Option<A>, T) -> Result<()>;
+type VisitStep<'a, T, A> = &'a mut dyn FnMut(Option<A>, T) -> Result<(), Halt>;
+
+#[inline(never)]
+fn each_given<T: Clone, E: From<Error>>(
+    given: &SmallVec<[T; 4]>,
+    visit: &mut dyn FnMut(T) -> Result<(), E>,
+) -> Result<(), E> {
+    if given.is_empty() {
+        return Err(no_start().into());
+    }
+    given.iter().try_for_each(|start| visit(start.clone()))
+}
 
 #[cold]
 fn no_start() -> Error {

@@ -102,25 +102,12 @@ impl<E: Walk> fmt::Debug for Visits<E> {
 
 /// Implements `IntoIterator` for an engine and for a mutable reference to it.
 macro_rules! into_visits {
-    ($engine:ident[$($param:ident),*] -> $visit:ty where $($bounds:tt)*) => {
-        impl<'s, S, $($param,)* P> IntoIterator for $engine<'s, S, $($param,)* P>
-        where
-            P: FnMut(&$crate::Stats),
-            $($bounds)*
-        {
-            type Item = $crate::Result<$visit>;
-            type IntoIter = $crate::Visits<Self>;
-
-            fn into_iter(self) -> Self::IntoIter {
-                $crate::Visits::new(self)
-            }
-        }
-
-        impl<'s, S, $($param,)* P> IntoIterator for &mut $engine<'s, S, $($param,)* P>
-        where
-            P: FnMut(&$crate::Stats),
-            $($bounds)*
-        {
+    (impl<$($param:tt),*> for $engine:ty where { $($bounds:tt)* } yields $visit:ty) => {
+        into_visits!(@one [$($param),*] $engine, [$($bounds)*] $visit);
+        into_visits!(@one [$($param),*] &mut $engine, [$($bounds)*] $visit);
+    };
+    (@one [$($param:tt),*] $engine:ty, [$($bounds:tt)*] $visit:ty) => {
+        impl<$($param),*> IntoIterator for $engine where $($bounds)* {
             type Item = $crate::Result<$visit>;
             type IntoIter = $crate::Visits<Self>;
 

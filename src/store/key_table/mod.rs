@@ -18,6 +18,7 @@ use alloc::vec::Vec;
 use core::mem::take;
 
 use super::budget::KEPT_BYTES;
+use super::hash::FIXED_HASHER;
 use super::pipeline::AHEAD;
 use super::system::{HugePages, prefetch};
 use super::{Budget, Poll, Slots, Word, fixed_hash, for_each_set, is_due_to_grow};
@@ -250,7 +251,7 @@ impl<K: Word> KeyTable<K> {
         if self.stash.find(hash, |&known| known == key).is_some() {
             return Ok(false);
         }
-        self.stash.reserve(1, &mut self.budget, fixed_hash)?;
+        self.stash.reserve(1, &mut self.budget, &FIXED_HASHER)?;
         self.stash.add(hash, key);
         self.len += 1;
         Ok(true)
