@@ -66,8 +66,8 @@ mod store;
 pub mod visited;
 
 pub use answer::{
-    AllPaths, Census, CostTable, Cycle, Diagram, DistanceTable, Distances, Path, Paths, Reached,
-    StateGraph, Verdict, Verification, Visit,
+    AllPaths, Census, CostTable, Cycle, Diagram, DistanceTable, Distances, Landmarks, Path, Paths,
+    Reached, ScalarCost, StateGraph, Verdict, Verification, Visit,
 };
 pub use cost::Cost;
 #[cfg(feature = "disk")]
@@ -75,8 +75,9 @@ pub use engine::DiskBfs;
 #[cfg(feature = "parallel")]
 pub use engine::ParallelBfs;
 pub use engine::{
-    AStar, Beam, BestFirstSet, Bfs, BidirectionalBfs, BranchAndBound, Dense, Dfs, Dijkstra,
-    IdaStar, Iddfs, Improving, Lookup, Properties, Scratch, Sparse, TwoBitBfs, Visits,
+    AStar, Beam, BestFirstSet, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Dense,
+    Dfs, Dijkstra, IdaStar, Iddfs, Improving, Lookup, Properties, Scratch, Sparse, TwoBitBfs,
+    Visits,
 };
 #[cfg(feature = "cluster")]
 pub use engine::{Cluster, ClusterBfs};

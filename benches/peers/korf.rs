@@ -13,8 +13,8 @@ use crate::support::{Contest, Options, count_expansions};
 
 /// By the expansions that `IdaStar` needs with the Manhattan distance, the fewest first.
 const EASIEST: [usize; 30] = [
-    12, 79, 55, 42, 73, 94, 85, 48, 31, 19, 30, 86, 47, 9, 45, 97, 90, 61, 74, 13, 58, 95, 93, 28,
-    23, 57, 71, 46, 38, 96,
+    79, 12, 42, 55, 97, 19, 94, 47, 93, 9, 48, 74, 30, 86, 31, 85, 73, 28, 45, 61, 95, 90, 71, 57,
+    81, 78, 5, 13, 96, 58,
 ];
 
 /// A board that keeps its Manhattan distance up to date, as a user would write it.

@@ -1,7 +1,9 @@
 //! A maze and its trips from the Moving AI Lab (Sturtevant, 2012), with costs in millionths.
 
-use pathfinding::prelude::{astar, dijkstra};
-use state_space_search::{AStar, Dijkstra, Scratch, StateSpace, from_weighted_fn};
+use pathfinding::prelude::{astar, dijkstra, dijkstra_bidirectional, yen};
+use state_space_search::{
+    AStar, BidirectionalDijkstra, Dijkstra, Scratch, StateSpace, from_weighted_fn,
+};
 
 use crate::support::{Contest, Options};
 
@@ -79,5 +81,47 @@ pub fn run(options: &Options) {
             })
         })
         .run(options);
-    // LANDMARKS
+
+    let build = || Dijkstra::new(&maze).landmarks(16).unwrap();
+    Contest::new("building 16 landmarks, against the peer's 20 trips", 0)
+        .with("pathfinding", || drop(each(&mut { peer })))
+        .with("landmarks", || drop(build()))
+        .run(options);
+    let name = "16 landmarks on the Moving AI maze";
+    if options.wants(name) {
+        let (landmarks, mut scratch) = (build(), Scratch::new());
+        let mut guided = |from, to| {
+            let astar = AStar::new(&maze, landmarks.towards(&maze, &to)).dense();
+            cost(astar.scratch(&mut scratch).starts([from]).find(is(to)))
+        };
+        for &Trip { from, to, length } in &trips {
+            assert!((guided(from, to) as f64 / STRAIGHT as f64 - length).abs() < 0.001);
+        }
+        let many = || trips.iter().skip(40).step_by(80);
+        Contest::new(name, 0)
+            .with("pathfinding", || Vec::from_iter(many().map(|it| peer(it.from, it.to))))
+            .with("landmarks", || Vec::from_iter(many().map(|it| guided(it.from, it.to))))
+            .run(options);
+    }
+
+    let both_ways = || BidirectionalDijkstra::new(&maze, &maze);
+    Contest::new("BidirectionalDijkstra on the Moving AI maze", 0)
+        .with("pathfinding", || {
+            each(&mut |from, to| dijkstra_bidirectional(&from, &to, moves, moves).unwrap().1)
+        })
+        .with("ours", || each(&mut |from, to| cost(both_ways().starts([from]).find(&to))))
+        .run(options);
+    let short = || trips.iter().skip(100).step_by(100).take(3);
+    Contest::new("the first ten paths on the Moving AI maze", 0)
+        .with("pathfinding", || {
+            let ten = |it: &Trip| yen(&it.from, moves, is(it.to), 10);
+            Vec::from_iter(short().flat_map(ten).map(|path| path.1))
+        })
+        .with("paths", || {
+            let ten = |it: &Trip| {
+                Vec::from_iter(Dijkstra::new(&maze).starts([it.from]).paths(is(it.to)).take(10))
+            };
+            Vec::from_iter(short().flat_map(ten).map(|path| path.unwrap().cost()))
+        })
+        .run(options);
 }
