@@ -145,12 +145,11 @@ pub fn compressed<S>(space: &S, max_states: usize) -> Result<usize>
 where
     S: StateSpace<State: Debug + serde::Serialize + serde::de::DeserializeOwned>,
 {
-    use crate::visited::compressed::{decode, encode};
+    use crate::visited::compressed::{Encodings, decode};
 
     let mut encodings = Map::default();
     let mut check = |state: &S::State| {
-        let mut bytes = Vec::new();
-        encode(state, &mut bytes)?;
+        let bytes = Encodings::default().push(state)?.to_vec();
         let back: S::State = decode(&mut &bytes[..])?;
         ensure!(back == *state, "{state:?} comes back from its encoding as {back:?}");
         let known = encodings.entry(back).or_insert_with(|| bytes.clone());

@@ -105,7 +105,7 @@ pub fn run(options: &Options) {
     }
 
     let both_ways = || BidirectionalDijkstra::new(&maze, &maze);
-    Contest::new("BidirectionalDijkstra on the Moving AI maze", 0)
+    Contest::new("Moving AI maze from both ends", 0)
         .with("pathfinding", || {
             each(&mut |from, to| dijkstra_bidirectional(&from, &to, moves, moves).unwrap().1)
         })

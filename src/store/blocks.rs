@@ -112,10 +112,6 @@ impl<T> Blocks<T> {
         self.block(place.block).get(place.offset - 1)
     }
 
-    pub(crate) fn blocks(&self) -> impl DoubleEndedIterator<Item = &[T]> {
-        (0..self.block_count()).map(|index| self.block(index))
-    }
-
     /// Moves the items to the end of `all`. They still count in [`len`](Self::len).
     pub(crate) fn move_into(&mut self, all: &mut Vec<T>) {
         self.sealed_len = self.len();

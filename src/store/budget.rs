@@ -80,6 +80,7 @@ impl Budget {
         self.peak.max(self.held())
     }
 
+    #[inline]
     pub(crate) fn claim(&mut self, bytes: usize) -> Result<()> {
         self.safe_values = self.safe_values.saturating_sub(bytes / HEAP_BYTES_A_VALUE);
         let limit = self.limit;
@@ -93,6 +94,7 @@ impl Budget {
         Ok(())
     }
 
+    #[inline]
     pub(crate) fn release(&mut self, bytes: usize) {
         self.peak = self.peak();
         #[cfg(any(feature = "parallel", feature = "cluster"))]
@@ -200,6 +202,15 @@ impl Budget {
             self.safe_values -= 1;
         }
         Ok(())
+    }
+
+    /// How many values a buffer can take without a call of [`note_kept`](Self::note_kept) for each.
+    pub(crate) fn safe_to_keep<T>(&mut self) -> Result<usize> {
+        if needs_drop::<T>() {
+            self.find_headroom().map(|()| self.safe_values)
+        } else {
+            Ok(usize::MAX)
+        }
     }
 
     #[cold]

@@ -1,17 +1,21 @@
-//! A hash table from items to their numbers, in four bytes a slot, with linear probing.
+//! A hash table from items to their numbers, in four bytes a slot.
 //!
-//! In a table of `2^k` slots a number needs only `k` bits. The other bits of its slot hold the part of
-//! the hash that did not choose the slot, so a probe seldom has to look at the wrong item.
+//! A hash chooses a bucket of eight slots, which are compared at once, so that no branch depends on how
+//! full it is. If it is full, the item is in one of the next buckets.
+//!
+//! In a table of `2^k` slots a number needs only `k` bits. The other bits of its slot are a tag from
+//! the hash, so a lookup seldom has to look at the wrong item.
 
-use alloc::vec::Vec;
-use core::mem::take;
+use allocator_api2::vec::Vec;
 
+use super::Account;
+use super::line::{Baseline, Compare, HalfLine};
 use super::pipeline::AHEAD;
-use super::system::{prefetch, zeroed};
-use super::{Account, CACHED_BYTES, bytes_of};
+use super::system::{HugePages, prefetch};
 use crate::error::Result;
 
-const MIN_SLOTS: usize = 64;
+const BUCKET_SLOTS: usize = 8;
+const MIN_BUCKETS: usize = 8;
 
 /// Hashes asked for at a time while the table is rebuilt.
 const RUN: usize = 256;
@@ -21,7 +25,7 @@ const RUN: usize = 256;
 pub(crate) struct ShortHash(pub(crate) u32);
 
 impl ShortHash {
-    /// Linear probing suffers from any pattern in a hash, so this mixes it once more.
+    /// A user's hasher may mix only some bits well, so this mixes them once more.
     #[inline(always)]
     pub(crate) fn new(hash: u64) -> Self {
         Self(((hash ^ hash >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as u32)
@@ -34,26 +38,30 @@ pub(crate) struct Vacancy {
     pub(super) hash: ShortHash,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct HashIndex {
-    /// Zero is empty, so the low bits hold a number plus one.
-    slots: Vec<u32>,
+    /// Slots fill in order. Zero is empty, so the low bits hold a number plus one.
+    buckets: Vec<HalfLine, HugePages>,
+    /// The bits of a slot that hold the number.
     mask: u32,
     /// The most items that the table takes.
     capacity: usize,
 }
 
-/// Short probes matter most while the table is in cache, and size matters most after that.
-fn capacity_of(slots: usize) -> usize {
-    if slots <= CACHED_BYTES / 4 { slots / 2 } else { slots / 4 * 3 }
+impl Default for HashIndex {
+    #[inline]
+    fn default() -> Self {
+        Self { buckets: Vec::new_in(HugePages), mask: 0, capacity: 0 }
+    }
 }
 
-fn slots_for(items: usize, at_least: usize) -> usize {
-    let mut slots = at_least.max(MIN_SLOTS);
-    while capacity_of(slots) < items {
-        slots *= 2;
-    }
-    slots
+/// Three quarters full, one bucket in six overflows.
+fn capacity_of(buckets: usize) -> usize {
+    buckets * BUCKET_SLOTS / 4 * 3
+}
+
+fn buckets_for(items: usize) -> usize {
+    items.div_ceil(capacity_of(1)).next_power_of_two().max(MIN_BUCKETS)
 }
 
 impl HashIndex {
@@ -64,12 +72,26 @@ impl HashIndex {
 
     #[inline]
     pub(super) fn bytes(&self) -> usize {
-        bytes_of(&self.slots)
+        self.buckets.capacity() * size_of::<HalfLine>()
+    }
+
+    #[inline(always)]
+    fn bucket_of(&self, hash: u32) -> usize {
+        (hash & self.mask) as usize / BUCKET_SLOTS
     }
 
     #[inline(always)]
     pub(super) fn prefetch(&self, hash: ShortHash) {
-        prefetch(self.slots.as_ptr().wrapping_add((hash.0 & self.mask) as usize));
+        prefetch(self.buckets.as_ptr().wrapping_add(self.bucket_of(hash.0)));
+    }
+
+    /// The number that most likely has this hash, or any if none has. It takes no branch.
+    #[inline(always)]
+    pub(super) fn guess(&self, hash: ShortHash) -> u32 {
+        let bucket = &self.buckets[self.bucket_of(hash.0)];
+        let matches = Baseline::default().masked_lanes(bucket, !self.mask, hash.0 & !self.mask);
+        let slot = bucket.0[matches.trailing_zeros() as usize % BUCKET_SLOTS] & self.mask;
+        core::hint::select_unpredictable(matches == 0, 0, slot.saturating_sub(1))
     }
 
     /// The number with this hash that passes `is_it`.
@@ -79,21 +101,31 @@ impl HashIndex {
         hash: ShortHash,
         mut is_it: impl FnMut(u32) -> bool,
     ) -> Result<u32, Vacancy> {
-        let (mut slot, tag) = (hash.0 & self.mask, hash.0 & !self.mask);
-        while let Some(&entry) = self.slots.get(slot as usize).filter(|&&entry| entry != 0) {
-            // Where the tags differ, their difference makes this too large for a number.
-            let number = (entry ^ tag).wrapping_sub(1);
-            if number < self.mask && is_it(number) {
-                return Ok(number);
+        let (mut index, tag) = (self.bucket_of(hash.0), hash.0 & !self.mask);
+        while let Some(bucket) = self.buckets.get(index) {
+            let mut matches = Baseline::default().masked_lanes(bucket, !self.mask, tag);
+            while matches != 0 {
+                // An empty slot matches a tag of zero.
+                let slot = bucket.0[matches.trailing_zeros() as usize % BUCKET_SLOTS] & self.mask;
+                if slot != 0 && is_it(slot - 1) {
+                    return Ok(slot - 1);
+                }
+                matches &= matches - 1;
             }
-            slot = slot.wrapping_add(1) & self.mask;
+            let empty = Baseline::default().masked_lanes(bucket, u32::MAX, 0);
+            if empty != 0 {
+                let slot = (index * BUCKET_SLOTS) as u32 + empty.trailing_zeros();
+                return Err(Vacancy { slot, hash });
+            }
+            index = (index + 1) & (self.buckets.len() - 1);
         }
-        Err(Vacancy { slot, hash })
+        Err(Vacancy { slot: 0, hash })
     }
 
     #[inline(always)]
     pub(super) fn fill(&mut self, Vacancy { slot, hash }: Vacancy, number: u32) {
-        self.slots[slot as usize] = hash.0 & !self.mask | (number + 1);
+        let (index, lane) = (slot as usize / BUCKET_SLOTS, slot as usize % BUCKET_SLOTS);
+        self.buckets[index].0[lane] = hash.0 & !self.mask | (number + 1);
     }
 
     /// Indexes the numbers below `len` afresh, with room for `wanted`. `hashes` gives those of a run
@@ -107,26 +139,27 @@ impl HashIndex {
         account: &mut dyn Account,
         hashes: &mut dyn FnMut(usize, &mut [ShortHash]),
     ) -> Result<()> {
-        let budget = account.budget();
-        let grown = match self.capacity {
-            0 => self.slots.len(),
-            _ => self.slots.len() * budget.growth_factor(4 * self.slots.len()),
-        };
-        let slots = slots_for(wanted, grown);
+        let (budget, bytes) = (account.budget(), size_of::<HalfLine>());
+        let grown = self.capacity * budget.growth_factor(self.buckets.len() * bytes);
+        let buckets = buckets_for(wanted.max(grown));
         self.capacity = 0;
-        if slots > self.slots.capacity() {
-            budget.free(take(&mut self.slots));
-            self.slots = budget.replace(0, slots.saturating_mul(4), || zeroed(slots))?;
-        } else {
-            self.slots.clear();
-            self.slots.resize(slots, 0);
+        if buckets > self.buckets.capacity() {
+            budget.release(core::mem::take(self).bytes());
+            let allocate = || self.buckets.try_reserve_exact(buckets).ok();
+            budget.replace(0, buckets.saturating_mul(bytes), allocate)?;
         }
-        self.mask = (slots - 1) as u32;
+        self.make_empty(buckets);
         if len > 0 {
             self.insert_all(len, account, hashes)?;
         }
-        self.capacity = capacity_of(slots);
+        self.capacity = capacity_of(buckets);
         Ok(())
+    }
+
+    fn make_empty(&mut self, buckets: usize) {
+        self.buckets.clear();
+        self.buckets.resize(buckets, HalfLine::default());
+        self.mask = (buckets * BUCKET_SLOTS - 1) as u32;
     }
 
     fn insert_all(
@@ -154,11 +187,9 @@ impl HashIndex {
     /// Empties a table that held `len` items, in time proportional to that. It keeps its storage, but
     /// uses only as much as they needed.
     pub(super) fn clear(&mut self, len: usize) {
-        if !self.slots.is_empty() {
-            self.slots.truncate(slots_for(len.saturating_mul(4), 0));
-            self.slots.fill(0);
-            (self.mask, self.capacity) =
-                ((self.slots.len() - 1) as u32, capacity_of(self.slots.len()));
+        if !self.buckets.is_empty() {
+            self.make_empty(buckets_for(len.saturating_mul(4)).min(self.buckets.len()));
+            self.capacity = capacity_of(self.buckets.len());
         }
     }
 }

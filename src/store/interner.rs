@@ -94,6 +94,13 @@ impl<T> Interner<T> {
         })
     }
 
+    /// The number of the item that most likely has this hash, or any if none has. The table must have
+    /// been [reserved](Self::reserve).
+    #[inline(always)]
+    pub(crate) fn guess(&self, hash: ShortHash) -> u32 {
+        self.index.guess(hash)
+    }
+
     #[inline(always)]
     pub(crate) fn find(&self, hash: ShortHash, is_it: impl Fn(&T) -> bool) -> Result<u32, Vacancy> {
         self.index.find(hash, |number| is_it(&self.items[number as usize]))

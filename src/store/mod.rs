@@ -10,6 +10,7 @@ mod hash;
 mod hash_index;
 mod interner;
 mod key_table;
+mod line;
 mod pipeline;
 mod slots;
 pub(crate) mod system;

@@ -5,6 +5,8 @@ use core::hash::{BuildHasher, Hash};
 use core::mem::needs_drop;
 
 use super::budget::KEPT_BYTES;
+use super::pipeline::AHEAD;
+use super::system::prefetch;
 use super::{Budget, Interner, Poll, ShortHash, Slots, is_due_to_grow, pipeline};
 use crate::error::Result;
 
@@ -36,7 +38,7 @@ impl<T> ValueSet<T> {
 
 impl<T: Eq + Hash> ValueSet<T> {
     /// Empties the set, which must have a budget of its own.
-    #[inline(never)]
+    #[inline]
     pub(crate) fn reset(&mut self) {
         if Self::IN_TABLE && self.budget.held() <= KEPT_BYTES.min(self.budget.limit) {
             self.table.clear();
@@ -98,15 +100,36 @@ impl<T: Eq + Hash> ValueSet<T> {
         mut hash: impl FnMut(usize) -> u64,
         insert: impl FnMut(&mut Self, usize, u64) -> Result<()>,
     ) -> Result<()> {
+        if const { !Self::IN_TABLE } {
+            return self.batch_in_list(len, hash, insert);
+        }
         let table = self.table.prefetcher();
-        let prefetch = |set: &Self, hash| {
-            if const { Self::IN_TABLE } {
-                table.prefetch(hash)
-            } else {
-                set.list.prefetch(ShortHash::new(hash))
+        pipeline(self, len, |index| Ok(hash(index)), |_, hash| table.prefetch(hash), insert)
+    }
+
+    /// A lookup in the list takes two misses, one after the other, so each has a pass of its own.
+    #[inline(always)]
+    fn batch_in_list(
+        &mut self,
+        len: usize,
+        mut hash: impl FnMut(usize) -> u64,
+        mut insert: impl FnMut(&mut Self, usize, u64) -> Result<()>,
+    ) -> Result<()> {
+        let mut hashes = [0; AHEAD];
+        for first in (0..len).step_by(AHEAD) {
+            let hashes = &mut hashes[..AHEAD.min(len - first)];
+            for (index, slot) in (first..).zip(&mut *hashes) {
+                *slot = hash(index);
+                self.list.prefetch(ShortHash::new(*slot));
             }
-        };
-        pipeline(self, len, |index| Ok(hash(index)), prefetch, insert)
+            if self.list.room() > 0 {
+                let items = self.list.items().as_ptr();
+                let guesses = hashes.iter().map(|&hash| self.list.guess(ShortHash::new(hash)));
+                guesses.for_each(|number| prefetch(items.wrapping_add(number as usize)));
+            }
+            (first..).zip(&*hashes).try_for_each(|(index, &hash)| insert(self, index, hash))?;
+        }
+        Ok(())
     }
 
     #[cfg(feature = "parallel")]

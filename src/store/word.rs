@@ -78,6 +78,10 @@ impl<K: Word> Mixer<K> {
     /// Each step can be undone: a product with an odd number, and an xor with the top half.
     #[inline(always)]
     pub(crate) fn mix(self, key: K) -> K {
+        if K::WIDTH > 64 && self.bits <= 64 {
+            let narrow = Mixer { bits: self.bits, mask: self.mask.widen() as u64 };
+            return K::narrow(narrow.mix(key.widen() as u64).into());
+        }
         let times = |x: K, odd: u128| K::narrow(x.widen().wrapping_mul(odd)) & self.mask;
         let x = times(key, 0x2360_ed05_1fc6_5da4_9e37_79b9_7f4a_7c15);
         times(x ^ (x >> (self.bits / 2)), 0xda94_2042_e4dd_58b5_d6e8_feb8_6659_fd93)

@@ -2,6 +2,7 @@
 
 use core::fmt;
 use core::hash::{BuildHasher, Hash};
+use core::mem::needs_drop;
 
 use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
@@ -11,6 +12,9 @@ use crate::space::StateSpace;
 #[cfg(feature = "parallel")]
 use crate::store::Account;
 use crate::store::{DefaultHashBuilder, Poll, ValueSet};
+
+/// An allocator is quick only while it can reuse the last few blocks that were freed.
+const HEAP_BATCH: usize = 16;
 
 /// Keeps a copy of each state in a hash table. This is the default, and works for any space.
 ///
@@ -132,7 +136,11 @@ impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
 
     #[inline]
     fn batch_size(&self) -> usize {
-        batch_size_for(self.states.bytes())
+        batch_size_for(self.states.bytes()).min(if needs_drop::<S::State>() {
+            HEAP_BATCH
+        } else {
+            usize::MAX
+        })
     }
 
     fn insert_batch(&mut self, _: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {

@@ -5,7 +5,6 @@ use core::hash::Hash;
 
 use super::lookup::Sparse;
 use super::policy::Unguided;
-use super::relax::NoLog;
 use super::search::BestFirstSearch;
 use super::setup::Setup;
 use crate::answer::{Path, PathOf};
@@ -157,10 +156,10 @@ impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>> Sides<'_, S, R>
             // The smaller side goes next, so an endless one cannot starve the other.
             let (near, far) = (tree(&self.forward), tree(&self.backward));
             if near.len() <= far.len() {
-                meetings.advance(side(&mut self.forward, meter), out, tree(&self.backward))?;
+                meetings.advance(side(&mut self.forward, meter), tree(&self.backward))?;
                 fronts.0 = next_cost(&mut self.forward, meter)?;
             } else {
-                meetings.advance(side(&mut self.backward, meter), back, tree(&self.forward))?;
+                meetings.advance(side(&mut self.backward, meter), tree(&self.forward))?;
                 fronts.1 = match next_cost(&mut self.backward, meter) {
                     Err(error) if error.kind() == ErrorKind::CostOverflow => {
                         return Ok(Encounter::InDoubt);
@@ -209,21 +208,20 @@ impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>> Sides<'_, S, R>
 }
 
 impl<T: Clone + Eq + Hash, C: Cost> Meetings<T, C> {
-    /// Expands some nodes of `search`, which all cost `here`, and looks for each on the other side.
+    /// Expands some nodes of `search` and looks for each on the other side.
     #[inline]
     fn advance<S: Weighted<State = T, Cost = C>, A>(
         &mut self,
         mut search: BestFirstSearch<'_, S, Sparse, (), Unguided>,
-        here: C,
         other: &Tree<T, A, C>,
     ) -> Result<()> {
-        let mut look = |state: &T| {
+        let mut look = |state: &T, here| {
             if let Ok(node) = other.find(state) {
                 self.note(state, here, other.at(node).cost);
             }
             false
         };
-        search.step(search.batch_size(u64::MAX), &mut look, &mut NoLog).map(drop)
+        search.stride(&mut look, u64::MAX).map(drop)
     }
 
     fn note(&mut self, state: &T, here: C, there: C) {

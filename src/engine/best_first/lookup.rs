@@ -108,6 +108,12 @@ impl RankIndex {
         self.entries[rank].checked_sub(self.base)
     }
 
+    /// As [`get`](Self::get), with the first node in place of none.
+    #[inline(always)]
+    pub(super) fn guess(&self, rank: usize) -> Node {
+        self.entries[rank].saturating_sub(self.base)
+    }
+
     #[inline(always)]
     pub(super) fn set(&mut self, rank: usize, node: Node) {
         self.entries[rank] = self.base + node;

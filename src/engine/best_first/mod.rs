@@ -1,13 +1,15 @@
 //! Best-first search. Dijkstra's algorithm is A* with no estimate.
 //!
 //! The textbook loop is in [`search`], which takes nodes and generates successors, and in [`relax`],
-//! which files them. [`policy`] gives their order, and [`questions`] drives the loop. [`dijkstra`] and
+//! which files them. [`policy`] gives their order, and [`questions`] drives the loop. [`batch`] is
+//! its tuning. [`dijkstra`] and
 //! [`astar`] are the public types.
 //!
 //! [`workspace`] is the memory of a search, [`lookup`] the way to find a node in it, and [`format`]
 //! what a node holds.
 
 mod astar;
+mod batch;
 mod bidirectional;
 mod cost_table;
 mod dijkstra;

@@ -7,7 +7,7 @@ use super::format::NodeFormat;
 use super::lookup::Lookup;
 use super::path::{path_to, reprice};
 use super::policy::Guide;
-use super::relax::{MoveLog, NoLog};
+use super::relax::MoveLog;
 use super::search::{BestFirstSearch, Status};
 use crate::answer::{AllPaths, AllPathsOf, Distances, Move, PathOf};
 use crate::engine::support::control::Starts;
@@ -28,7 +28,7 @@ impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
         until: u64,
     ) -> Result<Poll<Option<Node>>> {
         while self.meter.stats.expansions < until {
-            let end = match self.step(self.batch_size(until), goal, &mut NoLog)? {
+            let end = match self.stride(&mut |state, _| goal(state), until)? {
                 Status::Searching => continue,
                 Status::AtGoal(node) => Some(node),
                 Status::Exhausted => None,
@@ -111,7 +111,7 @@ impl<S: Weighted, I: Lookup<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
                 best = Some(cost);
                 self.work.nodes.policy.bounds.lower_max_cost(cost);
             }
-            self.step(1, &mut |_| false, &mut log)?;
+            self.step(&mut |_, _| false, &mut log)?;
         }
         self.work.rule_out_overflow(best)?;
         let Some(best) = best else { return Ok(None) };

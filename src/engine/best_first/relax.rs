@@ -28,47 +28,6 @@ impl<A, C> MoveLog<A, C> for NoLog {
 }
 
 impl<N: Eq + Hash, X: Encoded<Item = N>, A, C: Cost> Workspace<N, X, A, C> {
-    /// Relaxes the candidates. A time limit or a cancel leaves them all done or all waiting.
-    #[inline(never)]
-    pub(super) fn relax<const RANKED: bool, G: Guide<X::State, C>>(
-        &mut self,
-        guide: &mut G,
-        log: &mut impl MoveLog<A, C>,
-        meter: &mut Meter,
-    ) -> Result<()> {
-        if const { !RANKED } {
-            self.nodes.tree.reserve(self.candidates.len(), meter)?;
-        }
-        if !self.overflowed.is_empty() {
-            self.sift_overflowed(guide, &mut meter.budget)?;
-        }
-        let Self { nodes, candidates, .. } = self;
-        let (known, budget) = (nodes.tree.len(), &mut meter.budget);
-        for Candidate { to, from, action, cost } in candidates.drain(..) {
-            let found = nodes.find(&to, RANKED)?;
-            match found {
-                Ok(node) if cost < nodes.tree.at(node).cost => {}
-                Err(_) if nodes.policy.bounds.allows(cost) => {}
-                Ok(node) if cost == nodes.tree.at(node).cost => {
-                    log.note((from, node), &action, cost, budget)?;
-                    continue;
-                }
-                _ => continue,
-            }
-            let estimate = valid_estimate(guide.estimate(to.encoded.state()))?;
-            let node = *found.as_ref().unwrap_or(&(nodes.tree.len() as Node));
-            log.note((from, node), &action, cost, budget)?;
-            let is_reopened = match found {
-                Ok(node) => nodes.improve(node, (from, action), cost)?,
-                Err(vacancy) => {
-                    nodes.add((to, vacancy), Some((from, action)), cost, budget).map(|_| false)?
-                }
-            };
-            nodes.open::<_, G>(node, (cost, estimate), is_reopened, budget)?;
-        }
-        meter.count_states((nodes.tree.len() - known) as u64)
-    }
-
     /// Adds a start, unless it is a repeat.
     #[inline(never)]
     pub(super) fn add_start<G: Guide<X::State, C>>(
@@ -87,7 +46,38 @@ impl<N: Eq + Hash, X: Encoded<Item = N>, A, C: Cost> Workspace<N, X, A, C> {
     }
 }
 
-impl<N, A, C: Cost> Nodes<N, A, C> {
+impl<N: Eq + Hash, A, C: Cost> Nodes<N, A, C> {
+    /// Keeps a successor if it is new or cheaper than before. The table must have room.
+    #[inline(always)]
+    pub(super) fn relax<X: Encoded<Item = N>, G: Guide<X::State, C>>(
+        &mut self,
+        Candidate { to, from, action, cost }: Candidate<X, A, C>,
+        is_ranked: bool,
+        guide: &mut G,
+        log: &mut impl MoveLog<A, C>,
+        budget: &mut Budget,
+    ) -> Result<()> {
+        let found = self.find(&to, is_ranked)?;
+        match found {
+            Ok(node) if cost < self.tree.at(node).cost => {}
+            Err(_) if self.policy.bounds.allows(cost) => {}
+            Ok(node) if cost == self.tree.at(node).cost => {
+                return log.note((from, node), &action, cost, budget);
+            }
+            _ => return Ok(()),
+        }
+        let estimate = valid_estimate(guide.estimate(to.encoded.state()))?;
+        let node = *found.as_ref().unwrap_or(&(self.tree.len() as Node));
+        log.note((from, node), &action, cost, budget)?;
+        let is_reopened = match found {
+            Ok(node) => self.improve(node, (from, action), cost)?,
+            Err(vacancy) => {
+                self.add((to, vacancy), Some((from, action)), cost, budget).map(|_| false)?
+            }
+        };
+        self.open::<_, G>(node, (cost, estimate), is_reopened, budget)
+    }
+
     #[inline(always)]
     fn add(
         &mut self,

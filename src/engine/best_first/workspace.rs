@@ -16,11 +16,9 @@ use crate::store::{Budget, Node, ShortHash, Tree, Vacancy, bytes_of};
 /// `N` is what a node holds, `X` an [`Encoded`] successor, and `A` what is kept of an action.
 pub(crate) struct Workspace<N, X, A, C> {
     pub(super) nodes: Nodes<N, A, C>,
-    /// Successors that have been generated and not yet relaxed.
+    /// The successors of a batch, until they are relaxed.
     pub(super) candidates: Vec<Candidate<X, A, C>>,
-    /// Successors whose cost did not fit, each with the two costs that were to be added.
-    pub(super) overflowed: Vec<(Located<X>, C, C)>,
-    /// Those of them that may matter.
+    /// States that a path reached whose cost overflowed.
     lost: Vec<(Located<X>, Overflow<C>)>,
     least_lost: Option<C>,
     /// What a search that `advance` can take up was begun with, and has done.
@@ -68,8 +66,7 @@ impl<N, X, A, C: Cost> Workspace<N, X, A, C> {
             closest: None,
             has_reopened: false,
         };
-        let (candidates, overflowed, lost) = Default::default();
-        Self { nodes, candidates, overflowed, lost, least_lost: None, paused: None }
+        Self { nodes, candidates: Vec::new(), lost: Vec::new(), least_lost: None, paused: None }
     }
 
     #[inline(never)]
@@ -79,7 +76,7 @@ impl<N, X, A, C: Cost> Workspace<N, X, A, C> {
 
     pub(super) fn bytes(&self) -> usize {
         let Nodes { tree, ranks, queue, .. } = &self.nodes;
-        let lists = bytes_of(&self.candidates) + bytes_of(&self.overflowed) + bytes_of(&self.lost);
+        let lists = bytes_of(&self.candidates) + bytes_of(&self.lost);
         tree.bytes() + ranks.bytes() + queue.bytes() + lists
     }
 
@@ -105,7 +102,6 @@ impl<N, X, A, C: Cost> Workspace<N, X, A, C> {
         nodes.queue.clear();
         (nodes.policy, nodes.closest, nodes.has_reopened) = (policy, None, false);
         self.candidates.clear();
-        self.overflowed.clear();
         self.lost.clear();
         self.least_lost = None;
         nodes.ranks.prepare(ranks, budget)
@@ -135,8 +131,7 @@ impl<N: Eq + Hash, X: Encoded<Item = N>, A, C: Cost> Workspace<N, X, A, C> {
 
     #[cold]
     fn review_lost(&mut self, answer: Option<C>) -> Result<()> {
-        self.least_lost = None;
-        let mut index = 0;
+        let (mut index, least) = (0, self.least_lost.take());
         while let Some((state, overflow)) = self.lost.get(index) {
             let (bounds, overflow) = (&self.nodes.policy.bounds, *overflow);
             if self.nodes.reaches_within(state, overflow.to_state)?
@@ -144,6 +139,7 @@ impl<N: Eq + Hash, X: Encoded<Item = N>, A, C: Cost> Workspace<N, X, A, C> {
             {
                 self.lost.swap_remove(index);
             } else if bounds.is_in_doubt(overflow, answer) {
+                self.least_lost = least;
                 return Err(cost_bounds::overflow());
             } else {
                 self.note_least_lost(overflow);
@@ -153,21 +149,22 @@ impl<N: Eq + Hash, X: Encoded<Item = N>, A, C: Cost> Workspace<N, X, A, C> {
         Ok(())
     }
 
-    /// Keeps those of the overflowed successors that may matter.
+    /// Notes that the cost of a path to `state` overflowed, as the sum of these two.
     #[cold]
-    pub(super) fn sift_overflowed(
+    #[inline(never)]
+    pub(super) fn lose(
         &mut self,
+        state: Located<X>,
+        (so_far, step): (C, C),
         guide: &mut impl Guide<X::State, C>,
         budget: &mut Budget,
     ) -> Result<()> {
-        while let Some((state, so_far, step)) = self.overflowed.pop() {
-            let overflow = Overflow::new(so_far, step, guide.estimate(state.encoded.state()))?;
-            if self.nodes.policy.bounds.is_in_doubt(overflow, None)
-                && !self.nodes.reaches_within(&state, overflow.to_state)?
-            {
-                budget.push(&mut self.lost, (state, overflow))?;
-                self.note_least_lost(overflow);
-            }
+        let overflow = Overflow::new(so_far, step, guide.estimate(state.encoded.state()))?;
+        if self.nodes.policy.bounds.is_in_doubt(overflow, None)
+            && !self.nodes.reaches_within(&state, overflow.to_state)?
+        {
+            budget.push(&mut self.lost, (state, overflow))?;
+            self.note_least_lost(overflow);
         }
         Ok(())
     }
@@ -206,29 +203,21 @@ impl<N: Eq + Hash, A, C: Cost> Nodes<N, A, C> {
         Ok(self.node_of(state)?.is_some_and(|node| self.tree.at(node).cost <= cost))
     }
 
-    /// The most promising open node, and the key of its priority. A node is queued again each time that
+    /// The most promising open node, and the key of its priority, unless that is above `last_key`.
+    /// A node is queued again each time that
     /// its cost falls, and its other entries are dropped here.
     #[inline(always)]
-    pub(super) fn peek(&mut self, budget: &mut Budget) -> Result<Option<(Node, Option<u64>)>> {
+    pub(super) fn peek(
+        &mut self,
+        last_key: u64,
+        budget: &mut Budget,
+    ) -> Result<Option<(Node, Option<u64>)>> {
         loop {
-            match self.queue.peek(budget)? {
+            match self.queue.peek_within(last_key, budget)? {
                 Some((node, _)) if self.tree.at(node).is_closed() => self.queue.pop(),
                 top => return Ok(top),
             }
         }
-    }
-
-    /// Whether the next open node has the priority with this key too. It also starts loading a later one.
-    #[inline(always)]
-    pub(super) fn next_is_tied(&mut self, key: Option<u64>) -> bool {
-        while let Some(next) = self.queue.upcoming(0).filter(|next| Some(next.key) == key) {
-            self.tree.prefetch_node(self.queue.upcoming(8).unwrap_or(next).node);
-            if !self.tree.at(next.node).is_closed() {
-                return true;
-            }
-            self.queue.pop();
-        }
-        false
     }
 
     /// Closes the node that was just seen.

@@ -48,7 +48,6 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Expander<'_, S, V, G> {
             (states, first),
             #[inline(always)]
             |expander, next, parent| {
-                expander.meter.budget.note_kept::<S::State>()?;
                 let mut flushed = Ok(());
                 if batch.len() < batch.capacity() {
                     batch.push(next);
@@ -114,7 +113,8 @@ impl<T: Clone + Eq + Hash> AnyExpander<'_, '_, T> {
     #[inline(never)]
     fn reserve_batch(self, wanted: usize) -> Result<()> {
         let bytes_each = size_of::<T>() + size_of::<u64>() + size_of::<bool>();
-        let (batch, len) = (&mut self.next.batch, wanted.min(MAX_BATCH_BYTES / bytes_each).max(1));
+        let most = self.meter.budget.safe_to_keep::<T>()?.min(MAX_BATCH_BYTES / bytes_each);
+        let (batch, len) = (&mut self.next.batch, wanted.min(most).max(1));
         self.meter.grow_with_set(self.set, &mut |budget| {
             budget.reserve_exact(&mut batch.states, len)?;
             budget

@@ -22,14 +22,14 @@ pub(super) struct Frontier<T> {
 }
 
 impl<T> Frontier<T> {
-    #[inline(never)]
+    #[inline]
     pub(super) fn new(codec: Option<LayerCodec<T>>) -> Self {
         let layer = CurrentLayer { states: Layer::new(codec), first: 1, keep: false };
         Self { layer, next: NextLayer::new(codec), next_depth: 0, forgetter: None }
     }
 
     /// Makes the next layer the current one, unless it is empty.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance(&mut self, meter: &mut Meter) -> bool {
         let Self { layer, next, next_depth, .. } = self;
         if next.states.len() == 0 {

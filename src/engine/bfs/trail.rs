@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
-use crate::store::{Account, Blocks, Budget, fixed_hash};
+use crate::store::{Blocks, Budget, fixed_hash};
 
 const TAG_BITS: u32 = 13;
 const TAG_MASK: u16 = (1 << TAG_BITS) - 1;
@@ -90,25 +90,29 @@ impl Trail {
 
     /// The tags of state number `wanted` and its ancestors, the start last.
     pub(super) fn tags_back_from(&self, mut wanted: u64, meter: &mut Meter) -> Result<Tags> {
-        let segments = || self.earlier.iter().chain([&self.last]);
-        let mut number: u64 = segments().map(|it| (it.entries.len() - it.skips) as u64).sum();
+        let states_in = |segment: &Segment| (segment.entries.len() - segment.skips) as u64;
+        let mut number = states_in(&self.last) + self.earlier.iter().map(states_in).sum::<u64>();
         let mut tags = Tags::new();
-        for segment in segments().rev() {
+        for segment in [&self.last].into_iter().chain(self.earlier.iter().rev()) {
             let mut parent = segment.parent;
-            for &entry in segment.entries.blocks().rev().flat_map(|block| block.iter().rev()) {
-                meter.pace(number as usize)?;
-                let (advance, tag) = (entry >> TAG_BITS, entry & TAG_MASK);
-                if advance == SKIP {
-                    parent -= u64::from(tag);
-                    continue;
+            for block in (0..segment.entries.block_count()).rev() {
+                meter.poll()?;
+                for &entry in segment.entries.block(block).iter().rev() {
+                    let (advance, tag) = (entry >> TAG_BITS, entry & TAG_MASK);
+                    if advance == SKIP {
+                        parent -= u64::from(tag);
+                        continue;
+                    }
+                    if number == wanted {
+                        if tags.len() == tags.capacity() {
+                            tags.try_reserve(1).map_err(|_| Error::out_of_memory())?;
+                        }
+                        tags.push(tag);
+                        wanted = parent;
+                    }
+                    parent -= u64::from(advance);
+                    number -= 1;
                 }
-                if number == wanted {
-                    tags.try_reserve(1).map_err(|_| Error::out_of_memory())?;
-                    tags.push(tag);
-                    wanted = parent;
-                }
-                parent -= u64::from(advance);
-                number -= 1;
             }
         }
         Ok(tags)

@@ -56,11 +56,12 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Workers<S, V, G> for On
         layer: &mut CurrentLayer<S::State>,
     ) -> Flow {
         let (mut first, mut buffer) = (layer.first, Vec::new());
-        for index in 0..layer.states.block_count() {
+        let blocks = layer.states.block_count();
+        for index in 0..blocks {
             let block = layer.states.read(index, &mut buffer)?;
             expander.expand(block, first)?;
             first += block.len() as u64;
-            if !layer.keep {
+            if index + 1 < blocks && !layer.keep {
                 layer.states.discard(index, &mut expander.meter.budget);
             }
         }

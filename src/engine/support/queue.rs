@@ -47,8 +47,19 @@ impl<C: Cost> Queue<C> {
     /// The node that [`pop`](Self::pop) would remove, and the key of its priority.
     #[inline(always)]
     pub(crate) fn peek(&mut self, budget: &mut Budget) -> Result<Option<(Node, Option<u64>)>> {
-        Ok(match self.keyed.peek(budget)? {
+        self.peek_within(u64::MAX, budget)
+    }
+
+    /// As [`peek`](Self::peek), unless that key is above `last_key`.
+    #[inline(always)]
+    pub(crate) fn peek_within(
+        &mut self,
+        last_key: u64,
+        budget: &mut Budget,
+    ) -> Result<Option<(Node, Option<u64>)>> {
+        Ok(match self.keyed.peek(last_key, budget)? {
             Some(entry) => Some((entry.node, Some(entry.key))),
+            None if last_key < u64::MAX => None,
             None => self.keyless.peek().map(|entry| (entry.node, None)),
         })
     }
@@ -73,15 +84,16 @@ impl<C: Cost> Queue<C> {
     }
 }
 
-/// An estimate in 32 bits that keep its order: the bits of a float, without the sign, the high bits of
-/// the exponent and the low bits of the mantissa. Keys below 2²⁶ stay distinct.
+/// An estimate in 32 bits that keep its order. A key of up to 31 bits is kept as it is. A longer one
+/// is kept as a float would be: its length, and its next 25 bits.
 #[inline(always)]
 fn tie<C: Cost>(estimate: C) -> u32 {
     let key = estimate.radix_key().unwrap_or(u64::MAX);
-    if size_of::<C>() <= 4 {
-        return u32::try_from(key).unwrap_or(u32::MAX);
+    if key < 1 << 31 {
+        return key as u32;
     }
-    (((key as f64 + 1.0).to_bits() - 1_f64.to_bits()) >> 27) as u32
+    let length = key.ilog2();
+    1 << 31 | length << 25 | (key >> (length - 25)) as u32 & ((1 << 25) - 1)
 }
 
 /// Ordered so that the entry to take next is the greatest.

@@ -8,7 +8,8 @@
 use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
-use core::mem::take;
+use core::mem::{replace, take};
+use core::ops::Range;
 
 use crate::error::{Error, Result};
 use crate::store::{Budget, Node, bytes_of};
@@ -17,11 +18,9 @@ const DIGIT_BITS: u32 = 6;
 const DIGITS: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
 const RADIX: usize = 1 << DIGIT_BITS;
 
-/// A bucket is a list of chunks of this many entries, so that it is read in runs.
+/// A bucket is a list of chunks of this many entries, so that it is read in runs. A bucket of one
+/// chunk is quicker to sort than to spread.
 const CHUNK: u32 = 16;
-
-/// A bucket of up to this many entries is quicker to sort than to spread.
-const SMALL_BUCKET: usize = 16;
 
 /// How far into the front a push looks for its place.
 const NEAR_THE_TOP: usize = 48;
@@ -79,17 +78,18 @@ impl RadixHeap {
         if entry.key > self.floor {
             self.file(entry, budget)
         } else {
-            self.push_in_front(entry, budget)
+            self.push_in_front(entry.key, (entry.tie, entry.node), budget)
         }
     }
 
-    /// The least entry.
+    /// The least entry, unless its key is above `last_key`.
     #[inline(always)]
-    pub(crate) fn peek(&mut self, budget: &mut Budget) -> Result<Option<Entry>> {
-        if self.front.is_empty() || !self.stragglers.is_empty() {
+    pub(crate) fn peek(&mut self, last_key: u64, budget: &mut Budget) -> Result<Option<Entry>> {
+        // Raising the floor needlessly would send the next keys the slow way.
+        if !self.stragglers.is_empty() || self.front.is_empty() && last_key > self.floor {
             self.refill(budget)?;
         }
-        Ok(self.front.last().copied())
+        Ok(self.front.last().copied().filter(|entry| entry.key <= last_key))
     }
 
     /// An entry that is at hand, and has no more than about `later` others before it.
@@ -104,18 +104,20 @@ impl RadixHeap {
         self.front.pop().is_some()
     }
 
-    /// An entry goes ahead of its equals, which makes a search dive along a plateau.
-    fn push_in_front(&mut self, entry: Entry, budget: &mut Budget) -> Result<()> {
+    /// The entry comes in parts, which are passed in registers. Passed whole it would be built on the stack and
+    /// read back in one piece, which stalls the processor.
+    fn push_in_front(
+        &mut self,
+        key: u64,
+        (tie, node): (u32, Node),
+        budget: &mut Budget,
+    ) -> Result<()> {
+        let entry = Entry { key, tie, node };
         if self.upcoming(NEAR_THE_TOP).is_some_and(|deep| deep.rank() < entry.rank()) {
             return push_on_heap(&mut self.stragglers, Reverse(entry), budget);
         }
-        budget.push(&mut self.front, entry)?;
-        let mut place = self.front.len() - 1;
-        while place > 0 && self.front[place - 1].rank() < entry.rank() {
-            self.front[place] = self.front[place - 1];
-            place -= 1;
-        }
-        self.front[place] = entry;
+        budget.reserve(&mut self.front, 1)?;
+        insert_in_order(&mut self.front, entry);
         Ok(())
     }
 
@@ -141,7 +143,7 @@ impl RadixHeap {
             self.allocate_chunk(budget)?;
         }
         let start = self.free - CHUNK;
-        self.free = core::mem::replace(&mut self.chunks[start as usize].node, earlier);
+        self.free = replace(&mut self.chunks[start as usize].node, earlier);
         Ok(start + 1)
     }
 
@@ -177,21 +179,47 @@ impl RadixHeap {
             return Ok(());
         }
         let Some(bucket) = self.take_lowest_bucket() else { return Ok(()) };
-        let mut end = take(&mut self.ends[bucket]);
-        while end != 0 {
-            let start = (end - 1) / CHUNK * CHUNK;
-            let entries = &self.chunks[start as usize + 1..end as usize];
+        let end = take(&mut self.ends[bucket]);
+        let (entries, earlier) = self.free_chunk(end);
+        if earlier != 0 {
+            return self.refill_from_large(bucket, (entries, earlier), budget);
+        }
+        budget.reserve(&mut self.front, CHUNK as usize)?;
+        self.chunks[entries].iter().for_each(|&entry| insert_in_order(&mut self.front, entry));
+        self.floor = self.front[0].key;
+        Ok(())
+    }
+
+    /// Gives the entries of the chunk that ends at `end`, which can still be read, and where the
+    /// bucket's earlier ones end.
+    #[inline(always)]
+    fn free_chunk(&mut self, end: u32) -> (Range<usize>, u32) {
+        let start = (end - 1) / CHUNK * CHUNK;
+        let earlier = replace(&mut self.chunks[start as usize].node, self.free);
+        self.free = start + CHUNK;
+        (start as usize + 1..end as usize, earlier)
+    }
+
+    #[inline(never)]
+    fn refill_from_large(
+        &mut self,
+        bucket: usize,
+        (mut entries, mut earlier): (Range<usize>, u32),
+        budget: &mut Budget,
+    ) -> Result<()> {
+        loop {
             budget.reserve(&mut self.front, entries.len())?;
-            self.front.extend(entries.iter().rev());
-            end = core::mem::replace(&mut self.chunks[start as usize].node, self.free);
-            self.free = start + CHUNK;
+            self.front.extend_from_slice(&self.chunks[entries]);
+            if earlier == 0 {
+                break;
+            }
+            (entries, earlier) = self.free_chunk(earlier);
         }
         // The keys in a bucket of the lowest digit are all equal.
-        if bucket >= RADIX && self.front.len() > SMALL_BUCKET {
+        if bucket >= RADIX {
             self.keep_only_the_least(budget)?;
         }
-        self.front.reverse();
-        self.front.sort_unstable_by_key(|entry| Reverse(entry.rank()));
+        self.front.sort_unstable_by_key(|entry| Reverse(entry.tie));
         self.floor = self.front[0].key;
         Ok(())
     }
@@ -211,6 +239,20 @@ impl RadixHeap {
         self.front.truncate(kept);
         Ok(())
     }
+}
+
+/// An entry goes ahead of its equals, which makes a search dive along a plateau.
+#[inline(always)]
+fn insert_in_order(front: &mut Vec<Entry>, entry: Entry) {
+    let mut place = front.len();
+    front.push(entry);
+    let front = &mut front[..];
+    while let Some(&before) = front.get(place.wrapping_sub(1)).filter(|it| it.rank() < entry.rank())
+    {
+        front[place] = before;
+        place -= 1;
+    }
+    front[place] = entry;
 }
 
 #[inline(never)]

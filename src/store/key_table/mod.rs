@@ -10,7 +10,6 @@
 //! **Growth** reads the lines in order and writes them in order, a page at a time, so the old and
 //! the new table overlap by only one page.
 
-mod line;
 #[cfg(test)]
 mod tests;
 
@@ -19,11 +18,11 @@ use core::mem::take;
 
 use super::budget::KEPT_BYTES;
 use super::hash::FIXED_HASHER;
+use super::line::{Baseline, Compare, Line, Task, with_best_compare};
 use super::pipeline::AHEAD;
 use super::system::{HugePages, prefetch};
 use super::{Budget, Poll, Slots, Word, fixed_hash, for_each_set, is_due_to_grow};
 use crate::error::{Error, Result};
-use line::{Baseline, Compare, Line, Task, with_best_compare};
 
 type Page = allocator_api2::vec::Vec<Line, HugePages>;
 

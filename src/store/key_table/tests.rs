@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::vec::Vec;
 
-use super::line::Portable;
 use super::*;
 use crate::error::ErrorKind;
+use crate::store::line::Portable;
 use crate::store::{Mixer, strong_hash};
 
 /// Evenly spread keys with repeats, then the awkward ones: extremes, keys whose low lanes are zero,

@@ -1,7 +1,6 @@
 //! States as bytes, and blocks of them as fewer bytes.
 
 use alloc::vec::Vec;
-use core::mem::take;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -10,11 +9,48 @@ use crate::error::{Error, Result};
 use crate::store::Budget;
 use crate::visited::sample::RoundTrips;
 
-/// Appends the postcard encoding of `state` to `bytes`.
-#[inline]
-pub(crate) fn encode<T: Serialize>(state: &T, bytes: &mut Vec<u8>) -> Result<()> {
-    *bytes = postcard::to_extend(state, take(bytes)).map_err(|error| unfit("written", error))?;
-    Ok(())
+/// Encodings, one after another.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Encodings {
+    /// Writing to a slice is about twice as fast as pushing each byte, so this is kept longer than needed.
+    storage: Vec<u8>,
+    len: usize,
+}
+
+impl Encodings {
+    #[inline]
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.storage[..self.len]
+    }
+
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Appends the postcard encoding of `state`, and gives it.
+    #[inline]
+    pub(crate) fn push<T: Serialize>(&mut self, state: &T) -> Result<&[u8]> {
+        let start = self.len;
+        self.len += loop {
+            match postcard::to_slice(state, &mut self.storage[start..]) {
+                Ok(written) => break written.len(),
+                Err(error) => self.recover(error)?,
+            }
+        };
+        Ok(&self.storage[start..self.len])
+    }
+
+    #[cold]
+    fn recover(&mut self, error: postcard::Error) -> Result<()> {
+        if error != postcard::Error::SerializeBufferFull {
+            return Err(unfit("written", error));
+        }
+        let more = self.storage.len().max(1024);
+        self.storage.try_reserve_exact(more).map_err(|_| Error::out_of_memory())?;
+        self.storage.resize(self.storage.len() + more, 0);
+        Ok(())
+    }
 }
 
 /// The state with which `bytes` begins, which it moves past.
@@ -39,7 +75,7 @@ fn unfit(what: &str, error: postcard::Error) -> Error {
 #[cfg_attr(not(feature = "parallel"), expect(unreachable_pub, reason = "`Share` names it"))]
 pub struct Encoder {
     round_trips: RoundTrips,
-    pub(super) bytes: Vec<u8>,
+    pub(super) encodings: Encodings,
 }
 
 impl Encoder {
@@ -48,22 +84,24 @@ impl Encoder {
         &mut self,
         state: &T,
     ) -> Result<&[u8]> {
-        self.bytes.clear();
-        self.push(state).map(|()| &self.bytes[..])
+        self.encodings.clear();
+        self.push(state)
     }
 
-    /// Appends to [`bytes`](Self::bytes).
+    /// Appends to the encodings.
     #[inline]
-    pub(super) fn push<T: Eq + Serialize + DeserializeOwned>(&mut self, state: &T) -> Result<()> {
-        let start = self.bytes.len();
-        encode(state, &mut self.bytes)?;
+    pub(super) fn push<T: Eq + Serialize + DeserializeOwned>(
+        &mut self,
+        state: &T,
+    ) -> Result<&[u8]> {
+        let bytes = self.encodings.push(state)?;
         if self.round_trips.is_due() {
-            let mut rest = &self.bytes[start..];
+            let mut rest = bytes;
             if decode::<T>(&mut rest)? != *state || !rest.is_empty() {
                 return Err(changed());
             }
         }
-        Ok(())
+        Ok(bytes)
     }
 }
 
@@ -77,9 +115,9 @@ fn changed() -> Error {
 
 /// Neighbours in a layer are much alike, which LZ4 makes use of.
 pub(super) fn compress_block<T: Serialize>(states: &[T], budget: &mut Budget) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    states.iter().try_for_each(|state| encode(state, &mut bytes))?;
-    lz4(&bytes, budget)
+    let mut encodings = Encodings::default();
+    states.iter().try_for_each(|state| encodings.push(state).map(drop))?;
+    lz4(encodings.bytes(), budget)
 }
 
 fn lz4(bytes: &[u8], budget: &mut Budget) -> Result<Vec<u8>> {

@@ -6,5 +6,5 @@ mod set;
 #[cfg(feature = "parallel")]
 mod shared;
 
-pub(crate) use encoding::{decode, encode};
+pub(crate) use encoding::{Encodings, decode};
 pub use set::Compressed;

@@ -8,44 +8,53 @@
 //! half. So the parts of a state that never change cost nothing.
 
 use alloc::vec::Vec;
+use core::mem::replace;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::store::{Account, Budget, Interner, ShortHash, bytes_of, is_due_to_grow};
 
 /// A part's number plus one, with this bit if it is a pair. Zero is no part.
 type Id = u32;
 const PAIR: Id = 1 << 31;
 
+const RECENT_BITS: u32 = 11;
+
+/// 2⁶⁴ over the golden ratio, for Fibonacci hashing.
+const SCRAMBLE: u64 = 0x9e37_79b9_7f4a_7c15;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Parts {
     /// A word below its position, or the ids of the two halves of a pair.
     table: Interner<u64>,
-    /// The words of the first string.
-    base: Vec<u32>,
-    /// The part last seen at each place in the tree, and its id. Most of a string is as in the last.
+    /// The parts last looked up and their ids, by hash. Most lookups are for a few parts, which in the
+    /// table would each be in a cache line of its own.
     recent: Vec<(u64, Id)>,
-    /// One level of the tree, each subtree as an id or a pair that has not been numbered yet.
-    level: Vec<u64>,
+    /// The words of the first string, and of the last.
+    base: Vec<u32>,
+    last: Vec<u32>,
+    /// The tree of the last string, laid out as a binary heap with a leaf for each word. Most of the
+    /// next string's is the same. A subtree is an id, or a pair that has not been numbered.
+    tree: Vec<u64>,
+    /// The nodes of one level that have changed, ascending.
+    changed: Vec<usize>,
 }
 
 fn hash(part: &u64) -> ShortHash {
-    ShortHash::new(part.wrapping_mul(0x9e37_79b9_7f4a_7c15))
+    ShortHash::new(part.wrapping_mul(SCRAMBLE))
 }
 
-/// The length of a string and then its bytes, four at a time.
-fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {
-    let (whole, rest) = bytes.as_chunks();
-    let last = rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
-    [bytes.len() as u32]
-        .into_iter()
-        .chain(whole.iter().map(|&it| u32::from_le_bytes(it)))
-        .chain([last])
+#[inline(never)]
+fn intern(table: &mut Interner<u64>, part: u64, budget: &mut Budget) -> Result<Id> {
+    table.reserve(1, budget, hash)?;
+    let found = table.find(hash(&part), |&known| known == part);
+    Ok(found.or_else(|vacancy| table.add(vacancy, part, budget))? + 1)
 }
 
 impl Parts {
     /// The bytes held.
     pub(crate) fn bytes(&self) -> usize {
-        self.table.bytes() + bytes_of(&self.base) + bytes_of(&self.recent) + bytes_of(&self.level)
+        let words = bytes_of(&self.base) + bytes_of(&self.last) + bytes_of(&self.recent);
+        self.table.bytes() + words + bytes_of(&self.tree) + bytes_of(&self.changed)
     }
 
     pub(crate) fn grow_ahead(&mut self, account: &mut dyn Account) -> Result<()> {
@@ -56,63 +65,104 @@ impl Parts {
 
     /// The root of `bytes`. Strings have the same root only if they are equal.
     pub(crate) fn root(&mut self, bytes: &[u8], budget: &mut Budget) -> Result<u64> {
-        let mut len = bytes.len() / 4 + 2;
-        if len > self.level.len() {
-            self.make_room(bytes, len, budget)?;
+        if bytes.len() / 4 + 2 > self.base.len() {
+            self.make_room(bytes, budget)?;
         }
-        self.table.reserve(2 * len, budget, hash)?;
-        let Self { table, base, recent, level } = self;
-        let mut number = |place: usize, part: u64| -> Result<Id> {
-            if recent[place].0 != part {
-                let found = table.find(hash(&part), |&known| known == part);
-                let number = found.or_else(|vacancy| table.add(vacancy, part, budget))?;
-                recent[place] = (part, number + 1);
-            }
-            Ok(recent[place].1)
-        };
+        self.note_changes(bytes);
+        let root = self.renew_tree(budget);
+        if root.is_err() {
+            self.forget_last();
+        }
+        root
+    }
 
-        words(bytes).enumerate().try_for_each(|(position, word)| {
-            level[position] = match word ^ base[position] {
+    /// Makes `bytes` the last string, and lists the leaves at which that differs from the one before.
+    /// The words of a string are its length, its bytes four at a time, and then those of the base.
+    fn note_changes(&mut self, bytes: &[u8]) {
+        let Self { base, last, changed, .. } = self;
+        let (whole, rest) = bytes.as_chunks::<4>();
+        let (leaves, end) = (base.len(), whole.len() + 2);
+        let old_end = last[0] as usize / 4 + 2;
+        changed.clear();
+        let mut note = |position: usize, word: u32| {
+            if replace(&mut last[position], word) != word {
+                changed.push(leaves + position);
+            }
+        };
+        note(0, bytes.len() as u32);
+        (1..).zip(whole).for_each(|(position, &word)| note(position, u32::from_le_bytes(word)));
+        note(end - 1, rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
+        (end..old_end).for_each(|position| note(position, base[position]));
+    }
+
+    /// Works out again the subtrees above the leaves that have changed.
+    fn renew_tree(&mut self, budget: &mut Budget) -> Result<u64> {
+        let Self { table, recent, base, last, tree, changed } = self;
+        let mut number = |part: u64| -> Result<Id> {
+            let cached = &mut recent[(part.wrapping_mul(SCRAMBLE) >> (64 - RECENT_BITS)) as usize];
+            if cached.0 != part {
+                *cached = (part, intern(table, part, budget)?);
+            }
+            Ok(cached.1)
+        };
+        for &leaf in &*changed {
+            let position = leaf - base.len();
+            tree[leaf] = match last[position] ^ base[position] {
                 0 => 0,
-                change => number(position, (position as u64) << 32 | u64::from(change))?.into(),
+                change => number((position as u64) << 32 | u64::from(change))?.into(),
             };
-            Ok(())
-        })?;
-        let mut first_place = 0;
-        while len > 1 {
-            for n in 0..len / 2 {
-                let mut id_of = |n: usize| match Id::try_from(level[n]) {
-                    Ok(id) => Ok(id),
-                    Err(_) => number(first_place + n, level[n]).map(|id| id | PAIR),
-                };
-                level[n] = match (level[2 * n], level[2 * n + 1]) {
-                    (0, only) | (only, 0) => only,
-                    _ => u64::from(id_of(2 * n)?) << 32 | u64::from(id_of(2 * n + 1)?),
+        }
+        while changed.first().is_some_and(|&node| node > 1) {
+            changed.iter_mut().for_each(|node| *node /= 2);
+            changed.dedup();
+            for &node in &*changed {
+                let halves = &mut tree[2 * node..][..2];
+                tree[node] = if halves[0] == 0 || halves[1] == 0 {
+                    halves[0] | halves[1]
+                } else {
+                    for half in halves.iter_mut().filter(|half| **half >> 32 != 0) {
+                        *half = (number(*half)? | PAIR).into();
+                    }
+                    halves[0] << 32 | halves[1]
                 };
             }
-            level[len / 2] = level[len - 1];
-            (first_place, len) = (first_place + len, len.div_ceil(2));
         }
-        Ok(level[0])
+        // The root is a pair that is not numbered, even if it was numbered as part of another string.
+        Ok(match tree[1] {
+            id if id >> 31 == 1 => table.items()[(id as Id & !PAIR) as usize - 1],
+            root => root,
+        })
+    }
+
+    /// Makes the base the last string. Its tree is empty.
+    fn forget_last(&mut self) {
+        self.last.clone_from(&self.base);
+        self.tree.fill(0);
     }
 
     #[cold]
-    fn make_room(&mut self, bytes: &[u8], len: usize, budget: &mut Budget) -> Result<()> {
+    fn make_room(&mut self, bytes: &[u8], budget: &mut Budget) -> Result<()> {
         if u32::try_from(bytes.len()).is_err() {
-            return Err(crate::Error::invalid("`Compressed` takes states of less than 4 GiB"));
+            return Err(Error::invalid("`Compressed` takes states of less than 4 GiB"));
         }
-        // Halving a level rounds up, which adds at most one place for each of 32 levels.
-        let (more, places) = (len - self.level.len(), 2 * len + 32);
-        budget.reserve(&mut self.base, more)?;
-        budget.reserve(&mut self.level, more)?;
-        let more_places = places - self.recent.len();
-        budget.reserve(&mut self.recent, more_places)?;
-        if self.base.is_empty() {
-            self.base.extend(words(bytes));
+        let (is_first, leaves) = (self.base.is_empty(), (bytes.len() / 4 + 2).next_power_of_two());
+        let more = leaves - self.base.len();
+        if self.recent.is_empty() {
+            self.recent = budget.filled((0, 0), 1 << RECENT_BITS)?;
         }
-        self.base.resize(len, 0);
-        self.level.resize(len, 0);
-        self.recent.resize(places, (0, 0));
+        self.changed.clear();
+        budget.reserve_exact(&mut self.changed, leaves)?;
+        budget.reserve_exact(&mut self.tree, 2 * more)?;
+        budget.reserve_exact(&mut self.last, more)?;
+        budget.reserve_exact(&mut self.base, more)?;
+        self.tree.resize(2 * leaves, 0);
+        self.last.resize(leaves, 0);
+        self.base.resize(leaves, 0);
+        if is_first {
+            self.note_changes(bytes);
+            self.base.clone_from(&self.last);
+        }
+        self.forget_last();
         Ok(())
     }
 

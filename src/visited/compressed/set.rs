@@ -149,7 +149,7 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> VisitedSet<S> for Compr
 
     /// Small batches keep the whole states that wait in them few, and in cache.
     fn batch_size(&self) -> usize {
-        batch_size_for(self.roots.bytes()).min(64)
+        batch_size_for(self.roots.bytes()).min(16)
     }
 
     fn insert_batch(&mut self, _: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {

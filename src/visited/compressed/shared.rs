@@ -60,14 +60,14 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Share<S> for Compressed
         batch.budget.reserve(roots, batch.states.len())?;
         for states in batch.states.chunks(TURN) {
             let mut ends = [0; TURN + 1];
-            encoder.bytes.clear();
+            encoder.encodings.clear();
             for (state, end) in states.iter().zip(&mut ends[1..]) {
                 encoder.push(state)?;
-                *end = encoder.bytes.len();
+                *end = encoder.encodings.bytes().len();
             }
             let (parts, budget) = &mut *shared.parts();
             for ends in ends[..=states.len()].windows(2) {
-                roots.push(parts.root(&encoder.bytes[ends[0]..ends[1]], budget)?);
+                roots.push(parts.root(&encoder.encodings.bytes()[ends[0]..ends[1]], budget)?);
             }
         }
         shared.roots.insert(groups, batch, |n| Ok(spread(roots[n])))
