@@ -30,6 +30,12 @@ impl ShortHash {
     pub(crate) fn new(hash: u64) -> Self {
         Self(((hash ^ hash >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as u32)
     }
+
+    /// For a hash from this crate's own hasher.
+    #[inline(always)]
+    pub(crate) fn of_mixed(hash: u64) -> Self {
+        Self((hash ^ hash >> 32) as u32)
+    }
 }
 
 /// The empty slot where an item belongs, until the table next changes.

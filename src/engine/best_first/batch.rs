@@ -16,7 +16,14 @@ use crate::error::Result;
 use crate::space::{Weighted, each_move};
 use crate::store::{Node, ShortHash};
 
-const MAX_BATCH: usize = 32;
+/// With fewer nodes than this waiting, what a search looks up is in cache, and batches only cost time.
+const WIDE: u64 = 2048;
+
+/// With estimates, a batch may waste a few expansions at each step of a dive to the goal, so it has only one node for
+/// each this many that wait.
+const WAITING_FOR_EACH: u64 = 512;
+
+const MAX_BATCH: u64 = 32;
 
 /// The candidates that are sifted at a time.
 const RUN: usize = 128;
@@ -27,7 +34,7 @@ const FEW: usize = 12;
 impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
     BestFirstSearch<'_, S, I, V, G>
 {
-    /// A [`step`](Self::step), or in a large search several at once. It stops short of `until`
+    /// A [`step`](Self::step), or in a wide search several at once. It stops short of `until`
     /// expansions and of their limit.
     #[inline(always)]
     pub(super) fn stride(
@@ -35,15 +42,14 @@ impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
         goal: &mut impl FnMut(&S::State, S::Cost) -> bool,
         until: u64,
     ) -> Result<Status> {
-        // With estimates a batch may waste a few expansions at each step of the dive to the goal, so it
-        // grows more slowly.
-        let size = self.work.nodes.tree.len() / if G::ESTIMATES { 8192 } else { 4096 };
-        if size < 2 {
+        let waiting = self.meter.stats.states.saturating_sub(self.meter.stats.expansions);
+        if waiting < WIDE && self.work.candidates.is_empty() {
             return self.step(goal, &mut NoLog);
         }
+        let size = if G::ESTIMATES { waiting / WAITING_FOR_EACH } else { MAX_BATCH };
         let allowed =
             self.meter.limits.expansions.min(until).saturating_sub(self.meter.stats.expansions);
-        self.step_in_batch(goal, allowed.clamp(1, size.min(MAX_BATCH) as u64))
+        self.step_in_batch(goal, allowed.clamp(1, size.clamp(1, MAX_BATCH)))
     }
 
     /// Expands up to `most` nodes, of which no successor of one can come before another.
@@ -151,7 +157,7 @@ impl<N: Eq + Hash, X: Encoded<Item = N>, A, C: Cost> Workspace<N, X, A, C> {
         meter: &mut Meter,
     ) -> Result<()> {
         if const { !RANKED } {
-            self.nodes.tree.reserve(self.candidates.len(), meter)?;
+            self.nodes.tree.reserve(self.candidates.len() + 1, meter)?;
         }
         self.sift_candidates::<RANKED>();
         let (known, budget) = (self.nodes.tree.len(), &mut meter.budget);

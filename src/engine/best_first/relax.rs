@@ -37,7 +37,7 @@ impl<N: Eq + Hash, X: Encoded<Item = N>, A, C: Cost> Workspace<N, X, A, C> {
         meter: &mut Meter,
     ) -> Result<()> {
         let (is_ranked, nodes) = (self.nodes.ranks.count > 0, &mut self.nodes);
-        nodes.tree.reserve(usize::from(!is_ranked), meter)?;
+        nodes.tree.reserve(if is_ranked { 0 } else { 2 }, meter)?;
         let Err(vacancy) = nodes.find(&start, is_ranked)? else { return Ok(()) };
         meter.count_state()?;
         let estimate = valid_estimate(guide.estimate(start.encoded.state()))?;
@@ -47,7 +47,8 @@ impl<N: Eq + Hash, X: Encoded<Item = N>, A, C: Cost> Workspace<N, X, A, C> {
 }
 
 impl<N: Eq + Hash, A, C: Cost> Nodes<N, A, C> {
-    /// Keeps a successor if it is new or cheaper than before. The table must have room.
+    /// Keeps a successor if it is new or cheaper than before. The table must have room, which
+    /// this keeps.
     #[inline(always)]
     pub(super) fn relax<X: Encoded<Item = N>, G: Guide<X::State, C>>(
         &mut self,
@@ -90,6 +91,8 @@ impl<N: Eq + Hash, A, C: Cost> Nodes<N, A, C> {
         let node = self.tree.add((state.encoded.into_item(), vacancy), link, cost, budget)?;
         if is_ranked {
             self.ranks.set(state.place, node);
+        } else {
+            self.tree.reserve(1, budget)?;
         }
         Ok(node)
     }

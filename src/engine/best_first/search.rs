@@ -64,7 +64,7 @@ impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
         // Growing a table now, and not half way through the node, lets a limit stop it.
         format.grow_ahead(meter)?;
         if const { !I::RANKED } {
-            work.nodes.tree.reserve(1 + known / 256, *meter)?;
+            work.nodes.tree.reserve(2 + known / 256, *meter)?;
         }
         meter.count_expansion()?;
         work.nodes.close(from);
@@ -80,9 +80,6 @@ impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
                     return work.lose(to, (so_far, step), guide, budget);
                 };
                 let candidate = Candidate { to, from, action: V::keep(action), cost };
-                if const { !I::RANKED } {
-                    work.nodes.tree.reserve(1, budget)?;
-                }
                 work.nodes.relax(candidate, I::RANKED, guide, log, budget)
             },
         )?;

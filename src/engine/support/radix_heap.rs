@@ -8,6 +8,7 @@
 use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
+use core::hint::select_unpredictable;
 use core::mem::{replace, take};
 use core::ops::Range;
 
@@ -18,9 +19,11 @@ const DIGIT_BITS: u32 = 6;
 const DIGITS: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
 const RADIX: usize = 1 << DIGIT_BITS;
 
-/// A bucket is a list of chunks of this many entries, so that it is read in runs. A bucket of one
-/// chunk is quicker to sort than to spread.
+/// A bucket is a list of chunks of this many entries, so that it is read in runs.
 const CHUNK: u32 = 16;
+
+/// A bucket of up to this many entries is quicker to sort than to spread.
+const SMALL_BUCKET: usize = 96;
 
 /// How far into the front a push looks for its place.
 const NEAR_THE_TOP: usize = 48;
@@ -126,25 +129,19 @@ impl RadixHeap {
         let digit = ((entry.key ^ self.floor) | 1).ilog2() / DIGIT_BITS;
         let value = (entry.key >> (digit * DIGIT_BITS)) as usize % RADIX;
         let bucket = digit as usize * RADIX + value;
-        let mut end = self.ends.get(bucket).copied().unwrap_or(0);
-        if end.is_multiple_of(CHUNK) {
-            end = self.add_chunk(end, budget)?;
-            self.occupied[digit as usize] |= 1 << value;
-        }
-        self.chunks[end as usize] = entry;
-        self.ends[bucket] = end + 1;
-        Ok(())
-    }
-
-    /// Links a chunk to the entries that end at `earlier`, and gives the place of its first entry.
-    #[inline]
-    fn add_chunk(&mut self, earlier: u32, budget: &mut Budget) -> Result<u32> {
         if self.free == 0 {
             self.allocate_chunk(budget)?;
         }
-        let start = self.free - CHUNK;
-        self.free = replace(&mut self.chunks[start as usize].node, earlier);
-        Ok(start + 1)
+        // Whether the bucket needs another chunk cannot be predicted, so this takes no branch on it.
+        let (end, spare) = (self.ends[bucket], self.free - CHUNK);
+        let (is_full, link) = (end.is_multiple_of(CHUNK), &mut self.chunks[spare as usize].node);
+        self.free = select_unpredictable(is_full, *link, self.free);
+        *link = select_unpredictable(is_full, end, *link);
+        let place = select_unpredictable(is_full, spare + 1, end);
+        self.chunks[place as usize] = entry;
+        self.ends[bucket] = place + 1;
+        self.occupied[digit as usize] |= 1 << value;
+        Ok(())
     }
 
     #[inline(never)]
@@ -216,10 +213,14 @@ impl RadixHeap {
             (entries, earlier) = self.free_chunk(earlier);
         }
         // The keys in a bucket of the lowest digit are all equal.
-        if bucket >= RADIX {
+        if bucket >= RADIX && self.front.len() > SMALL_BUCKET {
             self.keep_only_the_least(budget)?;
         }
-        self.front.sort_unstable_by_key(|entry| Reverse(entry.tie));
+        if self.front.iter().all(|entry| entry.tie == 0) {
+            self.front.sort_unstable_by_key(|entry| Reverse(entry.key));
+        } else {
+            self.front.sort_unstable_by_key(|entry| Reverse(entry.rank()));
+        }
         self.floor = self.front[0].key;
         Ok(())
     }
