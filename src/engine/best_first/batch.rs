@@ -1,4 +1,8 @@
 //! Expanding several nodes before relaxing their successors, so that cache misses overlap.
+//!
+//! A batch has three phases: *gather* the successors as candidates and prefetch their slots, *sift* out
+//! those that are already known at no greater cost, and relax the rest. Gathering is
+//! [`BestFirstSearch::step`] with its relaxing put off, so a change to one belongs in both.
 
 use core::hash::Hash;
 use core::mem::needs_drop;
@@ -19,13 +23,14 @@ use crate::store::{Node, ShortHash};
 /// With fewer nodes than this waiting, what a search looks up is in cache, and batches only cost time.
 const WIDE: u64 = 2048;
 
-/// With estimates, a batch may waste a few expansions at each step of a dive to the goal, so it has only one node for
-/// each this many that wait.
+/// With estimates, a batch takes one node for every this many that wait. A* often heads straight for
+/// the goal through nodes of equal priority, and then the other nodes of each batch are wasted work.
 const WAITING_FOR_EACH: u64 = 512;
 
+/// The most nodes in a batch.
 const MAX_BATCH: u64 = 32;
 
-/// The candidates that are sifted at a time.
+/// How many candidates are sifted at a time. An offset among them must fit in a byte.
 const RUN: usize = 128;
 
 /// Fewer candidates than this are not worth sifting.
@@ -34,8 +39,8 @@ const FEW: usize = 12;
 impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
     BestFirstSearch<'_, S, I, V, G>
 {
-    /// A [`step`](Self::step), or in a wide search several at once. It stops short of `until`
-    /// expansions and of their limit.
+    /// A [`step`](Self::step), or in a wide search several at once. A batch is cut so that the
+    /// count of expansions passes neither `until` nor its limit, but it has at least one node.
     #[inline(always)]
     pub(super) fn stride(
         &mut self,
@@ -52,7 +57,8 @@ impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
         self.step_in_batch(goal, allowed.clamp(1, size.clamp(1, MAX_BATCH)))
     }
 
-    /// Expands up to `most` nodes, of which no successor of one can come before another.
+    /// Expands up to `most` nodes, and then relaxes their successors. The batch ends before a node
+    /// whose key is above `last_key`, since a successor that is not yet queued might come first.
     #[inline(never)]
     fn step_in_batch(
         &mut self,
@@ -71,15 +77,15 @@ impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
             let Some(cheapest) = self.gather_unless_goal(node, goal)? else {
                 return Ok(Status::AtGoal(node));
             };
-            // Before its estimate is known, all that can be said of a successor is that it should not
-            // come before its parent.
+            // Without estimates a successor's key is that of its cost. With them it is unknown until
+            // relaxing, but a consistent heuristic puts it no lower than its parent's.
             last_key = last_key.min(if G::ESTIMATES { key.unwrap_or(0) } else { cheapest });
         }
         self.relax_candidates().map(|()| Status::Searching)
     }
 
-    /// Closes a node and makes its successors candidates, unless it is a goal. Gives the least key of
-    /// their costs.
+    /// Closes a node and makes its successors candidates, and gives the least radix key of their
+    /// costs. If the node is a goal, it stays open and this gives `None`.
     #[inline(always)]
     fn gather_unless_goal(
         &mut self,
@@ -147,9 +153,10 @@ impl<N, A, C: Cost> Nodes<N, A, C> {
     }
 }
 
-/// This does not depend on the type of the space, so searches share it.
+/// These methods are not generic over the space, so spaces with the same types share their code.
 impl<N: Eq + Hash, X: Encoded<Item = N>, A, C: Cost> Workspace<N, X, A, C> {
-    /// A time limit or a cancel leaves the candidates all relaxed or all waiting.
+    /// Sifts and relaxes the candidates. A time limit or a cancel can stop it only before the first or
+    /// after the last, so a resumed search loses none.
     #[inline(never)]
     fn relax_candidates<const RANKED: bool, G: Guide<X::State, C>>(
         &mut self,
@@ -169,8 +176,8 @@ impl<N: Eq + Hash, X: Encoded<Item = N>, A, C: Cost> Workspace<N, X, A, C> {
 
     /// Drops most of the candidates whose states are known at no greater cost.
     ///
-    /// Which those are cannot be predicted, so this takes no branch on it. The processor then loads many
-    /// nodes at once, and relaxing is left with the candidates that it will keep.
+    /// The processor cannot predict which those are, so the test has no branch and many nodes load at
+    /// once. Each candidate is compared with one guessed node. A wrong guess only leaves it to `relax`.
     #[inline(always)]
     fn sift_candidates<const RANKED: bool>(&mut self) {
         let Self { nodes: Nodes { tree, ranks, .. }, candidates, .. } = self;

@@ -1,12 +1,17 @@
 //! Best-first search. Dijkstra's algorithm is A* with no estimate.
 //!
-//! The textbook loop is in [`search`], which takes nodes and generates successors, and in [`relax`],
-//! which files them. [`policy`] gives their order, and [`questions`] drives the loop. [`batch`] is
-//! its tuning. [`dijkstra`] and
-//! [`astar`] are the public types.
+//! The textbook loop is in [`search`], which takes a node and generates its successors, and in
+//! [`relax`], which keeps those that are new or cheaper. [`batch`] does the same for several nodes at
+//! once when many are waiting. [`policy`] gives the order of nodes, and [`questions`] drives the loop.
 //!
-//! [`workspace`] is the memory of a search, [`lookup`] the way to find a node in it, and [`format`]
-//! what a node holds.
+//! [`dijkstra`] and [`astar`] are the public types, and share [`setup`] and [`options`]. [`iter`],
+//! [`improving`], [`yen`], [`landmarks`] and [`cost_table`] each add one question. [`bidirectional`]
+//! is an engine of its own.
+//!
+//! [`workspace`] is the memory of a search, which [`scratch`] keeps between engines. [`lookup`] is the
+//! way to find a node in it, [`mod@format`] and [`sets`] say what a node holds, and [`mod@path`] builds
+//! the path to one. Questions that search one graph many times use [`explicit_graph`] and [`labels`],
+//! and Yen's algorithm keeps its paths in a [`prefix_tree`].
 
 mod astar;
 mod batch;

@@ -1,6 +1,6 @@
 //! The second half of the textbook loop: keeping each successor that is new or cheaper than before.
 //!
-//! This code does not depend on the type of the space, so searches share it.
+//! Nothing here is generic over the space, so spaces with the same types share this code.
 
 use core::hash::Hash;
 
@@ -13,7 +13,7 @@ use crate::engine::support::meter::Meter;
 use crate::error::Result;
 use crate::store::{Budget, Node, Vacancy};
 
-/// Is shown each move that is as good as any to its target so far.
+/// Records each move that reaches its target at the least cost so far, ties included.
 pub(super) trait MoveLog<A, C> {
     fn note(&mut self, ends: (Node, Node), action: &A, cost: C, budget: &mut Budget) -> Result<()>;
 }
@@ -47,8 +47,8 @@ impl<N: Eq + Hash, X: Encoded<Item = N>, A, C: Cost> Workspace<N, X, A, C> {
 }
 
 impl<N: Eq + Hash, A, C: Cost> Nodes<N, A, C> {
-    /// Keeps a successor if it is new or cheaper than before. The table must have room, which
-    /// this keeps.
+    /// Keeps a successor if it is new or cheaper than before. The hash table must have room for one
+    /// more node, and has again afterwards.
     #[inline(always)]
     pub(super) fn relax<X: Encoded<Item = N>, G: Guide<X::State, C>>(
         &mut self,
@@ -110,7 +110,7 @@ impl<N: Eq + Hash, A, C: Cost> Nodes<N, A, C> {
         Ok(was_closed)
     }
 
-    /// Queues a node, if it is promising.
+    /// Queues a node, unless its estimate shows that it cannot lead to a path that is wanted.
     #[inline(always)]
     pub(super) fn open<T, G: Guide<T, C>>(
         &mut self,

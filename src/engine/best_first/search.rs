@@ -23,7 +23,7 @@ pub(super) type WorkspaceOf<S, V> = Workspace<
     <S as Weighted>::Cost,
 >;
 
-/// A workspace, with all that it takes to move its search on.
+/// A running search: a workspace, and what it borrows for the length of one call.
 pub(super) struct BestFirstSearch<'a, S: Weighted, I, V: NodeFormat<S>, G> {
     pub(super) space: &'a S,
     pub(super) work: &'a mut WorkspaceOf<S, V>,
@@ -44,10 +44,10 @@ pub(super) enum Status {
 impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
     BestFirstSearch<'_, S, I, V, G>
 {
-    /// Expands the most promising node, unless `goal` says so of its state and its cost.
+    /// Expands the most promising node, unless `goal` accepts its state and its cost.
     ///
-    /// Limits are checked before it is closed, so after a limit on time or on a count, or a cancel,
-    /// the search can go on.
+    /// A limit on time or on a count, or a cancel, stops it before the node is closed or after all its
+    /// successors are relaxed, so the search can be resumed.
     #[inline(always)]
     pub(super) fn step(
         &mut self,
@@ -96,8 +96,9 @@ impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
     #[inline(always)]
     pub(super) fn peek_within(&mut self, last_key: u64) -> Result<Option<(Node, Option<u64>)>> {
         let top = self.work.nodes.peek(last_key, &mut self.meter.budget)?;
-        // With no estimates nodes come in order of cost, so a lost path that is cheaper than this one
-        // can no longer be made up for. With them, only the end of the search tells.
+        // A path whose cost overflowed was set aside by `lose`. Without estimates nodes come in order of
+        // cost, so whether it matters is known once they pass it. With estimates that is checked when
+        // the search ends.
         if let Some((node, _)) = top.filter(|_| !G::ESTIMATES) {
             self.work.rule_out_overflow(Some(self.work.nodes.tree.at(node).cost))?;
         }
@@ -114,7 +115,7 @@ impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
         })
     }
 
-    /// Works out where a state is to be looked for.
+    /// Pairs a state with its rank or its short hash, by which its node is found.
     #[inline(always)]
     pub(super) fn locate(
         space: &S,
