@@ -65,6 +65,7 @@ impl<C: ScalarCost> Landmarks<C> {
     /// assert_eq!([1, 5, 9].map(|n| estimate(&n)), [12, 0, 4]);
     /// # Ok::<(), state_space_search::Error>(())
     /// ```
+    #[must_use = "this makes a heuristic, and does not change the landmarks"]
     pub fn towards<'a, S: Rank>(
         &'a self,
         space: &'a S,

@@ -58,11 +58,13 @@ impl<T, A> Verification<T, A> {
     }
 
     /// Whether every property is proved.
+    #[must_use = "this reports a failure, and does not panic on one"]
     pub fn holds(&self) -> bool {
         self.findings.iter().all(|finding| self.judge(finding) == Verdict::Holds)
     }
 
     /// The verdict on the property with this name, or `None` if there is no such property.
+    #[must_use]
     pub fn verdict(&self, name: &str) -> Option<Verdict> {
         self.finding(name).map(|finding| self.judge(finding))
     }

@@ -23,6 +23,7 @@ pub(super) type CellSet = u16;
 
 /// The placements of a few patterns. It is one space so that one search, under one set of limits,
 /// builds all their tables.
+#[derive(Clone)]
 pub(super) struct PatternSpace {
     columns: u32,
     cells: u32,
@@ -37,6 +38,7 @@ pub(super) struct PatternSpace {
     stride: u32,
 }
 
+#[derive(Clone)]
 pub(super) struct Pattern {
     tiles: CellSet,
     /// Where its placements begin among those of all patterns.

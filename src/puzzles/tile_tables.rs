@@ -29,6 +29,7 @@ const LOOKUPS: usize = 2 * GROUPS;
 /// assert_eq!(ida.find(|&board| board == tiles.solved())?.unwrap().len(), 31);
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct TileTables {
     space: PatternSpace,
     costs: CostTable,

@@ -3,12 +3,14 @@
 use std::fmt::Debug;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
-use state_space_search::puzzles::{Hanoi, Towers};
+use state_space_search::puzzles::{Hanoi, TileTables, Towers};
 use state_space_search::visited::{BitSet, Bloom, ByKey, Canonical, Fingerprints, Hashed, Packed};
 use state_space_search::*;
 
 const fn shareable<T: Send + Sync + Unpin + Debug>() {}
 const fn value<T: Send + Sync + Unpin + Debug + Clone + UnwindSafe + RefUnwindSafe + 'static>() {}
+
+const fn debuggable<T: Debug>() {}
 
 type Heuristic = fn(&Towers) -> u32;
 
@@ -16,6 +18,10 @@ type Heuristic = fn(&Towers) -> u32;
 const _: () = {
     value::<(Error, ErrorKind, Limits, CancelToken, Stats, Census, Visit<u8>, DistanceTable)>();
     value::<Scratch<u8, u8, u8>>();
+    value::<(CostTable, Landmarks<f64>, TileTables, Cycle<u8, u8>, Verification<u8, u8>, Verdict)>(
+    );
+    value::<(WithCosts<Hanoi, fn()>, FilterMoves<Hanoi, fn()>, AsUndirected<Hanoi>)>();
+    value::<Within<Hanoi, (u8, [bool; 2])>>();
     value::<(Path<u8, u8>, Distances<u8, u8>, AllPaths<u8, u8>, StateGraph<u8, u8>)>();
     value::<(
         Hashed<u8>,
@@ -37,6 +43,12 @@ const _: () = {
         Reached<u8>,
         Diagram<u8, u8>,
     )>();
+    shareable::<(Beam<Hanoi, Heuristic>, BranchAndBound<Hanoi, Heuristic>)>();
+    shareable::<(BidirectionalDijkstra<Hanoi>, Properties<u8>)>();
+    // It holds the caller's goal and heuristic, which need not be `Send`.
+    debuggable::<Improving<u8, u8, u8>>();
+    #[cfg(feature = "serde")]
+    value::<visited::Compressed>();
     #[cfg(feature = "std")]
     value::<compare::Report>();
     #[cfg(feature = "parallel")]
