@@ -29,10 +29,10 @@ use core::time::Duration;
 use crate::stopwatch::Stopwatch;
 use crate::{Bfs, Census, Error, ErrorKind, Limits, Result, StateSpace, Stats, VisitedSet};
 
-type Progress<'p> = &'p mut dyn FnMut(&Stats);
+type OnProgress<'p> = &'p mut dyn FnMut(&Stats);
 
 /// A census with one set, compiled for that set so that it is timed at full speed.
-type Trial<'a> = Box<dyn FnOnce(String, Limits, Progress) -> Row + 'a>;
+type Trial<'a> = Box<dyn FnOnce(String, Limits, OnProgress) -> Row + 'a>;
 
 /// A list of named visited sets, to be timed on a census of one space.
 #[must_use = "a comparison does nothing until it is run"]
@@ -51,7 +51,7 @@ impl<'a, S: StateSpace> Comparison<'a, S> {
     /// Adds a set. Each is dropped before the next is tried.
     pub fn set(mut self, name: impl Into<String>, set: impl VisitedSet<S> + 'a) -> Self {
         let space = self.space;
-        let trial = move |name, limits, progress: Progress| {
+        let trial = move |name, limits, progress: OnProgress| {
             let (exact, classes) = (set.is_exact(), set.counts_classes());
             let mut bfs = Bfs::new(space).visited(set).limits(limits).on_progress(progress);
             let start = Stopwatch::start();

@@ -78,13 +78,13 @@ impl<T: Debug, A: Debug> StateGraph<T, A> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn write_dot(&self, mut out: impl Write) -> fmt::Result {
-        write_dot(&mut DebugDrawing { graph: self, label: Label::default() }, &mut out)
+        write_dot(&mut DebugDrawing { graph: self, label: LabelBuffer::default() }, &mut out)
     }
 
     /// Writes what [`to_mermaid`](Self::to_mermaid) returns, in the manner of
     /// [`write_dot`](Self::write_dot).
     pub fn write_mermaid(&self, mut out: impl Write) -> fmt::Result {
-        write_mermaid(&mut DebugDrawing { graph: self, label: Label::default() }, &mut out)
+        write_mermaid(&mut DebugDrawing { graph: self, label: LabelBuffer::default() }, &mut out)
     }
 }
 
@@ -97,7 +97,7 @@ fn text(write: impl FnOnce(&mut String) -> fmt::Result) -> String {
 /// A graph labelled by `Debug`, with nothing marked.
 struct DebugDrawing<'g, T, A> {
     graph: &'g StateGraph<T, A>,
-    label: Label,
+    label: LabelBuffer,
 }
 
 impl<T: Debug, A: Debug> Drawing for DebugDrawing<'_, T, A> {
@@ -122,9 +122,9 @@ impl<T: Debug, A: Debug> Drawing for DebugDrawing<'_, T, A> {
 
 /// Room for one label. It fails where a `String` would abort.
 #[derive(Default)]
-struct Label(String);
+struct LabelBuffer(String);
 
-impl Label {
+impl LabelBuffer {
     fn set(&mut self, value: &dyn Debug) -> Result<&str, fmt::Error> {
         self.0.clear();
         write!(self, "{value:?}")?;
@@ -132,7 +132,7 @@ impl Label {
     }
 }
 
-impl Write for Label {
+impl Write for LabelBuffer {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.0.try_reserve(text.len()).map_err(|_| fmt::Error)?;
         self.0.write_str(text)

@@ -131,7 +131,7 @@ impl<S: StateSpace, U, V: VisitedSet<S>, P: FnMut(&Stats)> BranchAndBound<'_, S,
 }
 
 /// A state, and the action that leads to it unless it is a start.
-type Step<T, A> = (Option<A>, T);
+type Arrival<T, A> = (Option<A>, T);
 
 #[inline(never)]
 fn search<S: StateSpace, Score: PartialOrd>(
@@ -215,11 +215,11 @@ fn incomparable() -> Error {
 /// The current path and the best one. What they share is held once, so a better score copies no path.
 struct Branches<T, A> {
     /// The current path, and past its end steps that wait to be overwritten.
-    current: Vec<Step<T, A>>,
+    current: Vec<Arrival<T, A>>,
     /// How many steps of `current` begin the best path.
     shared: usize,
     /// The rest of the best path, last step first.
-    best_tail: Vec<Step<T, A>>,
+    best_tail: Vec<Arrival<T, A>>,
 }
 
 impl<T: Clone, A: Clone> Branches<T, A> {
@@ -231,7 +231,7 @@ impl<T: Clone, A: Clone> Branches<T, A> {
     #[inline(always)]
     fn enter<S: StateSpace>(
         &mut self,
-        step: Step<T, A>,
+        step: Arrival<T, A>,
         depth: usize,
         set: &mut impl VisitedSet<S>,
         meter: &mut Meter,
@@ -253,7 +253,7 @@ impl<T: Clone, A: Clone> Branches<T, A> {
             self.shared = depth;
         }
         self.current.truncate(depth);
-        budget.note_kept::<Step<T, A>>()?;
+        budget.note_kept::<Arrival<T, A>>()?;
         budget.reserve(&mut self.current, 1)
     }
 
@@ -261,7 +261,7 @@ impl<T: Clone, A: Clone> Branches<T, A> {
     #[cold]
     fn enter_best<S: StateSpace>(
         &mut self,
-        step: Step<T, A>,
+        step: Arrival<T, A>,
         depth: usize,
         set: &mut impl VisitedSet<S>,
         meter: &mut Meter,
@@ -282,7 +282,7 @@ impl<T: Clone, A: Clone> Branches<T, A> {
 }
 
 /// The set of [`BranchAndBound::as_tree`], to which every state is new.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct NoSet;
 
 impl<S: StateSpace> VisitedSet<S> for NoSet {

@@ -19,7 +19,7 @@ pub(crate) struct Blocks<T> {
 /// A position in a [`Blocks`]. The default is its beginning.
 #[cfg(feature = "cluster")]
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Place {
+pub(crate) struct BlockPosition {
     block: usize,
     offset: usize,
 }
@@ -101,12 +101,12 @@ impl<T> Blocks<T> {
     /// The item at `place`, which moves on. Items pushed after a `None` will still be read.
     #[cfg(feature = "cluster")]
     #[inline]
-    pub(crate) fn read(&self, place: &mut Place) -> Option<&T> {
+    pub(crate) fn read(&self, place: &mut BlockPosition) -> Option<&T> {
         while place.offset == self.block(place.block).len() {
             if place.block == self.sealed.len() {
                 return None;
             }
-            *place = Place { block: place.block + 1, offset: 0 };
+            *place = BlockPosition { block: place.block + 1, offset: 0 };
         }
         place.offset += 1;
         self.block(place.block).get(place.offset - 1)

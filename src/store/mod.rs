@@ -20,9 +20,9 @@ mod word;
 
 pub(crate) use account::{Account, Poll, is_due_to_grow};
 pub(crate) use bits::Bits;
-pub(crate) use blocks::Blocks;
 #[cfg(feature = "cluster")]
-pub(crate) use blocks::Place;
+pub(crate) use blocks::BlockPosition;
+pub(crate) use blocks::Blocks;
 pub(crate) use budget::{Budget, bytes_of};
 pub(crate) use cells::Cells;
 pub use hash::{DefaultHashBuilder, DefaultHasher};

@@ -12,7 +12,7 @@ use crate::store::{Budget, Node};
 /// The least cost so far of each node, and the queue of those that are not settled. The caller takes a
 /// node with [`settle_next`](Self::settle_next) and [`offer`](Self::offer)s its successors.
 pub(super) struct Labels<C> {
-    labels: Vec<Label<C>>,
+    labels: Vec<CostLabel<C>>,
     queue: Queue<C>,
     /// The stamp of an open node. A settled one has the next number. Smaller ones are left from earlier
     /// searches, so raising this clears them all at once.
@@ -20,13 +20,13 @@ pub(super) struct Labels<C> {
 }
 
 #[derive(Clone, Copy)]
-struct Label<C> {
+struct CostLabel<C> {
     cost: C,
     stamp: u32,
 }
 
 impl<C: Cost> Labels<C> {
-    const UNREACHED: Label<C> = Label { cost: C::ZERO, stamp: 0 };
+    const UNREACHED: CostLabel<C> = CostLabel { cost: C::ZERO, stamp: 0 };
 
     pub(super) fn new() -> Self {
         Self { labels: Vec::new(), queue: Queue::default(), open: 2 }
@@ -59,7 +59,7 @@ impl<C: Cost> Labels<C> {
         let label = &mut self.labels[node as usize];
         let is_cheapest = label.stamp < self.open || cost < label.cost && label.stamp == self.open;
         if is_cheapest {
-            *label = Label { cost, stamp: self.open };
+            *label = CostLabel { cost, stamp: self.open };
             self.queue.push((cost, C::ZERO), node, budget)?;
         }
         Ok(is_cheapest)

@@ -16,7 +16,7 @@ use crate::engine::support::keyed::KeyedSpace;
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
 use crate::space::Pack;
-use crate::store::{Account, BATCH, Blocks, KeyTable, Mixer, Place};
+use crate::store::{Account, BATCH, BlockPosition, Blocks, KeyTable, Mixer};
 
 /// The most successors that a worker sends in a round, unless one state has more.
 const MAX_ROUND: usize = 1 << 17;
@@ -152,7 +152,7 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
         let (mut counts, mut kept, mut counted) = (Vec::new(), Vec::new(), 0);
         loop {
             self.take_in()?;
-            let (layer, mut place) = (take(&mut self.next), Place::default());
+            let (layer, mut place) = (take(&mut self.next), BlockPosition::default());
             // The first round of a layer tells its size, since nothing has been taken in after it.
             let mut all = self.expand(&layer, &mut place, round)?;
             if all.states == counted {
@@ -179,7 +179,7 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
     fn expand(
         &mut self,
         layer: &Blocks<S::Key>,
-        place: &mut Place,
+        place: &mut BlockPosition,
         round: usize,
     ) -> Result<WorkerStatus<S::Key>> {
         let (question, mut sent, mut last) = (self.question, 0, None);
@@ -289,7 +289,7 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
         keys.push(key);
         self.arrived.iter_mut().for_each(Vec::clear);
         for layer in layers.into_iter().rev() {
-            let mut place = Place::default();
+            let mut place = BlockPosition::default();
             key = loop {
                 (self.status.found, self.status.busy) = (None, false);
                 for (count, &parent) in
