@@ -7,8 +7,9 @@ use std::task::Poll;
 use state_space_search::visited::Compressed;
 use state_space_search::visited::{BitSet, Bloom, ByKey, Canonical, Fingerprints, Hashed, Packed};
 use state_space_search::{
-    AStar, BestFirstSet, Bfs, BidirectionalBfs, Census, Dfs, Dijkstra, IdaStar, Iddfs, Limits,
-    Path, Result, Scratch, StateSpace, Stats, TwoBitBfs, VisitedSet,
+    AStar, Beam, BestFirstSet, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound,
+    Census, Dfs, Dijkstra, IdaStar, Iddfs, Limits, Path, Result, Scratch, StateSpace, Stats,
+    TwoBitBfs, VisitedSet,
 };
 
 use crate::net::{Edge, Net};
@@ -253,7 +254,9 @@ const fn users(name: &'static str) -> SetFacts {
 const FINGERPRINTS: SetFacts = SetFacts { exact: false, ..exact("Fingerprints") };
 const BLOOM: SetFacts = SetFacts { exact: false, is_lean: false, ..exact("Bloom") };
 
-fn by_heap_key() -> ByKey<Box<u32>, fn(&u32) -> Box<u32>> {
+type BoxKey = fn(&u32) -> Box<u32>;
+
+fn by_heap_key() -> ByKey<Box<u32>, BoxKey> {
     ByKey::new(|&state| Box::new(state))
 }
 
@@ -412,8 +415,17 @@ fn others() -> Vec<Engine> {
         let net = ask.net.within(0..ask.net.size);
         ready!(ask, Bfs::new(&net).visited(Packed::new()).max_depth(ask.depth())).census()
     });
+    let beam = Engine::new("Beam, wider than any layer", Best::Moves)
+        .find(|ask| ready!(ask, Beam::new(ask.net, usize::MAX, blind)).find(ask.is_goal()));
+    let branching = Engine::new("BranchAndBound", Best::Any).find(|ask| {
+        let path = ready!(ask, BranchAndBound::new(ask.net, |_| true))
+            .maximize(|&state| state == ask.goal)?;
+        Ok(Some(path).filter(|path| *path.end() == ask.goal))
+    });
     vec![
         whole,
+        Engine { bounded: false, ..beam },
+        Engine { bounded: false, ..branching },
         within.using(keyed("within")),
         Engine { bounded: false, uses_keys: true, ..two_bit },
         Engine { bounded: false, uses_keys: true, needs: |net| net.undirected, ..table },
@@ -449,7 +461,16 @@ fn best_first() -> Vec<Engine> {
     }
     // One scratch serves every question put to its engine, whatever the net.
     let (sparse, dense) = (Mutex::new(Scratch::new()), Mutex::new(Scratch::new()));
+    let both_ways = Engine::new("BidirectionalDijkstra", Best::Cost).find(|ask| {
+        let engine = BidirectionalDijkstra::new(ask.net, ask.net.reversed.as_deref().unwrap());
+        ready!(ask, engine.max_cost(ask.cost())).find(&ask.goal)
+    });
     vec![
+        Engine { needs: |net| net.reversed.is_some(), ..both_ways },
+        Engine::new("Dijkstra, paths", Best::Cost).find(|ask| {
+            let mut dijkstra = ready!(ask, Dijkstra::new(ask.net).max_cost(ask.cost()));
+            dijkstra.paths(ask.is_goal()).next().transpose()
+        }),
         dijkstra!("Dijkstra",),
         dijkstra!("Dijkstra, dense", dense).using(keyed("dense")),
         Engine::new("AStar, scratch", Best::Cost).find(move |ask| {

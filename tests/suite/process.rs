@@ -8,13 +8,14 @@ use std::sync::LazyLock;
 /// A command for an example. They are built first, in case only this test program was asked for.
 pub fn example(name: &str) -> Command {
     static DIRECTORY: LazyLock<PathBuf> = LazyLock::new(|| {
-        let features = [
+        let all = [
             ("std", cfg!(feature = "std")),
             ("parallel", cfg!(feature = "parallel")),
             ("disk", cfg!(feature = "disk")),
             ("cluster", cfg!(feature = "cluster")),
+            ("serde", cfg!(feature = "serde")),
         ];
-        let features: Vec<_> = features.iter().filter(|it| it.1).map(|it| it.0).collect();
+        let features: Vec<_> = all.iter().filter(|it| it.1).map(|it| it.0).collect();
         let profile = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
         let mut build = Command::new(env!("CARGO"));
         build.args([
@@ -24,7 +25,7 @@ pub fn example(name: &str) -> Command {
             "--profile",
             if profile.ends_with("release") { "release" } else { "test" },
         ]);
-        build.arg(if features.len() == 4 {
+        build.arg(if features.len() == all.len() {
             "--all-features".into()
         } else {
             format!("--features={}", features.join(","))

@@ -83,6 +83,10 @@ fn searches(space: &impl Capable, goal: u32) -> Vec<Question<'_>> {
         ask Iddfs::new(space).find(is_goal),
         ask Dijkstra::new(space).find(is_goal),
         ask Dijkstra::new(space).all_paths(is_goal),
+        ask {
+            let mut dijkstra = Dijkstra::new(space);
+            dijkstra.begin().and_then(|()| dijkstra.advance(is_goal, 99))
+        },
         ask AStar::new(space, |_| 0).dense().find(is_goal),
         ask AStar::new(space, |_| 0).improving(is_goal).collect::<Result<Vec<_>>>(),
         ask IdaStar::new(space, |_| 0).find(is_goal),
