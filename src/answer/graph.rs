@@ -98,6 +98,47 @@ impl<T, A> StateGraph<T, A> {
         }
         Ok(distances)
     }
+
+    /// The states in groups such that every move leads to a later group, each state in the earliest
+    /// that it can be in. It is `None` if the graph has a cycle.
+    ///
+    /// The only error is [`OutOfMemory`](crate::ErrorKind::OutOfMemory).
+    ///
+    /// ```
+    /// use state_space_search::{Bfs, from_fn};
+    ///
+    /// let factors = from_fn(6_u32, |&n| (1..n).filter(move |d| n % d == 0));
+    /// let graph = Bfs::new(&factors).graph()?;
+    /// assert_eq!(graph.topological_groups()?, Some(vec![vec![&6], vec![&2, &3], vec![&1]]));
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn topological_groups(&self) -> Result<Option<Vec<Vec<&T>>>> {
+        // Kahn's algorithm, a group at a time.
+        let budget = &mut Budget::default();
+        let mut moves_in = budget.filled(0_usize, self.states.len())?;
+        self.edges.iter().for_each(|&(_, to, _)| moves_in[to] += 1);
+        let (mut order, mut groups, mut grouped) = (Vec::new(), Vec::new(), 0);
+        budget.reserve_exact(&mut order, self.states.len())?;
+        order.extend((0..self.states.len()).filter(|&state| moves_in[state] == 0));
+        while grouped < order.len() {
+            let mut group = Vec::new();
+            for position in grouped..order.len() {
+                budget.push(&mut group, &self.states[order[position]])?;
+                for &(_, to, _) in self.edges_from(order[position]) {
+                    moves_in[to] -= 1;
+                    order.extend((moves_in[to] == 0).then_some(to));
+                }
+            }
+            grouped += group.len();
+            budget.push(&mut groups, group)?;
+        }
+        Ok((grouped == self.states.len()).then_some(groups))
+    }
+
+    fn edges_from(&self, state: usize) -> impl Iterator<Item = &(usize, usize, A)> {
+        let first = self.edges.partition_point(|edge| edge.0 < state);
+        self.edges[first..].iter().take_while(move |edge| edge.0 == state)
+    }
 }
 
 /// The edges turned round, in compressed sparse rows.

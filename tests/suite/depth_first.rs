@@ -301,6 +301,32 @@ fn distances_to_a_goal_agree_with_the_table() {
 }
 
 #[test]
+fn a_topological_group_is_the_length_of_the_longest_path_to_a_state() {
+    property(2000, Case::random, |case| {
+        let graph = Bfs::new(&case.net()).graph().unwrap();
+        let mut longest = vec![0; graph.states().len()];
+        for &(from, to, _) in graph.edges().iter().cycle().take(graph.edges().len() * longest.len())
+        {
+            longest[to] = longest[to].max(longest[from] + 1);
+        }
+        let expected = (0..=*longest.iter().max().unwrap()).map(|group| {
+            let states = graph.states().iter().zip(&longest);
+            sorted(states.filter(|it| *it.1 == group).map(|it| it.0).collect())
+        });
+        let has_cycle = longest.iter().any(|&moves| moves >= longest.len());
+        let groups = graph.topological_groups().unwrap();
+        assert_eq!(
+            groups.map(|groups| Vec::from_iter(groups.into_iter().map(sorted))),
+            (!has_cycle).then(|| expected.collect())
+        );
+    });
+    fn sorted(mut group: Vec<&u32>) -> Vec<&u32> {
+        group.sort_unstable();
+        group
+    }
+}
+
+#[test]
 fn parents_and_the_farthest_state_agree_with_the_table() {
     macro_rules! check {
         ($case:ident, $engine:ident, $cost:expr) => {
