@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use lz4_flex::block::{compress_into, decompress_into, get_maximum_output_size};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -120,11 +121,23 @@ pub(super) fn compress_block<T: Serialize>(states: &[T], budget: &mut Budget) ->
     lz4(encodings.bytes(), budget)
 }
 
+/// A block is the length of `bytes` and then their compressed form. The buffers are made here because
+/// LZ4's own would abort if memory ran out.
 fn lz4(bytes: &[u8], budget: &mut Budget) -> Result<Vec<u8>> {
-    let (compressed, mut exact) = (lz4_flex::compress_prepend_size(bytes), Vec::new());
-    budget.reserve_exact(&mut exact, compressed.len())?;
-    exact.extend(compressed);
-    Ok(exact)
+    let mut buffer = Budget::default().filled(0, get_maximum_output_size(bytes.len()))?;
+    let len = compress_into(bytes, &mut buffer).map_err(Error::broken)?;
+    let mut block = Vec::new();
+    budget.reserve_exact(&mut block, size_of::<usize>() + len)?;
+    block.extend(bytes.len().to_ne_bytes());
+    block.extend(&buffer[..len]);
+    Ok(block)
+}
+
+fn undo_lz4(block: &[u8]) -> Result<Vec<u8>> {
+    let (len, compressed) = block.split_first_chunk().expect("a block begins with its length");
+    let mut bytes = Budget::default().filled(0, usize::from_ne_bytes(*len))?;
+    decompress_into(compressed, &mut bytes).map_err(Error::broken)?;
+    Ok(bytes)
 }
 
 /// Replaces `states` with the `len` that [`compress_block`] was given.
@@ -133,7 +146,7 @@ pub(super) fn decompress_block<T: DeserializeOwned>(
     len: usize,
     states: &mut Vec<T>,
 ) -> Result<()> {
-    let bytes = lz4_flex::decompress_size_prepended(block).map_err(Error::broken)?;
+    let bytes = undo_lz4(block)?;
     let (mut rest, budget) = (&bytes[..], &mut Budget::default());
     states.clear();
     states.try_reserve_exact(len).map_err(|_| Error::out_of_memory())?;
