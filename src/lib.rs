@@ -2,7 +2,7 @@
 //!
 //! A **space** ([`StateSpace`], or [`from_fn`] for a quick one) says what the states and moves are.
 //! An **engine** says in which order to look. A [**visited set**](visited) says how to remember.
-//! Each is chosen by itself.
+//! Each is chosen by itself. [`within`](StateSpace::within) opens the fastest sets to a space of tuples.
 //!
 //! ```
 //! use state_space_search::{Bfs, from_fn};
@@ -16,8 +16,11 @@
 //! | Question | Engines |
 //! |---|---|
 //! | the fewest moves | [`Bfs`], [`BidirectionalBfs`], [`Iddfs`] |
-//! | the least cost | [`Dijkstra`], [`AStar`], [`IdaStar`] |
-//! | any path, or depth-first order | [`Dfs`] |
+//! | the least cost | [`Dijkstra`], [`AStar`], [`IdaStar`], [`BidirectionalDijkstra`] |
+//! | any path, regions, cycles, the number of paths | [`Dfs`] |
+//! | whether properties hold | [`Bfs::verify`] |
+//! | a good path in a space too large for the best | [`AStar::weight`], [`Beam`] |
+//! | the greatest score | [`BranchAndBound`] |
 //! | the size of a huge space | [`TwoBitBfs`], `DiskBfs`, `ClusterBfs` |
 //!
 //! # The promise
@@ -31,14 +34,16 @@
 //!
 //! Constructors of engines and sets never fail. Any question can end in the [`ErrorKind`] of a limit
 //! that was set, or in `OutOfMemory`, `InvalidInput` (no start, or options that cannot be honoured) or
-//! `BrokenContract`. Lossy sets add `Inconclusive`, costs add `InvalidCost` and `CostOverflow`, and
-//! the disk and the cluster add `Io` and `Cluster`. The engine can be asked again after any of them.
+//! `BrokenContract`. Lossy sets and beams add `Inconclusive`, costs add `InvalidCost` and
+//! `CostOverflow`, a space that can fail adds `Space`, and the disk and the cluster add `Io` and
+//! `Cluster`. The engine can be asked again after any of them.
 //!
 //! # Features
 //!
 //! | Feature | Adds |
 //! |---|---|
 //! | `std` (default) | time limits, [`compare`], huge pages; without it the crate is `no_std` + `alloc` |
+//! | `serde` | `visited::Compressed`, for states that derive `Serialize` and `Deserialize` |
 //! | `parallel` | `Bfs::parallel` and `TwoBitBfs::parallel`, on rayon |
 //! | `disk` | `DiskBfs` |
 //! | `cluster` | `ClusterBfs`, on timely |
