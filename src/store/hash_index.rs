@@ -25,16 +25,11 @@ const RUN: usize = 256;
 pub(crate) struct ShortHash(pub(crate) u32);
 
 impl ShortHash {
-    /// A user's hasher may mix only some bits well, so this mixes them once more.
+    /// This mixes the hash once more. A user's hasher may mix only some bits well, and under some seeds
+    /// ours puts the cells of a grid in long runs of buckets.
     #[inline(always)]
     pub(crate) fn new(hash: u64) -> Self {
         Self(((hash ^ hash >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as u32)
-    }
-
-    /// For a hash from this crate's own hasher.
-    #[inline(always)]
-    pub(crate) fn of_mixed(hash: u64) -> Self {
-        Self((hash ^ hash >> 32) as u32)
     }
 }
 
@@ -182,12 +177,23 @@ impl HashIndex {
             run.iter().take(AHEAD).for_each(|&hash| self.prefetch(hash));
             for (n, &hash) in run.iter().enumerate() {
                 self.prefetch(*run.get(n + AHEAD).unwrap_or(&hash));
-                if let Err(vacancy) = self.find(hash, |_| false) {
-                    self.fill(vacancy, (first + n) as u32);
-                }
+                self.insert_new(hash, (first + n) as u32);
             }
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn insert_new(&mut self, hash: ShortHash, number: u32) {
+        let mut index = self.bucket_of(hash.0);
+        loop {
+            let bucket = &mut self.buckets[index];
+            let empty = Baseline::default().masked_lanes(bucket, u32::MAX, 0);
+            if let Some(slot) = bucket.0.get_mut(empty.trailing_zeros() as usize) {
+                return *slot = hash.0 & !self.mask | (number + 1);
+            }
+            index = (index + 1) & (self.buckets.len() - 1);
+        }
     }
 
     /// Empties a table that held `len` items, in time proportional to that. It keeps its storage, but
@@ -196,6 +202,35 @@ impl HashIndex {
         if !self.buckets.is_empty() {
             self.make_empty(buckets_for(len.saturating_mul(4)).min(self.buckets.len()));
             self.capacity = capacity_of(self.buckets.len());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use core::hash::BuildHasher;
+
+    use foldhash::SharedSeed;
+    use foldhash::fast::SeedableRandomState;
+
+    use super::*;
+
+    #[test]
+    fn a_grid_spreads_evenly_over_the_buckets_under_every_seed() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        for seed in (0..300).map(|_| rng.u64(..)) {
+            let shared = alloc::boxed::Box::leak(SharedSeed::from_u64(seed).into());
+            let hasher = SeedableRandomState::with_seed(seed, shared);
+            let (mut index, mut moved) = (HashIndex::default(), 0);
+            index.make_empty(buckets_for(64 * 96));
+            for n in 0..64 * 96_u32 {
+                let hash = ShortHash::new(hasher.hash_one((n / 64, n % 64)));
+                let vacancy = index.find(hash, |_| false).unwrap_err();
+                moved +=
+                    usize::from(vacancy.slot as usize / BUCKET_SLOTS != index.bucket_of(hash.0));
+                index.fill(vacancy, n);
+            }
+            assert!(moved < 64 * 96 / 10, "seed {seed} moved {moved}");
         }
     }
 }

@@ -157,7 +157,7 @@ impl<T, A, C> Tree<T, A, C> {
 
     #[inline(always)]
     pub(crate) fn hash(&self, state: &(impl Hash + ?Sized)) -> ShortHash {
-        ShortHash::of_mixed(self.hasher.hash_one(state))
+        ShortHash::new(self.hasher.hash_one(state))
     }
 
     #[inline(always)]
@@ -195,7 +195,7 @@ impl<T: Eq + Hash, A, C> Tree<T, A, C> {
         states: usize,
         account: &mut (impl Account + ?Sized),
     ) -> Result<()> {
-        let hash_of = |it: &Record<T, C>| ShortHash::of_mixed(self.hasher.hash_one(&it.state));
+        let hash_of = |it: &Record<T, C>| ShortHash::new(self.hasher.hash_one(&it.state));
         self.records.reserve(states, account, hash_of)
     }
 
@@ -209,6 +209,6 @@ impl<T: Eq + Hash, A, C> Tree<T, A, C> {
     }
 
     pub(crate) fn index_all(&mut self, account: &mut (impl Account + ?Sized)) -> Result<()> {
-        self.records.index_all(account, |it| ShortHash::of_mixed(self.hasher.hash_one(&it.state)))
+        self.records.index_all(account, |it| ShortHash::new(self.hasher.hash_one(&it.state)))
     }
 }
