@@ -1,5 +1,6 @@
 //! The memory account behind `Limits::memory_bytes`.
 
+use alloc::collections::BinaryHeap;
 #[cfg(any(feature = "parallel", feature = "cluster"))]
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -188,6 +189,18 @@ impl Budget {
         }
         self.note_kept::<T>()?;
         vec.push(item);
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(crate) fn push_on_heap<T: Ord>(&mut self, heap: &mut BinaryHeap<T>, item: T) -> Result<()> {
+        let (len, size) = (heap.len(), size_of::<T>());
+        if len == heap.capacity() {
+            let more = len.max(32);
+            self.replace(len * size, (len + more) * size, || heap.try_reserve_exact(more).ok())?;
+        }
+        self.note_kept::<T>()?;
+        heap.push(item);
         Ok(())
     }
 

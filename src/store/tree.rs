@@ -170,12 +170,6 @@ impl<T, A, C> Tree<T, A, C> {
         super::system::prefetch(self.records().as_ptr().wrapping_add(node as usize));
     }
 
-    /// See [`Interner::guess`].
-    #[inline(always)]
-    pub(crate) fn guess(&self, hash: ShortHash) -> Node {
-        self.records.guess(hash)
-    }
-
     /// As [`find`](Self::find), for a state that has been [hashed](Self::hash).
     #[inline(always)]
     pub(crate) fn find_by(

@@ -1,7 +1,9 @@
-//! When breadth-first search gives a set its states in batches.
+//! When searches work in batches, and that batches stay within bounds.
 
 use state_space_search::visited::{Hashed, Packed};
-use state_space_search::{Bfs, CancelToken, ErrorKind, Limits, Result, VisitedSet};
+use state_space_search::{
+    AStar, Bfs, CancelToken, Dijkstra, ErrorKind, Limits, Result, Scratch, VisitedSet,
+};
 
 use crate::kind;
 use crate::net::Net;
@@ -83,4 +85,31 @@ fn a_search_can_be_cancelled_while_it_refills_its_set() {
     let limits = Limits::new().cancel_on(spy.token.clone());
     let census = Bfs::new(&net).visited(&mut spy).forget_old_layers().limits(limits).census();
     assert_eq!((kind(census), spy.given), (Some(ErrorKind::Cancelled), 0));
+}
+
+#[test]
+fn a_million_moves_to_a_few_states_take_little_memory() {
+    let net = Net::new(10, |_| (0..1_000_000).map(|n| n % 10));
+    let limits = Limits::new().memory_bytes(20_000);
+    let mut dijkstra = Dijkstra::new(&net).limits(limits.clone());
+    assert_eq!((dijkstra.find(|_| false), dijkstra.stats().states), (Ok(None), 10));
+    assert_eq!(Dijkstra::new(&net).dense().limits(limits).find(|_| false), Ok(None));
+}
+
+#[test]
+fn a_long_dive_wastes_no_expansions_on_batches() {
+    let (net, last) = (Net::grid(3000), 3000 * 3000 - 1);
+    let mut astar = AStar::new(&net, |&at| 5998 - at % 3000 - at / 3000);
+    assert_eq!(astar.find(|&at| at == last).unwrap().unwrap().len(), 5998);
+    assert_eq!(astar.stats().expansions, 5998);
+}
+
+#[test]
+fn what_a_scratch_saw_last_does_not_mislead_the_next_search() {
+    let (net, mut scratch) = (Net::grid(100), Scratch::new());
+    for (start, end) in [(0_u32, 9999_u32), (9999, 0), (5050, 99), (99, 100), (0, 9999)] {
+        let mut dijkstra = Dijkstra::new(&net).scratch(&mut scratch).starts([start]);
+        let expected = (start % 100).abs_diff(end % 100) + (start / 100).abs_diff(end / 100);
+        assert_eq!(dijkstra.find(|&at| at == end).unwrap().unwrap().cost(), expected);
+    }
 }

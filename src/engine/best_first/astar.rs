@@ -99,6 +99,7 @@ where
 {
     /// A cheapest path to a state that satisfies `goal`, or `None` if there is none within
     /// `max_cost`.
+    #[inline(never)]
     pub fn find(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<PathOf<S>>> {
         self.setup.abandon();
         self.control.ask(|starts, meter| {

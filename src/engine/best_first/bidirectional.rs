@@ -5,6 +5,7 @@ use core::hash::Hash;
 
 use super::lookup::Sparse;
 use super::policy::Unguided;
+use super::relax::NoLog;
 use super::search::BestFirstSearch;
 use super::setup::Setup;
 use crate::answer::{Path, PathOf};
@@ -170,7 +171,7 @@ impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>> Sides<'_, S, R>
         }
         let (cost, middle) = meetings.best.unzip();
         // A backward search that ran to its end has seen every path by itself.
-        let lost_forward = side(&mut self.forward, meter).work.least_lost();
+        let lost_forward = side(&mut self.forward, meter).work.least_lost;
         let lost = [lost_forward, meetings.least_lost].into_iter().flatten();
         let mut lost = lost.map(|floor| Overflow { to_state: floor, to_goal: floor });
         if fronts.1.is_some() && lost.any(|lost| self.bounds.is_in_doubt(lost, cost))
@@ -221,7 +222,8 @@ impl<T: Clone + Eq + Hash, C: Cost> Meetings<T, C> {
             }
             false
         };
-        search.stride(&mut look, u64::MAX).map(drop)
+        let most = search.work.nodes.batch_size(search.meter, u64::MAX);
+        search.step(most, &mut look, &mut NoLog).map(drop)
     }
 
     fn note(&mut self, state: &T, here: C, there: C) {

@@ -5,7 +5,8 @@ use alloc::vec::Vec;
 use core::cmp::Ordering;
 use core::mem::take;
 
-use super::Dijkstra;
+use super::dijkstra::Dijkstra;
+use super::explicit_graph::extend_with;
 use crate::answer::CostTable;
 use crate::engine::support::control::Starts;
 use crate::engine::support::cost_bounds::valid_cost;
@@ -54,6 +55,7 @@ impl<S: Weighted, I, P: FnMut(&Stats)> Dijkstra<'_, S, I, P> {
         S: Rank,
         S::Cost: TryInto<u128>,
     {
+        self.setup.abandon();
         let (space, max_cost) = (self.setup.space, self.setup.max_cost);
         self.control.ask(|starts, meter| {
             let max_cost = max_cost.map(TryInto::try_into).transpose();
@@ -189,18 +191,10 @@ where
         cost: u128,
         meter: &mut Meter,
     ) -> Result<()> {
-        let heap = &mut self.distant;
         if self.least.get(rank) != CostTable::UNREACHED {
             return Ok(());
         }
-        if heap.len() == heap.capacity() {
-            let mut entries = take(heap).into_vec();
-            meter.budget.reserve(&mut entries, 1)?;
-            *heap = entries.into();
-        }
-        meter.budget.note_kept::<S::State>()?;
-        heap.push(Distant { cost, state });
-        Ok(())
+        meter.budget.push_on_heap(&mut self.distant, Distant { cost, state })
     }
 
     /// Moves each successor that is the cheapest way yet to its state into its bucket.
@@ -296,15 +290,11 @@ impl<T> PartialEq for Distant<T> {
 
 impl<T> Eq for Distant<T> {}
 
-/// A table with no entries, filled a megabyte at a time so that it can be stopped.
+/// A table with no entries.
 fn unreached(len: usize, meter: &mut Meter) -> Result<Vec<u8>> {
     let mut table = Vec::new();
     meter.budget.reserve_exact(&mut table, len)?;
-    while table.len() < len {
-        meter.poll()?;
-        table.resize(len.min(table.len() + (1 << 20)), CostTable::UNREACHED);
-    }
-    Ok(table)
+    extend_with(&mut table, len, CostTable::UNREACHED, meter).map(|()| table)
 }
 
 #[cold]

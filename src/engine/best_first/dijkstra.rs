@@ -74,6 +74,7 @@ impl<'s, S: Weighted> Dijkstra<'s, S> {
 impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats), V: NodeFormat<S>> Dijkstra<'_, S, I, P, V> {
     /// A cheapest path to a state that satisfies `goal`, or `None` if there is none within
     /// `max_cost`.
+    #[inline(never)]
     pub fn find(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<PathOf<S>>> {
         self.setup.abandon();
         self.control.ask(|starts, meter| {

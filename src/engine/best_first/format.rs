@@ -37,7 +37,16 @@ pub(crate) trait NodeFormat<S: StateSpace> {
         Ok(())
     }
 
-    fn encode(&mut self, space: &S, state: S::State, budget: &mut Budget) -> Result<Self::Encoded>;
+    /// The code for `state`, which may first be replaced by one that stands for it.
+    ///
+    /// The state stays out of the `Result`. Inside one it would be copied in odd pieces, and reading
+    /// those back stalls the processor.
+    fn encode(
+        &mut self,
+        space: &S,
+        state: &mut S::State,
+        budget: &mut Budget,
+    ) -> Result<<Self::Encoded as Encoded>::Code>;
 
     /// A state for which `item` stands.
     fn decode<'a>(&self, space: &S, item: &'a Self::Item) -> Result<Cow<'a, S::State>>;
@@ -62,18 +71,27 @@ pub(crate) trait NodeFormat<S: StateSpace> {
 pub(crate) trait Encoded {
     type State;
     type Item;
+    /// What the format works out from a state.
+    type Code;
 
+    fn new(code: Self::Code, state: Self::State) -> Self;
     fn state(&self) -> &Self::State;
     fn item(&self) -> &Self::Item;
     fn into_item(self) -> Self::Item;
 }
 
 /// A state that is its own item.
-pub(crate) struct Whole<T>(pub(super) T);
+pub(crate) struct Whole<T>(T);
 
 impl<T> Encoded for Whole<T> {
     type State = T;
     type Item = T;
+    type Code = ();
+
+    #[inline(always)]
+    fn new((): (), state: T) -> Self {
+        Self(state)
+    }
 
     #[inline(always)]
     fn state(&self) -> &T {
@@ -99,8 +117,8 @@ impl<S: StateSpace> NodeFormat<S> for () {
     const IS_WHOLE: bool = true;
 
     #[inline(always)]
-    fn encode(&mut self, _: &S, state: S::State, _: &mut Budget) -> Result<Self::Encoded> {
-        Ok(Whole(state))
+    fn encode(&mut self, _: &S, _: &mut S::State, _: &mut Budget) -> Result<()> {
+        Ok(())
     }
 
     #[inline(always)]

@@ -8,6 +8,7 @@ use core::task::Poll;
 use super::format::NodeFormat;
 use super::lookup::Lookup;
 use super::policy::Guide;
+use super::relax::NoLog;
 use super::search::BestFirstSearch;
 use crate::answer::{Path, PathOf};
 use crate::cost::Cost;
@@ -91,9 +92,9 @@ impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
     /// Queues afresh the open nodes that can still beat `best`. Gives their least cost plus estimate,
     /// which no path can beat, since every cheaper path passes through one of them.
     pub(super) fn requeue(&mut self, best: S::Cost) -> Result<S::Cost> {
-        self.relax_candidates()?;
+        self.relax_candidates(&mut NoLog)?;
         let lesser = |a: S::Cost, b| if b < a { b } else { a };
-        let mut least = self.work.least_lost().map_or(best, |lost| lesser(best, lost));
+        let mut least = self.work.least_lost.map_or(best, |lost| lesser(best, lost));
         let nodes = &mut self.work.nodes;
         nodes.queue.clear();
         for node in 0..nodes.tree.len() as Node {

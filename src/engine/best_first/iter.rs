@@ -37,7 +37,7 @@ impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Walk for Dijkstra<'_, S, I, P>
     fn advance(&mut self, Depths(depths): &mut Depths) -> Result<Option<Self::Item>> {
         let mut search = self.setup.search::<I, _>(Unguided, self.control.parts().1);
         if !depths.is_empty() {
-            search.step(&mut |_, _| false, &mut NoLog)?;
+            search.step(1, &mut |_, _| false, &mut NoLog)?;
         }
         let Some((node, _)) = search.peek()? else {
             return search.work.rule_out_overflow(None).map(|()| None);

@@ -25,30 +25,38 @@ pub trait Lookup<S: StateSpace>: Ranking<S> {}
 impl<S: StateSpace> Lookup<S> for Sparse {}
 impl<S: Rank> Lookup<S> for Dense {}
 
-pub(crate) trait Ranking<S: StateSpace> {
+/// The part of a [`Lookup`] that does not depend on the space.
+pub(crate) trait Indexing {
     const RANKED: bool;
+}
 
-    /// Zero unless [`RANKED`](Self::RANKED).
+impl Indexing for Sparse {
+    const RANKED: bool = false;
+}
+
+impl Indexing for Dense {
+    const RANKED: bool = true;
+}
+
+pub(crate) trait Ranking<S: StateSpace>: Indexing {
+    /// Zero unless [`RANKED`](Indexing::RANKED).
     fn rank_count(space: &S) -> Result<usize>;
 
     fn rank(space: &S, state: &S::State, count: usize) -> Result<usize>;
 }
 
 impl<S: StateSpace> Ranking<S> for Sparse {
-    const RANKED: bool = false;
-
     fn rank_count(_: &S) -> Result<usize> {
         Ok(0)
     }
 
+    #[inline(always)]
     fn rank(_: &S, _: &S::State, _: usize) -> Result<usize> {
         Ok(0)
     }
 }
 
 impl<S: Rank> Ranking<S> for Dense {
-    const RANKED: bool = true;
-
     fn rank_count(space: &S) -> Result<usize> {
         contract::rank_count(space)
     }
@@ -108,15 +116,45 @@ impl RankIndex {
         self.entries[rank].checked_sub(self.base)
     }
 
-    /// As [`get`](Self::get), with the first node in place of none.
-    #[inline(always)]
-    pub(super) fn guess(&self, rank: usize) -> Node {
-        self.entries[rank].saturating_sub(self.base)
-    }
-
     #[inline(always)]
     pub(super) fn set(&mut self, rank: usize, node: Node) {
         self.entries[rank] = self.base + node;
+    }
+}
+
+/// The nodes that were last looked up, by their short hashes. A search of a maze meets each state
+/// several times in a row, and this is quicker to ask than the hash table. What it gives is only a guess,
+/// so it is never cleared.
+#[derive(Default)]
+pub(super) struct RecentNodes(Vec<(u32, Node)>);
+
+impl RecentNodes {
+    const SLOTS: usize = 4096;
+
+    #[inline]
+    pub(super) fn bytes(&self) -> usize {
+        bytes_of(&self.0)
+    }
+
+    /// Takes its memory once that is little beside the search and the limit.
+    #[inline]
+    pub(super) fn fit(&mut self, nodes: usize, budget: &mut Budget) -> Result<()> {
+        if self.0.is_empty() && nodes > Self::SLOTS / 2 && budget.limit > 16 << 20 {
+            self.0 = budget.filled((0, 0), Self::SLOTS)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn guess(&self, hash: usize) -> Option<Node> {
+        self.0.get(hash % Self::SLOTS).filter(|slot| slot.0 == hash as u32).map(|slot| slot.1)
+    }
+
+    #[inline(always)]
+    pub(super) fn note(&mut self, hash: usize, node: Node) {
+        if let Some(slot) = self.0.get_mut(hash % Self::SLOTS) {
+            *slot = (hash as u32, node);
+        }
     }
 }
 

@@ -1,8 +1,9 @@
 //! Best-first search. Dijkstra's algorithm is A* with no estimate.
 //!
 //! The textbook loop is in [`search`], which takes a node and generates its successors, and in
-//! [`relax`], which keeps those that are new or cheaper. [`batch`] does the same for several nodes at
-//! once when many are waiting. [`policy`] gives the order of nodes, and [`questions`] drives the loop.
+//! [`relax`], which keeps those that are new or cheaper. [`batch`] holds the successors between the two.
+//! [`policy`] gives the order of nodes, [`overflow`] minds sums that do not fit, and [`questions`]
+//! drives the loop.
 //!
 //! [`dijkstra`] and [`astar`] are the public types, and share [`setup`] and [`options`]. [`iter`],
 //! [`improving`], [`yen`], [`landmarks`] and [`cost_table`] each add one question. [`bidirectional`]
@@ -11,7 +12,7 @@
 //! [`workspace`] is the memory of a search, which [`scratch`] keeps between engines. [`lookup`] is the
 //! way to find a node in it, [`mod@format`] and [`sets`] say what a node holds, and [`mod@path`] builds
 //! the path to one. Questions that search one graph many times use [`explicit_graph`] and [`labels`],
-//! and Yen's algorithm keeps its paths in a [`prefix_tree`].
+//! and Yen's algorithm keeps its paths in a [`prefix_tree`] and searches on from them in [`spur`].
 
 mod astar;
 mod batch;
@@ -26,6 +27,7 @@ mod labels;
 mod landmarks;
 mod lookup;
 mod options;
+mod overflow;
 mod path;
 mod policy;
 mod prefix_tree;
@@ -35,6 +37,7 @@ mod scratch;
 mod search;
 mod sets;
 mod setup;
+mod spur;
 mod workspace;
 mod yen;
 

@@ -7,7 +7,7 @@ use super::format::NodeFormat;
 use super::lookup::Lookup;
 use super::path::{path_to, reprice};
 use super::policy::Guide;
-use super::relax::MoveLog;
+use super::relax::{MoveLog, NoLog};
 use super::search::{BestFirstSearch, Status};
 use crate::answer::{AllPaths, AllPathsOf, Distances, Move, PathOf};
 use crate::engine::support::control::Starts;
@@ -21,14 +21,15 @@ impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
 {
     /// Searches until a goal is first in the queue or no node is left, or it has counted `until`
     /// expansions.
-    #[inline]
+    #[inline(never)]
     pub(super) fn run(
         &mut self,
         goal: &mut impl FnMut(&S::State) -> bool,
         until: u64,
     ) -> Result<Poll<Option<Node>>> {
         while self.meter.stats.expansions < until {
-            let end = match self.stride(&mut |state, _| goal(state), until)? {
+            let most = self.work.nodes.batch_size(self.meter, until);
+            let end = match self.step(most, &mut |state, _| goal(state), &mut NoLog)? {
                 Status::Searching => continue,
                 Status::AtGoal(node) => Some(node),
                 Status::Exhausted => None,
@@ -111,7 +112,7 @@ impl<S: Weighted, I: Lookup<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
                 best = Some(cost);
                 self.work.nodes.policy.bounds.lower_max_cost(cost);
             }
-            self.step(&mut |_, _| false, &mut log)?;
+            self.step(1, &mut |_, _| false, &mut log)?;
         }
         self.work.rule_out_overflow(best)?;
         let Some(best) = best else { return Ok(None) };

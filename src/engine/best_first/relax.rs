@@ -15,12 +15,16 @@ use crate::store::{Budget, Node, Vacancy};
 
 /// Records each move that reaches its target at the least cost so far, ties included.
 pub(super) trait MoveLog<A, C> {
+    const WANTS_TIES: bool = true;
+
     fn note(&mut self, ends: (Node, Node), action: &A, cost: C, budget: &mut Budget) -> Result<()>;
 }
 
 pub(super) struct NoLog;
 
 impl<A, C> MoveLog<A, C> for NoLog {
+    const WANTS_TIES: bool = false;
+
     #[inline(always)]
     fn note(&mut self, _: (Node, Node), _: &A, _: C, _: &mut Budget) -> Result<()> {
         Ok(())
@@ -32,12 +36,13 @@ impl<N: Eq + Hash, X: Encoded<Item = N>, A, C: Cost> Workspace<N, X, A, C> {
     #[inline(never)]
     pub(super) fn add_start<G: Guide<X::State, C>>(
         &mut self,
-        start: Located<X>,
+        mut start: Located<X>,
         guide: &mut G,
         meter: &mut Meter,
     ) -> Result<()> {
         let (is_ranked, nodes) = (self.nodes.ranks.count > 0, &mut self.nodes);
         nodes.tree.reserve(if is_ranked { 0 } else { 2 }, meter)?;
+        nodes.prepare(&mut start, is_ranked);
         let Err(vacancy) = nodes.find(&start, is_ranked)? else { return Ok(()) };
         meter.count_state()?;
         let estimate = valid_estimate(guide.estimate(start.encoded.state()))?;
@@ -47,8 +52,8 @@ impl<N: Eq + Hash, X: Encoded<Item = N>, A, C: Cost> Workspace<N, X, A, C> {
 }
 
 impl<N: Eq + Hash, A, C: Cost> Nodes<N, A, C> {
-    /// Keeps a successor if it is new or cheaper than before. The hash table must have room for one
-    /// more node, and has again afterwards.
+    /// Keeps a successor if it is new or cheaper than before, and gives its node if it has one. The hash
+    /// table must have room for it.
     #[inline(always)]
     pub(super) fn relax<X: Encoded<Item = N>, G: Guide<X::State, C>>(
         &mut self,
@@ -57,15 +62,15 @@ impl<N: Eq + Hash, A, C: Cost> Nodes<N, A, C> {
         guide: &mut G,
         log: &mut impl MoveLog<A, C>,
         budget: &mut Budget,
-    ) -> Result<()> {
+    ) -> Result<Option<Node>> {
         let found = self.find(&to, is_ranked)?;
         match found {
             Ok(node) if cost < self.tree.at(node).cost => {}
             Err(_) if self.policy.bounds.allows(cost) => {}
             Ok(node) if cost == self.tree.at(node).cost => {
-                return log.note((from, node), &action, cost, budget);
+                return log.note((from, node), &action, cost, budget).map(|()| Some(node));
             }
-            _ => return Ok(()),
+            _ => return Ok(found.ok()),
         }
         let estimate = valid_estimate(guide.estimate(to.encoded.state()))?;
         let node = *found.as_ref().unwrap_or(&(self.tree.len() as Node));
@@ -76,7 +81,7 @@ impl<N: Eq + Hash, A, C: Cost> Nodes<N, A, C> {
                 self.add((to, vacancy), Some((from, action)), cost, budget).map(|_| false)?
             }
         };
-        self.open::<_, G>(node, (cost, estimate), is_reopened, budget)
+        self.open::<_, G>(node, (cost, estimate), is_reopened, budget).map(|()| Some(node))
     }
 
     #[inline(always)]
@@ -91,8 +96,6 @@ impl<N: Eq + Hash, A, C: Cost> Nodes<N, A, C> {
         let node = self.tree.add((state.encoded.into_item(), vacancy), link, cost, budget)?;
         if is_ranked {
             self.ranks.set(state.place, node);
-        } else {
-            self.tree.reserve(1, budget)?;
         }
         Ok(node)
     }
@@ -122,8 +125,12 @@ impl<N: Eq + Hash, A, C: Cost> Nodes<N, A, C> {
         if !G::ESTIMATES {
             return self.queue.push((cost, C::ZERO), node, budget);
         }
-        if self.closest.is_none_or(|(lowest, at, _)| (estimate, cost) < (lowest, at)) {
+        if self
+            .closest
+            .is_none_or(|(lowest, at, _)| estimate <= lowest && (estimate < lowest || cost < at))
+        {
             self.closest = Some((estimate, cost, node));
+            self.approaches = self.approaches.saturating_add(1);
         }
         match self.policy.priority(cost, estimate, is_reopened) {
             Some(priority) => self.queue.push((priority, estimate), node, budget),

@@ -7,7 +7,7 @@ use super::format::{Encoded, NodeFormat};
 use super::lookup::Lookup;
 use super::policy::Guide;
 use super::relax::MoveLog;
-use super::workspace::{Candidate, Located, Nodes, Workspace};
+use super::workspace::{Candidate, Located, Workspace};
 use crate::cost::Cost;
 use crate::engine::support::control::Starts;
 use crate::engine::support::cost_bounds::valid_cost;
@@ -44,46 +44,75 @@ pub(super) enum Status {
 impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
     BestFirstSearch<'_, S, I, V, G>
 {
-    /// Expands the most promising node, unless `goal` accepts its state and its cost.
+    /// Expands the most promising nodes, `most` at most, and relaxes their successors. It stops at a
+    /// node whose state and cost `goal` accepts.
     ///
-    /// A limit on time or on a count, or a cancel, stops it before the node is closed or after all its
-    /// successors are relaxed, so the search can be resumed.
+    /// A limit on time or on a count, or a cancel, stops it only between nodes, so the search can be
+    /// resumed.
     #[inline(always)]
     pub(super) fn step(
         &mut self,
+        most: u64,
         goal: &mut impl FnMut(&S::State, S::Cost) -> bool,
         log: &mut impl MoveLog<V::Action, S::Cost>,
     ) -> Result<Status> {
-        let Some((from, _)) = self.peek()? else { return Ok(Status::Exhausted) };
-        let Self { space, work, format, guide, meter, .. } = self;
-        let (record, known) = (work.nodes.tree.at(from), work.nodes.tree.len());
-        let (state, so_far) = (format.decode(space, &record.state)?.into_owned(), record.cost);
-        if goal(&state, so_far) {
-            return Ok(Status::AtGoal(from));
+        for taken in 0..self.work.batch.begin(most) {
+            let (node, key) = match self.peek_within(self.work.batch.last_key)? {
+                None if taken == 0 => return Ok(Status::Exhausted),
+                Some((node, key)) if taken == 0 || key.is_some() => (node, key),
+                _ => break,
+            };
+            let record = self.work.nodes.tree.at(node);
+            let state = self.format.decode(self.space, &record.state)?.into_owned();
+            if goal(&state, record.cost) {
+                return Ok(Status::AtGoal(node));
+            }
+            self.expand(node, (&state, record.cost), log)?;
+            if G::ESTIMATES {
+                // A consistent heuristic puts no successor's key below its parent's.
+                self.work.batch.last_key = key.unwrap_or(0);
+            }
         }
-        // Growing a table now, and not half way through the node, lets a limit stop it.
+        self.relax_candidates(log).map(|()| Status::Searching)
+    }
+
+    /// Closes a node and makes its successors candidates.
+    #[inline(always)]
+    fn expand(
+        &mut self,
+        from: Node,
+        (state, so_far): (&S::State, S::Cost),
+        log: &mut impl MoveLog<V::Action, S::Cost>,
+    ) -> Result<()> {
+        let (space, format, guide) = (self.space, &mut *self.format, &mut self.guide);
+        let (work, meter) = (&mut *self.work, &mut *self.meter);
         format.grow_ahead(meter)?;
-        if const { !I::RANKED } {
-            work.nodes.tree.reserve(2 + known / 256, *meter)?;
-        }
         meter.count_expansion()?;
         work.nodes.close(from);
-        let budget = &mut meter.budget;
         each_move(
-            *space,
-            &state,
+            space,
+            state,
             #[inline(always)]
-            |action, next| {
-                let step = valid_cost(space.cost(&state, &action, &next))?;
-                let to = Self::locate(space, &work.nodes, format.encode(space, next, budget)?)?;
+            |action, mut next| {
+                let step = valid_cost(space.cost(state, &action, &next))?;
+                let code = format.encode(space, &mut next, &mut meter.budget)?;
+                let place = I::rank(space, &next, work.nodes.ranks.count)?;
+                let to = Located { encoded: Encoded::new(code, next), place };
                 let Some(cost) = so_far.checked_add(step) else {
-                    return work.lose(to, (so_far, step), guide, budget);
+                    return work.lose(to, (so_far, step), guide, &mut meter.budget);
                 };
                 let candidate = Candidate { to, from, action: V::keep(action), cost };
-                work.nodes.relax(candidate, I::RANKED, guide, log, budget)
+                work.gather::<I, G, _>(candidate, guide, log, meter)
             },
-        )?;
-        meter.count_states((work.nodes.tree.len() - known) as u64).map(|()| Status::Searching)
+        )
+    }
+
+    #[inline(always)]
+    pub(super) fn relax_candidates(
+        &mut self,
+        log: &mut impl MoveLog<V::Action, S::Cost>,
+    ) -> Result<()> {
+        self.work.relax_batch::<I, G>(&mut self.guide, log, self.meter)
     }
 
     /// The most promising open node, and the key of its priority.
@@ -108,25 +137,11 @@ impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
     /// Adds the starts.
     #[inline]
     pub(super) fn seed(&mut self, starts: &Starts<S::State>) -> Result<()> {
-        starts.each(self.space, |start| {
-            let start = self.format.encode(self.space, start, &mut self.meter.budget)?;
-            let start = Self::locate(self.space, &self.work.nodes, start)?;
+        starts.each(self.space, |mut start| {
+            let code = self.format.encode(self.space, &mut start, &mut self.meter.budget)?;
+            let place = I::rank(self.space, &start, self.work.nodes.ranks.count)?;
+            let start = Located { encoded: Encoded::new(code, start), place };
             self.work.add_start(start, &mut self.guide, self.meter)
         })
-    }
-
-    /// Pairs a state with its rank or its short hash, by which its node is found.
-    #[inline(always)]
-    pub(super) fn locate(
-        space: &S,
-        nodes: &Nodes<V::Item, V::Action, S::Cost>,
-        encoded: V::Encoded,
-    ) -> Result<Located<V::Encoded>> {
-        let place = if const { I::RANKED } {
-            I::rank(space, encoded.state(), nodes.ranks.count)?
-        } else {
-            nodes.tree.hash(encoded.item()).0 as usize
-        };
-        Ok(Located { encoded, place })
     }
 }

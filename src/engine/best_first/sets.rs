@@ -8,7 +8,7 @@ use super::lookup::{Dense, Lookup, Sparse};
 use crate::engine::support::meter::Meter;
 use crate::error::Result;
 use crate::space::{Pack, Rank, StateSpace, Symmetric};
-use crate::store::Budget;
+use crate::store::{Budget, ShortHash};
 use crate::visited::{BitSet, ByKey, Canonical, Hashed, Packed};
 
 /// The visited sets that [`Dijkstra`](crate::Dijkstra) and [`AStar`](crate::AStar) can use: the
@@ -48,6 +48,12 @@ pub(crate) struct Coded<K, T> {
 impl<K, T> Encoded for Coded<K, T> {
     type State = T;
     type Item = K;
+    type Code = K;
+
+    #[inline(always)]
+    fn new(code: K, state: T) -> Self {
+        Self { code, state }
+    }
 
     #[inline(always)]
     fn state(&self) -> &T {
@@ -90,6 +96,12 @@ impl<K: Hash, T, const DECIDES: bool> Hash for WithKey<K, T, DECIDES> {
 impl<K, T, const DECIDES: bool> Encoded for WithKey<K, T, DECIDES> {
     type State = T;
     type Item = Self;
+    type Code = K;
+
+    #[inline(always)]
+    fn new(key: K, state: T) -> Self {
+        Self { key, state }
+    }
 
     #[inline(always)]
     fn state(&self) -> &T {
@@ -117,8 +129,8 @@ impl<S: StateSpace, H: BuildHasher> NodeFormat<S> for Hashed<S::State, H> {
     type Action = ();
 
     #[inline(always)]
-    fn encode(&mut self, _: &S, state: S::State, _: &mut Budget) -> Result<Self::Encoded> {
-        Ok(WithKey { key: crate::store::ShortHash::new(self.hash_of(&state)).0, state })
+    fn encode(&mut self, _: &S, state: &mut S::State, _: &mut Budget) -> Result<u32> {
+        Ok(ShortHash::new(self.hash_of(state)).0)
     }
 
     #[inline(always)]
@@ -139,8 +151,8 @@ impl<S: StateSpace, K: Eq + Hash, F: Fn(&S::State) -> K> NodeFormat<S> for ByKey
     type Action = ();
 
     #[inline(always)]
-    fn encode(&mut self, _: &S, state: S::State, _: &mut Budget) -> Result<Self::Encoded> {
-        Ok(WithKey { key: self.key_of(&state), state })
+    fn encode(&mut self, _: &S, state: &mut S::State, _: &mut Budget) -> Result<K> {
+        Ok(self.key_of(state))
     }
 
     #[inline(always)]
@@ -165,8 +177,8 @@ impl<S: Rank> NodeFormat<S> for BitSet {
     type Action = ();
 
     #[inline(always)]
-    fn encode(&mut self, _: &S, state: S::State, _: &mut Budget) -> Result<Self::Encoded> {
-        Ok(Whole(state))
+    fn encode(&mut self, _: &S, _: &mut S::State, _: &mut Budget) -> Result<()> {
+        Ok(())
     }
 
     #[inline(always)]
@@ -191,8 +203,8 @@ impl<S: Pack> NodeFormat<S> for Packed<S::Key> {
     }
 
     #[inline(always)]
-    fn encode(&mut self, space: &S, state: S::State, _: &mut Budget) -> Result<Self::Encoded> {
-        Ok(Coded { code: KeyWords(self.reversible_key(space, &state)?), state })
+    fn encode(&mut self, space: &S, state: &mut S::State, _: &mut Budget) -> Result<Self::Item> {
+        self.reversible_key(space, state).map(KeyWords)
     }
 
     #[inline(always)]
@@ -244,8 +256,8 @@ mod compressed {
         }
 
         #[inline]
-        fn encode(&mut self, _: &S, state: S::State, budget: &mut Budget) -> Result<Self::Encoded> {
-            Ok(Coded { code: self.parts.root(self.encoder.encode(&state)?, budget)?, state })
+        fn encode(&mut self, _: &S, state: &mut S::State, budget: &mut Budget) -> Result<u64> {
+            self.parts.root(self.encoder.encode(state)?, budget)
         }
 
         #[inline]
@@ -280,8 +292,14 @@ impl<S: Symmetric, V: NodeFormat<S>> NodeFormat<S> for Canonical<V> {
     }
 
     #[inline(always)]
-    fn encode(&mut self, space: &S, state: S::State, budget: &mut Budget) -> Result<V::Encoded> {
-        self.set.encode(space, space.canonical(&state), budget)
+    fn encode(
+        &mut self,
+        space: &S,
+        state: &mut S::State,
+        budget: &mut Budget,
+    ) -> Result<<V::Encoded as Encoded>::Code> {
+        *state = space.canonical(state);
+        self.set.encode(space, state, budget)
     }
 
     #[inline(always)]

@@ -5,10 +5,10 @@ use core::hash::Hash;
 use core::mem::take;
 
 use super::format::Encoded;
-use super::lookup::{RankIndex, shared_rank};
-use super::policy::{Guide, Policy};
+use super::lookup::{RankIndex, RecentNodes, shared_rank};
+use super::policy::Policy;
 use crate::cost::Cost;
-use crate::engine::support::cost_bounds::{self, CostBounds, Overflow};
+use crate::engine::support::cost_bounds::{CostBounds, Overflow};
 use crate::engine::support::queue::Queue;
 use crate::error::Result;
 use crate::store::{Budget, Node, ShortHash, Tree, Vacancy, bytes_of};
@@ -16,11 +16,11 @@ use crate::store::{Budget, Node, ShortHash, Tree, Vacancy, bytes_of};
 /// `N` is what a node holds, `X` an [`Encoded`] successor, and `A` what is kept of an action.
 pub(crate) struct Workspace<N, X, A, C> {
     pub(super) nodes: Nodes<N, A, C>,
-    /// The successors of a batch, until they are relaxed.
-    pub(super) candidates: Vec<Candidate<X, A, C>>,
+    pub(super) batch: Batch<X, A, C>,
     /// States that a path reached whose cost overflowed.
-    lost: Vec<(Located<X>, Overflow<C>)>,
-    least_lost: Option<C>,
+    pub(super) lost: Vec<(Located<X>, Overflow<C>)>,
+    /// No such path leads to a goal as cheaply as this.
+    pub(super) least_lost: Option<C>,
     /// What a search that `advance` can take up was begun with, and has done.
     pub(super) paused: Option<Paused>,
 }
@@ -28,18 +28,39 @@ pub(crate) struct Workspace<N, X, A, C> {
 pub(super) struct Nodes<N, A, C> {
     pub(super) tree: Tree<N, A, C>,
     pub(super) ranks: RankIndex,
+    pub(super) recent: RecentNodes,
     pub(super) queue: Queue<C>,
     pub(super) policy: Policy<C>,
     /// The lowest estimate so far, with the cost and the node that have it.
     pub(super) closest: Option<(C, C, Node)>,
+    /// How many times that estimate has fallen.
+    pub(super) approaches: u32,
     /// Whether an expanded node has become cheaper, which leaves its descendants' costs too high.
     pub(super) has_reopened: bool,
 }
 
-/// An encoded state with its rank, or else its short hash.
+/// An encoded state with its rank, or else with its short hash once it is [prepared](Nodes::prepare).
 pub(super) struct Located<X> {
     pub(super) encoded: X,
     pub(super) place: usize,
+}
+
+/// The successors of the nodes of one step, until they are relaxed.
+pub(super) struct Batch<X, A, C> {
+    pub(super) candidates: Vec<Candidate<X, A, C>>,
+    /// A node with a greater key cannot join the batch, since a candidate might come before it.
+    pub(super) last_key: u64,
+    /// Whether few nodes are waiting.
+    pub(super) is_narrow: bool,
+}
+
+impl<X, A, C> Batch<X, A, C> {
+    /// How many of `most` nodes a step may take: none, if the last one was cut short and left candidates.
+    #[inline(always)]
+    pub(super) fn begin(&mut self, most: u64) -> u64 {
+        self.last_key = u64::MAX;
+        if self.candidates.is_empty() { most } else { 0 }
+    }
 }
 
 pub(super) struct Candidate<X, A, C> {
@@ -61,12 +82,15 @@ impl<N, X, A, C: Cost> Workspace<N, X, A, C> {
         let nodes = Nodes {
             tree: Tree::default(),
             ranks: RankIndex::new(),
+            recent: RecentNodes::default(),
             queue: Queue::default(),
             policy: Policy { bounds: CostBounds::NONE, weight: None },
             closest: None,
+            approaches: 0,
             has_reopened: false,
         };
-        Self { nodes, candidates: Vec::new(), lost: Vec::new(), least_lost: None, paused: None }
+        let batch = Batch { candidates: Vec::new(), last_key: u64::MAX, is_narrow: true };
+        Self { nodes, batch, lost: Vec::new(), least_lost: None, paused: None }
     }
 
     #[inline(never)]
@@ -75,9 +99,9 @@ impl<N, X, A, C: Cost> Workspace<N, X, A, C> {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let Nodes { tree, ranks, queue, .. } = &self.nodes;
-        let lists = bytes_of(&self.candidates) + bytes_of(&self.lost);
-        tree.bytes() + ranks.bytes() + queue.bytes() + lists
+        let Nodes { tree, ranks, recent, queue, .. } = &self.nodes;
+        let lists = bytes_of(&self.batch.candidates) + bytes_of(&self.lost);
+        tree.bytes() + ranks.bytes() + recent.bytes() + queue.bytes() + lists
     }
 
     /// Gets ready for a query with this many ranks, and charges what is held to `budget`.
@@ -100,8 +124,10 @@ impl<N, X, A, C: Cost> Workspace<N, X, A, C> {
         nodes.ranks.clear(nodes.tree.len());
         nodes.tree.clear();
         nodes.queue.clear();
-        (nodes.policy, nodes.closest, nodes.has_reopened) = (policy, None, false);
-        self.candidates.clear();
+        (nodes.policy, nodes.has_reopened) = (policy, false);
+        (nodes.closest, nodes.approaches) = (None, 0);
+        self.batch.candidates.clear();
+        self.batch.is_narrow = true;
         self.lost.clear();
         self.least_lost = None;
         nodes.ranks.prepare(ranks, budget)
@@ -113,68 +139,18 @@ impl<N, X, A, C: Cost> Workspace<N, X, A, C> {
     }
 }
 
-impl<N: Eq + Hash, X: Encoded<Item = N>, A, C: Cost> Workspace<N, X, A, C> {
-    /// Fails if a path whose cost overflowed might lead to a goal more cheaply than `answer`, or if
-    /// there is no answer, at all.
-    #[inline(always)]
-    pub(super) fn rule_out_overflow(&mut self, answer: Option<C>) -> Result<()> {
-        match self.least_lost {
-            Some(least) if answer.is_none_or(|answer| least < answer) => self.review_lost(answer),
-            _ => Ok(()),
-        }
-    }
-
-    /// No path whose cost overflowed leads to a goal as cheaply as this.
-    pub(super) fn least_lost(&self) -> Option<C> {
-        self.least_lost
-    }
-
-    #[cold]
-    fn review_lost(&mut self, answer: Option<C>) -> Result<()> {
-        let (mut index, least) = (0, self.least_lost.take());
-        while let Some((state, overflow)) = self.lost.get(index) {
-            let (bounds, overflow) = (&self.nodes.policy.bounds, *overflow);
-            if self.nodes.reaches_within(state, overflow.to_state)?
-                || !bounds.is_in_doubt(overflow, None)
-            {
-                self.lost.swap_remove(index);
-            } else if bounds.is_in_doubt(overflow, answer) {
-                self.least_lost = least;
-                return Err(cost_bounds::overflow());
-            } else {
-                self.note_least_lost(overflow);
-                index += 1;
-            }
-        }
-        Ok(())
-    }
-
-    /// Notes that the cost of a path to `state` overflowed, as the sum of these two.
-    #[cold]
-    #[inline(never)]
-    pub(super) fn lose(
-        &mut self,
-        state: Located<X>,
-        (so_far, step): (C, C),
-        guide: &mut impl Guide<X::State, C>,
-        budget: &mut Budget,
-    ) -> Result<()> {
-        let overflow = Overflow::new(so_far, step, guide.estimate(state.encoded.state()))?;
-        if self.nodes.policy.bounds.is_in_doubt(overflow, None)
-            && !self.nodes.reaches_within(&state, overflow.to_state)?
-        {
-            budget.push(&mut self.lost, (state, overflow))?;
-            self.note_least_lost(overflow);
-        }
-        Ok(())
-    }
-
-    fn note_least_lost(&mut self, Overflow { to_goal, .. }: Overflow<C>) {
-        self.least_lost = Some(self.least_lost.filter(|&least| least < to_goal).unwrap_or(to_goal));
-    }
-}
-
 impl<N: Eq + Hash, A, C: Cost> Nodes<N, A, C> {
+    /// Hashes a state that has no rank, and starts loading the place where it will be looked for.
+    #[inline(always)]
+    pub(super) fn prepare(&self, state: &mut Located<impl Encoded<Item = N>>, is_ranked: bool) {
+        if is_ranked {
+            return self.ranks.prefetch(state.place);
+        }
+        let hash = self.tree.hash(state.encoded.item());
+        self.tree.prefetch(hash);
+        state.place = hash.0 as usize;
+    }
+
     /// The node of a state, or else where the hash table has room for it.
     #[inline(always)]
     pub(super) fn find(
@@ -193,19 +169,8 @@ impl<N: Eq + Hash, A, C: Cost> Nodes<N, A, C> {
         }
     }
 
-    /// As [`find`](Self::find), for code that is not compiled for one way to look up.
-    #[inline(never)]
-    pub(super) fn node_of(&self, state: &Located<impl Encoded<Item = N>>) -> Result<Option<Node>> {
-        Ok(self.find(state, self.ranks.count > 0)?.ok())
-    }
-
-    fn reaches_within(&self, state: &Located<impl Encoded<Item = N>>, cost: C) -> Result<bool> {
-        Ok(self.node_of(state)?.is_some_and(|node| self.tree.at(node).cost <= cost))
-    }
-
     /// The most promising open node, and the key of its priority, unless that is above `last_key`.
-    /// A node is queued again each time that
-    /// its cost falls, and its other entries are dropped here.
+    /// A node is queued again each time that its cost falls, and its other entries are dropped here.
     #[inline(always)]
     pub(super) fn peek(
         &mut self,
@@ -220,10 +185,13 @@ impl<N: Eq + Hash, A, C: Cost> Nodes<N, A, C> {
         }
     }
 
-    /// Closes the node that was just seen.
+    /// Closes the node that was just seen, and starts loading one that will be soon.
     #[inline(always)]
     pub(super) fn close(&mut self, node: Node) {
         self.queue.pop();
         self.tree.at_mut(node).close();
+        if let Some(entry) = self.queue.upcoming(8) {
+            self.tree.prefetch_node(entry.node);
+        }
     }
 }

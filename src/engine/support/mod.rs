@@ -6,12 +6,13 @@ pub(super) mod control;
 pub(super) mod cost_bounds;
 #[cfg(any(feature = "disk", feature = "cluster"))]
 pub(super) mod digest;
+mod entry;
 pub(super) mod halt;
 #[cfg(any(feature = "disk", feature = "cluster"))]
 pub(super) mod keyed;
 pub(super) mod meter;
 pub(super) mod queue;
-pub(super) mod radix_heap;
+mod radix_heap;
 mod set_budget;
 #[cfg(any(feature = "disk", feature = "cluster"))]
 mod signature;

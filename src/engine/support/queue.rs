@@ -3,7 +3,8 @@
 use alloc::collections::BinaryHeap;
 use core::cmp::Ordering;
 
-use super::radix_heap::{Entry, RadixHeap, push_on_heap};
+use super::entry::Entry;
+use super::radix_heap::RadixHeap;
 use crate::cost::Cost;
 use crate::error::Result;
 use crate::store::{Budget, Node};
@@ -40,7 +41,7 @@ impl<C: Cost> Queue<C> {
     ) -> Result<()> {
         match priority.radix_key() {
             Some(key) => self.keyed.push(Entry { key, tie: tie(estimate), node }, budget),
-            None => push_on_heap(&mut self.keyless, Keyless { priority, estimate, node }, budget),
+            None => budget.push_on_heap(&mut self.keyless, Keyless { priority, estimate, node }),
         }
     }
 

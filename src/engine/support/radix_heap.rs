@@ -12,6 +12,7 @@ use core::hint::select_unpredictable;
 use core::mem::{replace, take};
 use core::ops::Range;
 
+use super::entry::{Entry, Sorter, insert_in_order};
 use crate::error::{Error, Result};
 use crate::store::{Budget, Node, bytes_of};
 
@@ -28,21 +29,6 @@ const SMALL_BUCKET: usize = 96;
 /// How far into the front a push looks for its place.
 const NEAR_THE_TOP: usize = 48;
 
-/// Entries leave in the order of their fields.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Entry {
-    pub(crate) key: u64,
-    pub(crate) tie: u32,
-    pub(crate) node: Node,
-}
-
-impl Entry {
-    #[inline(always)]
-    fn rank(self) -> u128 {
-        u128::from(self.key) << 64 | u128::from(self.tie)
-    }
-}
-
 #[derive(Default)]
 pub(crate) struct RadixHeap {
     floor: u64,
@@ -58,12 +44,14 @@ pub(crate) struct RadixHeap {
     chunks: Vec<Entry>,
     /// Where the first unused chunk ends, or zero. These are linked in the same way.
     free: u32,
+    sorter: Sorter,
 }
 
 impl RadixHeap {
     pub(crate) fn bytes(&self) -> usize {
         let stragglers = self.stragglers.capacity() * size_of::<Entry>();
-        bytes_of(&self.front) + stragglers + bytes_of(&self.ends) + bytes_of(&self.chunks)
+        let buckets = bytes_of(&self.ends) + bytes_of(&self.chunks);
+        bytes_of(&self.front) + stragglers + buckets + self.sorter.bytes()
     }
 
     pub(crate) fn clear(&mut self) {
@@ -117,9 +105,9 @@ impl RadixHeap {
     ) -> Result<()> {
         let entry = Entry { key, tie, node };
         if self.upcoming(NEAR_THE_TOP).is_some_and(|deep| deep.rank() < entry.rank()) {
-            return push_on_heap(&mut self.stragglers, Reverse(entry), budget);
+            return budget.push_on_heap(&mut self.stragglers, Reverse(entry));
         }
-        budget.reserve(&mut self.front, 1)?;
+        budget.push(&mut self.front, entry)?;
         insert_in_order(&mut self.front, entry);
         Ok(())
     }
@@ -133,13 +121,16 @@ impl RadixHeap {
             self.allocate_chunk(budget)?;
         }
         // Whether the bucket needs another chunk cannot be predicted, so this takes no branch on it.
-        let (end, spare) = (self.ends[bucket], self.free - CHUNK);
-        let (is_full, link) = (end.is_multiple_of(CHUNK), &mut self.chunks[spare as usize].node);
-        self.free = select_unpredictable(is_full, *link, self.free);
-        *link = select_unpredictable(is_full, end, *link);
-        let place = select_unpredictable(is_full, spare + 1, end);
-        self.chunks[place as usize] = entry;
-        self.ends[bucket] = place + 1;
+        let (chunks, end, spare) =
+            (&mut self.chunks[..], &mut self.ends[bucket], self.free - CHUNK);
+        let (is_full, link) = (end.is_multiple_of(CHUNK), &mut chunks[spare as usize].node);
+        let place = select_unpredictable(is_full, spare + 1, *end);
+        (self.free, *link, *end) = (
+            select_unpredictable(is_full, *link, self.free),
+            select_unpredictable(is_full, *end, *link),
+            place + 1,
+        );
+        chunks[place as usize] = entry;
         self.occupied[digit as usize] |= 1 << value;
         Ok(())
     }
@@ -182,7 +173,10 @@ impl RadixHeap {
             return self.refill_from_large(bucket, (entries, earlier), budget);
         }
         budget.reserve(&mut self.front, CHUNK as usize)?;
-        self.chunks[entries].iter().for_each(|&entry| insert_in_order(&mut self.front, entry));
+        for &entry in &self.chunks[entries] {
+            self.front.push(entry);
+            insert_in_order(&mut self.front, entry);
+        }
         self.floor = self.front[0].key;
         Ok(())
     }
@@ -216,11 +210,7 @@ impl RadixHeap {
         if bucket >= RADIX && self.front.len() > SMALL_BUCKET {
             self.keep_only_the_least(budget)?;
         }
-        if self.front.iter().all(|entry| entry.tie == 0) {
-            self.front.sort_unstable_by_key(|entry| Reverse(entry.key));
-        } else {
-            self.front.sort_unstable_by_key(|entry| Reverse(entry.rank()));
-        }
+        self.sorter.sort(&mut self.front, budget)?;
         self.floor = self.front[0].key;
         Ok(())
     }
@@ -240,33 +230,4 @@ impl RadixHeap {
         self.front.truncate(kept);
         Ok(())
     }
-}
-
-/// An entry goes ahead of its equals, which makes a search dive along a plateau.
-#[inline(always)]
-fn insert_in_order(front: &mut Vec<Entry>, entry: Entry) {
-    let mut place = front.len();
-    front.push(entry);
-    let front = &mut front[..];
-    while let Some(&before) = front.get(place.wrapping_sub(1)).filter(|it| it.rank() < entry.rank())
-    {
-        front[place] = before;
-        place -= 1;
-    }
-    front[place] = entry;
-}
-
-#[inline(never)]
-pub(crate) fn push_on_heap<T: Ord>(
-    heap: &mut BinaryHeap<T>,
-    item: T,
-    budget: &mut Budget,
-) -> Result<()> {
-    let (len, size) = (heap.len(), size_of::<T>());
-    if len == heap.capacity() {
-        let more = len.max(32);
-        budget.replace(len * size, (len + more) * size, || heap.try_reserve_exact(more).ok())?;
-    }
-    heap.push(item);
-    Ok(())
 }

@@ -25,7 +25,7 @@ impl Fault {
     pub(super) const FIRST_RANK: u64 = !0 << 32 | FIRST_CODE as u64;
 
     /// The fault as `key_bits`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn as_bits(self) -> u32 {
         let of_field = |field: u32, kind| 2 * field.min(CODES / 2 - 3) + kind;
         FIRST_CODE
@@ -39,7 +39,7 @@ impl Fault {
     }
 
     /// The fault as a rank or a `rank_count`.
-    #[cold]
+    #[inline(always)]
     pub(super) fn as_rank(self) -> u64 {
         !0 << 32 | u64::from(self.as_bits())
     }

@@ -151,7 +151,7 @@ impl<F: Fields, C> Numbering<F, C> {
         );
         match outcome {
             Ok(()) => rank,
-            Err(fault) => self.totals.ranks.err().unwrap_or(fault).as_rank(),
+            Err(fault) => fault.as_rank(),
         }
     }
 
