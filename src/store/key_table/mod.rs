@@ -161,6 +161,20 @@ impl<K: Word> KeyTable<K> {
         self.pages.len() * self.shape.page_lines() * size_of::<Line>() + self.stash.bytes()
     }
 
+    #[cfg(feature = "serde")]
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, key: K) {
+        if !self.pages.is_empty() {
+            let (page, line) = self.shape.home(key);
+            prefetch(
+                self.pages
+                    .get(page)
+                    .map_or(core::ptr::null(), |page| page.as_ptr())
+                    .wrapping_add(line),
+            );
+        }
+    }
+
     /// Adds `key`, and tells whether it is new.
     #[inline(always)]
     pub(crate) fn insert(&mut self, key: K) -> Result<bool> {
@@ -181,7 +195,7 @@ impl<K: Word> KeyTable<K> {
         key: impl FnMut(usize) -> Result<K>,
         report: impl FnMut(usize),
     ) -> Result<()> {
-        with_best_compare(Batch { table: self, len, key, report })
+        with_best_compare(BatchInsertion { table: self, len, key, report })
     }
 
     /// Notes each key, and whether it is a stranger to its home line.
@@ -387,14 +401,14 @@ fn scan<K: Word, const LANES: usize>(
     Ok(())
 }
 
-struct Batch<'t, K, F, R> {
+struct BatchInsertion<'t, K, F, R> {
     table: &'t mut KeyTable<K>,
     len: usize,
     key: F,
     report: R,
 }
 
-impl<K: Word, F: FnMut(usize) -> Result<K>, R: FnMut(usize)> Task for Batch<'_, K, F, R> {
+impl<K: Word, F: FnMut(usize) -> Result<K>, R: FnMut(usize)> Task for BatchInsertion<'_, K, F, R> {
     type Output = Result<()>;
 
     #[inline(always)]

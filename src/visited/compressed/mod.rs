@@ -2,6 +2,7 @@
 
 mod encoding;
 mod parts;
+mod roots;
 mod set;
 #[cfg(feature = "parallel")]
 mod shared;

@@ -8,9 +8,10 @@ use serde::de::DeserializeOwned;
 
 use super::encoding::{Encoder, compress_block, decode, decompress_block};
 use super::parts::Parts;
+use super::roots::{RootKey, Roots, left_of};
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Budget, KeyTable, Mixer, Poll};
+use crate::store::{Budget, Poll};
 use crate::visited::set::{LayerCodec, VisitedSet, batch_size_for};
 
 /// Keeps states that `serde` can write, in far less memory than they take themselves, by sharing the
@@ -24,7 +25,7 @@ use crate::visited::set::{LayerCodec, VisitedSet, batch_size_for};
 /// tests both.
 ///
 /// **Time:** one encoding and a few lookups an insertion, and one decoding an expansion.
-/// **Space:** 9 to 18 bytes a state, and about 16 for each part that no earlier state had. That is
+/// **Space:** 5 to 18 bytes a state, and about 16 for each part that no earlier state had. That is
 /// least when a move changes few fields and no field changes its length.
 ///
 /// Needs the `serde` feature.
@@ -54,32 +55,26 @@ use crate::visited::set::{LayerCodec, VisitedSet, batch_size_for};
 pub struct Compressed {
     pub(crate) encoder: Encoder,
     pub(crate) parts: Parts,
-    pub(super) roots: KeyTable<u64>,
+    pub(super) roots: Roots,
     /// The roots of a batch.
-    batch: Vec<u64>,
+    batch: Vec<RootKey>,
     /// Pays for all but the roots.
     budget: Budget,
     limit: usize,
-}
-
-/// The table needs keys that are evenly spread.
-#[inline(always)]
-pub(super) fn spread(root: u64) -> u64 {
-    Mixer::new(u64::BITS).mix(root)
 }
 
 impl Compressed {
     /// An empty set.
     pub fn new() -> Self {
         let (encoder, parts, batch, budget) = Default::default();
-        let roots = KeyTable::new(u64::BITS, Budget::default());
+        let roots = Roots::new();
         Self { encoder, parts, roots, batch, budget, limit: usize::MAX }
     }
 
     /// The integer that stands for `state` until the next reset.
     #[inline]
-    fn root<T: Eq + Serialize + DeserializeOwned>(&mut self, state: &T) -> Result<u64> {
-        self.parts.root(self.encoder.encode(state)?, &mut self.budget)
+    fn root<T: Eq + Serialize + DeserializeOwned>(&mut self, state: &T) -> Result<RootKey> {
+        self.parts.root(self.encoder.encode(state)?, &mut self.budget).map(RootKey::new)
     }
 
     /// The state for which `root` stands.
@@ -92,23 +87,22 @@ impl Compressed {
     /// Lets each of the two tables have what the other leaves.
     #[inline]
     fn divide_limit(&mut self) {
-        let others = |bytes| if self.limit == usize::MAX { 0 } else { bytes };
-        self.budget.limit = self.limit.saturating_sub(others(self.roots.bytes()));
-        self.roots.budget.limit = self.limit.saturating_sub(others(self.budget.held()));
+        self.budget.limit = left_of(self.limit, self.roots.bytes());
+        self.roots.limit = left_of(self.limit, self.budget.held());
     }
 
     fn insert_roots(&mut self, is_new: &mut [bool]) -> Result<()> {
         self.divide_limit();
-        is_new.fill(false);
-        let (batch, roots) = (&self.batch, &mut self.roots);
-        roots.insert_batch(batch.len(), |n| Ok(spread(batch[n])), |n| is_new[n] = true)?;
+        for (&root, is_new) in self.batch.iter().zip(is_new) {
+            *is_new = self.roots.insert(root)?;
+        }
         self.divide_limit();
         Ok(())
     }
 
-    fn insert_root(&mut self, root: u64) -> Result<bool> {
+    fn insert_root(&mut self, root: RootKey) -> Result<bool> {
         self.divide_limit();
-        let is_new = self.roots.insert(spread(root));
+        let is_new = self.roots.insert(root);
         self.divide_limit();
         is_new
     }
@@ -156,6 +150,7 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> VisitedSet<S> for Compr
         self.batch.clear();
         for state in states {
             let root = self.root(state)?;
+            self.roots.prefetch(root);
             self.budget.push(&mut self.batch, root)?;
         }
         self.insert_roots(is_new)

@@ -10,7 +10,8 @@ use serde::de::DeserializeOwned;
 
 use super::encoding::Encoder;
 use super::parts::Parts;
-use super::set::{Compressed, spread};
+use super::roots::RootKey;
+use super::set::Compressed;
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::store::{Account, Budget, Poll};
@@ -43,7 +44,7 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Share<S> for Compressed
     type Buffers = (Encoder, Vec<u64>, Groups<u64>);
 
     fn share(&mut self, _: &S, shard_bits: u32, account: &mut dyn Account) -> Result<Self::Shared> {
-        let roots = SharedKeys::new(&mut self.roots, shard_bits, account)?;
+        let roots = SharedKeys::new(self.roots.merged(account)?, shard_bits, account)?;
         let (parts, mut budget) = (take(&mut self.parts), account.budget().share());
         budget.claim(parts.bytes())?;
         *self = Self::new();
@@ -70,7 +71,7 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Share<S> for Compressed
                 roots.push(parts.root(&encoder.encodings.bytes()[ends[0]..ends[1]], budget)?);
             }
         }
-        shared.roots.insert(groups, batch, |n| Ok(spread(roots[n])))
+        shared.roots.insert(groups, batch, |n| Ok(RootKey::new(roots[n]).wide()))
     }
 
     fn grow_shared(&self, shared: &Self::Shared, poll: Poll) -> Result<()> {
