@@ -29,6 +29,32 @@ pub(crate) fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
+/// Starts loading what `value` owns on the heap, by taking each of its first words for an address.
+#[inline(always)]
+pub(crate) fn prefetch_owned<T>(value: &T) {
+    #[cfg(all(
+        target_arch = "x86_64",
+        target_pointer_width = "64",
+        target_feature = "sse",
+        not(miri)
+    ))]
+    if core::mem::needs_drop::<T>() && align_of::<T>() >= 8 {
+        for index in 0..(size_of::<T>() / 8).min(16) {
+            let place = core::ptr::from_ref(value).cast::<u64>().wrapping_add(index);
+            let word: u64;
+            // SAFETY: the word lies within `value`. It is read by the processor and not by Rust, so it may
+            // be padding or be changing: any bits will do for a prefetch.
+            unsafe {
+                core::arch::asm!("mov {}, [{}]", lateout(reg) word, in(reg) place, options(pure, nostack, readonly, preserves_flags));
+            }
+            // Lengths and tags would each cost a walk of the page tables.
+            let is_address = word.wrapping_sub(1 << 20) < 1 << 47;
+            prefetch(core::hint::select_unpredictable(is_address, word as *const u64, place));
+        }
+    }
+    let _ = value;
+}
+
 /// The global allocator, with large blocks placed on huge pages where the system offers them.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct HugePages;

@@ -6,7 +6,7 @@ use core::mem::needs_drop;
 
 use super::budget::KEPT_BYTES;
 use super::pipeline::AHEAD;
-use super::system::prefetch;
+use super::system::{prefetch, prefetch_owned};
 use super::{Budget, Interner, Poll, ShortHash, Slots, is_due_to_grow, pipeline};
 use crate::error::Result;
 
@@ -123,9 +123,15 @@ impl<T: Eq + Hash> ValueSet<T> {
                 self.list.prefetch(ShortHash::new(*slot));
             }
             if self.list.room() > 0 {
-                let items = self.list.items().as_ptr();
-                let guesses = hashes.iter().map(|&hash| self.list.guess(ShortHash::new(hash)));
-                guesses.for_each(|number| prefetch(items.wrapping_add(number as usize)));
+                let (items, mut guesses) = (self.list.items(), [0; AHEAD]);
+                for (guess, &hash) in guesses.iter_mut().zip(&*hashes) {
+                    *guess = self.list.guess(ShortHash::new(hash)) as usize;
+                    prefetch(items.as_ptr().wrapping_add(*guess));
+                }
+                guesses[..hashes.len()]
+                    .iter()
+                    .flat_map(|&it| items.get(it))
+                    .for_each(prefetch_owned);
             }
             (first..).zip(&*hashes).try_for_each(|(index, &hash)| insert(self, index, hash))?;
         }
