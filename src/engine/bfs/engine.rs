@@ -114,7 +114,12 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
         &mut self,
         goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        self.ask(FirstMatch { test: goal, found: None }, OneThread, |search| search.find())
+        self.ask(
+            FirstMatch { test: goal, found: None },
+            OneThread,
+            #[inline(always)]
+            |search| search.find(),
+        )
     }
 
     /// Every state within `max_depth`, starts included, nearest first.
@@ -170,9 +175,21 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
         question: impl FnOnce(&mut BfsSearch<S, V, G, W>) -> Result<R>,
     ) -> Result<R> {
         let (space, set, options) = (self.space, &mut self.set, self.options);
-        self.control.ask(|starts, meter| {
-            let frontier = &mut Frontier::new(set.layer_codec());
-            question(&mut BfsSearch { space, starts, set, meter, options, frontier, goal, workers })
-        })
+        self.control.ask(
+            #[inline(always)]
+            |starts, meter| {
+                let frontier = &mut Frontier::new(set.layer_codec());
+                question(&mut BfsSearch {
+                    space,
+                    starts,
+                    set,
+                    meter,
+                    options,
+                    frontier,
+                    goal,
+                    workers,
+                })
+            },
+        )
     }
 }

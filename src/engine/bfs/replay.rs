@@ -14,7 +14,7 @@ use crate::engine::support::control::Steps;
 use crate::engine::support::halt::{Halt, found};
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
-use crate::store::{Node, Tree};
+use crate::store::{Budget, Node, Tree};
 
 pub(super) struct Replay<'a, T, A> {
     steps: Steps<'a, T, A>,
@@ -46,13 +46,6 @@ impl<'a, T: Clone + Eq + Hash, A: Clone> Replay<'a, T, A> {
         Ok(Self { steps, end: state, tags })
     }
 
-    fn fits(&self, depth: usize, state: &T) -> bool {
-        match self.tags.len() - depth {
-            0 => *state == self.end,
-            left => tag(state) == self.tags[left - 1],
-        }
-    }
-
     /// Walks from a start, taking the successor that has each tag.
     ///
     /// Nearly always there is one. When there are several, the others wait their turn in case the
@@ -60,21 +53,24 @@ impl<'a, T: Clone + Eq + Hash, A: Clone> Replay<'a, T, A> {
     /// gives `None` once guessing has cost a few times what the search did.
     #[inline(never)]
     pub(super) fn follow_tags(&self, meter: &mut Meter) -> Result<Option<Path<T, A>>> {
-        let (moves, mut patience) = (self.tags.len(), 4 * meter.stats.states + 256);
-        let (mut states, mut actions) = Path::room_for(moves, meter)?;
+        let (tags, mut patience) = (&self.tags[..], 4 * meter.stats.states + 256);
+        let (mut states, mut actions) = Path::room_for(tags.len(), meter)?;
         let mut waiting = Vec::new();
-        while states.len() <= moves {
+        while let Some(left) = tags.len().checked_sub(states.len()) {
             meter.tick()?;
             meter.budget.note_kept::<(T, A)>()?;
-            let (depth, mut chosen, mut generated) = (states.len(), None::<Choice<T, A>>, 0);
+            let (depth, wanted) = (states.len(), tags.get(left.wrapping_sub(1)).copied());
+            let (mut chosen, mut generated) = (None::<Choice<T, A>>, 0);
             found((self.steps)(states.last(), &mut |action, state| {
                 generated += 1;
-                match &chosen {
-                    _ if !self.fits(depth, &state) => {}
-                    None => chosen = Some(Choice { depth, action, state }),
-                    Some(first) if first.state == state => {}
-                    Some(_) if waiting.len() > moves + 64 => patience = 0,
-                    Some(_) => meter.budget.push(&mut waiting, Choice { depth, action, state })?,
+                if wanted.map_or_else(|| state == self.end, |wanted| tag(&state) == wanted) {
+                    let choice = Choice { depth, action, state };
+                    match &chosen {
+                        None => chosen = Some(choice),
+                        Some(first) if first.state == choice.state => {}
+                        Some(_) if waiting.len() > tags.len() + 64 => patience = 0,
+                        Some(_) => return Ok(put_by(&mut waiting, choice, &mut meter.budget)?),
+                    }
                 }
                 Ok(())
             }))?;
@@ -87,11 +83,17 @@ impl<'a, T: Clone + Eq + Hash, A: Clone> Replay<'a, T, A> {
                     return Ok(None);
                 }
             }
-            let choice = chosen.or_else(|| waiting.pop()).ok_or_else(Error::unrepeatable)?;
-            states.truncate(choice.depth);
-            actions.truncate(choice.depth.saturating_sub(1));
-            states.push(choice.state);
-            if let Some(action) = choice.action {
+            let Choice { action, state, .. } = match chosen {
+                Some(choice) => choice,
+                None => {
+                    let choice = waiting.pop().ok_or_else(Error::unrepeatable)?;
+                    states.truncate(choice.depth);
+                    actions.truncate(choice.depth.saturating_sub(1));
+                    choice
+                }
+            };
+            states.push(state);
+            if let Some(action) = action {
                 actions.push(action);
             }
         }
@@ -148,4 +150,11 @@ impl<'a, T: Clone + Eq + Hash, A: Clone> Replay<'a, T, A> {
             next_node += 1;
         }
     }
+}
+
+/// Out of line, which keeps the test of each successor short.
+#[cold]
+#[inline(never)]
+fn put_by<T>(waiting: &mut Vec<T>, choice: T, budget: &mut Budget) -> Result<()> {
+    budget.push(waiting, choice)
 }

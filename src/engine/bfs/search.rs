@@ -107,21 +107,23 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
     /// Searches until the goal is satisfied or no state is left, and calls `after_layer` for each
     /// layer that is finished.
     #[inline(always)]
-    pub(super) fn run(&mut self, mut after_layer: impl FnMut(&mut Self) -> Flow) -> Result<()> {
-        let mut layers = || {
-            self.begin()?;
-            while self.next_layer()? {
-                after_layer(self)?;
-            }
-            Ok(())
-        };
-        let outcome = found(layers());
+    pub(super) fn run(&mut self, after_layer: impl FnMut(&mut Self) -> Flow) -> Result<()> {
+        let outcome = found(self.each_layer(after_layer));
         if self.frontier.next.states.len() > 0 {
             self.meter.stats.depth = self.frontier.next_depth;
         }
         let fits = self.meter.release_set(self.set);
         self.meter.stats.missed_estimate += self.workers.held(self.set).1;
         outcome?.map_or(fits, Ok)
+    }
+
+    #[inline(always)]
+    fn each_layer(&mut self, mut after_layer: impl FnMut(&mut Self) -> Flow) -> Flow {
+        self.begin()?;
+        while self.next_layer()? {
+            after_layer(self)?;
+        }
+        Ok(())
     }
 
     /// Whether a search that has run out of states has really seen them all.
@@ -157,7 +159,7 @@ where
     F: FnMut(&S::State) -> bool,
     W: Workers<S, V, FirstMatch<S::State, F>>,
 {
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(&mut self) -> Result<Option<Path<S::State, S::Action>>> {
         self.run(|_| Ok(()))?;
         let Some(witness) = self.goal.found.take() else {
