@@ -9,8 +9,9 @@ use state_space_search::{
 };
 
 use crate::assert_replays;
-use crate::engines::{Ask, Best, Engine, NOWHERE, SETS, each, each_path};
+use crate::engines::{Ask, Best, Engine, NOWHERE, each, each_path};
 use crate::net::{Net, grid_neighbours};
+use crate::set_list::SETS;
 
 fn letters(states: &[u32]) -> String {
     states.iter().map(|&state| char::from(state as u8)).collect()

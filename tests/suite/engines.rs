@@ -5,7 +5,7 @@ use std::task::Poll;
 
 #[cfg(feature = "serde")]
 use state_space_search::visited::Compressed;
-use state_space_search::visited::{BitSet, Bloom, ByKey, Canonical, Fingerprints, Hashed, Packed};
+use state_space_search::visited::{BitSet, Canonical, Hashed, Packed};
 use state_space_search::{
     AStar, Beam, BestFirstSet, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound,
     Census, Dfs, Dijkstra, IdaStar, Iddfs, Limits, Path, Result, Scratch, StateSpace, Stats,
@@ -13,6 +13,7 @@ use state_space_search::{
 };
 
 use crate::net::{Edge, Net};
+use crate::set_list::{SETS, SetFacts, by_heap_key, exact, keyed};
 
 /// Above every state of every net.
 pub const NOWHERE: u32 = u32::MAX;
@@ -181,103 +182,6 @@ impl Engine {
     }
 }
 
-/// A user's set, with only the required methods.
-#[derive(Default)]
-pub struct Sorted(std::collections::BTreeSet<u32>);
-
-impl VisitedSet<Net> for Sorted {
-    fn reset(&mut self, _: &Net) -> Result<()> {
-        self.0.clear();
-        Ok(())
-    }
-    fn insert(&mut self, _: &Net, &state: &u32) -> Result<bool> {
-        Ok(self.0.insert(state))
-    }
-    fn is_exact(&self) -> bool {
-        true
-    }
-    fn memory_bytes(&self) -> usize {
-        4 * self.0.len()
-    }
-}
-
-/// Asks for tiny batches from the first state on, so that small cases reach the batched loop.
-struct Eager(Hashed<u32>);
-
-impl VisitedSet<Net> for Eager {
-    fn reset(&mut self, net: &Net) -> Result<()> {
-        self.0.reset(net)
-    }
-    fn insert(&mut self, net: &Net, state: &u32) -> Result<bool> {
-        self.0.insert(net, state)
-    }
-    fn is_exact(&self) -> bool {
-        true
-    }
-    fn memory_bytes(&self) -> usize {
-        VisitedSet::<Net>::memory_bytes(&self.0)
-    }
-    fn batch_size(&self) -> usize {
-        7
-    }
-}
-
-pub type AnySet = Box<dyn VisitedSet<Net>>;
-type MakeSet = fn(&Net) -> AnySet;
-
-/// So large that it loses nothing in these cases.
-fn bloom(net: &Net) -> Bloom {
-    Bloom::new(net.size.min(1 << 20) as usize * 256)
-}
-
-#[derive(Clone, Copy)]
-pub struct SetFacts {
-    pub name: &'static str,
-    pub keeps_to_budget: bool,
-    exact: bool,
-    uses_keys: bool,
-    is_lean: bool,
-}
-
-const fn exact(name: &'static str) -> SetFacts {
-    SetFacts { name, keeps_to_budget: true, exact: true, uses_keys: false, is_lean: true }
-}
-
-const fn keyed(name: &'static str) -> SetFacts {
-    SetFacts { uses_keys: true, ..exact(name) }
-}
-
-const fn users(name: &'static str) -> SetFacts {
-    SetFacts { keeps_to_budget: false, ..exact(name) }
-}
-
-const FINGERPRINTS: SetFacts = SetFacts { exact: false, ..exact("Fingerprints") };
-const BLOOM: SetFacts = SetFacts { exact: false, is_lean: false, ..exact("Bloom") };
-
-type BoxKey = fn(&u32) -> Box<u32>;
-
-fn by_heap_key() -> ByKey<Box<u32>, BoxKey> {
-    ByKey::new(|&state| Box::new(state))
-}
-
-pub const SETS: &[(SetFacts, MakeSet)] = &[
-    (exact("Hashed"), |_| Box::new(Hashed::new())),
-    (exact("Hashed, SipHash"), |_| Box::new(Hashed::with_hasher(std::hash::RandomState::new()))),
-    (exact("ByKey"), |_| Box::new(ByKey::new(|&state: &u32| !state))),
-    (exact("ByKey, heap keys"), |_| Box::new(by_heap_key())),
-    (keyed("Packed"), |_| Box::new(Packed::new())),
-    (keyed("BitSet"), |_| Box::new(BitSet::new())),
-    (keyed("Canonical"), |_| Box::new(Canonical::new(Packed::new()))),
-    #[cfg(feature = "serde")]
-    (exact("Compressed"), |_| Box::new(Compressed::new())),
-    #[cfg(feature = "serde")]
-    (exact("Canonical, Compressed"), |_| Box::new(Canonical::new(Compressed::new()))),
-    (FINGERPRINTS, |_| Box::new(Fingerprints::new())),
-    (BLOOM, |net| Box::new(bloom(net))),
-    (users("a user's set"), |_| Box::new(Sorted::default())),
-    (users("a user's batched set"), |_| Box::new(Eager(Hashed::new()))),
-];
-
 fn states<C>(
     visits: impl IntoIterator<Item = Result<state_space_search::Visit<u32, C>>>,
 ) -> Result<Vec<u32>> {
@@ -346,6 +250,10 @@ pub fn pooled<R: Send>(work: impl FnOnce() -> R + Send) -> R {
 
 #[cfg(feature = "parallel")]
 fn parallel() -> Vec<Engine> {
+    use state_space_search::visited::Fingerprints;
+
+    use crate::set_list::{BLOOM, FINGERPRINTS, bloom};
+
     fn row<V: state_space_search::visited::ParallelSet<Net> + 'static>(
         facts @ SetFacts { name, .. }: SetFacts,
         set: fn(&Net) -> V,

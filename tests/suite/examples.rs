@@ -1,6 +1,9 @@
 //! The examples, as their users meet them.
 
+use fastrand::Rng;
+
 use crate::process::{assert_refused, example, finish, output, run};
+use crate::{list, property};
 
 #[track_caller]
 fn first_line(line: &str, input: impl AsRef<[u8]>) -> String {
@@ -425,4 +428,57 @@ fn an_unclear_scramble_is_refused() {
     ] {
         assert_refused("pocket_cube", scramble, cause);
     }
+}
+
+#[test]
+fn the_knapsack_example_matches_trying_every_subset() {
+    assert_eq!(output("knapsack 50 10 60 20 100 30 120", ""), "220\n2 3\n");
+    assert_eq!(output("knapsack 0", ""), "0\n\n");
+    let items =
+        |rng: &mut Rng| (rng.u32(..40), list(rng, 1..10, |rng| [rng.u32(..15), rng.u32(..15)]));
+    property(20, items, |(capacity, items)| {
+        let total = |subset: u32, part: usize| -> u32 {
+            (0..items.len()).filter(|n| subset >> n & 1 == 1).map(|n| items[n][part]).sum()
+        };
+        let fitting = (0..1 << items.len()).filter(|&subset| total(subset, 0) <= capacity);
+        let greatest = fitting.map(|subset| total(subset, 1)).max().unwrap();
+        let lines: String =
+            items.iter().map(|[weight, value]| format!("\n{weight} {value}")).collect();
+        let printed = output("knapsack", format!("{capacity}{lines}"));
+        let numbers: Vec<u32> = printed.split_whitespace().map(|it| it.parse().unwrap()).collect();
+        let taken = numbers[1..].iter().map(|number| 1 << (number - 1)).sum();
+        assert_eq!((numbers[0], total(taken, 1)), (greatest, greatest));
+        assert!(total(taken, 0) <= capacity);
+    });
+    assert_refused("knapsack 5 1", "", "a weight and a value for each");
+    let (code, out, errors) = run("knapsack --seconds 0 5 1 1", "");
+    assert_eq!((code, &out[..], errors.contains("raise --seconds")), (Some(1), "", true));
+}
+
+#[test]
+fn the_twenty_four_example_prints_moves_that_solve_the_board() {
+    let line = |board: &[u8]| board.iter().map(|tile| format!("{tile} ")).collect::<String>();
+    let mut board: Vec<u8> = (0..25).rev().collect();
+    let printed = output("twenty_four --width 300", line(&board));
+    let (count, ways) = printed.split_once(" moves\n").unwrap();
+    assert_eq!(count.parse(), Ok(ways.split(' ').count()));
+    let (mut row, mut column) = (4, 4);
+    for way in ways.split_whitespace() {
+        let blank = 5 * row + column;
+        match way {
+            "up" => row -= 1,
+            "down" => row += 1,
+            "left" => column -= 1,
+            _ => column += 1,
+        }
+        assert!(column < 5);
+        board.swap(blank, 5 * row + column);
+    }
+    assert!(board.is_sorted());
+
+    assert_refused("twenty_four --width 0", line(&board), "at least 1");
+    board.swap(1, 2);
+    assert_refused("twenty_four", line(&board), "cannot be solved");
+    board[1] = 25;
+    assert_refused("twenty_four", line(&board), "tile 2 is missing");
 }

@@ -30,6 +30,7 @@ mod process;
 mod puzzles;
 mod replay;
 mod routes;
+mod set_list;
 mod sets;
 mod slices;
 mod spaces;

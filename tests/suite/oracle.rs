@@ -376,7 +376,7 @@ fn verdicts_and_traces_match_the_graph() {
             ("last", &|n| n == case.size - 1, Verdict::Holds),
             ("no deadlock", &is_stuck, Verdict::Fails),
         ];
-        for (_, set) in engines::SETS {
+        for (_, set) in crate::set_list::SETS {
             let properties = Properties::new()
                 .always("safe", |&n| !is_goal(n))
                 .sometimes("last", |&n| n == case.size - 1)

@@ -7,8 +7,8 @@ use state_space_search::puzzles::{Hanoi, Pancakes};
 use state_space_search::visited::{Bloom, Fingerprints, Packed};
 use state_space_search::{Bfs, Dfs, ErrorKind, Key, Limits, Pack, StateSpace, VisitedSet, from_fn};
 
-use crate::engines::{AnySet, SETS, SetFacts};
 use crate::net::Net;
+use crate::set_list::{AnySet, SETS, SetFacts};
 use crate::{kind, list, property};
 
 #[test]

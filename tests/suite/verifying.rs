@@ -3,8 +3,8 @@
 use state_space_search::visited::{Bloom, Hashed};
 use state_space_search::{Bfs, ErrorKind, Limits, Properties, Verdict, from_moves};
 
-use crate::engines::AnySet;
 use crate::net::Net;
+use crate::set_list::AnySet;
 use crate::{assert_replays, kind};
 
 #[test]

@@ -1,0 +1,80 @@
+//! Branch and bound.
+
+use std::cell::Cell;
+use std::cmp::Reverse;
+
+use state_space_search::visited::{BitSet, Bloom};
+use state_space_search::{BranchAndBound, ErrorKind, Limits, from_fn};
+
+use super::{Rating, case, chain, maximize};
+use crate::net::Net;
+use crate::{kind, property};
+
+#[test]
+fn branch_and_bound_finds_the_greatest_score() {
+    property(1000, case, |mut case| {
+        for is_acyclic in [false, true] {
+            case.edges.retain(|&(a, b, _)| !is_acyclic || a < b);
+            let greatest = |starts: &[u32]| {
+                let scores = case.reached(starts, |_| 0).into_iter().map(|it| case.label(it.0));
+                scores.fold(f64::MIN, f64::max)
+            };
+            let slack = |state: u32| f64::from(case.labels[state as usize] % 3);
+            let bounds: Vec<_> = (0..case.size).map(|n| greatest(&[n]) + slack(n)).collect();
+            let (bound, score): (Rating, Rating) = (&|&n| bounds[n as usize], &|&n| case.label(n));
+
+            let net = case.net();
+            let (answer, best, _) = maximize(&net, bound, score, Limits::new());
+            let path = answer.unwrap();
+            case.assert_valid(&path);
+            assert_eq!((score(path.end()), best.as_ref()), (greatest(&case.starts), Some(&path)));
+            let search = || BranchAndBound::new(&net, bound);
+            assert_eq!(search().visited(BitSet::new()).maximize(score).as_ref(), Ok(&path));
+            if is_acyclic {
+                assert_eq!(search().as_tree().maximize(score), Ok(path));
+            }
+        }
+    });
+}
+
+#[test]
+fn branch_and_bound_expands_only_what_may_be_better() {
+    let net = Net::parse("s>a s>b a>z b>c c>d");
+    let bound = |&n: &u32| f64::from(if n == 'b'.into() { b'd' } else { b'z' });
+    let (answer, _, stats) = maximize(&net, &bound, &|&n| n.into(), Limits::new());
+    assert_eq!((answer.unwrap().len(), stats.states, stats.expansions, stats.depth), (2, 4, 2, 2));
+
+    let mut least = BranchAndBound::new(&net, |_| Reverse(0));
+    assert_eq!(*least.maximize(|&n| Reverse(n)).unwrap().end(), 'a'.into());
+}
+
+#[test]
+fn a_lossy_set_proves_no_score_the_greatest() {
+    let net = chain(10);
+    let mut search = BranchAndBound::new(&net, |_| 99).visited(Bloom::new(1 << 16));
+    assert_eq!(kind(search.maximize(|&n| n)), Some(ErrorKind::Inconclusive));
+    assert_eq!(search.best().unwrap().len(), 9);
+}
+
+#[test]
+fn rising_scores_copy_no_path() {
+    thread_local!(static CLONES: Cell<u32> = const { Cell::new(0) });
+
+    #[derive(PartialEq, Eq, Hash)]
+    struct Counted(u32);
+
+    impl Clone for Counted {
+        fn clone(&self) -> Self {
+            CLONES.set(CLONES.get() + 1);
+            Self(self.0)
+        }
+    }
+
+    // Each even state has a better leaf, and then leads on.
+    let comb = from_fn(Counted(0), |&Counted(n)| {
+        [n + 1, n + 2].into_iter().filter(move |_| n % 2 == 0 && n < 4000).map(Counted)
+    });
+    let path = BranchAndBound::new(&comb, |_| u32::MAX).as_tree().maximize(|it| it.0).unwrap();
+    assert_eq!(path.len(), 2000);
+    assert!(CLONES.get() < 2 * 4000);
+}
