@@ -49,11 +49,23 @@ where
         .with("two threads", move || Bfs::new(space).visited(set()).parallel().census().unwrap())
 }
 
+const TWICE: &str = "two searches side by side";
+
+/// Does the work on each of two threads, which share nothing. Double its speed is what the machine
+/// gains from its second core.
+fn twice(work: impl Fn() -> Census + Sync) -> Census {
+    rayon::join(&work, &work).0
+}
+
 fn threads(options: &Options) {
     let pancakes = black_box(Pancakes::new(11).unwrap());
     let states = pancakes.rank_count();
-    one_and_two("11 pancakes, Hashed", &pancakes, states, Hashed::new).run(options);
-    one_and_two("11 pancakes, Packed", &pancakes, states, Packed::new).run(options);
+    one_and_two("11 pancakes, Hashed", &pancakes, states, Hashed::new)
+        .with(TWICE, || twice(|| census(&pancakes, Hashed::new())))
+        .run(options);
+    one_and_two("11 pancakes, Packed", &pancakes, states, Packed::new)
+        .with(TWICE, || twice(|| census(&pancakes, Packed::new())))
+        .run(options);
     one_and_two("11 pancakes, BitSet", &pancakes, states, BitSet::new).run(options);
     let jugs = black_box(TwoJugs::new(99_991, 100_000).unwrap());
     one_and_two("two jugs, Hashed", &jugs, jugs.rank_count(), Hashed::new).run(options);
