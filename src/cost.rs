@@ -58,9 +58,11 @@ pub trait Cost: Copy + PartialOrd {
         if other > self { other } else { self }
     }
 
-    /// The most that a cost plus an admissible estimate can come to, with rounding, on the way along a
-    /// path that costs `self`. Under a `max_cost`, states beyond this margin are left out. `None`
-    /// leaves out only those whose own cost is too high, which is slower but always safe.
+    /// This cost, raised by as much as rounding could add to it.
+    ///
+    /// Under a `max_cost`, A* leaves out a state whose cost plus estimate is above that bound. Rounding
+    /// can push the sum just over it on a path that is within it, so the sum is compared with this
+    /// instead. `None` turns the test off, which is slower but always safe.
     ///
     /// The default is `self` if the type adds exactly, and `None` if it rounds as floats do. A type that
     /// mixes integers with floats should give `None`, or a margin of its own.

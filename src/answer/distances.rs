@@ -52,7 +52,8 @@ impl<T, A, C: Copy> Distances<T, A, C> {
 }
 
 impl<T: Clone + Eq + Hash, A: Clone, C: Copy> Distances<T, A, C> {
-    /// The least cost of reaching `state`, or `None` if it was not reached.
+    /// The least cost of reaching `state`, or `None` if it was not reached. To ask with a `&str` or a
+    /// slice, use [`get_borrowed`](Self::get_borrowed).
     pub fn get(&self, state: &T) -> Option<C> {
         self.get_borrowed(state)
     }
@@ -75,7 +76,8 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Copy> Distances<T, A, C> {
         Some((&self.0.at(self.0.parent(node)?).state, self.0.action(node)?))
     }
 
-    /// A cheapest path from a start to `state`, or `None` if it was not reached.
+    /// A cheapest path from a start to `state`, or `None` if it was not reached. To ask with a `&str` or
+    /// a slice, use [`try_path_to`](Self::try_path_to).
     ///
     /// # Panics
     ///
@@ -84,9 +86,22 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Copy> Distances<T, A, C> {
         self.try_path_to(state).expect("no memory for a path")
     }
 
-    /// As [`path_to`](Self::path_to), but a lack of memory is
-    /// [`OutOfMemory`](crate::ErrorKind::OutOfMemory).
-    pub fn try_path_to(&self, state: &T) -> Result<Option<Path<T, A, C>>> {
+    /// As [`path_to`](Self::path_to), but it also takes a borrowed form of a state, and a lack of memory
+    /// is [`OutOfMemory`](crate::ErrorKind::OutOfMemory).
+    ///
+    /// ```
+    /// use state_space_search::{Bfs, from_fn};
+    ///
+    /// let endings = from_fn("tea".to_owned(), |word| word.get(1..).map(str::to_owned));
+    /// let distances = Bfs::new(&endings).distances()?;
+    /// assert_eq!(distances.get_borrowed("a"), Some(2));
+    /// assert_eq!(distances.try_path_to("a")?.unwrap().states(), ["tea", "ea", "a"]);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn try_path_to<Q: Eq + Hash + ?Sized>(&self, state: &Q) -> Result<Option<Path<T, A, C>>>
+    where
+        T: Borrow<Q>,
+    {
         let path = |node| Path::in_tree(&self.0, node, &mut Budget::default());
         self.0.find(state).ok().map(path).transpose()
     }

@@ -255,7 +255,7 @@ impl Budget {
         Error::new(
             ErrorKind::MemoryLimit,
             format_args!(
-                "the search needs {bytes} more bytes, but its memory limit leaves {}; \
+                "the search needs {bytes} more bytes for its next step alone, but its memory limit leaves {}; \
                  raise `Limits::memory_bytes` or choose a smaller visited set",
                 self.room()
             ),

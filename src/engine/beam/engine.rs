@@ -20,7 +20,10 @@ use crate::store::{Budget, DefaultHashBuilder};
 /// Badness is any `PartialOrd` value, and of equally bad states the first found are kept. A layer
 /// never holds a state twice, nor one from the last two layers or the paths to them. So no path has a
 /// cycle, and the search ends on every finite space. Branches that died out are forgotten, and may be
-/// searched and counted again; where there may be no goal, set a [limit](Self::limits).
+/// searched and counted again.
+///
+/// So set a [limit](Self::limits). Where badness does not lead to a goal, a beam can wander for more
+/// expansions than the space has states, and end with a very long path.
 ///
 /// **Time:** for each layer, linear in the width. **Space:** a small multiple of the width and of the
 /// paths that lead to the latest layers.

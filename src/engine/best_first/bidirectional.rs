@@ -19,7 +19,7 @@ use crate::stats::Stats;
 use crate::store::{Node, Tree};
 
 /// Dijkstra's algorithm from the starts and from a known target at once, until the two meet. It finds
-/// a cheapest path.
+/// a cheapest path. With float costs that is so up to rounding, since one half is added up backwards.
 ///
 /// **Time** and **space:** those of two [`Dijkstra`](crate::Dijkstra) searches that each go about half
 /// way. The faster the number of states grows with their cost, the more that saves.

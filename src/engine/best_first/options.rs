@@ -29,8 +29,9 @@ macro_rules! memory_options {
         /// Keeps states as `set` would, to save memory or to take like states for one. See
         /// [`BestFirstSet`](crate::BestFirstSet).
         ///
-        /// It takes the place of `dense` and `scratch`, and of the questions whose answers hold
-        /// every state.
+        /// Afterwards the engine has `find`, `begin` and `advance`, and `AStar` also has `improving`
+        /// and `closest`. The other questions keep whole states, and so do not compile. Nor do `dense`
+        /// and `scratch`, and if they came first they are undone.
         pub fn visited<W: $crate::BestFirstSet<S>>(self, set: W) -> $visited {
             let Self { setup, control, $($field,)* .. } = self;
             $engine { setup: setup.with_format(set), control, lookup: PhantomData, $($field),* }

@@ -11,9 +11,9 @@ use crate::cost::Cost;
 /// several calls of [`advance`](crate::AStar::advance).
 ///
 /// Once it is warm a query allocates nothing but its path (with up to four starts, and states that
-/// own no heap memory), and getting it ready costs only what the last query touched. Under a
-/// memory limit, a query starts from nothing if the scratch holds more than a quarter of that limit
-/// beside its array of ranks, so that what others left cannot make it fail.
+/// own no heap memory), and getting it ready costs only what the last query touched. What earlier
+/// queries left cannot make one fail: a query first frees the scratch if that holds more than a quarter
+/// of its memory limit, not counting the array for `dense`.
 ///
 /// ```
 /// use state_space_search::{AStar, Scratch, from_fn};

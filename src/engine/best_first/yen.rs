@@ -34,7 +34,8 @@ impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Dijkstra<'_, S, I, P> {
     ///
     /// **Time:** at most one search for each state of each path. They run on a record of the moves, so
     /// no state is expanded twice. **Space:** the states and moves seen, and about 50 bytes for each
-    /// state of a path after it has left the earlier ones. A [`scratch`](Self::scratch) is not used.
+    /// state of each path, apart from a beginning that it shares with an earlier path. A
+    /// [`scratch`](Self::scratch) is not used.
     ///
     /// ```
     /// use state_space_search::{Dijkstra, Result, from_weighted_fn};

@@ -88,8 +88,8 @@ impl Fault {
                  so every state is outside it"
             )),
             Self::OutOfRange(field) => Error::broken(format_args!(
-                "field {field} (counting from 0) of a state is outside the range given to `within`; \
-                 widen the range, or drop such moves with `filter_moves`"
+                "field {field} (counting from 0) of a state is outside the range given to `within` or \
+                 `within_by`; widen the range, or drop such moves with `filter_moves`"
             )),
         }
     }
