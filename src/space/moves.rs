@@ -51,9 +51,7 @@ impl<T, F: Lister<T, List: IntoIterator<Item = T>>> Moves<T> for Plain<F> {
 
     #[inline(always)]
     fn call(&self, state: &T, mut emit: impl FnMut((), T)) -> Result<()> {
-        for next in self.0.list(state) {
-            emit((), next);
-        }
+        self.0.list(state).into_iter().for_each(|next| emit((), next));
         Ok(())
     }
 
@@ -71,8 +69,6 @@ impl<T, C: Cost, F: Lister<T, List: IntoIterator<Item = (T, C)>>> Moves<T> for P
 
     #[inline(always)]
     fn call(&self, state: &T, mut emit: impl FnMut(C, T)) -> Result<()> {
-        // The body of a weighted search is small enough to be inlined here, and a `for` loop would often
-        // leave an iterator's own closures out of line. A breadth-first search's is not.
         self.0.list(state).into_iter().for_each(|(next, cost)| emit(cost, next));
         Ok(())
     }
@@ -114,9 +110,7 @@ where
 
     #[inline(always)]
     fn call(&self, state: &T, mut emit: impl FnMut((), T)) -> Result<()> {
-        for next in self.0(state).map_err(failure)? {
-            emit((), next);
-        }
+        self.0(state).map_err(failure)?.into_iter().for_each(|next| emit((), next));
         Ok(())
     }
 
