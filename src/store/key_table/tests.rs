@@ -50,7 +50,7 @@ fn batched<K: Word>(
     let mut fresh = std::vec![false; keys.len()];
     let (len, key, report) = (keys.len(), |n| Ok(keys[n]), |n| fresh[n] = true);
     match compare {
-        Some(compare) => Batch { table, len, key, report }.run(compare).unwrap(),
+        Some(compare) => BatchInsertion { table, len, key, report }.run(compare).unwrap(),
         None => table.insert_batch(len, key, report).unwrap(),
     }
     fresh
