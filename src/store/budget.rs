@@ -20,6 +20,12 @@ const HEAP_BYTES_A_VALUE: usize = 2 << 20;
 /// The amounts of free memory that are looked for in turn. With less than the last, a search stops.
 const HEADROOMS: [usize; 4] = [1 << 30, 256 << 20, 64 << 20, 16 << 20];
 
+/// What is left of a limit beside these bytes. No limit stays no limit.
+#[inline]
+pub(crate) fn left_of(limit: usize, bytes: usize) -> usize {
+    if limit == usize::MAX { limit } else { limit.saturating_sub(bytes) }
+}
+
 /// Bytes held against a limit. Containers claim before they allocate.
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "parallel"), expect(unreachable_pub, reason = "`Share` names it"))]

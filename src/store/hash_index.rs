@@ -6,6 +6,8 @@
 //! In a table of `2^k` slots a number needs only `k` bits. The other bits of its slot are a tag from
 //! the hash, so a lookup seldom has to look at the wrong item.
 
+use core::hash::{BuildHasher, Hash};
+
 use allocator_api2::vec::Vec;
 
 use super::Account;
@@ -30,6 +32,11 @@ impl ShortHash {
     #[inline(always)]
     pub(crate) fn new(hash: u64) -> Self {
         Self(((hash ^ hash >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as u32)
+    }
+
+    #[inline(always)]
+    pub(super) fn of(item: &(impl Hash + ?Sized), hasher: &impl BuildHasher) -> Self {
+        Self::new(hasher.hash_one(item))
     }
 }
 
@@ -126,7 +133,12 @@ impl HashIndex {
     #[inline(always)]
     pub(super) fn fill(&mut self, Vacancy { slot, hash }: Vacancy, number: u32) {
         let (index, lane) = (slot as usize / BUCKET_SLOTS, slot as usize % BUCKET_SLOTS);
-        self.buckets[index].0[lane] = hash.0 & !self.mask | (number + 1);
+        self.buckets[index].0[lane] = self.slot(hash, number);
+    }
+
+    #[inline(always)]
+    fn slot(&self, hash: ShortHash, number: u32) -> u32 {
+        hash.0 & !self.mask | (number + 1)
     }
 
     /// Indexes the numbers below `len` afresh, with room for `wanted`. `hashes` gives those of a run
@@ -185,12 +197,12 @@ impl HashIndex {
 
     #[inline(always)]
     fn insert_new(&mut self, hash: ShortHash, number: u32) {
-        let mut index = self.bucket_of(hash.0);
+        let (mut index, filled) = (self.bucket_of(hash.0), self.slot(hash, number));
         loop {
             let bucket = &mut self.buckets[index];
             let empty = Baseline::default().masked_lanes(bucket, u32::MAX, 0);
             if let Some(slot) = bucket.0.get_mut(empty.trailing_zeros() as usize) {
-                return *slot = hash.0 & !self.mask | (number + 1);
+                return *slot = filled;
             }
             index = (index + 1) & (self.buckets.len() - 1);
         }
@@ -208,8 +220,6 @@ impl HashIndex {
 
 #[cfg(test)]
 mod tests {
-    use core::hash::BuildHasher;
-
     use foldhash::SharedSeed;
     use foldhash::fast::SeedableRandomState;
 
@@ -224,7 +234,7 @@ mod tests {
             let (mut index, mut moved) = (HashIndex::default(), 0);
             index.make_empty(buckets_for(64 * 96));
             for n in 0..64 * 96_u32 {
-                let hash = ShortHash::new(hasher.hash_one((n / 64, n % 64)));
+                let hash = ShortHash::of(&(n / 64, n % 64), &hasher);
                 let vacancy = index.find(hash, |_| false).unwrap_err();
                 moved +=
                     usize::from(vacancy.slot as usize / BUCKET_SLOTS != index.bucket_of(hash.0));

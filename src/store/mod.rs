@@ -23,7 +23,7 @@ pub(crate) use bits::Bits;
 #[cfg(feature = "cluster")]
 pub(crate) use blocks::BlockPosition;
 pub(crate) use blocks::Blocks;
-pub(crate) use budget::{Budget, bytes_of};
+pub(crate) use budget::{Budget, bytes_of, left_of};
 pub(crate) use cells::Cells;
 pub use hash::{DefaultHashBuilder, DefaultHasher};
 pub(crate) use hash::{fixed_hash, strong_hash};

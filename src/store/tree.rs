@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 use core::borrow::Borrow;
-use core::hash::{BuildHasher, Hash};
+use core::hash::Hash;
 
 use super::{Account, Budget, DefaultHashBuilder, Interner, ShortHash, Vacancy, bytes_of};
 use crate::error::Result;
@@ -157,7 +157,7 @@ impl<T, A, C> Tree<T, A, C> {
 
     #[inline(always)]
     pub(crate) fn hash(&self, state: &(impl Hash + ?Sized)) -> ShortHash {
-        ShortHash::new(self.hasher.hash_one(state))
+        ShortHash::of(state, &self.hasher)
     }
 
     #[inline(always)]
@@ -189,8 +189,7 @@ impl<T: Eq + Hash, A, C> Tree<T, A, C> {
         states: usize,
         account: &mut (impl Account + ?Sized),
     ) -> Result<()> {
-        let hash_of = |it: &Record<T, C>| ShortHash::new(self.hasher.hash_one(&it.state));
-        self.records.reserve(states, account, hash_of)
+        self.records.reserve(states, account, |it| ShortHash::of(&it.state, &self.hasher))
     }
 
     /// The node of `state`, or else where to add it.
@@ -203,6 +202,6 @@ impl<T: Eq + Hash, A, C> Tree<T, A, C> {
     }
 
     pub(crate) fn index_all(&mut self, account: &mut (impl Account + ?Sized)) -> Result<()> {
-        self.records.index_all(account, |it| ShortHash::new(self.hasher.hash_one(&it.state)))
+        self.records.index_all(account, |it| ShortHash::of(&it.state, &self.hasher))
     }
 }

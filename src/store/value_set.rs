@@ -145,5 +145,5 @@ impl<T: Eq + Hash> ValueSet<T> {
 }
 
 fn short_hash<T: Hash>(hasher: &impl BuildHasher) -> impl Fn(&T) -> ShortHash {
-    |value| ShortHash::new(hasher.hash_one(value))
+    |value| ShortHash::of(value, hasher)
 }

@@ -11,7 +11,7 @@ use crate::space::contract::{self, KeyWidth};
 use crate::space::{Key, Pack};
 #[cfg(feature = "parallel")]
 use crate::store::Account;
-use crate::store::{KeyTable, Mixer, Poll};
+use crate::store::{KeyTable, Mixer, Poll, left_of};
 
 /// Keeps each state's [`Pack`] key in a table searched with vector instructions. It is the fastest
 /// exact set for a space that has no dense ranks.
@@ -156,7 +156,7 @@ impl<S: Pack> VisitedSet<S> for Packed<S::Key> {
     }
 
     fn set_memory_budget(&mut self, bytes: usize) {
-        self.keys.budget.limit = self.sample.what_is_left_of(bytes);
+        self.keys.budget.limit = left_of(bytes, self.sample.bytes());
     }
 
     fn grow_ahead(&mut self, poll: Poll) -> Result<()> {

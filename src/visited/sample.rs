@@ -28,12 +28,6 @@ impl KeySample {
         if cfg!(debug_assertions) { self.budget.held() } else { 0 }
     }
 
-    /// The part of a set's memory budget that the sample does not take.
-    #[inline]
-    pub(super) fn what_is_left_of(&self, limit: usize) -> usize {
-        if limit == usize::MAX { limit } else { limit.saturating_sub(self.bytes()) }
-    }
-
     #[inline]
     pub(super) fn clear(&mut self) {
         if cfg!(debug_assertions) {

@@ -138,6 +138,8 @@ impl<F: Fields, C> Numbering<F, C> {
         self.totals.key_bits.unwrap_or_else(Fault::as_bits)
     }
 
+    /// A fault of the ranges themselves shows here as a field out of range, which keeps the hot path
+    /// short. Every search asks [`rank_count`](Self::rank_count) first, and so reports the real one.
     #[inline(always)]
     pub(crate) fn rank<T>(&self, state: &T) -> u64
     where

@@ -164,14 +164,9 @@ impl<K: Word> KeyTable<K> {
     #[cfg(feature = "serde")]
     #[inline(always)]
     pub(crate) fn prefetch(&self, key: K) {
-        if !self.pages.is_empty() {
-            let (page, line) = self.shape.home(key);
-            prefetch(
-                self.pages
-                    .get(page)
-                    .map_or(core::ptr::null(), |page| page.as_ptr())
-                    .wrapping_add(line),
-            );
+        let (page, line) = self.shape.home(key);
+        if let Some(page) = self.pages.get(page) {
+            prefetch(page.as_ptr().wrapping_add(line));
         }
     }
 

@@ -3,7 +3,9 @@
 use crate::error::Result;
 #[cfg(feature = "parallel")]
 use crate::store::Account;
-use crate::store::{Budget, KeyTable, Mixer, Poll};
+use crate::store::{Budget, KeyTable, Mixer, Poll, left_of};
+#[cfg(feature = "parallel")]
+use crate::visited::shared::SharedKeys;
 
 /// The widest key for which a table of a million needs only four bytes a slot.
 const NARROW_BITS: u32 = 44;
@@ -76,17 +78,26 @@ impl Roots {
         self.wide_table().grow_ahead(poll)
     }
 
-    /// Puts all the roots in the wide table, and gives that.
+    /// Moves the roots to shards, by way of the wide table.
     #[cfg(feature = "parallel")]
-    pub(super) fn merged(&mut self, account: &mut dyn Account) -> Result<&mut KeyTable<u64>> {
-        let (Self { narrow, wide, .. }, mut step) = (&mut *self, 0);
-        wide.budget.limit = wide.bytes() + account.budget().room();
+    pub(super) fn share(
+        &mut self,
+        shard_bits: u32,
+        account: &mut dyn Account,
+    ) -> Result<SharedKeys<u64>> {
+        let Self { narrow, wide, .. } = self;
+        let (before, mut step) = (wide.bytes(), 0);
+        wide.budget.limit = before + account.budget().room();
         narrow.for_each(|key| {
             step += 1;
             account.pace(step)?;
             wide.insert(RootKey(key).wide()).map(drop)
         })?;
-        Ok(wide)
+        let added = wide.bytes() - before;
+        account.budget().claim(added)?;
+        let shared = SharedKeys::new(wide, shard_bits, account);
+        account.budget().release(added);
+        shared
     }
 
     fn narrow_table(&mut self) -> &mut KeyTable<u64> {
@@ -98,12 +109,6 @@ impl Roots {
         self.wide.budget.limit = left_of(self.limit, self.narrow.bytes());
         &mut self.wide
     }
-}
-
-/// What is left of a limit beside these bytes. No limit stays no limit.
-#[inline]
-pub(super) fn left_of(limit: usize, bytes: usize) -> usize {
-    if limit == usize::MAX { limit } else { limit.saturating_sub(bytes) }
 }
 
 #[cfg(test)]

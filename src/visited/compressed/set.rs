@@ -8,10 +8,10 @@ use serde::de::DeserializeOwned;
 
 use super::encoding::{Encoder, compress_block, decode, decompress_block};
 use super::parts::Parts;
-use super::roots::{RootKey, Roots, left_of};
+use super::roots::{RootKey, Roots};
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Budget, Poll};
+use crate::store::{Budget, Poll, left_of};
 use crate::visited::set::{LayerCodec, VisitedSet, batch_size_for};
 
 /// Keeps states that `serde` can write, in far less memory than they take themselves, by sharing the

@@ -44,7 +44,7 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Share<S> for Compressed
     type Buffers = (Encoder, Vec<u64>, Groups<u64>);
 
     fn share(&mut self, _: &S, shard_bits: u32, account: &mut dyn Account) -> Result<Self::Shared> {
-        let roots = SharedKeys::new(self.roots.merged(account)?, shard_bits, account)?;
+        let roots = self.roots.share(shard_bits, account)?;
         let (parts, mut budget) = (take(&mut self.parts), account.budget().share());
         budget.claim(parts.bytes())?;
         *self = Self::new();
