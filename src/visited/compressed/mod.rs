@@ -1,6 +1,7 @@
 //! Exact compression of any state that `serde` can write.
 
 mod encoding;
+mod part_table;
 mod parts;
 mod roots;
 mod set;

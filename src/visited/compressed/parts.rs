@@ -6,138 +6,158 @@
 //!
 //! A word that is as in the first string is left out, and a pair with an empty half is just its other
 //! half. So the parts of a state that never change cost nothing.
+//!
+//! Strings are taken in batches, whose trees are worked out together a level at a time. So the cache
+//! misses of a level overlap.
 
 use alloc::vec::Vec;
-use core::mem::replace;
+use core::mem::{replace, take};
 
+use super::part_table::{Id, PAIR, PartTable};
 use crate::error::{Error, Result};
-use crate::store::{Account, Budget, Interner, ShortHash, bytes_of, is_due_to_grow};
+use crate::store::{Account, Budget, bytes_of};
 
-/// A part's number plus one, with this bit if it is a pair. Zero is no part.
-type Id = u32;
-const PAIR: Id = 1 << 31;
-
-const RECENT_BITS: u32 = 11;
-
-/// 2⁶⁴ over the golden ratio, for Fibonacci hashing.
-const SCRAMBLE: u64 = 0x9e37_79b9_7f4a_7c15;
+/// Changes are worked off early, in the middle of a batch, once there are this many.
+const MAX_CHANGES: usize = 1024;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Parts {
-    /// A word below its position, or the ids of the two halves of a pair.
-    table: Interner<u64>,
-    /// The parts last looked up and their ids, by hash. Most lookups are for a few parts, which in the
-    /// table would each be in a cache line of its own.
-    recent: Vec<(u64, Id)>,
+    table: PartTable,
     /// The words of the first string, and of the last.
     base: Vec<u32>,
     last: Vec<u32>,
     /// The tree of the last string, laid out as a binary heap with a leaf for each word. Most of the
-    /// next string's is the same. A subtree is an id, or a pair that has not been numbered.
+    /// next string's is the same.
     tree: Vec<u64>,
-    /// The nodes of one level that have changed, ascending.
-    changed: Vec<usize>,
+    /// How each waiting string's tree differs from the one before at one level, in order.
+    changes: Vec<Change>,
+    /// The root of each string of the batch, up to those that wait.
+    roots: Vec<u64>,
+    waiting: u32,
 }
 
-fn hash(part: &u64) -> ShortHash {
-    ShortHash::new(part.wrapping_mul(SCRAMBLE))
-}
-
-#[inline(never)]
-fn intern(table: &mut Interner<u64>, part: u64, budget: &mut Budget) -> Result<Id> {
-    table.reserve(1, budget, hash)?;
-    let found = table.find(hash(&part), |&known| known == part);
-    Ok(found.or_else(|vacancy| table.add(vacancy, part, budget))? + 1)
+#[derive(Clone, Copy, Debug)]
+struct Change {
+    /// Which of the waiting strings.
+    string: u32,
+    node: u32,
+    subtree: u64,
 }
 
 impl Parts {
     /// The bytes held.
     pub(crate) fn bytes(&self) -> usize {
-        let words = bytes_of(&self.base) + bytes_of(&self.last) + bytes_of(&self.recent);
-        self.table.bytes() + words + bytes_of(&self.tree) + bytes_of(&self.changed)
+        let words = bytes_of(&self.base) + bytes_of(&self.last);
+        let batch = bytes_of(&self.changes) + bytes_of(&self.roots);
+        self.table.bytes() + words + bytes_of(&self.tree) + batch
     }
 
     pub(crate) fn grow_ahead(&mut self, account: &mut dyn Account) -> Result<()> {
-        let room = self.table.room();
-        let wanted = if is_due_to_grow(self.table.items().len(), room) { room + 1 } else { 0 };
-        self.table.reserve(wanted, account, hash)
+        self.table.grow_ahead(account)
     }
 
     /// The root of `bytes`. Strings have the same root only if they are equal.
     pub(crate) fn root(&mut self, bytes: &[u8], budget: &mut Budget) -> Result<u64> {
-        if bytes.len() / 4 + 2 > self.base.len() {
-            self.make_room(bytes, budget)?;
-        }
-        self.note_changes(bytes);
-        let root = self.renew_tree(budget);
-        if root.is_err() {
+        self.begin_batch();
+        self.add(bytes, budget)?;
+        Ok(self.roots(budget)?[0])
+    }
+
+    /// Drops the last batch, which may have failed half way.
+    #[inline]
+    pub(super) fn begin_batch(&mut self) {
+        self.roots.clear();
+        if self.waiting > 0 {
             self.forget_last();
         }
-        root
+    }
+
+    /// Adds a string to the batch.
+    pub(super) fn add(&mut self, bytes: &[u8], budget: &mut Budget) -> Result<()> {
+        let is_longest = bytes.len() / 4 + 2 > self.base.len();
+        if is_longest || self.changes.len() >= MAX_CHANGES {
+            self.roots(budget)?;
+        }
+        if is_longest {
+            self.make_room(bytes, budget)?;
+        }
+        budget.reserve(&mut self.changes, self.base.len())?;
+        self.note_changes(bytes);
+        Ok(())
     }
 
     /// Makes `bytes` the last string, and lists the leaves at which that differs from the one before.
     /// The words of a string are its length, its bytes four at a time, and then those of the base.
     fn note_changes(&mut self, bytes: &[u8]) {
-        let Self { base, last, changed, .. } = self;
+        let Self { base, last, changes, waiting, .. } = self;
         let (whole, rest) = bytes.as_chunks::<4>();
-        let (leaves, end) = (base.len(), whole.len() + 2);
+        let (string, end) = (*waiting, whole.len() + 2);
         let old_end = last[0] as usize / 4 + 2;
-        changed.clear();
         let mut note = |position: usize, word: u32| {
             if replace(&mut last[position], word) != word {
-                changed.push(leaves + position);
+                let (node, subtree) = (base.len() + position, word ^ base[position]);
+                changes.push(Change { string, node: node as u32, subtree: subtree.into() });
             }
         };
         note(0, bytes.len() as u32);
         (1..).zip(whole).for_each(|(position, &word)| note(position, u32::from_le_bytes(word)));
         note(end - 1, rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
         (end..old_end).for_each(|position| note(position, base[position]));
+        *waiting += 1;
     }
 
-    /// Works out again the subtrees above the leaves that have changed.
-    fn renew_tree(&mut self, budget: &mut Budget) -> Result<u64> {
-        let Self { table, recent, base, last, tree, changed } = self;
-        let mut number = |part: u64| -> Result<Id> {
-            let cached = &mut recent[(part.wrapping_mul(SCRAMBLE) >> (64 - RECENT_BITS)) as usize];
-            if cached.0 != part {
-                *cached = (part, intern(table, part, budget)?);
+    /// The root of each string of the batch.
+    pub(super) fn roots(&mut self, budget: &mut Budget) -> Result<&[u64]> {
+        budget.reserve(&mut self.roots, self.waiting as usize)?;
+        self.raise_changes(budget)?;
+        let mut changes = self.changes.drain(..).peekable();
+        for string in 0..take(&mut self.waiting) {
+            if let Some(change) = changes.next_if(|change| change.string == string) {
+                self.tree[1] = change.subtree;
             }
-            Ok(cached.1)
-        };
-        for &leaf in &*changed {
-            let position = leaf - base.len();
-            tree[leaf] = match last[position] ^ base[position] {
-                0 => 0,
-                change => number((position as u64) << 32 | u64::from(change))?.into(),
-            };
+            // A root is a pair that is not numbered, even if it was as part of another string.
+            self.roots.push(match self.tree[1] {
+                id if id >> 31 == 1 => self.table.part(id as Id),
+                root => root,
+            });
         }
-        while changed.first().is_some_and(|&node| node > 1) {
-            changed.iter_mut().for_each(|node| *node /= 2);
-            changed.dedup();
-            for &node in &*changed {
-                let halves = &mut tree[2 * node..][..2];
-                tree[node] = if halves[0] == 0 || halves[1] == 0 {
-                    halves[0] | halves[1]
-                } else {
-                    for half in halves.iter_mut().filter(|half| **half >> 32 != 0) {
-                        *half = (number(*half)? | PAIR).into();
+        Ok(&self.roots)
+    }
+
+    /// Turns changes of words into changes of their parents, and so on up to the top of the tree.
+    fn raise_changes(&mut self, budget: &mut Budget) -> Result<()> {
+        let Self { table, base, tree, changes, .. } = self;
+        for change in changes.iter_mut().filter(|change| change.subtree != 0) {
+            let position = change.node as usize - base.len();
+            change.subtree = table.number((position as u64) << 32 | change.subtree, budget)?.into();
+        }
+        while changes.first().is_some_and(|change| change.node > 1) {
+            let mut kept = 0;
+            for index in 0..changes.len() {
+                let Change { string, node, subtree } = changes[index];
+                tree[node as usize] = subtree;
+                let is_sibling = |next: &Change| (next.string, next.node) == (string, node ^ 1);
+                if !changes.get(index + 1).is_some_and(is_sibling) {
+                    let halves = &mut tree.as_chunks_mut().0[node as usize / 2];
+                    let subtree = table.join(halves, budget)?;
+                    if node / 2 > 1 {
+                        table.prefetch(subtree);
                     }
-                    halves[0] << 32 | halves[1]
-                };
+                    changes[kept] = Change { string, node: node / 2, subtree };
+                    kept += 1;
+                }
             }
+            changes.truncate(kept);
         }
-        // The root is a pair that is not numbered, even if it was numbered as part of another string.
-        Ok(match tree[1] {
-            id if id >> 31 == 1 => table.items()[(id as Id & !PAIR) as usize - 1],
-            root => root,
-        })
+        Ok(())
     }
 
     /// Makes the base the last string. Its tree is empty.
     fn forget_last(&mut self) {
         self.last.clone_from(&self.base);
         self.tree.fill(0);
+        self.changes.clear();
+        self.waiting = 0;
     }
 
     #[cold]
@@ -147,11 +167,8 @@ impl Parts {
         }
         let (is_first, leaves) = (self.base.is_empty(), (bytes.len() / 4 + 2).next_power_of_two());
         let more = leaves - self.base.len();
-        if self.recent.is_empty() {
-            self.recent = budget.filled((0, 0), 1 << RECENT_BITS)?;
-        }
-        self.changed.clear();
-        budget.reserve_exact(&mut self.changed, leaves)?;
+        self.table.prepare(budget)?;
+        budget.reserve(&mut self.changes, leaves)?;
         budget.reserve_exact(&mut self.tree, 2 * more)?;
         budget.reserve_exact(&mut self.last, more)?;
         budget.reserve_exact(&mut self.base, more)?;
@@ -179,7 +196,7 @@ impl Parts {
     /// Makes the changes under a pair of ids. It recurses at most 32 deep.
     fn apply(&self, pair: u64, words: &mut [[u8; 4]]) {
         for id in [(pair >> 32) as Id, pair as Id].into_iter().filter(|&id| id != 0) {
-            let part = self.table.items()[(id & !PAIR) as usize - 1];
+            let part = self.table.part(id);
             if id & PAIR != 0 {
                 self.apply(part, words);
             } else {
@@ -214,5 +231,29 @@ mod tests {
             assert_eq!(back, string);
         }
         assert_eq!(parts.bytes(), budget.held());
+    }
+
+    #[test]
+    fn batches_give_the_same_roots_even_after_one_has_failed() {
+        let (mut parts, mut rng) = (Parts::default(), fastrand::Rng::with_seed(2));
+        let (budget, mut failures, mut back) = (&mut Budget::default(), 0, Vec::new());
+        for round in 0..300 {
+            let mut string = || Vec::from_iter((0..rng.usize(..=round)).map(|_| rng.u8(..3)));
+            let mut batch = Vec::from_iter((0..round % 50).map(|_| string()));
+            batch.extend(batch.last().cloned());
+            let mut roots_within = |limit| {
+                budget.limit = limit;
+                parts.begin_batch();
+                batch.iter().try_for_each(|string| parts.add(string, budget))?;
+                parts.roots(budget).map(<[u64]>::to_vec)
+            };
+            failures += usize::from(roots_within(0).is_err());
+            for (root, string) in roots_within(usize::MAX).unwrap().into_iter().zip(&batch) {
+                assert_eq!(parts.root(string, budget), Ok(root));
+                parts.restore(root, &mut back);
+                assert_eq!(back, *string);
+            }
+        }
+        assert!(failures > 10);
     }
 }

@@ -92,6 +92,12 @@ impl Compressed {
     }
 
     fn insert_roots(&mut self, is_new: &mut [bool]) -> Result<()> {
+        self.batch.clear();
+        for &root in self.parts.roots(&mut self.budget)? {
+            let root = RootKey::new(root);
+            self.roots.prefetch(root);
+            self.budget.push(&mut self.batch, root)?;
+        }
         self.divide_limit();
         for (&root, is_new) in self.batch.iter().zip(is_new) {
             *is_new = self.roots.insert(root)?;
@@ -147,11 +153,9 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> VisitedSet<S> for Compr
     }
 
     fn insert_batch(&mut self, _: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {
-        self.batch.clear();
+        self.parts.begin_batch();
         for state in states {
-            let root = self.root(state)?;
-            self.roots.prefetch(root);
-            self.budget.push(&mut self.batch, root)?;
+            self.parts.add(self.encoder.encode(state)?, &mut self.budget)?;
         }
         self.insert_roots(is_new)
     }

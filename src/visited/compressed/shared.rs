@@ -67,9 +67,11 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Share<S> for Compressed
                 *end = encoder.encodings.bytes().len();
             }
             let (parts, budget) = &mut *shared.parts();
+            parts.begin_batch();
             for ends in ends[..=states.len()].windows(2) {
-                roots.push(parts.root(&encoder.encodings.bytes()[ends[0]..ends[1]], budget)?);
+                parts.add(&encoder.encodings.bytes()[ends[0]..ends[1]], budget)?;
             }
+            roots.extend(parts.roots(budget)?);
         }
         shared.roots.insert(groups, batch, |n| Ok(RootKey::new(roots[n]).wide()))
     }
