@@ -131,6 +131,12 @@ impl<T> Interner<T> {
         Ok(number as u32)
     }
 
+    /// Makes room in the list, but not in the table, for `len` items in all.
+    pub(crate) fn reserve_list(&mut self, len: usize, budget: &mut Budget) -> Result<()> {
+        let more = len.saturating_sub(self.items.len());
+        budget.reserve_exact(&mut self.items, more)
+    }
+
     /// Makes findable the items that [`add_unindexed`](Self::add_unindexed) added.
     pub(crate) fn index_all(
         &mut self,

@@ -16,6 +16,9 @@ const NO_PARENT: Node = CLOSED - 1;
 /// Shares a word with a parent's number, since a field of its own would pad many records by half.
 const CLOSED: u32 = 1 << 31;
 
+/// Allocators move a list that is larger than this without copying it.
+const LEAP_BYTES: usize = 32 << 20;
+
 /// All that a search reads of a node, side by side, so that it takes one cache miss.
 #[derive(Clone)]
 pub(crate) struct Record<T, C> {
@@ -129,6 +132,25 @@ impl<T, A, C> Tree<T, A, C> {
         Ok(node)
     }
 
+    /// Grows at one stroke for `most` nodes, or as many as fill [`LEAP_BYTES`], once it has an eighth
+    /// of them and if memory is ample. Copying lists of middling size as they double, onto pages that
+    /// are new each time, would be up to a quarter of the search's time.
+    #[inline(always)]
+    pub(crate) fn leap_towards(&mut self, most: usize, budget: &mut Budget) -> Result<()> {
+        let len = most.min(LEAP_BYTES / (size_of::<Record<T, C>>() + size_of::<A>()));
+        if (len / 8..len / 4).contains(&self.len()) && budget.room() >= 16 * LEAP_BYTES {
+            return self.reserve_lists(len, budget);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn reserve_lists(&mut self, len: usize, budget: &mut Budget) -> Result<()> {
+        self.records.reserve_list(len, budget)?;
+        let more = len - self.actions.len();
+        budget.reserve_exact(&mut self.actions, more)
+    }
+
     /// Gives a node other than a root a better way in, and opens it.
     #[inline(always)]
     pub(crate) fn relink(&mut self, node: Node, parent: Node, action: A, cost: C) {
@@ -203,5 +225,27 @@ impl<T: Eq + Hash, A, C> Tree<T, A, C> {
 
     pub(crate) fn index_all(&mut self, account: &mut (impl Account + ?Sized)) -> Result<()> {
         self.records.index_all(account, |it| ShortHash::of(&it.state, &self.hasher))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tree_leaps_only_when_it_is_well_on_its_way_and_memory_is_ample() {
+        let bytes_after = |nodes: u32, limit| {
+            let (mut tree, budget) = (Tree::default(), &mut Budget::new(limit));
+            for node in 0..nodes {
+                tree.leap_towards(80_000, budget).unwrap();
+                tree.add((node, None), node.checked_sub(1).zip(Some(0_u32)), node, budget).unwrap();
+            }
+            assert_eq!(tree.bytes(), budget.held());
+            tree.bytes()
+        };
+        let whole = 80_000 * 16;
+        assert_eq!([10_001, 80_000].map(|nodes| bytes_after(nodes, usize::MAX)), [whole; 2]);
+        assert!(bytes_after(9_000, usize::MAX) < whole / 2);
+        assert!(bytes_after(10_001, 64 << 20) < whole / 2);
     }
 }

@@ -105,7 +105,9 @@ impl<N: Eq + Hash, X: Encoded<Item = N>, A, C: Cost> Workspace<N, X, A, C> {
         log: &mut impl MoveLog<A, C>,
         meter: &mut Meter,
     ) -> Result<()> {
-        if !I::RANKED && !self.batch.candidates.is_empty() {
+        if I::RANKED {
+            self.nodes.tree.leap_towards(self.nodes.ranks.count, &mut meter.budget)?;
+        } else if !self.batch.candidates.is_empty() {
             // The margin has a large table grow here, where it can be stopped, and not in `make_room`.
             let more = self.batch.candidates.len() + self.nodes.tree.len() / 256;
             self.nodes.tree.reserve(more, meter)?;
