@@ -25,7 +25,7 @@ fn each_set<S: Pack + Rank>(criterion: &mut Criterion, name: &str, space: &S) {
 
 fn puzzles(criterion: &mut Criterion) {
     each_set(criterion, "two jugs", &TwoJugs::new(99_991, 100_000).unwrap());
-    each_set(criterion, "three jugs", &ThreeJugs::new(49_999, 70_001, 100_000).unwrap());
+    each_set(criterion, "three jugs", &ThreeJugs::new(29_999, 70_001, 100_000).unwrap());
     each_set(criterion, "stone groups", &StoneGroups::new(499, 500, 498).unwrap());
     each_set(criterion, "3x3 tiles", &SlidingTiles::new(3, 3).unwrap());
     each_set(criterion, "9 pancakes", &Pancakes::new(9).unwrap());
