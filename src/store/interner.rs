@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::mem::needs_drop;
 
 use super::hash_index::HashIndex;
-use super::{Account, Budget, ShortHash, Vacancy, bytes_of};
+use super::{Account, Budget, ShortHash, Vacancy, bytes_of, is_due_to_grow};
 use crate::error::{Error, Result};
 
 /// A number leaves the top bit of a `u32` free.
@@ -75,6 +75,18 @@ impl<T> Interner<T> {
             return Ok(());
         }
         self.grow(additional, account, hash_of)
+    }
+
+    /// See [`is_due_to_grow`].
+    pub(crate) fn grow_ahead(
+        &mut self,
+        account: &mut (impl Account + ?Sized),
+        hash_of: impl Fn(&T) -> ShortHash,
+    ) -> Result<()> {
+        if is_due_to_grow(self.items.len(), self.room()) {
+            self.grow(self.room() + 1, account, hash_of)?;
+        }
+        Ok(())
     }
 
     #[cold]

@@ -86,8 +86,8 @@ impl<T: Eq + Hash> ValueSet<T> {
             if is_due_to_grow(table.len(), table.room()) {
                 table.grow(table.room() + 1, account, hasher)?;
             }
-        } else if is_due_to_grow(list.items().len(), list.room()) {
-            list.reserve(list.room() + 1, account, short_hash(hasher))?;
+        } else {
+            list.grow_ahead(account, short_hash(hasher))?;
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::error::Result;
-use crate::store::{Account, Budget, Interner, ShortHash, bytes_of, is_due_to_grow};
+use crate::store::{Account, Budget, Interner, ShortHash, bytes_of};
 
 /// A part's number plus one, with the [`PAIR`] bit if it is a pair. Zero is no part.
 pub(super) type Id = u32;
@@ -42,9 +42,7 @@ impl PartTable {
     }
 
     pub(super) fn grow_ahead(&mut self, account: &mut dyn Account) -> Result<()> {
-        let room = self.parts.room();
-        let wanted = if is_due_to_grow(self.parts.items().len(), room) { room + 1 } else { 0 };
-        self.parts.reserve(wanted, account, hash)
+        self.parts.grow_ahead(account, hash)
     }
 
     #[inline(always)]

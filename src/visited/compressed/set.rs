@@ -71,12 +71,6 @@ impl Compressed {
         Self { encoder, parts, roots, batch, budget, limit: usize::MAX }
     }
 
-    /// The integer that stands for `state` until the next reset.
-    #[inline]
-    fn root<T: Eq + Serialize + DeserializeOwned>(&mut self, state: &T) -> Result<RootKey> {
-        self.parts.root(self.encoder.encode(state)?, &mut self.budget).map(RootKey::new)
-    }
-
     /// The state for which `root` stands.
     pub(crate) fn state<T: DeserializeOwned>(&self, root: u64) -> Result<T> {
         let mut bytes = Vec::new();
@@ -105,13 +99,6 @@ impl Compressed {
         self.divide_limit();
         Ok(())
     }
-
-    fn insert_root(&mut self, root: RootKey) -> Result<bool> {
-        self.divide_limit();
-        let is_new = self.roots.insert(root);
-        self.divide_limit();
-        is_new
-    }
 }
 
 impl Default for Compressed {
@@ -134,9 +121,9 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> VisitedSet<S> for Compr
     }
 
     #[inline]
-    fn insert(&mut self, _: &S, state: &S::State) -> Result<bool> {
-        let root = self.root(state)?;
-        self.insert_root(root)
+    fn insert(&mut self, space: &S, state: &S::State) -> Result<bool> {
+        let mut is_new = [false];
+        self.insert_batch(space, core::slice::from_ref(state), &mut is_new).map(|()| is_new[0])
     }
 
     fn is_exact(&self) -> bool {
