@@ -42,6 +42,7 @@ impl<N, A, C> Nodes<N, A, C> {
         if done < SMALL_SEARCH {
             return 1;
         }
+        // Each approach may waste a batch, and this keeps all that to about a sixteenth of the work.
         let size = done >> (self.approaches | 1).ilog2() >> 4;
         size.min(meter.limits.expansions.min(until).saturating_sub(done)).clamp(1, MAX_BATCH)
     }
@@ -87,6 +88,7 @@ impl<N: Eq + Hash, X: Encoded<Item = N>, A, C: Cost> Workspace<N, X, A, C> {
         meter: &mut Meter,
     ) -> Result<()> {
         let (candidates, budget) = (&mut self.batch.candidates, &mut meter.budget);
+        // The list may grow fourfold, and must stay small beside the memory limit too.
         if bytes_of(candidates) <= MAX_BYTES.min(budget.limit / 64) / 4 {
             return budget.reserve(candidates, 1);
         }

@@ -8,8 +8,8 @@ macro_rules! memory_options {
     ($engine:ident, $dense:ty, $visited:ty, { $($field:ident),* }) => {
         /// Finds states in an array indexed by [`Rank`](crate::Rank) instead of a hash table. The
         /// array takes four bytes a rank; for many short queries, keep it in a
-        /// [`scratch`](Self::scratch). Unless memory is limited, a search that goes far also sets aside
-        /// up to 32 MiB for its nodes in one piece.
+        /// [`scratch`](Self::scratch). A search that goes far also sets aside up to 32 MiB for its nodes
+        /// in one piece, unless its memory limit leaves less than 512 MiB.
         pub fn dense(self) -> $dense
         where
             S: $crate::Rank,
