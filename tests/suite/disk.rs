@@ -440,7 +440,7 @@ fn fixture_space() -> Net {
 #[test]
 fn a_search_stored_in_format_1_is_resumed() {
     let net = fixture_space();
-    let dir = restore(&contents("tests/fixtures/disk-format-1"));
+    let dir = restore(&contents("fixtures/disk-format-1"));
     let (mut disk, census) = (DiskBfs::resume(&net, &dir), Bfs::new(&net).census().unwrap());
     assert_eq!(disk.census().as_ref(), Ok(&census));
     assert!(disk.stats().expansions < 18_000);

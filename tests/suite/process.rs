@@ -21,6 +21,7 @@ pub fn example(name: &str) -> Command {
         build.args([
             "build",
             "--quiet",
+            "--package=state-space-search",
             "--examples",
             "--profile",
             if profile.ends_with("release") { "release" } else { "test" },
