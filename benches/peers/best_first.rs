@@ -6,8 +6,8 @@ use pathfinding::prelude::{astar, dijkstra, idastar};
 use state_space_search::puzzles::{Board, SlidingTiles};
 use state_space_search::{AStar, Dijkstra, IdaStar, Rank, Scratch, StateSpace, Weighted};
 
-use crate::common::{priced, random};
-use crate::support::{Contest, Options};
+use crate::common::priced;
+use crate::support::{Contest, Options, random};
 
 const SIDE: u32 = 512;
 

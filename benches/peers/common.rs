@@ -27,11 +27,3 @@ pub fn priced<S: Weighted, const MOST: usize>(
     });
     all
 }
-
-/// A seeded stream of numbers below a bound.
-pub fn random(mut seed: u64) -> impl FnMut(u64) -> u64 {
-    move |bound| {
-        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (seed >> 33) % bound
-    }
-}

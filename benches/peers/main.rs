@@ -4,8 +4,8 @@
 
 mod best_first;
 mod breadth_first;
+mod closures;
 mod common;
-mod everyday;
 mod korf;
 mod moving_ai;
 mod questions;
@@ -14,7 +14,7 @@ mod support;
 
 fn main() {
     let options = support::Options::from_args();
-    everyday::run(&options);
+    closures::run(&options);
     breadth_first::run(&options);
     best_first::run(&options);
     korf::run(&options);

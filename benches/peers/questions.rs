@@ -6,8 +6,7 @@ use pathfinding::prelude::{count_paths, strongly_connected_components_from, topo
 use state_space_search::puzzles::SlidingTiles;
 use state_space_search::{Beam, Bfs, BranchAndBound, Dfs, Dijkstra, from_fn};
 
-use crate::common::random;
-use crate::support::{Contest, Options};
+use crate::support::{Contest, Options, random};
 
 pub fn run(options: &Options) {
     depth_first(options);

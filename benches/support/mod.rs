@@ -7,7 +7,7 @@ use std::cell::{Cell, RefCell};
 use std::fmt::Debug;
 use std::hint::black_box;
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use state_space_search::{StateSpace, from_moves};
 
@@ -70,6 +70,18 @@ pub fn count_expansions(count: u64) {
     EXPANSIONS.set(EXPANSIONS.get() + count);
 }
 
+/// How one contender did. Times and speeds are medians over the rounds.
+pub struct Outcome {
+    pub name: &'static str,
+    pub rounds: usize,
+    pub seconds: f64,
+    /// The first contender's time over this one's.
+    pub speed: f64,
+    /// The most heap bytes that it held.
+    pub peak: usize,
+    pub expansions: u64,
+}
+
 type Work<'a, A> = Box<dyn FnMut() -> A + 'a>;
 
 /// The first contender is the one that the others are measured against.
@@ -90,12 +102,10 @@ impl<'a, A: PartialEq + Debug> Contest<'a, A> {
         self
     }
 
-    /// Prints a table. An untimed first round warms up and weighs the heap; in the timed ones the
-    /// contenders take turns, so that a noisy minute falls on all alike.
-    pub fn run(mut self, options: &Options) {
-        if !options.wants(&self.name) {
-            return;
-        }
+    /// Goes on for `time`, or for the rounds asked for if they take longer. An untimed first round
+    /// warms up and weighs the heap; in the timed ones the contenders take turns, so that a noisy
+    /// minute falls on all alike.
+    pub fn measure(&mut self, options: &Options, time: Duration) -> Vec<Outcome> {
         let first_round = self.contenders.iter_mut().map(|(_, work)| {
             EXPANSIONS.set(0);
             let (answer, peak) = heap::peak_during(work);
@@ -105,8 +115,7 @@ impl<'a, A: PartialEq + Debug> Contest<'a, A> {
         let mut rounds = Vec::new();
         let began = Instant::now();
         // Quick contests are the noisiest, and can afford more rounds.
-        while rounds.len() < options.rounds || (began.elapsed().as_secs() < 3 && rounds.len() < 101)
-        {
+        while rounds.len() < options.rounds || (began.elapsed() < time && rounds.len() < 101) {
             let times = self.contenders.iter_mut().map(|(name, work)| {
                 heap::settle();
                 let start = Instant::now();
@@ -117,23 +126,37 @@ impl<'a, A: PartialEq + Debug> Contest<'a, A> {
             });
             rounds.push(times.collect::<Vec<f64>>());
         }
+        let outcomes = self.contenders.iter().enumerate().map(|(n, &(name, _))| Outcome {
+            name,
+            rounds: rounds.len(),
+            seconds: median(rounds.iter().map(|times| times[n])),
+            speed: median(rounds.iter().map(|times| times[0] / times[n])),
+            peak: peaks[n],
+            expansions: expansions[n],
+        });
+        outcomes.collect()
+    }
 
-        println!("\n## {} ({} rounds)\n", self.name, rounds.len());
+    /// Measures the contenders and prints a table, if the options ask for this contest.
+    pub fn run(mut self, options: &Options) {
+        if !options.wants(&self.name) {
+            return;
+        }
+        let outcomes = self.measure(options, Duration::from_secs(3));
+        println!("\n## {} ({} rounds)\n", self.name, outcomes[0].rounds);
         println!(
             "| Contender | Seconds | Speed | Peak MiB | Bytes a state | Expansions |\n|---|--:|--:|--:|--:|--:|"
         );
         let mut bars = Vec::new();
-        for (n, (name, _)) in self.contenders.iter().enumerate() {
-            let seconds = median(rounds.iter().map(|times| times[n]));
-            let speed = median(rounds.iter().map(|times| times[0] / times[n]));
-            let mib = peaks[n] as f64 / f64::from(1 << 20);
+        for Outcome { name, seconds, speed, peak, expansions, .. } in outcomes {
+            let mib = peak as f64 / f64::from(1 << 20);
             let each = match self.states {
                 0 => String::new(),
-                states => format!("{:.2}", peaks[n] as f64 / states as f64),
+                states => format!("{:.2}", peak as f64 / states as f64),
             };
-            let work = if expansions[n] > 0 { expansions[n].to_string() } else { String::new() };
+            let work = if expansions > 0 { expansions.to_string() } else { String::new() };
             println!("| {name} | {seconds:.4} | {speed:.2}x | {mib:.1} | {each} | {work} |");
-            bars.push((*name, [speed, peaks[n] as f64 / self.states.max(1) as f64]));
+            bars.push((name, [speed, peak as f64 / self.states.max(1) as f64]));
         }
         if let Some(file) = &options.chart {
             options.panels.borrow_mut().push((self.name, bars));
@@ -143,10 +166,19 @@ impl<'a, A: PartialEq + Debug> Contest<'a, A> {
     }
 }
 
-fn median(values: impl Iterator<Item = f64>) -> f64 {
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.collect();
     values.sort_by(f64::total_cmp);
     f64::midpoint(values[(values.len() - 1) / 2], values[values.len() / 2])
+}
+
+/// A seeded stream of numbers below a bound.
+#[allow(dead_code, reason = "not every benchmark draws its input")]
+pub fn random(mut seed: u64) -> impl FnMut(u64) -> u64 {
+    move |bound| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (seed >> 33) % bound
+    }
 }
 
 /// A space of 531,441 states that own heap memory: a lock with six wheels of nine digits.

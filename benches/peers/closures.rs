@@ -1,4 +1,4 @@
-//! Tuples, structs and closures, written as a newcomer would. Each peer gets the very same closure.
+//! What each set and option gains or costs on tuples and structs. Each peer gets the very same closure.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::hint::black_box;
@@ -9,8 +9,7 @@ use state_space_search::visited::Compressed;
 use state_space_search::visited::{BitSet, Packed};
 use state_space_search::{Bfs, Dijkstra, Properties, StateSpace, from_fn, from_weighted_fn};
 
-use crate::common::random;
-use crate::support::{Contest, Options};
+use crate::support::{Contest, Options, random};
 
 pub fn run(options: &Options) {
     cart(options);
