@@ -22,7 +22,7 @@ use crate::visited::{BitSet, ByKey, Canonical, Hashed, Packed};
 /// | `Hashed` | the state and its hash | that hash, from the set's hasher |
 /// | `ByKey` | the state and its key | the key |
 /// | `Packed` | the integer key | the key |
-/// | `Compressed` | eight bytes | those bytes |
+/// | `Compressed` | eight bytes | the state's hash |
 /// | `BitSet` | the state | its rank, as with `dense` |
 /// | `Canonical` | as the set inside, for the canonical form | as the set inside |
 ///
@@ -230,7 +230,7 @@ mod compressed {
     use serde::de::DeserializeOwned;
 
     use super::*;
-    use crate::visited::Compressed;
+    use crate::visited::compressed::{Compressed, hash};
 
     impl<S: StateSpace<State: Serialize + DeserializeOwned>> BestFirstSet<S> for Compressed {
         type Lookup = Sparse;
@@ -247,22 +247,22 @@ mod compressed {
         }
 
         fn bytes(&self) -> usize {
-            self.parts.bytes()
+            self.table.bytes()
         }
 
         #[inline]
         fn grow_ahead(&mut self, mut meter: &mut Meter) -> Result<()> {
-            self.parts.grow_ahead(&mut meter)
+            self.table.forest.grow_ahead(&mut meter)
         }
 
         #[inline]
         fn encode(&mut self, _: &S, state: &mut S::State, budget: &mut Budget) -> Result<u64> {
-            self.parts.root(self.encoder.encode(state)?, budget)
+            Ok(self.table.insert(hash(state), state, budget)?.0)
         }
 
         #[inline]
         fn decode<'a>(&self, _: &S, &root: &'a u64) -> Result<Cow<'a, S::State>> {
-            self.state(root).map(Cow::Owned)
+            self.table.forest.load(root).map(Cow::Owned)
         }
 
         fn keep(_: S::Action) {}

@@ -3,16 +3,22 @@
 use alloc::vec::Vec;
 
 use lz4_flex::block::{compress_into, decompress_into, get_maximum_output_size};
+use postcard::ser_flavors::Size;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
 use crate::store::Budget;
-use crate::visited::sample::RoundTrips;
+
+/// A state that can be written, read back and compared.
+pub(crate) trait Encodable: Eq + Serialize + DeserializeOwned {}
+
+impl<T: Eq + Serialize + DeserializeOwned> Encodable for T {}
 
 /// Encodings, one after another.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Encodings {
+#[cfg_attr(not(feature = "parallel"), expect(unreachable_pub, reason = "`Share` names it"))]
+pub struct Encodings {
     /// Writing to a slice is about twice as fast as pushing each byte, so this is kept longer than needed.
     storage: Vec<u8>,
     len: usize,
@@ -20,37 +26,65 @@ pub(crate) struct Encodings {
 
 impl Encodings {
     #[inline]
-    pub(crate) fn bytes(&self) -> &[u8] {
+    pub(super) fn bytes(&self) -> &[u8] {
         &self.storage[..self.len]
     }
 
     #[inline]
-    pub(crate) fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.len = 0;
     }
 
     /// Appends the postcard encoding of `state`, and gives it.
     #[inline]
     pub(crate) fn push<T: Serialize>(&mut self, state: &T) -> Result<&[u8]> {
-        let start = self.len;
-        self.len += loop {
-            match postcard::to_slice(state, &mut self.storage[start..]) {
+        let len = loop {
+            match postcard::to_slice(state, &mut self.storage[self.len..]) {
                 Ok(written) => break written.len(),
-                Err(error) => self.recover(error)?,
+                Err(error) => self.recover(state, error)?,
             }
         };
-        Ok(&self.storage[start..self.len])
+        self.extend(len).map(|bytes| &*bytes)
     }
 
+    /// Makes room for `state`, if that is what it lacked. The error cannot tell, since `collect_str`
+    /// or a user's `Serialize` may turn a full buffer into any other.
     #[cold]
-    fn recover(&mut self, error: postcard::Error) -> Result<()> {
-        if error != postcard::Error::SerializeBufferFull {
-            return Err(unfit("written", error));
+    fn recover<T: Serialize>(&mut self, state: &T, error: postcard::Error) -> Result<()> {
+        let len = postcard::serialize_with_flavor(state, Size::default()).map_err(unfit)?;
+        if len <= self.storage.len() - self.len { Err(unfit(error)) } else { self.grow(len) }
+    }
+
+    /// Appends `len` bytes for the caller to fill.
+    #[inline]
+    pub(super) fn extend(&mut self, len: usize) -> Result<&mut [u8]> {
+        if len > self.storage.len() - self.len {
+            self.grow(len)?;
         }
-        let more = self.storage.len().max(1024);
+        self.len += len;
+        Ok(&mut self.storage[self.len - len..self.len])
+    }
+
+    fn grow(&mut self, least: usize) -> Result<()> {
+        let more = least.max(self.storage.len());
         self.storage.try_reserve_exact(more).map_err(|_| Error::out_of_memory())?;
         self.storage.resize(self.storage.len() + more, 0);
         Ok(())
+    }
+
+    /// Appends the encodings of `states`, and gives them once it has seen each come back equal.
+    #[inline]
+    pub(super) fn push_checked<T: Encodable>(&mut self, states: &[T]) -> Result<&[u8]> {
+        let start = self.len;
+        states.iter().try_for_each(|state| self.push(state).map(drop))?;
+        let bytes = &self.bytes()[start..];
+        let mut rest = bytes;
+        for state in states {
+            if decode::<T>(&mut rest)? != *state {
+                return Err(changed());
+            }
+        }
+        if rest.is_empty() { Ok(bytes) } else { Err(changed()) }
     }
 }
 
@@ -58,52 +92,29 @@ impl Encodings {
 #[inline]
 pub(crate) fn decode<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T> {
     let state;
-    (state, *bytes) =
-        postcard::take_from_bytes(bytes).map_err(|error| unfit("read back", error))?;
+    (state, *bytes) = postcard::take_from_bytes(bytes).map_err(unfit)?;
     Ok(state)
 }
 
 #[cold]
-fn unfit(what: &str, error: postcard::Error) -> Error {
-    Error::broken(format_args!(
-        "a state could not be {what} by postcard ({error}); \
-         `Compressed` cannot use `flatten`, `skip_serializing_if` or untagged enums"
-    ))
-}
-
-/// Encodes states, and makes sure on a sample of them that they come back equal.
-#[derive(Clone, Debug, Default)]
-#[cfg_attr(not(feature = "parallel"), expect(unreachable_pub, reason = "`Share` names it"))]
-pub struct Encoder {
-    round_trips: RoundTrips,
-    pub(super) encodings: Encodings,
-}
-
-impl Encoder {
-    #[inline]
-    pub(crate) fn encode<T: Eq + Serialize + DeserializeOwned>(
-        &mut self,
-        state: &T,
-    ) -> Result<&[u8]> {
-        self.encodings.clear();
-        self.push(state)
-    }
-
-    /// Appends to the encodings.
-    #[inline]
-    pub(super) fn push<T: Eq + Serialize + DeserializeOwned>(
-        &mut self,
-        state: &T,
-    ) -> Result<&[u8]> {
-        let bytes = self.encodings.push(state)?;
-        if self.round_trips.is_due() {
-            let mut rest = bytes;
-            if decode::<T>(&mut rest)? != *state || !rest.is_empty() {
-                return Err(changed());
-            }
+fn unfit(error: postcard::Error) -> Error {
+    let cause = match error {
+        postcard::Error::WontImplement => {
+            "its `Deserialize` needs a format that describes itself, as with an enum marked \
+             `#[serde(tag = \"...\")]` or `#[serde(untagged)]`"
         }
-        Ok(bytes)
-    }
+        postcard::Error::SerializeSeqLengthUnknown => {
+            "it has a list or map of unknown length, as with `#[serde(flatten)]`"
+        }
+        postcard::Error::SerdeSerCustom | postcard::Error::CollectStrError => {
+            "its `Serialize` failed, as with a variant marked `#[serde(skip)]`"
+        }
+        _ => {
+            "its `Deserialize` does not read what its `Serialize` wrote, as with \
+             `#[serde(skip_serializing_if)]` or a skipped variant"
+        }
+    };
+    Error::broken(format_args!("`Compressed` cannot keep a state: {cause} (postcard: {error})"))
 }
 
 #[cold]
@@ -114,11 +125,10 @@ fn changed() -> Error {
     )
 }
 
-/// Neighbours in a layer are much alike, which LZ4 makes use of.
-pub(super) fn compress_block<T: Serialize>(states: &[T], budget: &mut Budget) -> Result<Vec<u8>> {
-    let mut encodings = Encodings::default();
-    states.iter().try_for_each(|state| encodings.push(state).map(drop))?;
-    lz4(encodings.bytes(), budget)
+/// Neighbours in a layer are much alike, which LZ4 makes use of. They are checked again because
+/// under `Canonical` the set has seen only their canonical forms.
+pub(super) fn compress_block<T: Encodable>(states: &[T], budget: &mut Budget) -> Result<Vec<u8>> {
+    lz4(Encodings::default().push_checked(states)?, budget)
 }
 
 /// A block is the length of `bytes` and then their compressed form. The buffers are made here because

@@ -1,12 +1,15 @@
 //! Exact compression of any state that `serde` can write.
 
 mod encoding;
+mod forest;
 mod part_table;
 mod parts;
 mod roots;
 mod set;
 #[cfg(feature = "parallel")]
 mod shared;
+mod table;
 
 pub(crate) use encoding::{Encodings, decode};
 pub use set::Compressed;
+pub(crate) use table::hash;

@@ -5,9 +5,9 @@ use alloc::vec::Vec;
 use crate::error::Result;
 use crate::store::{Account, Budget, Interner, ShortHash, bytes_of};
 
-/// A part's number plus one, with the [`PAIR`] bit if it is a pair. Zero is no part.
+/// Twice a part's number from one, with the [`PAIR`] bit if it is a pair. Zero is no part.
 pub(super) type Id = u32;
-pub(super) const PAIR: Id = 1 << 31;
+pub(super) const PAIR: Id = 1;
 
 const RECENT_BITS: u32 = 11;
 
@@ -47,7 +47,7 @@ impl PartTable {
 
     #[inline(always)]
     pub(super) fn part(&self, id: Id) -> u64 {
-        self.parts.items()[(id & !PAIR) as usize - 1]
+        self.parts.items()[id as usize / 2 - 1]
     }
 
     /// The id of a part other than zero, without the [`PAIR`] bit.
@@ -64,7 +64,7 @@ impl PartTable {
     fn intern(&mut self, part: u64, budget: &mut Budget) -> Result<Id> {
         self.parts.reserve(1, budget, hash)?;
         let found = self.parts.find(hash(&part), |&known| known == part);
-        Ok(found.or_else(|vacancy| self.parts.add(vacancy, part, budget))? + 1)
+        Ok(2 * (found.or_else(|vacancy| self.parts.add(vacancy, part, budget))? + 1))
     }
 
     /// The subtree with these halves. A subtree is an id, or a pair that has not been numbered.
@@ -77,13 +77,5 @@ impl PartTable {
             *half = (self.number(*half, budget)? | PAIR).into();
         }
         Ok(halves[0] << 32 | halves[1])
-    }
-
-    /// Starts loading the place where a subtree would be numbered.
-    #[inline(always)]
-    pub(super) fn prefetch(&self, subtree: u64) {
-        if subtree >> 32 != 0 {
-            self.parts.prefetch(hash(&subtree));
-        }
     }
 }

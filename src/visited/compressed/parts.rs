@@ -6,254 +6,190 @@
 //!
 //! A word that is as in the first string is left out, and a pair with an empty half is just its other
 //! half. So the parts of a state that never change cost nothing.
-//!
-//! Strings are taken in batches, whose trees are worked out together a level at a time. So the cache
-//! misses of a level overlap.
 
 use alloc::vec::Vec;
-use core::mem::{replace, take};
+use core::mem::swap;
 
+use super::encoding::Encodings;
 use super::part_table::{Id, PAIR, PartTable};
 use crate::error::{Error, Result};
 use crate::store::{Account, Budget, bytes_of};
 
-/// Changes are worked off early, in the middle of a batch, once there are this many.
-const MAX_CHANGES: usize = 1024;
-
+/// The words of a string are its length, and then its bytes four at a time. Each is kept as its
+/// exclusive or with the first string's.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Parts {
+pub(super) struct Parts {
     table: PartTable,
-    /// The words of the first string, and of the last.
-    base: Vec<u32>,
+    /// The first string.
+    base: Option<Vec<u8>>,
+    /// The words of the string at hand and of the last, padded with zeros to a power of two.
+    words: Vec<u32>,
     last: Vec<u32>,
     /// The tree of the last string, laid out as a binary heap with a leaf for each word. Most of the
     /// next string's is the same.
     tree: Vec<u64>,
-    /// How each waiting string's tree differs from the one before at one level, in order.
-    changes: Vec<Change>,
-    /// The root of each string of the batch, up to those that wait.
-    roots: Vec<u64>,
-    waiting: u32,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Change {
-    /// Which of the waiting strings.
-    string: u32,
-    node: u32,
-    subtree: u64,
 }
 
 impl Parts {
     /// The bytes held.
-    pub(crate) fn bytes(&self) -> usize {
-        let words = bytes_of(&self.base) + bytes_of(&self.last);
-        let batch = bytes_of(&self.changes) + bytes_of(&self.roots);
-        self.table.bytes() + words + bytes_of(&self.tree) + batch
+    pub(super) fn bytes(&self) -> usize {
+        let strings = self.base.as_ref().map_or(0, bytes_of) + bytes_of(&self.words);
+        self.table.bytes() + strings + bytes_of(&self.last) + bytes_of(&self.tree)
     }
 
-    pub(crate) fn grow_ahead(&mut self, account: &mut dyn Account) -> Result<()> {
+    /// A bound on the length of the strings so far.
+    pub(super) fn longest(&self) -> usize {
+        bytes_of(&self.last)
+    }
+
+    pub(super) fn grow_ahead(&mut self, account: &mut dyn Account) -> Result<()> {
         self.table.grow_ahead(account)
     }
 
-    /// The root of `bytes`. Strings have the same root only if they are equal.
-    pub(crate) fn root(&mut self, bytes: &[u8], budget: &mut Budget) -> Result<u64> {
-        self.begin_batch();
-        self.add(bytes, budget)?;
-        Ok(self.roots(budget)?[0])
-    }
-
-    /// Drops the last batch, which may have failed half way.
-    #[inline]
-    pub(super) fn begin_batch(&mut self) {
-        self.roots.clear();
-        if self.waiting > 0 {
-            self.forget_last();
-        }
-    }
-
-    /// Adds a string to the batch.
-    pub(super) fn add(&mut self, bytes: &[u8], budget: &mut Budget) -> Result<()> {
-        let is_longest = bytes.len() / 4 + 2 > self.base.len();
-        if is_longest || self.changes.len() >= MAX_CHANGES {
-            self.roots(budget)?;
-        }
-        if is_longest {
-            self.make_room(bytes, budget)?;
-        }
-        budget.reserve(&mut self.changes, self.base.len())?;
-        self.note_changes(bytes);
-        Ok(())
-    }
-
-    /// Makes `bytes` the last string, and lists the leaves at which that differs from the one before.
-    /// The words of a string are its length, its bytes four at a time, and then those of the base.
-    fn note_changes(&mut self, bytes: &[u8]) {
-        let Self { base, last, changes, waiting, .. } = self;
-        let (whole, rest) = bytes.as_chunks::<4>();
-        let (string, end) = (*waiting, whole.len() + 2);
-        let old_end = last[0] as usize / 4 + 2;
-        let mut note = |position: usize, word: u32| {
-            if replace(&mut last[position], word) != word {
-                let (node, subtree) = (base.len() + position, word ^ base[position]);
-                changes.push(Change { string, node: node as u32, subtree: subtree.into() });
-            }
-        };
-        note(0, bytes.len() as u32);
-        (1..).zip(whole).for_each(|(position, &word)| note(position, u32::from_le_bytes(word)));
-        note(end - 1, rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
-        (end..old_end).for_each(|position| note(position, base[position]));
-        *waiting += 1;
-    }
-
-    /// The root of each string of the batch.
-    pub(super) fn roots(&mut self, budget: &mut Budget) -> Result<&[u64]> {
-        budget.reserve(&mut self.roots, self.waiting as usize)?;
-        self.raise_changes(budget)?;
-        let mut changes = self.changes.drain(..).peekable();
-        for string in 0..take(&mut self.waiting) {
-            if let Some(change) = changes.next_if(|change| change.string == string) {
-                self.tree[1] = change.subtree;
-            }
-            // A root is a pair that is not numbered, even if it was as part of another string.
-            self.roots.push(match self.tree[1] {
-                id if id >> 31 == 1 => self.table.part(id as Id),
-                root => root,
-            });
-        }
-        Ok(&self.roots)
-    }
-
-    /// Turns changes of words into changes of their parents, and so on up to the top of the tree.
-    fn raise_changes(&mut self, budget: &mut Budget) -> Result<()> {
-        let Self { table, base, tree, changes, .. } = self;
-        for change in changes.iter_mut().filter(|change| change.subtree != 0) {
-            let position = change.node as usize - base.len();
-            change.subtree = table.number((position as u64) << 32 | change.subtree, budget)?.into();
-        }
-        while changes.first().is_some_and(|change| change.node > 1) {
-            let mut kept = 0;
-            for index in 0..changes.len() {
-                let Change { string, node, subtree } = changes[index];
-                tree[node as usize] = subtree;
-                let is_sibling = |next: &Change| (next.string, next.node) == (string, node ^ 1);
-                if !changes.get(index + 1).is_some_and(is_sibling) {
-                    let halves = &mut tree.as_chunks_mut().0[node as usize / 2];
-                    let subtree = table.join(halves, budget)?;
-                    if node / 2 > 1 {
-                        table.prefetch(subtree);
-                    }
-                    changes[kept] = Change { string, node: node / 2, subtree };
-                    kept += 1;
-                }
-            }
-            changes.truncate(kept);
-        }
-        Ok(())
-    }
-
-    /// Makes the base the last string. Its tree is empty.
-    fn forget_last(&mut self) {
-        self.last.clone_from(&self.base);
-        self.tree.fill(0);
-        self.changes.clear();
-        self.waiting = 0;
-    }
-
-    #[cold]
-    fn make_room(&mut self, bytes: &[u8], budget: &mut Budget) -> Result<()> {
+    /// Keeps `bytes`, and gives their root.
+    pub(super) fn add(&mut self, bytes: &[u8], budget: &mut Budget) -> Result<u64> {
         if u32::try_from(bytes.len()).is_err() {
             return Err(Error::invalid("`Compressed` takes states of less than 4 GiB"));
         }
-        let (is_first, leaves) = (self.base.is_empty(), (bytes.len() / 4 + 2).next_power_of_two());
-        let more = leaves - self.base.len();
-        self.table.prepare(budget)?;
-        budget.reserve(&mut self.changes, leaves)?;
-        budget.reserve_exact(&mut self.tree, 2 * more)?;
-        budget.reserve_exact(&mut self.last, more)?;
-        budget.reserve_exact(&mut self.base, more)?;
-        self.tree.resize(2 * leaves, 0);
-        self.last.resize(leaves, 0);
-        self.base.resize(leaves, 0);
-        if is_first {
-            self.note_changes(bytes);
-            self.base.clone_from(&self.last);
+        if self.base.is_none() {
+            self.table.prepare(budget)?;
+            self.base.insert(budget.filled(0, bytes.len())?).copy_from_slice(bytes);
         }
-        self.forget_last();
+        let leaves = (1 + bytes.len().div_ceil(4)).next_power_of_two();
+        zero(&mut self.words, leaves, budget)?;
+        if self.last.len() != leaves {
+            self.last.clear();
+            zero(&mut self.tree, 2 * leaves, budget)?;
+            zero(&mut self.last, leaves, budget)?;
+        }
+        let base = self.base.as_deref().unwrap_or_default();
+        self.words[0] = (bytes.len() ^ base.len()) as u32;
+        mix_in(&mut self.words[1..], bytes);
+        mix_in(&mut self.words[1..], &base[..base.len().min(bytes.len())]);
+        // A tree that was left half done is of no use to the next string.
+        self.update(1, 0, leaves, budget).inspect_err(|_| self.last.clear())?;
+        swap(&mut self.words, &mut self.last);
+        Ok(self.tree[1])
+    }
+
+    /// Works out the subtree at `node`, which covers `len` words from `first`.
+    fn update(&mut self, node: usize, first: usize, len: usize, budget: &mut Budget) -> Result<()> {
+        let (words, last) = (&self.words[first..][..len], &self.last[first..][..len]);
+        self.tree[node] = match *words {
+            _ if words.iter().eq(last) => return Ok(()),
+            [0] => 0,
+            [word] => self.table.number((first as u64) << 32 | u64::from(word), budget)?.into(),
+            _ => {
+                self.update(2 * node, first, len / 2, budget)?;
+                self.update(2 * node + 1, first + len / 2, len / 2, budget)?;
+                self.table.join(&mut self.tree.as_chunks_mut().0[node], budget)?
+            }
+        };
         Ok(())
     }
 
-    /// Replaces the contents of `bytes` with the string that has this root.
-    pub(crate) fn restore(&self, root: u64, bytes: &mut Vec<u8>) {
-        bytes.clear();
-        bytes.extend(self.base.iter().flat_map(|word| word.to_le_bytes()));
-        self.apply(root, bytes.as_chunks_mut().0);
-        let len = u32::from_le_bytes(bytes.as_chunks().0[0]);
-        bytes.truncate(4 + len as usize);
-        bytes.drain(..4);
+    /// Appends the string that has this root to `strings`, and gives it. The time depends on that
+    /// string's length alone.
+    pub(super) fn restore<'a>(&self, root: u64, strings: &'a mut Encodings) -> Result<&'a [u8]> {
+        let base = self.base.as_deref().unwrap_or_default();
+        let len = base.len() ^ self.length_word(root) as usize;
+        let bytes = strings.extend(len)?;
+        let (shared, beyond) = bytes.split_at_mut(len.min(base.len()));
+        shared.copy_from_slice(&base[..shared.len()]);
+        beyond.fill(0);
+        self.apply(root, bytes);
+        Ok(bytes)
+    }
+
+    /// The first word, which is the leftmost leaf unless it was left out.
+    fn length_word(&self, root: u64) -> u32 {
+        let mut id = if root >> 32 == 0 { root } else { root >> 32 } as Id;
+        while id & PAIR != 0 {
+            id = (self.table.part(id) >> 32) as Id;
+        }
+        if id == 0 { 0 } else { self.table.part(id).try_into().unwrap_or(0) }
     }
 
     /// Makes the changes under a pair of ids. It recurses at most 32 deep.
-    fn apply(&self, pair: u64, words: &mut [[u8; 4]]) {
-        for id in [(pair >> 32) as Id, pair as Id].into_iter().filter(|&id| id != 0) {
-            let part = self.table.part(id);
+    fn apply(&self, pair: u64, bytes: &mut [u8]) {
+        for id in [(pair >> 32) as Id, pair as Id] {
             if id & PAIR != 0 {
-                self.apply(part, words);
-            } else {
-                let word = &mut words[(part >> 32) as usize];
-                *word = (u32::from_le_bytes(*word) ^ part as u32).to_le_bytes();
+                self.apply(self.table.part(id), bytes);
+            } else if id != 0 {
+                let part = self.table.part(id);
+                if let Some(index) = ((part >> 32) as usize).checked_sub(1) {
+                    flip(&mut bytes[4 * index..], part as u32);
+                }
             }
         }
+    }
+}
+
+/// Makes `list` this many zeros.
+fn zero<T: Clone + Default>(list: &mut Vec<T>, len: usize, budget: &mut Budget) -> Result<()> {
+    list.clear();
+    budget.reserve_exact(list, len)?;
+    list.resize(len, T::default());
+    Ok(())
+}
+
+/// An exclusive or of `bytes` into `words`.
+fn mix_in(words: &mut [u32], bytes: &[u8]) {
+    let (whole, rest) = bytes.as_chunks();
+    words.iter_mut().zip(whole).for_each(|(word, &bytes)| *word ^= u32::from_le_bytes(bytes));
+    for (index, &byte) in rest.iter().enumerate() {
+        words[whole.len()] ^= u32::from(byte) << (8 * index);
+    }
+}
+
+/// An exclusive or of `word` into the start of `bytes`, which may be fewer than four.
+#[inline]
+fn flip(bytes: &mut [u8], word: u32) {
+    match bytes.first_chunk_mut() {
+        Some(bytes) => *bytes = (u32::from_le_bytes(*bytes) ^ word).to_le_bytes(),
+        None => bytes.iter_mut().zip(word.to_le_bytes()).for_each(|(byte, bits)| *byte ^= bits),
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::collections::HashMap;
-
     use super::*;
 
     #[test]
-    fn a_root_stands_for_exactly_one_string() {
+    fn every_string_comes_back_from_its_root_even_after_failures() {
         let (mut parts, mut rng) = (Parts::default(), fastrand::Rng::with_seed(1));
-        let budget = &mut Budget::default();
-        let (mut roots, mut string, mut back) = (HashMap::new(), std::vec![7; 9], Vec::new());
+        let (budget, mut failures) = (&mut Budget::default(), 0);
+        let (mut kept, mut string) = (Vec::new(), std::vec![7; 9]);
         for _ in 0..20_000 {
-            let root = parts.root(&string, budget).unwrap();
-            assert_eq!(*roots.entry(string.clone()).or_insert(root), root);
+            budget.limit = 0;
+            failures += usize::from(parts.add(&string, budget).is_err());
+            budget.limit = usize::MAX;
+            kept.push((parts.add(&string, budget).unwrap(), string.clone()));
             match rng.u8(..8) {
                 0 => string.resize(rng.usize(..70), 0),
-                _ => drop(string.get_mut(rng.usize(..70)).map(|byte| *byte = rng.u8(..2))),
+                _ => drop(string.get_mut(rng.usize(..70)).map(|byte| *byte = rng.u8(..3))),
             }
         }
-        for (string, root) in roots {
-            parts.restore(root, &mut back);
-            assert_eq!(back, string);
+        let back = &mut Encodings::default();
+        for (root, string) in kept {
+            back.clear();
+            assert_eq!(parts.restore(root, back).unwrap(), string);
         }
+        assert!(failures > 5);
         assert_eq!(parts.bytes(), budget.held());
     }
 
     #[test]
-    fn batches_give_the_same_roots_even_after_one_has_failed() {
-        let (mut parts, mut rng) = (Parts::default(), fastrand::Rng::with_seed(2));
-        let (budget, mut failures, mut back) = (&mut Budget::default(), 0, Vec::new());
-        for round in 0..300 {
-            let mut string = || Vec::from_iter((0..rng.usize(..=round)).map(|_| rng.u8(..3)));
-            let mut batch = Vec::from_iter((0..round % 50).map(|_| string()));
-            batch.extend(batch.last().cloned());
-            let mut roots_within = |limit| {
-                budget.limit = limit;
-                parts.begin_batch();
-                batch.iter().try_for_each(|string| parts.add(string, budget))?;
-                parts.roots(budget).map(<[u64]>::to_vec)
-            };
-            failures += usize::from(roots_within(0).is_err());
-            for (root, string) in roots_within(usize::MAX).unwrap().into_iter().zip(&batch) {
-                assert_eq!(parts.root(string, budget), Ok(root));
-                parts.restore(root, &mut back);
-                assert_eq!(back, *string);
+    fn a_short_string_costs_its_own_length_beside_a_long_one() {
+        let (short, long) = (&[1, 2, 3][..], &std::vec![9; 1 << 20][..]);
+        for order in [[short, long], [long, short]] {
+            let (mut parts, budget) = (Parts::default(), &mut Budget::default());
+            for string in order {
+                parts.add(string, budget).unwrap();
             }
+            let (root, back) = (parts.add(&[4; 5], budget).unwrap(), &mut Encodings::default());
+            parts.restore(root, back).unwrap();
+            assert_eq!((back.bytes(), parts.tree.len()), (&[4; 5][..], 8));
         }
-        assert!(failures > 10);
     }
 }

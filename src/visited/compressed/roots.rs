@@ -1,132 +1,158 @@
-//! The set of the roots that have been seen.
+//! A table from the hashes of states to their roots, in as few bytes as those need.
+//!
+//! A hash's low byte chooses a shard, and the other three are its *tag*, which is kept. The shards
+//! grow one at a time and by a quarter, so growth takes little memory and never takes long.
+
+use alloc::vec::Vec;
+use core::mem::replace;
 
 use crate::error::Result;
-#[cfg(feature = "parallel")]
-use crate::store::Account;
-use crate::store::{Budget, KeyTable, Mixer, Poll, left_of};
-#[cfg(feature = "parallel")]
-use crate::visited::shared::SharedKeys;
+use crate::store::system::prefetch;
+use crate::store::{Budget, bytes_of};
 
-/// The widest key for which a table of a million needs only four bytes a slot.
-const NARROW_BITS: u32 = 44;
+const SHARDS: usize = 256;
+const TAG_BITS: u32 = 24;
 
-/// A root is two ids, and ids are small while there are few parts. Such roots have a table of their
-/// own, which is half the size.
-#[derive(Clone)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Roots {
-    narrow: KeyTable<u64>,
-    wide: KeyTable<u64>,
-    /// The most bytes for the two.
-    pub(super) limit: usize,
+    shards: Vec<Shard>,
+    bytes: usize,
 }
 
-/// A root, evenly spread over the keys of its table. Narrow roots stay below the wide ones.
-#[derive(Clone, Copy)]
-pub(super) struct RootKey(u64);
+/// A table with linear probing.
+#[derive(Clone, Debug, Default)]
+struct Shard {
+    /// Slots of `width` bytes. Each is the low end of an [`entry`], or zero.
+    bytes: Vec<u8>,
+    width: usize,
+    slots: usize,
+    len: usize,
+}
 
-impl RootKey {
-    #[inline]
-    pub(super) fn new(root: u64) -> Self {
-        const HALF: u32 = NARROW_BITS / 2;
-        // An id's top bit says what kind of part it is, and is moved to the bottom.
-        let [a, b] = [root >> 32, root].map(|id| u64::from((id as u32).rotate_left(1)));
-        let low = (a % (1 << HALF)) << HALF | (b % (1 << HALF));
-        let high = (a >> HALF) << (32 - HALF) | b >> HALF;
-        Self(if high == 0 { Mixer::new(NARROW_BITS).mix(low) } else { high << NARROW_BITS | low })
-    }
+/// Zero marks an empty slot.
+#[inline]
+fn tag(hash: u32) -> u32 {
+    (hash >> (u32::BITS - TAG_BITS)).max(1)
+}
 
-    #[inline]
-    fn narrow(self) -> Option<u64> {
-        (self.0 >> NARROW_BITS == 0).then_some(self.0)
-    }
+/// A tag below a root. The bytes of the root's two ids take turns, so small ids make a small entry.
+fn entry(tag: u32, root: u64) -> u128 {
+    let woven = [0, 4, 1, 5, 2, 6, 3, 7].map(|index| root.to_le_bytes()[index]);
+    u128::from(u64::from_le_bytes(woven)) << TAG_BITS | u128::from(tag)
+}
 
-    /// The key for a table of all roots.
-    #[inline]
-    pub(super) fn wide(self) -> u64 {
-        Mixer::new(u64::BITS).mix(self.0)
-    }
+#[inline]
+fn root_of(entry: u128) -> u64 {
+    let woven = ((entry >> TAG_BITS) as u64).to_le_bytes();
+    u64::from_le_bytes([0, 2, 4, 6, 1, 3, 5, 7].map(|index| woven[index]))
+}
+
+#[inline]
+fn tag_of(entry: u128) -> u32 {
+    entry as u32 % (1 << TAG_BITS)
 }
 
 impl Roots {
-    pub(super) fn new() -> Self {
-        let table = |bits| KeyTable::new(bits, Budget::default());
-        Self { narrow: table(NARROW_BITS), wide: table(u64::BITS), limit: usize::MAX }
-    }
-
-    #[inline]
+    /// The bytes held.
     pub(super) fn bytes(&self) -> usize {
-        self.narrow.bytes() + self.wide.bytes()
+        self.bytes + bytes_of(&self.shards)
     }
 
     #[inline]
-    pub(super) fn prefetch(&self, key: RootKey) {
-        match key.narrow() {
-            Some(key) => self.narrow.prefetch(key),
-            None => self.wide.prefetch(key.wide()),
+    pub(super) fn prefetch(&self, hash: u32) {
+        if let Some(shard) = self.shards.get(hash as usize % SHARDS) {
+            prefetch(shard.bytes.as_ptr().wrapping_add(shard.home(tag(hash)) * shard.width));
         }
     }
 
-    pub(super) fn insert(&mut self, key: RootKey) -> Result<bool> {
-        match key.narrow() {
-            Some(key) => self.narrow_table().insert(key),
-            None => self.wide_table().insert(key.wide()),
+    /// The roots that were added with this hash, and seldom another.
+    #[inline]
+    pub(super) fn candidates(&self, hash: u32) -> impl Iterator<Item = u64> {
+        let (shard, tag) = (self.shards.get(hash as usize % SHARDS), tag(hash));
+        let mut run = shard.filter(|shard| shard.len > 0).map(|shard| (shard, shard.home(tag)));
+        core::iter::from_fn(move || {
+            let (shard, slot) = run.as_mut()?;
+            loop {
+                let here = replace(slot, shard.after(*slot));
+                match tag_of(shard.window(here)) {
+                    0 => return None,
+                    found if found == tag => return Some(root_of(shard.at(here))),
+                    _ => {}
+                }
+            }
+        })
+    }
+
+    pub(super) fn add(&mut self, hash: u32, root: u64, budget: &mut Budget) -> Result<()> {
+        if self.shards.is_empty() {
+            self.shards = budget.filled(Shard::default(), SHARDS)?;
         }
+        let (shard, entry) = (&mut self.shards[hash as usize % SHARDS], entry(tag(hash), root));
+        let width = shard.width.max(entry.ilog2() as usize / 8 + 1);
+        let is_full = shard.len >= shard.slots / 8 * 7;
+        if is_full || width > shard.width {
+            let slots = shard.slots + if is_full { (shard.slots / 4).max(8) } else { 0 };
+            let bytes = budget.filled(0, slots * width + size_of::<u128>())?;
+            let old = replace(shard, Shard { bytes, width, slots, len: 0 });
+            let entries = (0..old.slots).map(|slot| old.at(slot));
+            entries.filter(|&entry| entry != 0).for_each(|entry| shard.put(entry));
+            self.bytes += bytes_of(&shard.bytes) - bytes_of(&old.bytes);
+            budget.free(old.bytes);
+        }
+        shard.put(entry);
+        Ok(())
+    }
+}
+
+impl Shard {
+    #[inline]
+    fn home(&self, tag: u32) -> usize {
+        ((u64::from(tag) * self.slots as u64) >> TAG_BITS) as usize
     }
 
-    pub(super) fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
-        self.narrow_table().grow_ahead(poll)?;
-        self.wide_table().grow_ahead(poll)
+    #[inline]
+    fn after(&self, slot: usize) -> usize {
+        if slot + 1 == self.slots { 0 } else { slot + 1 }
     }
 
-    /// Moves the roots to shards, by way of the wide table.
-    #[cfg(feature = "parallel")]
-    pub(super) fn share(
-        &mut self,
-        shard_bits: u32,
-        account: &mut dyn Account,
-    ) -> Result<SharedKeys<u64>> {
-        let Self { narrow, wide, .. } = self;
-        let (before, mut step) = (wide.bytes(), 0);
-        wide.budget.limit = before + account.budget().room();
-        narrow.for_each(|key| {
-            step += 1;
-            account.pace(step)?;
-            wide.insert(RootKey(key).wide()).map(drop)
-        })?;
-        let added = wide.bytes() - before;
-        account.budget().claim(added)?;
-        let shared = SharedKeys::new(wide, shard_bits, account);
-        account.budget().release(added);
-        shared
+    /// The bytes from a slot on. The table is padded so that there are enough.
+    #[inline]
+    fn window(&self, slot: usize) -> u128 {
+        u128::from_le_bytes(*self.bytes[slot * self.width..].first_chunk().expect("it is padded"))
     }
 
-    fn narrow_table(&mut self) -> &mut KeyTable<u64> {
-        self.narrow.budget.limit = left_of(self.limit, self.wide.bytes());
-        &mut self.narrow
+    #[inline]
+    fn at(&self, slot: usize) -> u128 {
+        self.window(slot) & ((1 << (8 * self.width)) - 1)
     }
 
-    fn wide_table(&mut self) -> &mut KeyTable<u64> {
-        self.wide.budget.limit = left_of(self.limit, self.narrow.bytes());
-        &mut self.wide
+    fn put(&mut self, entry: u128) {
+        let mut slot = self.home(tag_of(entry));
+        while tag_of(self.window(slot)) != 0 {
+            slot = self.after(slot);
+        }
+        let bytes = (self.window(slot) | entry).to_le_bytes();
+        self.bytes[slot * self.width..][..bytes.len()].copy_from_slice(&bytes);
+        self.len += 1;
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::collections::HashSet;
-
     use super::*;
 
     #[test]
-    fn roots_of_every_width_are_told_apart() {
-        let (mut roots, mut known) = (Roots::new(), HashSet::new());
-        let mut rng = fastrand::Rng::with_seed(0);
-        for _ in 0..50_000 {
-            let root = (0..3).fold(0, |root, _| root ^ 1 << rng.u32(..64));
-            assert_eq!(roots.insert(RootKey::new(root)).unwrap(), known.insert(root));
+    fn roots_of_every_width_are_found_by_their_hashes() {
+        let (mut roots, budget) = (Roots::default(), &mut Budget::default());
+        let (mut rng, mut added) = (fastrand::Rng::with_seed(0), Vec::new());
+        for n in 0..64_000 {
+            let hash = if n % 100 == 0 { [0, u32::MAX][n / 100 % 2] } else { rng.u32(..) };
+            let root = rng.u64(..) >> (63 - n / 1000);
+            roots.add(hash, root, budget).unwrap();
+            added.push((hash, root));
         }
-        assert!(roots.narrow.len() > 1000 && roots.wide.len() > 1000);
-        let wide_keys = HashSet::<u64>::from_iter(known.iter().map(|&it| RootKey::new(it).wide()));
-        assert_eq!(wide_keys.len(), known.len());
+        assert!(added.iter().all(|&(hash, root)| roots.candidates(hash).any(|it| it == root)));
+        assert_eq!(roots.candidates(u32::MAX).count(), 320);
+        assert_eq!(roots.bytes(), budget.held());
     }
 }

@@ -1,32 +1,33 @@
 //! The set itself.
 
-use alloc::vec::Vec;
 use core::fmt;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::encoding::{Encoder, compress_block, decode, decompress_block};
-use super::parts::Parts;
-use super::roots::{RootKey, Roots};
+use super::encoding::{compress_block, decompress_block};
+use super::table::{TURN, Table, hash, sift};
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Budget, Poll, left_of};
+use crate::store::{Budget, Poll};
 use crate::visited::set::{LayerCodec, VisitedSet, batch_size_for};
+
+/// About the most that the encodings of a batch may take.
+const BATCH_BYTES: usize = 32 << 10;
 
 /// Keeps states that `serde` can write, in far less memory than they take themselves, by sharing the
 /// parts that they have in common. It is exact, and suits structs of `Vec`s and sets.
 ///
 /// The layers of a [`Bfs`](crate::Bfs) and the nodes of a best-first search are compressed too.
 ///
-/// A state must come back equal from `Serialize` and `Deserialize`. The set tries that on a sample
-/// and gives [`BrokenContract`](crate::ErrorKind::BrokenContract) if not. Equal states must also be
-/// written alike, which rules out a `HashSet` in a state. [`check::compressed`](crate::check::compressed)
-/// tests both.
+/// States are told apart by their own `Hash` and `Eq`, never by their bytes, so equal states may be
+/// written differently, as with a `HashSet` field. Each state that is kept is first read back. If it
+/// does not come back equal, the search ends in [`BrokenContract`](crate::ErrorKind::BrokenContract),
+/// and [`check::compressed`](crate::check::compressed) names the state.
 ///
-/// **Time:** one encoding and a few lookups an insertion, and one decoding an expansion.
-/// **Space:** 5 to 18 bytes a state, and about 16 for each part that no earlier state had. That is
-/// least when a move changes few fields and no field changes its length.
+/// **Time:** a hash and a decoding an insertion, an encoding for each new state, and a decoding an
+/// expansion. **Space:** 8 to 16 bytes a state, and about 16 for each part that no earlier state had.
+/// That is least when a move changes few fields and no field changes its length.
 ///
 /// Needs the `serde` feature.
 ///
@@ -51,59 +52,16 @@ use crate::visited::set::{LayerCodec, VisitedSet, batch_size_for};
 /// assert!(bfs.stats().memory_bytes < 32 * 32_768);
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Compressed {
-    pub(crate) encoder: Encoder,
-    pub(crate) parts: Parts,
-    pub(super) roots: Roots,
-    /// The roots of a batch.
-    batch: Vec<RootKey>,
-    /// Pays for all but the roots.
+    pub(crate) table: Table,
     budget: Budget,
-    limit: usize,
 }
 
 impl Compressed {
     /// An empty set.
     pub fn new() -> Self {
-        let (encoder, parts, batch, budget) = Default::default();
-        let roots = Roots::new();
-        Self { encoder, parts, roots, batch, budget, limit: usize::MAX }
-    }
-
-    /// The state for which `root` stands.
-    pub(crate) fn state<T: DeserializeOwned>(&self, root: u64) -> Result<T> {
-        let mut bytes = Vec::new();
-        self.parts.restore(root, &mut bytes);
-        decode(&mut &bytes[..])
-    }
-
-    /// Lets each of the two tables have what the other leaves.
-    #[inline]
-    fn divide_limit(&mut self) {
-        self.budget.limit = left_of(self.limit, self.roots.bytes());
-        self.roots.limit = left_of(self.limit, self.budget.held());
-    }
-
-    fn insert_roots(&mut self, is_new: &mut [bool]) -> Result<()> {
-        self.batch.clear();
-        for &root in self.parts.roots(&mut self.budget)? {
-            let root = RootKey::new(root);
-            self.roots.prefetch(root);
-            self.budget.push(&mut self.batch, root)?;
-        }
-        self.divide_limit();
-        for (&root, is_new) in self.batch.iter().zip(is_new) {
-            *is_new = self.roots.insert(root)?;
-        }
-        self.divide_limit();
-        Ok(())
-    }
-}
-
-impl Default for Compressed {
-    fn default() -> Self {
-        Self::new()
+        Self::default()
     }
 }
 
@@ -115,15 +73,13 @@ impl fmt::Debug for Compressed {
 
 impl<S: StateSpace<State: Serialize + DeserializeOwned>> VisitedSet<S> for Compressed {
     fn reset(&mut self, _: &S) -> Result<()> {
-        *self = Self { limit: self.limit, ..Self::new() };
-        self.divide_limit();
+        *self = Self { table: Table::default(), budget: Budget::new(self.budget.limit) };
         Ok(())
     }
 
     #[inline]
-    fn insert(&mut self, space: &S, state: &S::State) -> Result<bool> {
-        let mut is_new = [false];
-        self.insert_batch(space, core::slice::from_ref(state), &mut is_new).map(|()| is_new[0])
+    fn insert(&mut self, _: &S, state: &S::State) -> Result<bool> {
+        Ok(self.table.insert(hash(state), state, &mut self.budget)?.1)
     }
 
     fn is_exact(&self) -> bool {
@@ -131,31 +87,33 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> VisitedSet<S> for Compr
     }
 
     fn memory_bytes(&self) -> usize {
-        self.budget.held() + self.roots.bytes()
+        self.budget.held()
     }
 
-    /// Small batches keep the whole states that wait in them few, and in cache.
+    /// A long batch saves decoding the states that it repeats, but holds them all whole.
     fn batch_size(&self) -> usize {
-        batch_size_for(self.roots.bytes()).min(16)
+        let most = BATCH_BYTES / self.table.forest.parts.longest().max(1);
+        batch_size_for(self.budget.held()).min(most.clamp(1, TURN))
     }
 
     fn insert_batch(&mut self, _: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {
-        self.parts.begin_batch();
-        for state in states {
-            self.parts.add(self.encoder.encode(state)?, &mut self.budget)?;
+        let Self { table, budget } = self;
+        for (states, is_new) in states.chunks(TURN).zip(is_new.chunks_mut(TURN)) {
+            let hashes = &sift(states, is_new)[..states.len()];
+            hashes.iter().for_each(|&hash| table.roots.prefetch(hash));
+            for ((state, &hash), is_new) in states.iter().zip(hashes).zip(is_new) {
+                *is_new = *is_new && table.insert(hash, state, budget)?.1;
+            }
         }
-        self.insert_roots(is_new)
+        Ok(())
     }
 
     fn set_memory_budget(&mut self, bytes: usize) {
-        self.limit = bytes;
-        self.divide_limit();
+        self.budget.limit = bytes;
     }
 
     fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
-        self.parts.grow_ahead(&mut (&mut self.budget, &mut *poll as Poll))?;
-        self.divide_limit();
-        self.roots.grow_ahead(poll)
+        self.table.forest.grow_ahead(&mut (&mut self.budget, poll as Poll))
     }
 
     fn layer_codec(&self) -> Option<LayerCodec<S::State>> {

@@ -1,84 +1,111 @@
-//! The set on many threads. They encode states and look up roots side by side, and take turns at the
-//! table of parts.
+//! The set on many threads. They look states up, decode and encode side by side, and take turns only
+//! to add the new ones.
 
-use alloc::vec::Vec;
+use core::hash::Hash;
 use core::mem::take;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use core::ops::Range;
+use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::encoding::Encoder;
-use super::parts::Parts;
-use super::roots::RootKey;
+use super::encoding::{Encodable, Encodings, decode};
 use super::set::Compressed;
+use super::table::{TURN, Table, sift};
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::store::{Account, Budget, Poll};
-use crate::visited::shared::{Groups, Share, Shared, SharedBatch, SharedKeys};
+use crate::visited::shared::{Share, Shared, SharedBatch};
 
-/// The states encoded between two turns at the parts.
-const TURN: usize = 64;
-
+/// Poison is ignored. It means that another thread's panic is on its way to the caller.
 #[expect(missing_debug_implementations, reason = "users cannot name it")]
-pub struct SharedCompressed {
-    parts: Mutex<(Parts, Budget)>,
-    roots: SharedKeys<u64>,
-}
+pub struct SharedCompressed(RwLock<(Table, Budget)>);
 
 impl SharedCompressed {
-    /// Poison means that another thread has panicked, and its panic is on its way to the caller.
-    fn parts(&self) -> MutexGuard<'_, (Parts, Budget)> {
-        self.parts.lock().unwrap_or_else(PoisonError::into_inner)
+    fn read(&self) -> RwLockReadGuard<'_, (Table, Budget)> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write(&self) -> RwLockWriteGuard<'_, (Table, Budget)> {
+        self.0.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Inserts up to a [`TURN`] of states.
+    fn insert<T: Encodable + Hash>(
+        &self,
+        buffer: &mut Encodings,
+        states: &[T],
+        is_new: &mut [bool],
+    ) -> Result<()> {
+        let hashes = &sift(states, is_new)[..states.len()];
+        // Where the buffer has each state's likeliest match, and later its own encoding.
+        let mut places: [Option<Range<usize>>; TURN] = [const { None }; TURN];
+        let last = |buffer: &Encodings, len| buffer.bytes().len() - len..buffer.bytes().len();
+        buffer.clear();
+        {
+            let (Table { forest, roots }, _) = &*self.read();
+            hashes.iter().for_each(|&hash| roots.prefetch(hash));
+            for n in (0..states.len()).filter(|&n| is_new[n]) {
+                if let Some(root) = roots.candidates(hashes[n]).next() {
+                    let len = forest.parts.restore(root, buffer)?.len();
+                    places[n] = Some(last(buffer, len));
+                }
+            }
+        }
+        for ((state, place), is_new) in states.iter().zip(&mut places).zip(&mut *is_new) {
+            if let Some(place) = place.take() {
+                *is_new = decode::<T>(&mut &buffer.bytes()[place])? != *state;
+            }
+            if *is_new {
+                let len = buffer.push_checked(core::slice::from_ref(state))?.len();
+                *place = Some(last(buffer, len));
+            }
+        }
+        if !is_new.contains(&true) {
+            return Ok(());
+        }
+        let (table, budget) = &mut *self.write();
+        for (n, place) in places.into_iter().enumerate() {
+            let Some(place) = place else { continue };
+            // Another candidate may match, or another thread may have added the state meanwhile.
+            is_new[n] = table.find(hashes[n], &states[n])?.is_none();
+            if is_new[n] {
+                let root = table.forest.parts.add(&buffer.bytes()[place], budget)?;
+                table.roots.add(hashes[n], root, budget)?;
+            }
+        }
+        Ok(())
     }
 }
 
 impl Shared for SharedCompressed {
     fn bytes(&self) -> usize {
-        self.parts().0.bytes() + self.roots.bytes()
+        self.read().0.bytes()
     }
 }
 
 impl<S: StateSpace<State: Serialize + DeserializeOwned>> Share<S> for Compressed {
     type Shared = SharedCompressed;
-    type Buffers = (Encoder, Vec<u64>, Groups<u64>);
+    type Buffers = Encodings;
 
-    fn share(&mut self, _: &S, shard_bits: u32, account: &mut dyn Account) -> Result<Self::Shared> {
-        let roots = self.roots.share(shard_bits, account)?;
-        let (parts, mut budget) = (take(&mut self.parts), account.budget().share());
-        budget.claim(parts.bytes())?;
-        *self = Self::new();
-        Ok(SharedCompressed { parts: Mutex::new((parts, budget)), roots })
+    fn share(&mut self, _: &S, _: u32, account: &mut dyn Account) -> Result<Self::Shared> {
+        let (table, mut budget) = (take(self).table, account.budget().share());
+        budget.claim(table.bytes())?;
+        Ok(SharedCompressed(RwLock::new((table, budget))))
     }
 
     fn insert_shared(
         &self,
         shared: &Self::Shared,
-        (encoder, roots, groups): &mut Self::Buffers,
+        buffer: &mut Encodings,
         batch: SharedBatch<S>,
     ) -> Result<()> {
-        roots.clear();
-        batch.budget.reserve(roots, batch.states.len())?;
-        for states in batch.states.chunks(TURN) {
-            let mut ends = [0; TURN + 1];
-            encoder.encodings.clear();
-            for (state, end) in states.iter().zip(&mut ends[1..]) {
-                encoder.push(state)?;
-                *end = encoder.encodings.bytes().len();
-            }
-            let (parts, budget) = &mut *shared.parts();
-            parts.begin_batch();
-            for ends in ends[..=states.len()].windows(2) {
-                parts.add(&encoder.encodings.bytes()[ends[0]..ends[1]], budget)?;
-            }
-            roots.extend(parts.roots(budget)?);
-        }
-        shared.roots.insert(groups, batch, |n| Ok(RootKey::new(roots[n]).wide()))
+        let mut turns = batch.states.chunks(TURN).zip(batch.is_new.chunks_mut(TURN));
+        turns.try_for_each(|(states, is_new)| shared.insert(buffer, states, is_new))
     }
 
     fn grow_shared(&self, shared: &Self::Shared, poll: Poll) -> Result<()> {
-        shared.roots.grow_ahead(poll)?;
-        let (parts, budget) = &mut *shared.parts();
-        parts.grow_ahead(&mut (budget, poll as Poll))
+        let (table, budget) = &mut *shared.write();
+        table.forest.grow_ahead(&mut (budget, poll as Poll))
     }
 }
