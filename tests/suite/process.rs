@@ -1,44 +1,43 @@
 //! Running the examples as processes.
 
+use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
 
-/// A command for an example. They are built first, in case only this test program was asked for.
+/// A command for an example, to be run in the project's root.
+///
+/// `cargo test` builds the examples, but not when it is given a test's name, a choice of targets or
+/// this package alone. What is left from an earlier build is then refused unless it is up to date.
 pub fn example(name: &str) -> Command {
-    static DIRECTORY: LazyLock<PathBuf> = LazyLock::new(|| {
-        let all = [
-            ("std", cfg!(feature = "std")),
-            ("parallel", cfg!(feature = "parallel")),
-            ("disk", cfg!(feature = "disk")),
-            ("cluster", cfg!(feature = "cluster")),
-            ("serde", cfg!(feature = "serde")),
-        ];
-        let features: Vec<_> = all.iter().filter(|it| it.1).map(|it| it.0).collect();
-        let profile = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
-        let mut build = Command::new(env!("CARGO"));
-        build.args([
-            "build",
-            "--quiet",
-            "--package=state-space-search",
-            "--examples",
-            "--profile",
-            if profile.ends_with("release") { "release" } else { "test" },
-        ]);
-        build.arg(if features.len() == all.len() {
-            "--all-features".into()
-        } else {
-            format!("--features={}", features.join(","))
-        });
-        assert!(
-            build.arg("--target-dir").arg(profile.parent().unwrap()).status().unwrap().success()
+    let this = std::env::current_exe().unwrap();
+    let program = this.ancestors().nth(2).unwrap().join("examples").join(name);
+    let program = program.with_extension(std::env::consts::EXE_EXTENSION);
+    if let Err(fault) = check_fresh(&program) {
+        panic!(
+            "{}: {fault}; run `cargo test` in the root, with any filter after `--`",
+            program.display()
         );
-        profile.join("examples")
-    });
-    let mut command = Command::new(DIRECTORY.join(name));
+    }
+    let mut command = Command::new(program);
+    command.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap());
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
+}
+
+/// Beside each program, Cargo writes a Makefile rule that lists its sources and the library's.
+fn check_fresh(program: &Path) -> Result<(), String> {
+    let modified = |file: &Path| fs::metadata(file).and_then(|it| it.modified());
+    let built = modified(program).map_err(|_| "it has not been built")?;
+    let rule = fs::read_to_string(program.with_extension("d")).unwrap_or_default();
+    let (_, sources) = rule.split_once(": ").ok_or("its sources are not listed")?;
+    for source in sources.replace("\\ ", "\0").split_whitespace() {
+        let source = source.replace('\0', " ");
+        if !modified(source.as_ref()).is_ok_and(|changed| changed <= built) {
+            return Err(format!("{source} has changed since it was built"));
+        }
+    }
+    Ok(())
 }
 
 /// The exit code, standard output and standard error.
@@ -74,4 +73,24 @@ pub fn assert_refused(line: &str, input: impl AsRef<[u8]>, cause: &str) {
     let (code, out, errors) = run(line, input);
     assert_eq!((code, &out[..], errors.lines().count()), (Some(2), "", 1), "{line}: {errors}");
     assert!(errors.contains(cause), "{line}: {errors}");
+}
+
+#[test]
+fn a_missing_or_stale_program_is_noticed() {
+    let directory = tempfile::tempdir().unwrap();
+    let [program, rule, source] = ["a", "a.d", "a b.rs"].map(|name| directory.path().join(name));
+    let fault = || check_fresh(&program).unwrap_err();
+    let write = |file: &Path, seconds| {
+        let time = std::time::UNIX_EPOCH + std::time::Duration::from_secs(seconds);
+        fs::File::create(file).unwrap().set_modified(time).unwrap();
+    };
+    assert!(fault().contains("not been built"));
+    write(&program, 2_000_000_000);
+    assert!(fault().contains("not listed"));
+    fs::write(rule, format!("a: {}\n", source.to_str().unwrap().replace(' ', "\\ "))).unwrap();
+    assert!(fault().contains("a b.rs has changed"));
+    write(&source, 1_999_999_990);
+    assert_eq!(check_fresh(&program), Ok(()));
+    write(&source, 2_000_000_010);
+    assert!(fault().contains("a b.rs has changed"));
 }
