@@ -21,7 +21,7 @@ blank goes at each. The goal is 0 1 2 ... 15.
 
 The tiles come row by row from the arguments, from FILE or from standard input (up
 to 1 MiB), perhaps after the board's size. The blank is 0, _, x, . or *. Rows may
-be in brackets or split by / or ;. A line that begins with \"# \" is a comment.
+be in brackets or split by / or ;. # begins a comment.
 
   --blank-last   aim for 1 2 ... 15 0 instead
   --seconds N    give up after N seconds (default 600)";
@@ -75,7 +75,7 @@ fn main() -> ExitCode {
     support::run(HELP, &[Switch("--blank-last"), Valued("--seconds")], |args, out| {
         let (blank_last, seconds) =
             (args.flag("--blank-last"), args.number("--seconds")?.unwrap_or(600));
-        let typed = board::read(args.rest())?;
+        let typed = board::read(args.rest(), 4)?;
         let side = typed.len().isqrt() as u32;
         let tiles = SlidingTiles::new(side, side)?;
         let board = solvable_board(&tiles, &typed, blank_last)?;

@@ -1,6 +1,8 @@
 //! The 0/1 knapsack, by branch and bound:
 //! `cargo run --release --example knapsack -- 50 10 60 20 100 30 120`
 
+#[path = "formats/items.rs"]
+mod items;
 mod support;
 
 use std::process::ExitCode;
@@ -8,16 +10,21 @@ use std::time::Duration;
 
 use state_space_search::{BranchAndBound, Limits, StateSpace};
 use support::Flag::Valued;
-use support::{Outcome, bad_input, input};
+use support::{Span, input};
 
 const HELP: &str = "\
-Usage: knapsack [--seconds N] [CAPACITY WEIGHT VALUE...]
+Usage: knapsack [OPTIONS] [CAPACITY WEIGHT VALUE... | FILE]
 
 Prints the greatest value that fits in a knapsack, and then the items to take,
 numbered from 1. The capacity comes first, then each item's weight and value, from
-the arguments or from standard input (up to 1 MiB). Each is at most 4294967295.
+the arguments, from FILE or from standard input (up to 1 MiB). Each is a whole number
+up to 4294967295, with no commas in it. # begins a comment.
 
-  --seconds N   give up after N seconds (default 60), and show the best so far";
+With an item on each line, the first line may be their count and then the capacity.
+Such a file needs --columns, or a line that names the columns in the same way.
+
+  --columns ORDER   weight,value or value,weight
+  --seconds N       give up after N seconds (default 60), and show the best so far";
 
 struct Item {
     number: usize,
@@ -60,6 +67,7 @@ impl StateSpace for Knapsack {
 
 impl Knapsack {
     /// The value that could be reached if an item could be cut to fill the last of the room.
+    /// It only adds to the load's own value, as a bound must.
     fn upper_bound(&self, &Load { next, mut room, mut value }: &Load) -> u64 {
         for item in &self.items[next..] {
             if item.weight > room {
@@ -70,13 +78,7 @@ impl Knapsack {
         value
     }
 
-    fn parse(text: &str) -> Outcome<Self> {
-        let numbers: Vec<u32> = input::words(text).map(input::number).collect::<Outcome<_>>()?;
-        let Some((&capacity, (pairs, []))) =
-            numbers.split_first().map(|(first, rest)| (first, rest.as_chunks()))
-        else {
-            return bad_input("expected the capacity, then a weight and a value for each item");
-        };
+    fn new(capacity: u32, pairs: &[[u32; 2]]) -> Self {
         let mut items: Vec<Item> = (1..)
             .zip(pairs)
             .map(|(number, &[weight, value])| Item {
@@ -87,15 +89,17 @@ impl Knapsack {
             .filter(|item| item.value > 0)
             .collect();
         items.sort_by(|a, b| (b.value * a.weight).cmp(&(a.value * b.weight)));
-        Ok(Self { capacity: capacity.into(), items })
+        Self { capacity: capacity.into(), items }
     }
 }
 
 fn main() -> ExitCode {
-    support::run(HELP, &[Valued("--seconds")], |args, out| {
+    support::run(HELP, &[Valued("--columns"), Valued("--seconds")], |args, out| {
         let seconds = args.number("--seconds")?.unwrap_or(60);
-        let knapsack =
-            Knapsack::parse(&input::text(args.rest(), "a capacity and items", usize::MAX)?)?;
+        let columns = args.value("--columns")?;
+        let text = input::text_or_file(args.rest(), "a capacity and items", usize::MAX)?;
+        let (capacity, pairs) = items::parse(Span::new(&text), columns.as_deref())?;
+        let knapsack = Knapsack::new(capacity, &pairs);
         let mut search = BranchAndBound::new(&knapsack, |load| knapsack.upper_bound(load))
             .as_tree()
             .limits(Limits::new().time(Duration::from_secs(seconds.into())));

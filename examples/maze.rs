@@ -8,9 +8,9 @@ mod support;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use drawing::{Maze, Reading};
+use drawing::Maze;
 use state_space_search::{AStar, from_weighted_fn};
-use support::{Outcome, bad_input, input};
+use support::{Outcome, Span, bad_input, input};
 
 const HELP: &str = "\
 Usage: maze [FILE]
@@ -22,8 +22,9 @@ The maze comes from FILE or from standard input (up to 16 MiB). Its lines must b
 equally long. # is a wall, . and a space cost 1 to enter, and a digit from 1 to 9
 costs that much. Moves go up, down, left and right.
 
-The start may also be A, and the goal E, B, T or F, in either case. A first line
-may give the numbers of rows and columns.";
+A wall may also be X, floor -, the start A, and the goal E, B, T or F; the start and
+the goal may be small letters. Commas, semicolons or tabs may part the cells, and so
+may spaces if the floor is drawn. A first line may give the rows and columns.";
 
 const MAX_BYTES: usize = 16 << 20;
 
@@ -33,7 +34,7 @@ fn moves(maze: &Maze, at: usize) -> impl Iterator<Item = (usize, usize)> {
     let (left, right) = ((column > 0).then(|| at - 1), (column + 1 < maze.width).then_some(at + 1));
     let neighbours = [at.checked_sub(maze.width), left, right, Some(at + maze.width)];
     neighbours.into_iter().flatten().filter_map(|next| match *maze.cells.get(next)? {
-        b'#' => None,
+        b'#' | b'X' => None,
         digit @ b'1'..=b'9' => Some((next, usize::from(digit - b'0'))),
         _ => Some((next, 1)),
     })
@@ -71,18 +72,14 @@ fn solve(mut maze: Maze) -> Outcome<Solution> {
 
 /// Where a text can be read in several ways, that matters only if the cost depends on it.
 fn solve_text(text: &str) -> Outcome<Solution> {
-    let (maze, wider_readings) = drawing::parse(text)?;
-    let mut best = solve(maze)?;
-    for Reading { maze, doubt } in wider_readings {
-        let other = solve(maze)?;
-        if other.cost != best.cost {
-            match doubt {
-                Some(doubt) => return bad_input(doubt),
-                None => best = other,
-            }
+    let (maze, others) = drawing::parse(Span::new(text))?;
+    let solution = solve(maze)?;
+    for (other, refusal) in others {
+        if solve(other)?.cost != solution.cost {
+            return Err(refusal);
         }
     }
-    Ok(best)
+    Ok(solution)
 }
 
 fn print(out: &mut dyn Write, Solution { cost, moves, maze }: Solution) -> Outcome {
@@ -98,13 +95,10 @@ fn print(out: &mut dyn Write, Solution { cost, moves, maze }: Solution) -> Outco
 
 fn main() -> ExitCode {
     support::run(HELP, &[], |args, out| {
-        let text = match args.rest().filter(|name| name != "-") {
-            None if io::stdin().is_terminal() => {
-                return bad_input("give a file or pipe in a maze; see --help");
-            }
-            None => input::read(io::stdin(), MAX_BYTES)?,
-            Some(name) => input::read_file(&name, MAX_BYTES)?,
-        };
-        print(out, solve_text(&text)?)
+        let name = args.rest().filter(|name| name != "-");
+        if name.is_none() && io::stdin().is_terminal() {
+            return bad_input("give a file or pipe in a maze; see --help");
+        }
+        print(out, solve_text(&input::read(name.as_deref(), MAX_BYTES)?)?)
     })
 }

@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use scramble::Turn;
 use state_space_search::{Bfs, Rank, StateSpace, TwoBitBfs, Undirected, Unrank, from_fn};
 use support::Flag::Switch;
-use support::{Outcome, bad_input, input};
+use support::{Outcome, Span, bad_input, input};
 
 const HELP: &str = "\
 Usage: pocket_cube [--quarter-turns] [--census | SCRAMBLE]
@@ -150,7 +150,8 @@ fn main() -> ExitCode {
                 None => Ok(writeln!(out, "{}", TwoBitBfs::new(&space).census()?)?),
             };
         }
-        let cube = Cube::scrambled(&scramble::parse(&input::text(args.rest(), "scramble", 1)?)?)?;
+        let text = input::text(args.rest(), "scramble", 1)?;
+        let cube = Cube::scrambled(&scramble::parse(Span::new(&text))?)?;
         let state = (space.pieces.numbers[&cube.pieces], space.axes.numbers[&cube.axes]);
         let path = TwoBitBfs::new(&space)
             .table()?

@@ -1,6 +1,8 @@
 //! The 5x5 sliding puzzle, whose 10²⁵ boards are too many for A*, solved by beam search:
 //! `cargo run --release --example twenty_four -- $(seq 24 -1 0)`
 
+#[path = "formats/board.rs"]
+mod board;
 mod support;
 
 use std::process::ExitCode;
@@ -8,36 +10,44 @@ use std::time::Duration;
 
 use state_space_search::{Beam, Limits, from_moves};
 use support::Flag::Valued;
-use support::{Outcome, bad_input, input};
+use support::bad_input;
 
 const HELP: &str = "\
-Usage: twenty_four [OPTIONS] [TILE...]
+Usage: twenty_four [OPTIONS] [TILE... | FILE]
 
-Prints a number of moves that solves a 5x5 board, seldom the fewest, and then the way
-in which the blank goes at each. The goal is 0 1 2 ... 24. The tiles come row by row
-from the arguments or from standard input (up to 1 MiB), with 0 for the blank.
+Prints a number of moves that solves a 5x5, 4x4 or 3x3 board, seldom the fewest, and
+then the way in which the blank goes at each. The goal is 0 1 2 ... 24.
+
+The tiles come row by row from the arguments, from FILE or from standard input (up
+to 1 MiB), perhaps after the board's size. The blank is 0, _, x, . or *. Rows may
+be in brackets or split by / or ;. # begins a comment.
 
   --width N     keep N boards for each move (default 2000); more find shorter ways
   --seconds N   give up after N seconds (default 60)";
 
-const SIDE: usize = 5;
+const MAX_SIDE: usize = 5;
 
-type Board = [u8; SIDE * SIDE];
+/// Row by row. A smaller board is followed by the tiles that it lacks, which are home and stay so.
+type Board = [u8; MAX_SIDE * MAX_SIDE];
 
-fn distance(a: usize, b: usize) -> usize {
-    (a / SIDE).abs_diff(b / SIDE) + (a % SIDE).abs_diff(b % SIDE)
+fn distance(side: usize, a: usize, b: usize) -> usize {
+    (a / side).abs_diff(b / side) + (a % side).abs_diff(b % side)
 }
 
-fn manhattan(board: &Board) -> usize {
+fn manhattan(side: usize, board: &Board) -> usize {
     let tiles = board.iter().enumerate().filter(|&(_, &tile)| tile != 0);
-    tiles.map(|(cell, &tile)| distance(cell, tile.into())).sum()
+    tiles.map(|(cell, &tile)| distance(side, cell, tile.into())).sum()
 }
 
-fn slides(board: &Board, emit: &mut dyn FnMut(&'static str, Board)) {
-    let blank = board.iter().position(|&tile| tile == 0).expect("a board has a blank");
-    let (up, left) = (blank.wrapping_sub(SIDE), blank.wrapping_sub(1));
-    for (way, cell) in [("up", up), ("left", left), ("right", blank + 1), ("down", blank + SIDE)] {
-        if cell < board.len() && distance(cell, blank) == 1 {
+fn blank(board: &Board) -> usize {
+    board.iter().position(|&tile| tile == 0).expect("a board has a blank")
+}
+
+fn slides(side: usize, board: &Board, emit: &mut dyn FnMut(&'static str, Board)) {
+    let blank = blank(board);
+    let (up, left) = (blank.wrapping_sub(side), blank.wrapping_sub(1));
+    for (way, cell) in [("up", up), ("left", left), ("right", blank + 1), ("down", blank + side)] {
+        if cell < side * side && distance(side, cell, blank) == 1 {
             let mut next = *board;
             next.swap(blank, cell);
             emit(way, next);
@@ -45,18 +55,10 @@ fn slides(board: &Board, emit: &mut dyn FnMut(&'static str, Board)) {
     }
 }
 
-fn read_board(arguments: Option<String>) -> Outcome<Board> {
-    let tiles: [u32; SIDE * SIDE] = input::numbers(arguments, "the tiles")?;
-    if let Some(tile) = (0..tiles.len() as u32).find(|tile| !tiles.contains(tile)) {
-        return bad_input(format_args!("tile {tile} is missing: each of 0 to 24 must appear once"));
-    }
-    // With an odd number of columns, no slide changes the parity of the pairs out of order.
-    let later_and_less =
-        |n: usize| tiles[n..].iter().filter(|it| (1..tiles[n]).contains(it)).count();
-    if (0..tiles.len()).map(later_and_less).sum::<usize>() % 2 == 1 {
-        return bad_input("this board cannot be solved: two tiles would have to be swapped");
-    }
-    Ok(tiles.map(|tile| tile as u8))
+/// A slide changes both the parity of the pairs out of order and that of the blank's way home.
+fn is_solvable(side: usize, board: &Board) -> bool {
+    let later_and_less = |n: usize| board[n..].iter().filter(|&&tile| tile < board[n]).count();
+    (0..board.len()).map(later_and_less).sum::<usize>() % 2 == distance(side, blank(board), 0) % 2
 }
 
 fn main() -> ExitCode {
@@ -66,8 +68,14 @@ fn main() -> ExitCode {
             0 => return bad_input("--width must be at least 1"),
             width => width as usize,
         };
-        let puzzle = from_moves(read_board(args.rest())?, slides);
-        let path = Beam::new(&puzzle, width, manhattan)
+        let tiles = board::read(args.rest(), MAX_SIDE)?;
+        let side = tiles.len().isqrt();
+        let start: Board = std::array::from_fn(|cell| *tiles.get(cell).unwrap_or(&(cell as u8)));
+        if !is_solvable(side, &start) {
+            return bad_input("this board cannot be solved: two tiles would have to be swapped");
+        }
+        let puzzle = from_moves(start, |board, emit| slides(side, board, emit));
+        let path = Beam::new(&puzzle, width, |board| manhattan(side, board))
             .limits(Limits::new().time(Duration::from_secs(seconds.into())))
             .find(|board| board.is_sorted())?
             .expect("the board can be solved");

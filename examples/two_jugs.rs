@@ -15,7 +15,7 @@ Usage: two_jugs [--steps] [A B C D]
 Two empty jugs hold A and B. A move fills one, empties one, or pours one into the
 other. Prints the fewest moves that leave exactly C and D in them, or -1.
 
-The numbers come from the arguments or from standard input (up to 1 MiB),
+The numbers come from the arguments, a file or standard input (up to 1 MiB),
 separated by white space or commas. A capacity is from 1 to 10000000.
 
   --either   aim for exactly C in either jug, whatever the other holds

@@ -1,95 +1,49 @@
-//! A board of sliding tiles, as textbooks and judges write it.
+//! A square board of sliding tiles, as textbooks and judges write it.
 
-use std::path::Path;
+use crate::support::{Outcome, Span, bad_input, input};
 
-use crate::support::{Outcome, bad_input, input};
+const BLANKS: &str = "_xX.*-";
 
-const BLANKS: [char; 6] = ['_', 'x', 'X', '.', '*', '-'];
-
-/// The 9 or 16 tiles, row by row and with 0 for the blank, from the arguments, from the file that
-/// they name or from standard input.
-pub fn read(arguments: Option<String>) -> Outcome<Vec<u8>> {
-    parse(&match arguments {
-        Some(name) if is_file_name(&name) => input::read_file(&name, input::SHORT)?,
-        arguments => input::text(arguments, "16 tiles", 16)?,
-    })
-}
-
-/// One word with letters is no board, so it is better reported as a missing file.
-fn is_file_name(text: &str) -> bool {
-    let has_letters = text.contains(|c: char| c.is_alphabetic() && !BLANKS.contains(&c));
-    Path::new(text).exists() || has_letters && input::words(text).count() == 1
-}
-
-fn parse(text: &str) -> Outcome<Vec<u8>> {
-    let lines = text.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with("# "));
-    let parts = lines.flat_map(|line| line.split(is_punctuation));
-    let words: Vec<&str> = parts.flat_map(input::words).collect();
-    let words = one_for_each_tile(without_size(&words)?);
-    let number = |word: &&str| match word.trim_matches(BLANKS) {
-        "" => Ok(0),
-        // A program that holds the tiles as floats prints them as 1.0.
-        _ => input::number(word.strip_suffix(".0").unwrap_or(word)),
+/// The tiles, row by row and with 0 for the blank, of a board from 3 to `largest` tiles wide.
+pub fn read(arguments: Option<String>, largest: usize) -> Outcome<Vec<u8>> {
+    let most = largest * largest;
+    let text = input::text_or_file(arguments, "the tiles", most)?.replace(['/', '|'], " ");
+    let words: Vec<Span> = Span::new(&text).words().collect();
+    let is_blank = |word: &Span| word.text.chars().all(|c| BLANKS.contains(c));
+    let tile = |word: &Span| if is_blank(word) { Ok(0) } else { word.number() };
+    let Some((side, tiles)) = (3..=largest).find_map(|side| Some((side, tiles(&words, side)?)))
+    else {
+        let count = words.iter().map(tile).collect::<Outcome<Vec<_>>>()?.len();
+        return bad_input(format!("expected {most} numbers, or a smaller square, but got {count}"));
     };
-    let mut numbers = words.iter().map(number).collect::<Outcome<Vec<_>>>()?;
-    let cells = numbers.len() as u32;
-    if cells != 9 && cells != 16 {
-        return bad_input(format_args!(
-            "expected 16 numbers, or 9 for a 3x3 board, but got {cells}"
-        ));
+    let rows = tiles.chunk_by(|a, b| a.line == b.line);
+    let is_list = [1, tiles.len()].contains(&rows.clone().count());
+    if let Some(row) = rows.clone().find(|row| !is_list && row.len() != side) {
+        let count = row.len();
+        return Err(row[0].fault(format_args!("begins a row of {count}; give {side} tiles a line")));
     }
-    // Some count the blank as the last tile.
-    if !numbers.contains(&0) {
-        numbers.iter_mut().filter(|number| **number == cells).for_each(|number| *number = 0);
-    }
-    let largest = cells - 1;
-    if let Some(tile) = numbers.iter().find(|&&tile| tile > largest) {
-        return bad_input(format_args!("there is no tile {tile}: the largest is {largest}"));
-    }
-    match (0..cells).find(|tile| !numbers.contains(tile)) {
-        Some(tile) => bad_input(format_args!(
-            "tile {tile} is missing: each of 0 to {largest} must appear once"
-        )),
-        None => Ok(numbers.into_iter().map(|tile| tile as u8).collect()),
-    }
-}
-
-fn is_punctuation(c: char) -> bool {
-    input::BRACKETS.contains(&c) || matches!(c, '/' | '|' | '"' | '\'')
-}
-
-/// Drops a leading `3`, `3 3` or `3x3` that is followed by just that many tiles.
-fn without_size<'a>(words: &'a [&'a str]) -> Outcome<&'a [&'a str]> {
-    let (Some(first), false) = (words.first(), matches!(words.len(), 9 | 16)) else {
-        return Ok(words);
-    };
-    let (rows, columns) = first.split_once(['x', 'X', '×']).unwrap_or((first, first));
-    let second = words.get(1).copied().unwrap_or_default();
-    for (rows, columns, size_words) in [(rows, columns, 1), (first, second, 2)] {
-        let (Ok(rows @ 2..), Ok(columns @ 2..)) = (rows.parse::<u8>(), columns.parse::<u8>())
-        else {
-            continue;
-        };
-        let tiles = &words[size_words..];
-        if one_for_each_tile(tiles).len() == usize::from(rows) * usize::from(columns) {
-            return match (rows, columns) {
-                (3, 3) | (4, 4) => Ok(tiles),
-                _ => bad_input(format_args!(
-                    "expected 16 numbers, or 9 for a 3x3 board, but got {}; \
-                     if they begin with the size, {rows}x{columns} is not supported",
-                    words.len()
-                )),
-            };
+    let (mut board, cells) = (Vec::new(), tiles.len() as u32);
+    for word in &tiles {
+        // Some count the blank as the last tile.
+        let (number, last) = (tile(word)?, cells - 1);
+        if number > cells || board.contains(&((number % cells) as u8)) {
+            return Err(word.fault(format_args!("does not fit: give each of 0 to {last} once")));
         }
+        board.push((number % cells) as u8);
     }
-    Ok(words)
+    Ok(board)
 }
 
-/// A 3x3 board has one character a tile, so it may be written `123456780` or `123 456 780`.
-fn one_for_each_tile<'a>(words: &[&'a str]) -> Vec<&'a str> {
-    if words.iter().all(|word| word.len() * words.len() == 9) {
-        words.iter().flat_map(|word| word.split_inclusive(|_| true)).collect()
-    } else {
-        words.to_vec()
-    }
+/// A word for each tile, if `words` fill a board of this side, perhaps after `3`, `3 3` or `3x3`.
+fn tiles<'a>(words: &[Span<'a>], side: usize) -> Option<Vec<Span<'a>>> {
+    let is_size = |word: &Span| word.text.split(['x', 'X', '×']).all(|it| it.parse() == Ok(side));
+    (0..=words.iter().take(2).take_while(|word| is_size(word)).count()).find_map(|skipped| {
+        let words = &words[skipped..];
+        // A 3x3 board has one character a tile, so it may be written `123456780` or `123 456 780`.
+        let is_packed = words.iter().all(|word| word.text.len() * words.len() == 9);
+        let split = |&Span { text, line }: &Span<'a>| {
+            text.split_inclusive(move |_| is_packed).map(move |text| Span { text, line })
+        };
+        Some(words.iter().flat_map(split).collect::<Vec<_>>()).filter(|it| it.len() == side * side)
+    })
 }

@@ -2,7 +2,7 @@
 
 use getopts::{Fail, Matches, Options};
 
-use super::input::{self, quoted};
+use super::input::{Span, quoted};
 use super::outcome::{Outcome, bad_input};
 
 /// An option that a program takes, named with its two dashes.
@@ -14,10 +14,6 @@ pub enum Flag {
     Valued(&'static str),
 }
 
-/// `getopts` would take `-3` for an option, so such a word gets this prefix, which no real
-/// argument can hold.
-const NOT_AN_OPTION: &str = "\0";
-
 pub struct Args(Matches);
 
 impl Args {
@@ -25,47 +21,34 @@ impl Args {
         let mut options = Options::new();
         for flag in flags {
             match flag {
-                Flag::Switch(name) => options.optflagmulti("", undashed(name), ""),
-                Flag::Valued(name) => options.optopt("", undashed(name), "", ""),
+                Flag::Switch(name) => options.optflagmulti("", &name[2..], ""),
+                Flag::Valued(name) => options.optopt("", &name[2..], "", ""),
             };
         }
         // The `--` of a `cargo run` line is often copied along, and options may follow it.
-        let marked = words.iter().filter(|word| *word != "--").map(|word| {
-            if is_option(word) { word.clone() } else { format!("{NOT_AN_OPTION}{word}") }
-        });
-        options.parse(marked).map(Self).or_else(|fail| bad_input(explain(fail, words)))
+        let parsed = options.parse(words.iter().filter(|word| *word != "--"));
+        parsed.map(Self).or_else(|fail| bad_input(explain(fail, words)))
     }
 
     pub fn flag(&self, name: &str) -> bool {
-        self.0.opt_present(undashed(name))
+        self.0.opt_present(&name[2..])
     }
 
     pub fn value(&self, name: &str) -> Outcome<Option<String>> {
-        match self.0.opt_str(undashed(name)) {
-            Some(value) if value.starts_with("--") => {
-                bad_input(format_args!("{name} needs a value"))
-            }
-            value => Ok(value.map(|value| value.replace(NOT_AN_OPTION, ""))),
+        match self.0.opt_str(&name[2..]) {
+            Some(next) if next.starts_with("--") => bad_input(format_args!("{name} needs a value")),
+            value => Ok(value),
         }
     }
 
     pub fn number(&self, name: &str) -> Outcome<Option<u32>> {
-        self.value(name)?.map(|value| input::number(&value)).transpose()
+        self.value(name)?.map(|value| Span::new(&value).number()).transpose()
     }
 
     /// Everything but the options, joined by spaces.
     pub fn rest(&self) -> Option<String> {
-        (!self.0.free.is_empty()).then(|| self.0.free.join(" ").replace(NOT_AN_OPTION, ""))
+        (!self.0.free.is_empty()).then(|| self.0.free.join(" "))
     }
-}
-
-fn undashed(name: &str) -> &str {
-    name.trim_start_matches('-')
-}
-
-fn is_option(word: &str) -> bool {
-    word.strip_prefix('-')
-        .is_some_and(|name| name.starts_with(|c: char| c == '-' || c.is_alphabetic()))
 }
 
 fn explain(fail: Fail, words: &[String]) -> String {
@@ -77,7 +60,8 @@ fn explain(fail: Fail, words: &[String]) -> String {
             // Of a word with one dash, `getopts` names only the first letter.
             let short = words.iter().find(|word| word.starts_with(&format!("-{name}")));
             let typed = short.cloned().unwrap_or(format!("--{name}"));
-            format!("{} is unknown; see --help", quoted(&typed))
+            let fault = if typed.parse::<f64>().is_ok() { "negative" } else { "unknown" };
+            format!("{} is {fault}; see --help", quoted(&typed))
         }
         other => other.to_string(),
     }

@@ -13,6 +13,7 @@ use std::process::ExitCode;
 use indicatif::{ProgressBar, ProgressStyle};
 
 pub use args::{Args, Flag};
+pub use input::Span;
 pub use outcome::{Failure, Outcome, bad_input};
 
 /// Prints `help` if it is asked for, and otherwise runs `program` on the arguments.

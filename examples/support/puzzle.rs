@@ -3,7 +3,7 @@
 use state_space_search::puzzles::{Hanoi, Pancakes, SlidingTiles, StoneGroups, ThreeJugs, TwoJugs};
 use state_space_search::{Pack, Unrank};
 
-use super::input::{exactly, quoted, words};
+use super::input::{Span, quoted, words};
 use super::outcome::{Outcome, bad_input};
 
 pub const HELP: &str = "\
@@ -23,24 +23,22 @@ pub trait Job {
 /// Runs `job` on the puzzle that `text` describes.
 pub fn dispatch(text: &str, job: impl Job) -> Outcome {
     let text = text.to_lowercase().replace('_', "-");
-    let mut words = words(&text);
-    match words.next().unwrap_or_default() {
-        "pancakes" => {
-            job.run(&exactly(words, "the pancakes").and_then(|[n]| Ok(Pancakes::new(n)?))?)
-        }
-        "hanoi" => job.run(&exactly(words, "the discs").and_then(|[n]| Ok(Hanoi::new(n)?))?),
+    let name = words(&text).next().unwrap_or_default();
+    let sizes = Span::new(text.split_once(name).unwrap_or_default().1);
+    match name {
+        "pancakes" => job.run(&Pancakes::new(sizes.exactly::<1>("the pancakes")?[0])?),
+        "hanoi" => job.run(&Hanoi::new(sizes.exactly::<1>("the discs")?[0])?),
         "tiles" | "sliding-tiles" => {
-            let sides =
-                words.flat_map(|word| word.split(['x', '×'])).filter(|side| !side.is_empty());
-            let [rows, columns] = exactly(sides, "rows and columns")?;
+            let sides = sizes.text.replace(['x', '×'], " ");
+            let [rows, columns] = Span::new(&sides).exactly("rows and columns")?;
             job.run(&SlidingTiles::new(rows, columns)?)
         }
-        "two-jugs" => job.run(&exactly(words, "A B").and_then(|[a, b]| Ok(TwoJugs::new(a, b)?))?),
+        "two-jugs" => job.run(&sizes.exactly("A B").and_then(|[a, b]| Ok(TwoJugs::new(a, b)?))?),
         "three-jugs" => {
-            job.run(&exactly(words, "A B C").and_then(|[a, b, c]| Ok(ThreeJugs::new(a, b, c)?))?)
+            job.run(&sizes.exactly("A B C").and_then(|[a, b, c]| Ok(ThreeJugs::new(a, b, c)?))?)
         }
         "stones" | "stone-groups" => {
-            job.run(&exactly(words, "A B C").and_then(|[a, b, c]| Ok(StoneGroups::new(a, b, c)?))?)
+            job.run(&sizes.exactly("A B C").and_then(|[a, b, c]| Ok(StoneGroups::new(a, b, c)?))?)
         }
         name => bad_input(format_args!("there is no puzzle {}; --help lists them", quoted(name))),
     }

@@ -1,9 +1,10 @@
 //! The examples, as their users meet them.
 
-use fastrand::Rng;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 use crate::process::{assert_refused, example, finish, output, run};
-use crate::{list, property};
 
 #[track_caller]
 fn first_line(line: &str, input: impl AsRef<[u8]>) -> String {
@@ -68,8 +69,8 @@ fn bad_input_gets_one_line_that_names_the_cause() {
         ("three_jugs 8 9 0", "jug C is 0"),
         ("stone_groups 1 2 10001", "to 10000"),
         ("fifteen 1 2 3", "expected 16"),
-        ("fifteen 0 1 2 3 4 5 6 7 7", "tile 8 is missing"),
-        ("fifteen 0 1 2 3 4 5 6 7 99", "no tile 99"),
+        ("fifteen 0 1 2 3 4 5 6 7 7", "\"7\" does not fit: give each of 0 to 8 once"),
+        ("fifteen 0 1 2 3 4 5 6 7 99", "\"99\" does not fit"),
         ("fifteen 0 2 1 3 4 5 6 7 8", "cannot be solved"),
         ("fifteen 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0", "add --blank-last"),
         ("pocket_cube R X", "\"X\" is not a move"),
@@ -86,9 +87,9 @@ fn bad_input_gets_one_line_that_names_the_cause() {
     }
     assert_refused("two_jugs", vec![b' '; 2 << 20], "too large");
     assert_refused("two_jugs", b"3 \xff 3 2", "not text");
-    assert_refused("maze", "S.\n..x\n.G", "line 2, column 3");
-    assert_refused("maze", "S.\n...\n.G", "line 2 has 3 cells");
-    assert_refused("maze", "S.S\n..G", "one S, but has 2");
+    assert_refused("maze", "S.\n..x\n.G", "line 2: \"x\" is no cell");
+    assert_refused("maze", "S.\n...\n.G", "line 2: \"...\" has 3 cells");
+    assert_refused("maze", "S.S\n..G", "line 1: \"S\" is a second start");
 }
 
 #[test]
@@ -232,7 +233,7 @@ fn options_may_stand_anywhere() {
         ("census --seconds -5", "\"-5\" is negative"),
         ("census --disk --resume", "--disk needs a value"),
         ("census --memory 1 --memory 2", "\"--memory\" is repeated"),
-        ("maze -1.txt", "cannot open -1.txt"),
+        ("maze ./-1.txt", "cannot open ./-1.txt"),
     ] {
         assert_refused(line, "", cause);
     }
@@ -290,6 +291,8 @@ fn spaces_at_the_edge_of_a_maze_are_cells() {
         ("S  \n## \nG  \n", 6),
         ("S#.\n   \n.#G", 4),
         ("S \n# \nG ", 4),
+        ("S   G", 4),
+        ("S  #\n#  G", 4),
     ] {
         assert_eq!(first_line("maze", maze), format!("cost {moves} in {moves} moves"), "{maze:?}");
     }
@@ -298,14 +301,17 @@ fn spaces_at_the_edge_of_a_maze_are_cells() {
 #[test]
 fn stray_white_space_round_a_maze_is_ignored_unless_the_way_depends_on_it() {
     let expected = output("maze", "S9G\n.#.\n...");
-    for maze in ["S9G  \n.#.\t\n... \n \n", "S9G \n.#. \n... ", "  \n\nS9G\u{a0}\n.#.\n...\n   "] {
+    assert_eq!(first_line("maze", "S9G \n.#. \n... "), "cost 6 in 6 moves");
+    for maze in ["S9G  \n.#.\t\n... \n \n", "  S9G\n  .#.\n  ...", "  \n\nS9G\u{a0}\n.#.\n...\n   "]
+    {
         assert_eq!(output("maze", maze), expected, "{maze:?}");
     }
     assert_eq!(first_line("maze", "S#G\n \n"), "no way");
     assert_eq!(first_line("maze", "S#G\n\t\t\t\n"), "no way");
+    assert_refused("maze", "  S.\n  ##\n  .G", "line 1: \"  S.\" has spaces at the edge");
     assert_refused("maze", "S#G\n     \n", "spaces at the edge");
     assert_refused("maze", "S.  \n## \nG. ", "spaces at the edge");
-    assert_refused("maze", "S\n #\n  G", "line 2 has 2 cells");
+    assert_refused("maze", "S\n #\n  G", "line 2: \" #\" has 2 cells");
 }
 
 #[test]
@@ -314,8 +320,8 @@ fn the_ends_of_a_maze_may_have_other_letters() {
         let maze = format!("{start}9{goal}\n.#.\n...");
         assert_eq!(output("maze", maze), format!("cost 6 in 6 moves\n{start}9{goal}\n*#*\n***\n"));
     }
-    assert_refused("maze", "S.E.G", "both E and G could mark the goal");
-    assert_refused("maze", "S..", "one G, but has 0");
+    assert_refused("maze", "S.E.G", "\"G\" is a second start or goal");
+    assert_refused("maze", "S..", "a goal G");
 }
 
 #[test]
@@ -333,16 +339,16 @@ fn a_maze_may_begin_with_its_size() {
     assert_eq!(first_line("maze", "1x3\nS#G\n   "), "no way");
     assert_eq!(first_line("maze", "2 2\nS#G"), "cost 6 in 4 moves");
     assert_eq!(first_line("maze", "111\nS#G"), "cost 4 in 4 moves");
-    assert_refused("maze", "123\nSG", "line 2 has 2 cells");
+    assert_refused("maze", "123\nSG", "line 2: \"SG\" has 2 cells");
     assert_refused("maze", "1 3\nS#G", "size or a row");
-    assert_refused("maze", "3 4\nS..G\n....", "size as 3 by 4, but the maze is 2 by 4");
-    assert_refused("maze", "2 4\nS..G\n..?.", "line 3, column 3");
+    assert_refused("maze", "3 4\nS..G\n....", "line 1: \"3 4\" is not the size, 2 by 4");
+    assert_refused("maze", "2 4\nS..G\n..?.", "line 3: \"?\" is no cell");
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn a_huge_bad_maze_is_refused_in_little_memory() {
-    for (filler, cause) in [("\n", "line 2 has 0 cells"), ("S", "but has 16000001")] {
+    for (filler, cause) in [("\n", "line 2: \"\" has 0 cells"), ("S", "a second start")] {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, format!("S{}G", filler.repeat(16_000_000))).unwrap();
         let ending = std::process::Command::new("sh")
@@ -368,7 +374,7 @@ fn a_board_may_begin_with_its_size_and_come_from_a_file() {
     assert_eq!(finish(child), (Some(0), "4 moves\nright down right down\n".into(), String::new()));
     assert_refused("fifteen boards/missing.txt", "", "cannot open");
     assert_refused("fifteen", format!("4{tiles}"), "but got 10");
-    assert_refused("fifteen 2 0 1 2 3", "", "2x2 is not supported");
+    assert_refused("fifteen 2 0 1 2 3", "", "expected 16 numbers");
 }
 
 #[test]
@@ -430,13 +436,19 @@ fn an_unclear_scramble_is_refused() {
     }
 }
 
-#[test]
-fn the_knapsack_example_matches_trying_every_subset() {
-    assert_eq!(output("knapsack 50 10 60 20 100 30 120", ""), "220\n2 3\n");
-    assert_eq!(output("knapsack 0", ""), "0\n\n");
-    let items =
-        |rng: &mut Rng| (rng.u32(..40), list(rng, 1..10, |rng| [rng.u32(..15), rng.u32(..15)]));
-    property(20, items, |(capacity, items)| {
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 40,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn the_knapsack_example_matches_trying_every_subset(
+        capacity in 0..40u32,
+        items in vec([0..15u32, 0..15u32], 1..10),
+    ) {
         let total = |subset: u32, part: usize| -> u32 {
             (0..items.len()).filter(|n| subset >> n & 1 == 1).map(|n| items[n][part]).sum()
         };
@@ -447,12 +459,141 @@ fn the_knapsack_example_matches_trying_every_subset() {
         let printed = output("knapsack", format!("{capacity}{lines}"));
         let numbers: Vec<u32> = printed.split_whitespace().map(|it| it.parse().unwrap()).collect();
         let taken = numbers[1..].iter().map(|number| 1 << (number - 1)).sum();
-        assert_eq!((numbers[0], total(taken, 1)), (greatest, greatest));
-        assert!(total(taken, 0) <= capacity);
-    });
+        prop_assert_eq!((numbers[0], total(taken, 1)), (greatest, greatest));
+        prop_assert!(total(taken, 0) <= capacity);
+    }
+}
+
+#[test]
+fn a_knapsack_may_be_empty_huge_or_out_of_time() {
+    assert_eq!(output("knapsack 0", ""), "0\n\n");
+    let most = u32::MAX;
+    let huge = format!("{most} 0 {most} 1 {most} {most} {most} 2 {most}");
+    assert_eq!(output("knapsack", huge), "12884901885\n1 2 4\n");
     assert_refused("knapsack 5 1", "", "a weight and a value for each");
     let (code, out, errors) = run("knapsack --seconds 0 5 1 1", "");
     assert_eq!((code, &out[..], errors.contains("raise --seconds")), (Some(1), "", true));
+}
+
+#[test]
+fn a_knapsack_may_be_laid_out_in_many_ways() {
+    assert_eq!(output("knapsack 50 10 60 20 100 30 120", ""), "220\n2 3\n");
+    for items in [
+        "50,10,60,20,100,30,120",
+        "50\n10 60 20 100 30 120",
+        "50\n10\n60\n20\n100\n30\n120",
+        "# camping\n50 # kg\n\n10\t60\n20\t100.0\n30\t120\n",
+        "50,\r\n\"10\",\"60\"\r\n20,100\r\n30,120\r\n,\r\n",
+        "50\n[(10, 60), (20, 100), (30, 120)]",
+        "50\nValue;Weight\n60;10\n100;20\n120;30",
+    ] {
+        assert_eq!(output("knapsack", items), "220\n2 3\n", "{items:?}");
+    }
+}
+
+#[test]
+fn a_published_knapsack_needs_the_order_of_its_columns() {
+    let published = "2 5\n3 4\n4 6\n";
+    assert_eq!(output("knapsack --columns weight,value", published), "6\n2\n");
+    assert_eq!(output("knapsack --columns value,weight", published), "3\n1\n");
+    assert_eq!(output("knapsack", "2 5\nweight value\n3 4\n4 6"), "6\n2\n");
+    assert_refused("knapsack", published, "line 1: \"2 5\" has a count, so add --columns");
+    assert_refused("knapsack --columns weight", published, "neither weight,value nor");
+    assert_refused("knapsack --columns weight,value", "3 5\n3 4\n4 6", "does not count the items");
+    assert_refused("knapsack --columns weight,value", "5\nvalue weight\n3 4", "contradicts");
+}
+
+#[test]
+fn numbers_are_not_cut_at_a_comma_or_paired_across_lines() {
+    for (input, cause) in [
+        ("10,000\n6,000 5\n7,000 4\n5,000 3", "line 1: \"10,000\" seems to group thousands"),
+        ("10\n1,5 3\n9,5 4", "line 2: \"1,5 3\" may have commas in numbers"),
+        ("10\n1,5;3\n9,5;4", "line 2: \"1,5;3\" may have commas in numbers"),
+        ("10\n\"1,5\",\"3,5\"", "may have commas in numbers"),
+        ("50\n#N/A,60\n20,100", "line 2: \"#N/A\" is not a whole number"),
+        ("10,500 6,500 5", "may have commas in numbers"),
+        ("10 000 6 000 5", "seems to group thousands"),
+        ("10\n1,5,3\n9,5,4", "line 2: \"1,5,3\" is not one item"),
+        ("10\n1.500 3", "line 2: \"1.500\" is not a whole number"),
+        ("50\n1 10 60\n2 20 100", "line 2: \"1 10 60\" is not one item"),
+        ("50\n10 20 30 40\n60 100 120 130", "line 2: \"10 20 30 40\" is not one item"),
+        ("50\n10\n20 100\n30", "line 2: \"10\" is not one item"),
+    ] {
+        assert_refused("knapsack", input, cause);
+    }
+    assert_refused("three_jugs 1,000 5", "", "\"1,000 5\" seems to group thousands");
+    assert_refused("two_jugs 1,500 7 3 2", "", "but got 5; each comma ends a number");
+}
+
+#[test]
+fn the_cells_of_a_maze_may_stand_apart() {
+    for gap in [" ", "  ", ",", ", ", ";", "\t"] {
+        for size in ["", "3 3\n", "3x3\n"] {
+            let cost = |maze: &str| first_line("maze", format!("{size}{}", maze.replace(' ', gap)));
+            assert_eq!(cost("S . .\n# # #\n. . G"), "no way", "{gap:?} {size}");
+            assert_eq!(cost("S . . \n. # . \n. . G \n"), "cost 4 in 4 moves", "{gap:?} {size}");
+        }
+    }
+    assert_eq!(output("maze", "[['S', '#'],\n ['.', 'G']]"), "cost 2 in 2 moves\nS#\n*G\n");
+    assert_eq!(first_line("maze", "2x3\nS 1 2\n3 4 G"), "cost 4 in 3 moves");
+    assert_eq!(first_line("maze", "3x5\nS . .\n# # #\n. . G"), "cost 6 in 6 moves");
+}
+
+#[test]
+fn a_maze_whose_marks_could_mean_two_things_is_refused() {
+    for (maze, cause) in [
+        ("S 1 2\n3 4 G", "line 1: \"S 1 2\" has spaces that could be cells or gaps"),
+        ("S    \n# # #\n    G", "line 2: \"# # #\" has spaces that could be cells or gaps"),
+        ("S  1  2\n3  4  G", "has spaces that could be cells or gaps"),
+        ("S 12 .\n. 34 G", "line 1: \"12\" is no cell"),
+        ("S,,#\n#,,G", "line 1: \"S,,#\" has an empty cell"),
+        ("S.X\n#.G", "line 1: \"S.X\" has 'X' in a maze with '#'"),
+        ("S..\n---\n..G", "line 2: \"---\" has '-' in a maze with '.'"),
+        ("S  \n---\n  G", "line 2: \"---\" has '-' in a maze with ' '"),
+    ] {
+        assert_refused("maze", maze, cause);
+    }
+}
+
+#[test]
+fn a_maze_may_have_other_walls_and_floors() {
+    assert_eq!(output("maze", "XXXXX\nXs.eX\nXXXXX"), "cost 2 in 2 moves\nXXXXX\nXs*eX\nXXXXX\n");
+    assert_eq!(first_line("maze", "XXXXX\nXs-eX\nXXXXX"), "cost 2 in 2 moves");
+    assert_eq!(first_line("maze", "S - -\nX X X\n- - G"), "no way");
+}
+
+#[test]
+fn both_sliding_puzzles_read_the_same_boards() {
+    for (name, sides) in [("fifteen", 3..=4), ("twenty_four", 3..=5)] {
+        for side in sides {
+            let mut tiles: Vec<String> = (0..side * side).map(|tile| tile.to_string()).collect();
+            tiles[..2].clone_from_slice(&["1".into(), "_".into()]);
+            let rows: String = tiles.chunks(side).map(|row| row.join(" ") + "\n").collect();
+            for head in [String::new(), format!("{side} # side\n"), format!("#note\n{side}\n")] {
+                assert_eq!(output(name, format!("{head}{rows}")), "1 move\nleft\n", "{head}{rows}");
+            }
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, &rows).unwrap();
+            assert_eq!(finish(example(name).arg(file.path()).spawn().unwrap()).1, "1 move\nleft\n");
+            tiles.swap(0, 2);
+            assert_refused(name, tiles.join(" "), "cannot be solved");
+        }
+        assert_eq!(output(name, "3 # side\n1 0 2\n3 4 5\n6 7 8"), "1 move\nleft\n");
+        assert_eq!(output(name, "4 1 2 3 0 5 6 7 8 9 10 11 12 13 14 15"), "1 move\nup\n");
+        assert_refused(name, "Board\n1 0 2\n3 4 5\n6 7 8", "line 1: \"Board\" is not a whole");
+        // Tile 3 is left out, and the size must not stand in for it.
+        assert_refused(name, "3\n1 0 2\n4 5 6\n7 8", "line 1: \"3\" begins a row of 1");
+        assert_refused(name, "1 0 2 3 4 5 6 7\n8 9 10 11 12 13 14 15", "a row of 8");
+        assert_refused(name, "1 2 3 4 5 6 7 8 9 # 10 11 12 13 14 15", "\"#\" is not a whole");
+    }
+}
+
+#[test]
+fn every_example_takes_comments_and_names_the_line_of_a_fault() {
+    assert_eq!(output("two_jugs", "#jugs\n3 7 # litres\n3 2"), "9\n");
+    assert_eq!(output("pocket_cube", "# easy\nR # right"), "R'\n1 move\n");
+    assert_refused("two_jugs", "3 7\r\n\r\n3 two", "line 3: \"two\" is not a whole number");
+    assert_refused("pocket_cube", "R U\rF Q", "line 2: \"Q\" is not a move");
 }
 
 #[test]
@@ -479,6 +620,6 @@ fn the_twenty_four_example_prints_moves_that_solve_the_board() {
     assert_refused("twenty_four --width 0", line(&board), "at least 1");
     board.swap(1, 2);
     assert_refused("twenty_four", line(&board), "cannot be solved");
-    board[1] = 25;
-    assert_refused("twenty_four", line(&board), "tile 2 is missing");
+    board[1] = 26;
+    assert_refused("twenty_four", line(&board), "\"26\" does not fit");
 }
