@@ -152,7 +152,8 @@ const MEMBER: &str = "CLUSTER_MEMBER";
 fn member(place: &str) {
     let mut words = place.split(' ');
     let index = words.next().unwrap().parse().unwrap();
-    let cluster = Cluster::new(index, words.map(|word| word.parse::<SocketAddr>().unwrap()));
+    let cluster = Cluster::new(index, words.map(|word| word.parse::<SocketAddr>().unwrap()))
+        .secret("for a benchmark on 127.0.0.1");
     let hanoi = Hanoi::new(13).unwrap();
     let (census, peak) = support::heap::peak_during(|| ClusterBfs::new(&hanoi, cluster).census());
     println!("{} {peak}", census.unwrap().total());

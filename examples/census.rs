@@ -27,7 +27,8 @@ On disk (needs --features disk):
   --disk DIR        keep the states in DIR, which must be new or empty
   --resume          carry on with the search in DIR
 
-On a trusted network (needs --features cluster), once for each process:
+On a cluster (needs --features cluster), once for each process, and each with the
+same random secret of 16 bytes or more in the environment variable CLUSTER_SECRET:
   --cluster LIST    every process's IP:PORT, separated by commas
   --index N         which of them this is, from 0
   --threads N       threads in each process (default 1)
@@ -105,7 +106,15 @@ impl Engine {
                 };
                 let addresses: Vec<std::net::SocketAddr> =
                     support::input::words(&list).map(address).collect::<Outcome<_>>()?;
-                let cluster = state_space_search::Cluster::new(index as usize, addresses);
+                // Other users of a machine can read a process's arguments, but not its environment.
+                let secret = std::env::var_os("CLUSTER_SECRET").unwrap_or_default();
+                if secret.len() < 16 {
+                    return bad_input(
+                        "--cluster needs a secret of 16 bytes or more in CLUSTER_SECRET",
+                    );
+                }
+                let cluster = state_space_search::Cluster::new(index as usize, addresses)
+                    .secret(secret.as_encoded_bytes());
                 let timeout = Duration::from_secs(timeout.unwrap_or(30).into());
                 Ok(Self::Cluster(cluster.threads(threads.unwrap_or(1) as usize).timeout(timeout)))
             }

@@ -1,17 +1,19 @@
 //! Clusters on 127.0.0.1: of real processes, and of threads where a test needs a space of its own.
 
 use std::io::{Read, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::process::Child;
 use std::sync::atomic::{AtomicU16, AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
-use state_space_search::{Bfs, CancelToken, Cluster, ClusterBfs, ErrorKind, Limits};
+use state_space_search::{Bfs, CancelToken, Cluster, ClusterBfs, ErrorKind, Limits, Result};
 
 use crate::failing_keys::FailingNet;
 use crate::net::Net;
-use crate::process::{assert_refused, example, finish, output};
+use crate::process::{example, finish, output};
 use crate::{assert_replays, kind};
+
+const SECRET: &str = "sixteen bytes ok";
 
 /// Free ports below those that the system gives to outgoing connections, never the same twice.
 fn addresses(count: usize) -> Vec<SocketAddr> {
@@ -31,7 +33,7 @@ impl Member {
         let list = addresses.iter().map(SocketAddr::to_string).collect::<Vec<_>>().join(",");
         let mut command = example("census");
         command.args(["--cluster", &list, "--index", &index.to_string()]).args(line.split(' '));
-        Self(Some(command.spawn().unwrap()))
+        Self(Some(command.env("CLUSTER_SECRET", SECRET).spawn().unwrap()))
     }
 
     /// Starts it from a shell, after the commands in `setup`.
@@ -41,7 +43,10 @@ impl Member {
         let list = addresses.iter().map(SocketAddr::to_string).collect::<Vec<_>>().join(",");
         let script = format!("{setup}; exec \"$0\" --cluster {list} --index {index} {line}");
         let mut shell = Command::new("sh");
-        shell.args(["-c", &script]).arg(example("census").get_program());
+        shell
+            .args(["-c", &script])
+            .arg(example("census").get_program())
+            .env("CLUSTER_SECRET", SECRET);
         Self(Some(shell.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
     }
 
@@ -130,17 +135,12 @@ fn a_peer_that_freezes() {
 }
 
 #[test]
-fn processes_that_do_not_belong_together() {
-    start_all(["hanoi 5", "hanoi 5", "hanoi 6"])
-        .into_iter()
-        .for_each(|member| member.assert_fails("another problem"));
-    start_all(["hanoi 5", "hanoi 5 --threads 2"])
-        .into_iter()
-        .for_each(|member| member.assert_fails("threads"));
-    let addresses = addresses(3);
-    let members =
-        [Member::start(0, &addresses, "hanoi 5"), Member::start(1, &addresses[..2], "hanoi 5")];
-    members.into_iter().for_each(|member| member.assert_fails("number of addresses"));
+fn a_process_that_does_not_belong_is_named_by_both() {
+    for (line, cause) in [("hanoi 6", "another problem"), ("hanoi 5 --threads 2", "threads")] {
+        start_all(["hanoi 5 --timeout 3", line])
+            .into_iter()
+            .for_each(|member| member.assert_fails(cause));
+    }
 }
 
 #[test]
@@ -164,7 +164,7 @@ fn a_lack_of_file_descriptors_is_named() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_thread_that_cannot_start_is_an_error_in_every_process() {
-    // With stacks of a gibibyte, the watcher, the second worker or a network thread is one too many.
+    // With stacks of a gibibyte, the thread for heartbeats, the second worker or a network thread is one too many.
     for stacks in 0..4 {
         let (addresses, line) = (addresses(2), "hanoi 3 --threads 2");
         let setup = format!(
@@ -174,7 +174,7 @@ fn a_thread_that_cannot_start_is_an_error_in_every_process() {
         );
         let other = Member::start(1, &addresses, line);
         Member::start_after(&setup, 0, &addresses, line).assert_fails("cannot start a thread");
-        other.assert_fails(if stacks == 0 { "is gone" } else { "cannot start a thread" });
+        other.assert_fails("cannot start a thread");
     }
 }
 
@@ -182,29 +182,12 @@ fn a_thread_that_cannot_start_is_an_error_in_every_process() {
 fn the_channels_of_many_threads_count_towards_the_memory_limit() {
     let (net, limits) = (Net::cube(4), Limits::new().memory_bytes(16 << 20));
     let census = |threads| {
-        let cluster = Cluster::new(0, addresses(1)).threads(threads);
+        let cluster = member(0, &addresses(1)).threads(threads);
         ClusterBfs::new(&net, cluster).limits(limits.clone()).census()
     };
     assert_eq!(census(32).unwrap().total(), 16);
     let error = census(256).unwrap_err();
     assert!(error.kind() == ErrorKind::MemoryLimit && error.to_string().contains("fewer threads"));
-}
-
-#[test]
-fn stray_connections_are_dropped() {
-    let addresses = addresses(2);
-    let first = Member::start(0, &addresses, "hanoi 5");
-    let connect = || {
-        std::iter::repeat_with(|| TcpStream::connect(addresses[0])).find_map(Result::ok).unwrap()
-    };
-    let (_silent, mut chatty, mut half) = (connect(), connect(), connect());
-    drop(connect());
-    half.write_all(b"SSS-NET\n").unwrap();
-    chatty.write_all(b"GET / HTTP/1.1\r\n\r\n").unwrap();
-    assert_eq!(chatty.read(&mut [0; 64]).unwrap_or(0), 0);
-    for member in [Member::start(1, &addresses, "hanoi 5"), first] {
-        assert_eq!(member.finish().0, Some(0));
-    }
 }
 
 #[test]
@@ -217,22 +200,219 @@ fn a_cluster_that_makes_no_sense_is_refused() {
         ("--cluster 127.0.0.1 --index 0", "IP:PORT"),
         ("--cluster 127.0.0.1:1", "needs --index"),
     ] {
-        assert_refused(&format!("census {options}"), "", cause);
+        assert_refused(options, SECRET, cause);
+    }
+    for secret in ["", &SECRET[1..]] {
+        assert_refused("--cluster 127.0.0.1:0 --index 0", secret, "CLUSTER_SECRET");
     }
 }
 
-/// Runs `member` on a thread for each of `count` processes.
-fn together<R: Send>(count: usize, member: impl Fn(usize, Cluster) -> R + Sync) -> Vec<R> {
-    let (addresses, member) = (&addresses(count), &member);
+#[track_caller]
+fn assert_refused(options: &str, secret: &str, cause: &str) {
+    let child = example("census").args(options.split(' ')).env("CLUSTER_SECRET", secret).spawn();
+    let (code, out, errors) = finish(child.unwrap());
+    assert_eq!((code, &out[..], errors.lines().count()), (Some(2), "", 1), "{errors}");
+    assert!(errors.contains(cause), "{errors}");
+}
+
+fn member(index: usize, addresses: &[SocketAddr]) -> Cluster {
+    Cluster::new(index, addresses).secret(SECRET)
+}
+
+/// Runs `work` on a thread for each of `count` processes.
+fn together<R: Send>(count: usize, work: impl Fn(usize, Cluster) -> R + Sync) -> Vec<R> {
+    let (addresses, work) = (&addresses(count), &work);
     std::thread::scope(|scope| {
-        let spawn = |index| scope.spawn(move || member(index, Cluster::new(index, addresses)));
-        (0..count)
-            .map(spawn)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .map(|thread| thread.join().unwrap())
-            .collect()
+        let spawn = |index| scope.spawn(move || work(index, member(index, addresses)));
+        let threads: Vec<_> = (0..count).map(spawn).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
     })
+}
+
+fn total(net: &Net, cluster: Cluster) -> Result<u64> {
+    ClusterBfs::new(net, cluster).census().map(|census| census.total())
+}
+
+/// Connects as soon as somebody listens.
+fn call(address: SocketAddr) -> TcpStream {
+    loop {
+        match TcpStream::connect(address) {
+            Ok(socket) => return socket,
+            Err(_) => std::thread::sleep(Duration::from_millis(5)),
+        }
+    }
+}
+
+#[track_caller]
+fn assert_error(outcome: Result<u64>, kind: ErrorKind, cause: &str) {
+    let error = outcome.unwrap_err();
+    assert!(error.kind() == kind && error.to_string().contains(cause), "{error:?}");
+}
+
+#[test]
+fn a_secret_is_required_and_never_shown() {
+    let (net, bare) = (Net::cube(3), Cluster::new(0, addresses(1)));
+    for cluster in [bare.clone(), bare.clone().secret([7; 15])] {
+        assert_error(total(&net, cluster), ErrorKind::InvalidInput, "`Cluster::secret`");
+    }
+    assert_eq!(total(&net, bare.clone().secret([7; 16])), Ok(8));
+    assert_eq!(format!("{:?}", bare.clone().secret(SECRET)), format!("{bare:?}"));
+}
+
+#[test]
+fn strangers_are_turned_away_and_the_job_goes_on() {
+    let chain = |len| Net::new(1024, move |n| (n < len).then_some(n + 1));
+    let ([p0, p1, p2, p3], net) = (addresses(4).try_into().unwrap(), &chain(500));
+    let list = &[p0, p1, p2];
+    // Secrets differ only after the 32 bytes that a key has.
+    let secret = |last: &str| SECRET.repeat(3) + last;
+    let real = |index| member(index, list).secret(secret("a"));
+    std::thread::scope(|scope| {
+        let [first, third] = [0, 2].map(|index| scope.spawn(move || total(net, real(index))));
+        for (net, cluster, cause) in [
+            (net, real(1).secret(secret("b")), "another secret"),
+            (&chain(501), member(1, &[p0, p3, p2]).secret(secret("a")), "list of addresses"),
+            (net, member(1, &[p0, p1]).secret(secret("a")), "list of addresses"),
+            (&chain(5), real(1), "another problem"),
+            (net, real(1).threads(2), "threads"),
+        ] {
+            assert_error(total(net, cluster), ErrorKind::Cluster, cause);
+        }
+        let totals = [total(net, real(1)), first.join().unwrap(), third.join().unwrap()];
+        assert_eq!(totals, [Ok(501), Ok(501), Ok(501)]);
+    });
+}
+
+#[test]
+fn silent_callers_and_rubbish_hold_up_nobody() {
+    let (list, net) = (&addresses(2), &Net::cube(8));
+    std::thread::scope(|scope| {
+        let first = scope.spawn(|| total(net, member(0, list)));
+        // More than are kept waiting.
+        let _silent: Vec<_> = (0..300).map(|_| call(list[0])).collect();
+        let [mut half, mut chatty, mut forged] = [(); 3].map(|()| call(list[0]));
+        drop(call(list[0]));
+        half.write_all(b"SSS-NET").unwrap();
+        chatty.write_all(b"GET / HTTP/1.1\r\n\r\n").unwrap();
+        assert_eq!(chatty.read(&mut [0; 64]).unwrap_or(0), 0);
+        forged.write_all(&[&b"SSS-NET2"[..], &[0xff; 500]].concat()).unwrap();
+        assert_eq!([total(net, member(1, list)), first.join().unwrap()], [Ok(256), Ok(256)]);
+    });
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn silent_callers_cannot_use_up_the_file_descriptors() {
+    let list = addresses(2);
+    let first = Member::start_after("ulimit -n 16", 0, &list, "hanoi 3");
+    let _silent: Vec<_> = (0..40).map(|_| call(list[0])).collect();
+    for member in [Member::start(1, &list, "hanoi 3"), first] {
+        assert_eq!(member.finish().0, Some(0));
+    }
+}
+
+const MARK: u32 = 0x5ec2_0000;
+
+/// A cube whose states all have the upper bytes of [`MARK`].
+fn marked_cube() -> Net {
+    Net::new(MARK + (1 << 16), |at| (0..16).map(move |bit| at ^ 1 << bit)).from([MARK])
+}
+
+/// A census by three processes, with a relay between the first two. That passes on the first 10,000
+/// bytes from the second, and then whatever `meddle` makes of the next 100, or hangs up at `None`.
+/// Returns the totals, and what the second sent.
+fn relayed(
+    list: &[SocketAddr],
+    meddle: fn(Vec<u8>) -> Option<Vec<u8>>,
+) -> ([Result<u64>; 3], Vec<u8>) {
+    let net = &marked_cube();
+    std::thread::scope(|scope| {
+        let start = |index| scope.spawn(move || total(net, member(index, list)));
+        // The relay takes the call at the first's address, before the first is there.
+        let listener = TcpListener::bind(list[0]).unwrap();
+        let second = start(1);
+        let mut from = listener.accept().unwrap().0;
+        drop(listener);
+        let members = [start(0), second, start(2)];
+        let mut to = call(list[0]);
+        let (mut back_from, mut back_to) = (to.try_clone().unwrap(), from.try_clone().unwrap());
+        scope.spawn(move || {
+            let _ = std::io::copy(&mut back_from, &mut back_to);
+            back_to.shutdown(Shutdown::Write)
+        });
+
+        let (mut sent, mut buffer) = (Vec::new(), [0; 10_000]);
+        let mut pass = |from: &mut dyn Read, to: &mut TcpStream| {
+            while let Ok(len @ 1..) = from.read(&mut buffer) {
+                sent.extend(&buffer[..len]);
+                let _ = to.write_all(&buffer[..len]);
+            }
+        };
+        pass(&mut (&from).take(10_000), &mut to);
+        let mut piece = vec![0; 100];
+        from.read_exact(&mut piece).unwrap();
+        if let Some(piece) = meddle(piece) {
+            to.write_all(&piece).unwrap();
+            pass(&mut from, &mut to);
+        }
+        let _ = to.shutdown(Shutdown::Write);
+        (members.map(|member| member.join().unwrap()), sent)
+    })
+}
+
+#[test]
+fn a_recording_shows_no_state_and_admits_nobody() {
+    let list = &addresses(3);
+    let (totals, recording) = relayed(list, Some);
+    assert_eq!(totals, [Ok(1 << 16), Ok(1 << 16), Ok(1 << 16)]);
+    // In the clear it would be one pair of bytes in four, and by chance it is one in 65,536.
+    let marks = recording.windows(2).filter(|&pair| pair == &MARK.to_le_bytes()[2..]).count();
+    assert!(recording.len() > 100_000 && marks < recording.len() / 1000, "{marks}");
+
+    let net = &marked_cube();
+    std::thread::scope(|scope| {
+        let start = |index| scope.spawn(move || total(net, member(index, list)));
+        let first = start(0);
+        let mut player = call(list[0]);
+        player.write_all(&recording[..1000]).unwrap();
+        let _ = player.read_to_end(&mut Vec::new());
+        assert_eq!([first, start(1), start(2)].map(|it| it.join().unwrap()), totals);
+    });
+}
+
+#[test]
+fn traffic_that_is_altered_or_cut_is_an_error_in_every_process() {
+    let flip = |mut piece: Vec<u8>| {
+        piece[50] ^= 1;
+        Some(piece)
+    };
+    let (repeat, lose) = (|piece: Vec<u8>| Some(piece.repeat(2)), |_| Some(Vec::new()));
+    let meddlings: [(fn(_) -> _, _); 4] =
+        [(flip, "altered"), (repeat, "altered"), (lose, "altered"), (|_| None, "is gone")];
+    for (meddle, cause) in meddlings {
+        for outcome in relayed(&addresses(3), meddle).0 {
+            assert_error(outcome, ErrorKind::Cluster, cause);
+        }
+    }
+}
+
+#[test]
+fn max_depth_means_what_it_does_on_one_machine() {
+    let net = Net::cube(10);
+    for depth in [0, 1, 5, 9, 10, 11] {
+        let census = Bfs::new(&net).max_depth(depth).census().unwrap();
+        // States beyond the bound do not count, and a layer takes many rounds.
+        let limits = Limits::new().states(census.total()).memory_bytes(200_000);
+        let answers = together(2, |_, cluster| {
+            let mut engine =
+                ClusterBfs::new(&net, cluster.threads(2)).max_depth(depth).limits(limits.clone());
+            let lengths = [0, 0b11111, 1023]
+                .map(|goal| engine.find(|&n| n == goal).unwrap().map(|path| path.len()));
+            (engine.census().unwrap(), lengths)
+        });
+        let lengths = [0, 5, 10].map(|len| (len <= depth).then_some(len));
+        assert_eq!(answers, [(census.clone(), lengths), (census, lengths)]);
+    }
 }
 
 #[test]
@@ -314,10 +494,14 @@ fn a_difference_deep_in_the_space_or_in_the_question_is_noticed() {
     });
     let questions = together(2, |index, cluster| {
         let net = chain(9);
-        let mut engine = ClusterBfs::new(&net, cluster);
+        let mut engine = ClusterBfs::new(&net, cluster.connect_timeout(Duration::from_secs(2)));
         if index == 0 { kind(engine.census()) } else { kind(engine.find(|_| false)) }
     });
-    assert_eq!([spaces, goals, questions].concat(), [Some(ErrorKind::Cluster); 6]);
+    let depths = together(2, |index, cluster| {
+        let cluster = cluster.connect_timeout(Duration::from_secs(2));
+        kind(ClusterBfs::new(&chain(9), cluster).max_depth(20 + index).census())
+    });
+    assert_eq!([spaces, goals, questions, depths].concat(), [Some(ErrorKind::Cluster); 8]);
 }
 
 #[test]

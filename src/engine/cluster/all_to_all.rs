@@ -17,11 +17,11 @@ use timely::dataflow::channels::pact::Exchange;
 use timely::dataflow::operators::{Input, Operator};
 use timely::worker::Worker;
 
-use super::parcel::Parcel;
+use super::parcel::{Parcel, WorkerStatus};
 use crate::error::Result;
 
-/// The addressee, the sender, the round and the parcel.
-type Envelope = (u64, u64, u64, Parcel);
+/// The addressee, the sender, the round, and what is sent.
+type Envelope = (u64, usize, u64, Parcel, WorkerStatus);
 
 pub(super) struct AllToAll {
     worker: Worker,
@@ -55,32 +55,33 @@ impl AllToAll {
         self.worker.peers()
     }
 
-    /// Begins a round by sending every other worker its parcel.
-    pub(super) fn send(&mut self, parcels: &mut [Parcel]) {
-        let (me, round) = (self.index() as u64, *self.input.time() + 1);
+    /// Begins a round by sending every other worker its parcel and `status`.
+    pub(super) fn send(&mut self, parcels: &mut [Parcel], status: WorkerStatus) {
+        let (me, round) = (self.index(), *self.input.time() + 1);
         for (to, parcel) in (0..).zip(parcels).filter(|&(to, _)| to != me) {
-            self.input.send((to, me, round, core::mem::take(parcel)));
+            self.input.send((to as u64, me, round, core::mem::take(parcel), status));
         }
         self.input.advance_to(round);
         self.worker.step();
     }
 
-    /// Ends the round by putting each other worker's parcel in its place. While it waits it calls
-    /// `poll`, and gives up if that fails.
+    /// Ends the round by putting each other worker's parcel in its place, and returns their indices and
+    /// statuses. While it waits it calls `poll`, and gives up if that fails.
     pub(super) fn receive(
         &mut self,
         parcels: &mut [Parcel],
         mut poll: impl FnMut() -> Result<()>,
-    ) -> Result<()> {
-        let (round, mut awaited) = (*self.input.time(), self.workers() - 1);
+    ) -> Result<Vec<(usize, WorkerStatus)>> {
+        let (round, mut statuses) = (*self.input.time(), Vec::new());
         loop {
             poll()?;
-            for (_, from, _, parcel) in self.inbox.borrow_mut().extract_if(.., |it| it.2 == round) {
-                parcels[from as usize] = parcel;
-                awaited -= 1;
+            let is_due = |envelope: &mut Envelope| envelope.2 == round;
+            for (_, from, _, parcel, status) in self.inbox.borrow_mut().extract_if(.., is_due) {
+                parcels[from] = parcel;
+                statuses.push((from, status));
             }
-            if awaited == 0 {
-                return Ok(());
+            if statuses.len() == self.workers() - 1 {
+                return Ok(statuses);
             }
             self.worker.step_or_park(Some(Duration::from_millis(5)));
         }

@@ -1,19 +1,25 @@
 //! The addresses and options of a cluster.
 
+use alloc::format;
 use alloc::vec::Vec;
 use core::borrow::Borrow;
-use core::fmt::Display;
+use core::fmt::{self, Display};
 use std::net::SocketAddr;
 use std::time::Duration;
 
 use crate::error::{Error, ErrorKind, Result};
 
 const MAX_THREADS: usize = 1024;
+const MIN_SECRET_BYTES: usize = 16;
+
+pub(super) const ANOTHER_PROBLEM: &str =
+    "has another problem; give all the same space, starts, label, depth and question";
 
 /// Where the processes of a [`ClusterBfs`](crate::ClusterBfs) are, and which of them this one is.
 ///
-/// **Use it only on a network that you trust.** There is no authentication and no encryption:
-/// whoever can reach an address can pose as a peer, read the states, and corrupt or stop the search.
+/// Every process must be given the same [`secret`](Self::secret). All traffic is authenticated and
+/// encrypted with the Noise protocol. A caller with another secret, list of addresses or problem is
+/// turned away, and the search waits on for the right one.
 ///
 /// Needs the `cluster` feature, which is for Unix. On Windows a lost peer may hang the others.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,9 +27,19 @@ const MAX_THREADS: usize = 1024;
 pub struct Cluster {
     pub(super) index: usize,
     pub(super) addresses: Vec<SocketAddr>,
+    pub(super) secret: Secret,
     pub(super) threads: usize,
     pub(super) timeout: Duration,
     pub(super) connect_timeout: Option<Duration>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Secret(pub(super) Vec<u8>);
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("..")
+    }
 }
 
 impl Cluster {
@@ -37,10 +53,21 @@ impl Cluster {
         Self {
             index: my_index,
             addresses,
+            secret: Secret(Vec::new()),
             threads: 1,
             timeout: Duration::from_secs(30),
             connect_timeout: None,
         }
+    }
+
+    /// What every process must know to join: 16 bytes or more. Without it, a question gives
+    /// [`InvalidInput`](ErrorKind::InvalidInput). `Debug` does not show it.
+    ///
+    /// Make it random, as `openssl rand -hex 32` does: whoever records a handshake can try guesses at
+    /// leisure. Whoever has it is trusted as a peer.
+    pub fn secret(mut self, bytes: impl AsRef<[u8]>) -> Self {
+        self.secret = Secret(bytes.as_ref().into());
+        self
     }
 
     /// The threads that search in each process, from 1 (the default) to 1,024. All processes must
@@ -67,34 +94,27 @@ impl Cluster {
     }
 
     pub(super) fn validate(&self) -> Result<()> {
-        let Self { index, addresses, threads, timeout, .. } = self;
+        let Self { index, addresses, secret, threads, timeout, .. } = self;
         let count = addresses.len();
         let unusable = |&(n, address): &(usize, &SocketAddr)| {
             addresses[..n].contains(address) || (address.port() == 0 && count > 1)
         };
-        if *index >= count {
-            Err(Error::invalid(format_args!(
-                "there is no process {index} among {count} addresses; count from 0"
-            )))
+        let fault = if *index >= count {
+            format!("there is no process {index} among {count} addresses; count from 0")
         } else if let Some((_, address)) = addresses.iter().enumerate().find(unusable) {
-            Err(Error::invalid(format_args!(
-                "{address} is repeated or has no port; each process needs its own"
-            )))
+            format!("{address} is repeated or has no port; each process needs its own")
         } else if !(1..=MAX_THREADS).contains(threads) {
-            Err(Error::invalid(format_args!(
-                "a process needs from 1 to {MAX_THREADS} threads, not {threads}"
-            )))
+            format!("a process needs from 1 to {MAX_THREADS} threads, not {threads}")
         } else if *timeout < Duration::from_millis(100) {
-            Err(Error::invalid(format_args!(
-                "a time-out of {timeout:?} is too short; the least is 100ms"
-            )))
+            format!("a time-out of {timeout:?} is too short; the least is 100ms")
+        } else if secret.0.len() < MIN_SECRET_BYTES {
+            format!(
+                "a cluster needs a secret of {MIN_SECRET_BYTES} bytes or more; give every process the same random one with `Cluster::secret`"
+            )
         } else {
-            Ok(())
-        }
-    }
-
-    pub(super) fn another_problem(&self, peer: usize) -> Error {
-        self.fault(peer, "has another problem; give all the same space, starts, label and question")
+            return Ok(());
+        };
+        Err(Error::invalid(fault))
     }
 
     /// An error that blames process `peer`.

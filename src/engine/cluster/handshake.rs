@@ -1,264 +1,266 @@
-//! Connecting every process to every other, and making sure that they belong together.
+//! Connecting every process to every other, and turning away whoever does not belong.
 //!
-//! A process dials those with lower indices and answers those with higher ones, twice each: once for
-//! timely and once for heartbeats. Both ends of a connection begin by sending a hello.
+//! A process dials those with lower indices and answers those with higher ones. The caller sends a
+//! hello and gets one back, each in a message of the Noise handshake. If they agree, the caller sends
+//! a heartbeat. Only that admits it, since a hello could be a recording.
+//!
+//! No read blocks, so a silent caller holds up nobody. A caller that does not belong is told so and
+//! fails, while the process that it called waits on for the right one.
 
-use alloc::collections::VecDeque;
+use alloc::boxed::Box;
 use alloc::format;
-use alloc::sync::Arc;
+use alloc::string::String;
 use alloc::vec::Vec;
 use std::io::{self, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::time::{Duration, Instant};
 
-use super::config::Cluster;
+use snow::HandshakeState;
+
+use super::channel::{self, Channel, HEADER_BYTES, HEARTBEAT, MAGIC, PUBLIC_KEY_BYTES, TAG_BYTES};
+use super::config::{ANOTHER_PROBLEM, Cluster};
 use crate::error::{Error, Result};
 use crate::store::Poll;
-
-const MAGIC: u64 = u64::from_le_bytes(*b"SSS-NET\n");
-
-/// Changes with anything that is sent, timely's own messages included.
-const PROTOCOL: u64 = 1;
 
 /// Stands for the signature of a process that has already failed, and connects only to say so.
 pub(super) const NO_SIGNATURE: u64 = 0;
 
-const HELLO_BYTES: usize = 7 * 8;
+/// A process's index, its number of threads and its signature.
+type Hello = [u64; 3];
+
+const HELLO_BYTES: usize = MAGIC.len() + PUBLIC_KEY_BYTES + size_of::<Hello>() + TAG_BYTES;
 
 /// Beyond this many callers that have not said hello, the oldest is dropped.
 const MAX_STRANGERS: usize = 256;
 
-/// The connections to one peer.
-pub(super) struct PeerSockets {
-    pub(super) data: Arc<TcpStream>,
-    pub(super) control: TcpStream,
-}
+const ANOTHER_JOB: &str = "has another secret or list of addresses; give all the same";
 
-/// A connection whose hello has not all arrived.
-struct PendingSocket {
-    socket: TcpStream,
-    /// The peer and the channel, if we dialled.
-    dialled: Option<(usize, usize)>,
-    hello: Vec<u8>,
+/// A connection, by what it waits for.
+enum Awaiting {
+    Hello(TcpStream),
+    /// From the peer that we dialled.
+    Answer(TcpStream, usize, Box<HandshakeState>),
+    /// From the peer that the caller claims to be.
+    Heartbeat(Channel, usize),
 }
 
 struct Handshake<'c> {
     cluster: &'c Cluster,
     signature: u64,
-    pending: VecDeque<PendingSocket>,
-    sockets: Vec<[Option<TcpStream>; 2]>,
-    /// Reported once all have connected, so that all learn of it.
-    disagreement: Option<Error>,
-    /// The latest failure to connect or accept that might have passed by itself.
-    last_error: Option<io::Error>,
+    /// Oldest first, each with the bytes that have arrived.
+    pending: Vec<(Awaiting, Vec<u8>)>,
+    channels: Vec<Option<Channel>>,
+    /// The latest mishap, which may explain why a peer is missing.
+    hint: String,
 }
 
-/// The sockets to each process but this one.
+/// The channel to each process but this one.
 pub(super) fn connect(
     cluster: &Cluster,
     signature: u64,
     poll: Poll,
-) -> Result<Vec<Option<PeerSockets>>> {
+) -> Result<Vec<Option<Channel>>> {
     let (began, timeout) = (Instant::now(), cluster.connect_timeout.unwrap_or(cluster.timeout));
     let listener = TcpListener::bind(cluster.addresses[cluster.index])
         .and_then(|listener| listener.set_nonblocking(true).map(|()| listener))
         .map_err(|error| {
-            cluster.fault(
-                cluster.index,
-                format_args!("cannot listen there: {error}; choose another address"),
-            )
+            let what = format_args!("cannot listen there: {error}; choose another address");
+            cluster.fault(cluster.index, what)
         })?;
-    let sockets = cluster.addresses.iter().map(|_| [None, None]).collect();
-    let mut handshake = Handshake {
-        cluster,
-        signature,
-        pending: VecDeque::new(),
-        sockets,
-        disagreement: None,
-        last_error: None,
-    };
+    let channels = cluster.addresses.iter().map(|_| None).collect();
+    let mut handshake =
+        Handshake { cluster, signature, pending: Vec::new(), channels, hint: String::new() };
 
     let mut pause = Duration::from_micros(200);
     loop {
         poll()?;
-        handshake.accept(&listener)?;
+        // Until the first process has admitted it, this one may be the stranger, and must not turn
+        // a real peer away.
+        if handshake.missing().next() != Some(0) {
+            handshake.accept(&listener)?;
+        }
         handshake.dial(|| timeout.saturating_sub(began.elapsed()))?;
         handshake.listen()?;
-        let Some((absent, _)) = handshake.missing().next() else { break };
+        let Some(absent) = handshake.missing().next() else { return Ok(handshake.channels) };
         if began.elapsed() >= timeout {
-            let cause = handshake.last_error.map(|error| format!(" ({error})")).unwrap_or_default();
-            let silent = format!(
-                "did not connect within {timeout:?}{cause}; start it, or raise the time-out"
-            );
-            return Err(handshake.disagreement.unwrap_or_else(|| cluster.fault(absent, silent)));
+            let (hint, advice) = (handshake.hint, "start it, or raise the time-out");
+            let what = format!("did not connect within {timeout:?}{hint}; {advice}");
+            return Err(cluster.fault(absent, what));
         }
         std::thread::sleep(pause);
         pause = (2 * pause).min(Duration::from_millis(20));
     }
-    let link = |[data, control]: [Option<TcpStream>; 2]| {
-        Some(PeerSockets { data: data?.into(), control: control? })
-    };
-    handshake
-        .disagreement
-        .map_or_else(|| Ok(handshake.sockets.into_iter().map(link).collect()), Err)
 }
 
 /// Whether an error is one of a peer or a network that is not ready. Any other, such as having no
 /// file descriptors left, is this process's own, and waiting will not mend it.
 fn may_pass(error: &io::Error) -> bool {
     use io::ErrorKind::*;
-    matches!(
-        error.kind(),
-        ConnectionRefused
-            | ConnectionReset
-            | ConnectionAborted
-            | NotConnected
-            | BrokenPipe
-            | TimedOut
-            | HostUnreachable
-            | NetworkUnreachable
-            | NetworkDown
-            | AddrNotAvailable
-            | AddrInUse
-            | Interrupted
-            | WouldBlock
-    )
+    let of_peer = [ConnectionRefused, ConnectionReset, ConnectionAborted, NotConnected, TimedOut];
+    let of_network =
+        [HostUnreachable, NetworkUnreachable, NetworkDown, AddrNotAvailable, AddrInUse];
+    [of_peer, of_network].as_flattened().contains(&error.kind())
+        || matches!(error.kind(), Interrupted | WouldBlock)
+}
+
+fn read_hello(noise: &mut HandshakeState, message: &[u8]) -> Option<Hello> {
+    let mut words = [[0; 8]; 3];
+    noise.read_message(&message[MAGIC.len()..], words.as_flattened_mut()).ok()?;
+    Some(words.map(u64::from_le_bytes))
 }
 
 impl Handshake<'_> {
-    /// The peers and channels that are not connected yet.
-    fn missing(&self) -> impl Iterator<Item = (usize, usize)> {
-        let all = (0..self.sockets.len()).flat_map(|peer| [(peer, 0), (peer, 1)]);
-        all.filter(|&(peer, channel)| {
-            peer != self.cluster.index && self.sockets[peer][channel].is_none()
-        })
+    /// The peers that are not connected yet.
+    fn missing(&self) -> impl Iterator<Item = usize> {
+        (0..self.channels.len())
+            .filter(|&peer| peer != self.cluster.index && self.channels[peer].is_none())
     }
 
-    fn say_hello(&self, mut socket: &TcpStream, channel: usize) -> io::Result<()> {
-        let Cluster { index, addresses, threads, .. } = self.cluster;
-        let words = [
-            MAGIC,
-            PROTOCOL,
-            *index as u64,
-            channel as u64,
-            addresses.len() as u64,
-            *threads as u64,
-            self.signature,
-        ];
-        socket.write_all(words.map(u64::to_le_bytes).as_flattened())
+    fn cannot(&self, verb: &str, error: impl core::fmt::Display) -> Error {
+        self.cluster.fault(self.cluster.index, format_args!("cannot {verb}: {error}"))
     }
 
-    fn add(&mut self, socket: TcpStream, dialled: Option<(usize, usize)>) {
-        if socket.set_nonblocking(true).and_then(|()| socket.set_nodelay(true)).is_ok() {
-            self.pending.push_back(PendingSocket { socket, dialled, hello: Vec::new() });
-        }
-        if self.pending.len() > MAX_STRANGERS + 2 * self.sockets.len() {
-            self.pending.pop_front();
+    fn begin(&self, callee: usize) -> Result<HandshakeState> {
+        channel::begin(self.cluster, callee).map_err(|error| self.cannot("encrypt", error))
+    }
+
+    fn say_hello(&self, noise: &mut HandshakeState, mut socket: &TcpStream) -> Result<()> {
+        let hello: Hello = [self.cluster.index as u64, self.cluster.threads as u64, self.signature];
+        let mut sealed = [0; HELLO_BYTES - MAGIC.len()];
+        noise
+            .write_message(hello.map(u64::to_le_bytes).as_flattened(), &mut sealed)
+            .map_err(|error| self.cannot("encrypt", error))?;
+        // If this fails, so will the next read.
+        let _ = socket.write_all(&[MAGIC, &sealed].concat());
+        Ok(())
+    }
+
+    /// The index of the sender of a hello, or how it differs from this process.
+    fn identify(&self, hello: Option<Hello>) -> Result<usize, &'static str> {
+        let [index, threads, signature] = hello.ok_or(ANOTHER_JOB)?;
+        if threads != self.cluster.threads as u64 {
+            Err("has another number of threads; give all the same")
+        } else if signature != self.signature
+            && ![signature, self.signature].contains(&NO_SIGNATURE)
+        {
+            Err(ANOTHER_PROBLEM)
+        } else {
+            Some(index as usize).filter(|&index| index < self.channels.len()).ok_or(ANOTHER_JOB)
         }
     }
 
     fn accept(&mut self, listener: &TcpListener) -> Result<()> {
+        let is_stranger = |it: &(Awaiting, _)| matches!(it.0, Awaiting::Hello(_));
+        // So few at a time that each is heard before it can be the oldest.
         for _ in 0..MAX_STRANGERS / 2 {
-            let error = match listener.accept() {
+            let (waiting, missing) = (self.pending.len(), self.missing().count());
+            let room = match listener.accept() {
                 Ok((socket, _)) => {
-                    self.add(socket, None);
-                    continue;
+                    self.pending.push((Awaiting::Hello(socket), Vec::new()));
+                    missing + MAX_STRANGERS
                 }
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
-                Err(error) => error,
+                Err(error) if may_pass(&error) => break,
+                // A lack of descriptors is reported even with no caller waiting, so it matters only
+                // if the connections in hand cannot be all that are missing.
+                Err(error) if waiting < missing => {
+                    return Err(self.cannot("accept a connection", error));
+                }
+                Err(_) => missing,
             };
-            // A lack of descriptors is reported even with no caller waiting, so it matters only if
-            // the callers already accepted cannot be all that are missing.
-            let index = self.cluster.index;
-            let accepted = self.pending.iter().filter(|it| it.dialled.is_none()).count();
-            if !may_pass(&error) && self.missing().filter(|slot| slot.0 > index).count() > accepted
-            {
-                let what = format_args!("cannot accept a connection: {error}");
-                return Err(self.cluster.fault(index, what));
+            if waiting > room {
+                self.pending.remove(self.pending.iter().position(is_stranger).unwrap_or(0));
             }
-            self.last_error = Some(error);
-            break;
         }
         Ok(())
     }
 
     fn dial(&mut self, time_left: impl Fn() -> Duration) -> Result<()> {
-        let is_idle = |&slot: &(usize, usize)| {
-            slot.0 < self.cluster.index && !self.pending.iter().any(|it| it.dialled == Some(slot))
+        let is_idle = |&peer: &usize| {
+            let is_call = |it: &(_, _)| matches!(it.0, Awaiting::Answer(_, to, _) if to == peer);
+            peer < self.cluster.index && !self.pending.iter().any(is_call)
         };
-        for (peer, channel) in self.missing().filter(is_idle).collect::<Vec<_>>() {
+        for peer in self.missing().filter(is_idle).collect::<Vec<_>>() {
             let patience = time_left().clamp(Duration::from_millis(1), Duration::from_secs(1));
             let address = self.cluster.addresses[peer];
-            let socket = TcpStream::connect_timeout(&address, patience)
-                .and_then(|socket| self.say_hello(&socket, channel).map(|()| socket));
-            match socket {
-                Ok(socket) => self.add(socket, Some((peer, channel))),
+            match TcpStream::connect_timeout(&address, patience) {
+                // Dialling a port on this machine that nobody listens on can reach the dialler itself.
+                Ok(socket) if socket.local_addr().ok() == Some(address) => {}
+                Ok(socket) => {
+                    let mut noise = self.begin(peer)?;
+                    self.say_hello(&mut noise, &socket)?;
+                    self.pending.push((Awaiting::Answer(socket, peer, noise.into()), Vec::new()));
+                }
                 // It has not started yet, and nothing can begin until it has.
                 Err(error) if may_pass(&error) => {
-                    self.last_error = Some(error);
+                    self.hint = format!(" ({error})");
                     break;
                 }
-                Err(error) => {
-                    let what = format_args!("cannot connect to {address}: {error}");
-                    return Err(self.cluster.fault(self.cluster.index, what));
-                }
+                Err(error) => return Err(self.cannot(&format!("connect to {address}"), error)),
             }
         }
         Ok(())
     }
 
-    /// Reads what has arrived. Whoever does not speak our protocol is dropped.
+    /// Reads what has arrived. Whoever hangs up or does not speak our protocol is dropped.
     fn listen(&mut self) -> Result<()> {
-        for mut pending in core::mem::take(&mut self.pending) {
-            let wanted = (HELLO_BYTES - pending.hello.len()) as u64;
-            let read = (&pending.socket).take(wanted).read_to_end(&mut pending.hello);
-            if !pending.hello.iter().zip(MAGIC.to_le_bytes()).all(|(&byte, magic)| byte == magic) {
-                continue;
-            }
-            match read {
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
-                    self.pending.push_back(pending)
+        for (awaiting, mut bytes) in core::mem::take(&mut self.pending) {
+            let (socket, len, magic) = match &awaiting {
+                Awaiting::Hello(socket) | Awaiting::Answer(socket, ..) => {
+                    (socket, HELLO_BYTES, MAGIC)
                 }
-                Ok(_) if pending.hello.len() == HELLO_BYTES => self.greet(pending)?,
-                _ => {}
+                Awaiting::Heartbeat(channel, _) => (&channel.socket, HEADER_BYTES, &[][..]),
+            };
+            let mut rest = socket.take((len - bytes.len()) as u64);
+            let read = socket.set_nonblocking(true).and_then(|()| rest.read_to_end(&mut bytes));
+            if bytes.iter().zip(magic).any(|(byte, magic)| byte != magic) {
+                self.hint = " (met another program, or another version of this library)".into();
+            } else if bytes.len() == len {
+                self.advance(awaiting, &bytes)?;
+            } else if read.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock) {
+                self.pending.push((awaiting, bytes));
             }
         }
         Ok(())
     }
 
-    fn greet(&mut self, PendingSocket { socket, dialled, hello }: PendingSocket) -> Result<()> {
-        let cluster = self.cluster;
-        let words: [u64; 7] = core::array::from_fn(|n| u64::from_le_bytes(hello.as_chunks().0[n]));
-        let [_, protocol, peer, channel, processes, threads, signature] = words;
-        let (peer, channel) = (peer as usize, channel as usize % 2);
-        // Dialling a port on this machine that nobody listens on can reach the dialler itself.
-        if socket.local_addr().ok() == socket.peer_addr().ok()
-            || (dialled.is_none() && self.say_hello(&socket, channel).is_err())
-        {
-            return Ok(());
+    /// Takes a connection one step on, now that what it waited for has come.
+    fn advance(&mut self, awaiting: Awaiting, mut message: &[u8]) -> Result<()> {
+        let (peer, channel) = match awaiting {
+            Awaiting::Hello(socket) => return self.answer(socket, message),
+            Awaiting::Answer(socket, peer, mut noise) => {
+                if let Err(reason) = self.identify(read_hello(&mut noise, message)) {
+                    let what = format_args!("turned this process away, as it {reason}");
+                    return Err(self.cluster.fault(peer, what));
+                }
+                let channel = Channel::new(socket, *noise).ok();
+                (peer, channel.filter(|it| it.send(HEARTBEAT, &[]).is_ok()))
+            }
+            Awaiting::Heartbeat(channel, peer) => {
+                let heard = channel.receive(|buffer| message.read_exact(buffer));
+                (peer, heard.ok().map(|_| channel))
+            }
+        };
+        if let Some(channel) = channel.filter(|it| it.socket.set_nonblocking(false).is_ok()) {
+            self.channels[peer].get_or_insert(channel);
         }
-        let expected = dialled.map_or(peer > cluster.index, |slot| slot == (peer, channel));
-        let fault =
-            |what| Err(cluster.fault(cluster.index, format_args!("met a process with {what}")));
-        if protocol != PROTOCOL {
-            return fault("another version of this library; give all the same one");
-        } else if processes != cluster.addresses.len() as u64 {
-            return fault("another number of addresses; give all the same list");
-        } else if !expected || peer >= self.sockets.len() {
-            return fault(
-                "an index that does not fit; give each its own, and all the same addresses",
-            );
+        Ok(())
+    }
+
+    /// Answers a caller's hello, from which the caller can tell whether it is turned away.
+    fn answer(&mut self, mut socket: TcpStream, message: &[u8]) -> Result<()> {
+        let mut noise = self.begin(self.cluster.index)?;
+        let hello = read_hello(&mut noise, message);
+        match hello {
+            Some(_) => self.say_hello(&mut noise, &socket)?,
+            // An answer that cannot be read tells the caller to give up, and tells it nothing else.
+            None => _ = socket.write_all(&[MAGIC, &[0; HELLO_BYTES - MAGIC.len()]].concat()),
         }
-        if threads != cluster.threads as u64 {
-            self.disagreement =
-                Some(cluster.fault(peer, "has another number of threads; give all the same"));
-        } else if signature != self.signature
-            && ![signature, self.signature].contains(&NO_SIGNATURE)
-        {
-            self.disagreement = Some(cluster.another_problem(peer));
-        }
-        if socket.set_nonblocking(false).is_ok() {
-            self.sockets[peer][channel].get_or_insert(socket);
+        match self.identify(hello) {
+            Ok(peer) => {
+                let awaiting = Channel::new(socket, noise).map(|it| Awaiting::Heartbeat(it, peer));
+                self.pending.extend(awaiting.map(|it| (it, Vec::new())));
+            }
+            Err(reason) => self.hint = format!(" (turned away a caller that {reason})"),
         }
         Ok(())
     }

@@ -1,17 +1,18 @@
 //! Breadth-first search across processes, on timely dataflow.
 //!
-//! From the bottom up: [`handshake`] makes the connections, [`watch`] notices when a peer is gone,
-//! and [`socket`] hides that from timely, which would panic. [`all_to_all`] is the dataflow, an
-//! exchange of [`parcel`]s between all workers, on which [`worker`] runs the search. [`process`]
-//! starts and ends the threads.
+//! From the bottom up: [`handshake`] makes an encrypted [`channel`] to each peer, [`link`] notices when
+//! one is gone, and [`socket`] hides that from timely, which would panic. [`all_to_all`] is the
+//! dataflow, an exchange of [`parcel`]s between all workers, on which [`worker`] runs the search.
+//! [`process`] starts and ends the threads.
 
 mod all_to_all;
+mod channel;
 mod config;
 mod handshake;
+mod link;
 mod parcel;
 mod process;
 mod socket;
-mod watch;
 mod worker;
 
 use alloc::string::String;
@@ -25,14 +26,16 @@ use crate::error::{ErrorKind, Result};
 use crate::space::Pack;
 use crate::stats::Stats;
 pub use config::Cluster;
+use handshake::NO_SIGNATURE;
 use worker::{ClusterAnswer, ClusterQuestion, GoalTest};
 
 /// Breadth-first search shared among processes, on one machine or many. Each runs the same program
 /// with its own index, asks the same question, and gets the same answer.
 ///
 /// A state belongs to one thread of one process, chosen by a hash of its key. The space may be
-/// directed. If a process never starts, dies, freezes or panics, or has another problem, every other
-/// gets [`ErrorKind::Cluster`](crate::ErrorKind::Cluster) within the [time-out](Cluster::timeout).
+/// directed. If a process never starts, dies, freezes or panics, or has another problem, or if traffic
+/// is altered or cut, all get [`ErrorKind::Cluster`](crate::ErrorKind::Cluster) within the
+/// [time-out](Cluster::timeout).
 ///
 /// A limit, a cancel or a failure of the space in one process stops all with that kind of error. State
 /// and expansion counts are those of the whole cluster, and may pass their limits by two rounds before
@@ -51,7 +54,8 @@ use worker::{ClusterAnswer, ClusterQuestion, GoalTest};
 ///
 /// // With more addresses, run this once for each, with its index in place of the 0.
 /// let addresses: Vec<std::net::SocketAddr> = vec!["127.0.0.1:0".parse()?];
-/// let cluster = Cluster::new(0, addresses).threads(2);
+/// # let secret = "read from a file or the environment";
+/// let cluster = Cluster::new(0, addresses).secret(secret).threads(2);
 /// assert_eq!(ClusterBfs::new(&Hanoi::new(6)?, cluster).census()?.total(), 4096);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -60,11 +64,12 @@ pub struct ClusterBfs<'s, S: Pack, P = NoProgress> {
     space: &'s S,
     cluster: Cluster,
     label: String,
+    max_depth: usize,
     control: Control<S::State, P>,
 }
 
 impl<'s, S: Pack, P> ClusterBfs<'s, S, P> {
-    common_options!(ClusterBfs<'s, S, Q> { space, cluster, label });
+    common_options!(ClusterBfs<'s, S, Q> { space, cluster, label, max_depth });
 }
 
 impl<S: Pack, P> fmt::Debug for ClusterBfs<'_, S, P> {
@@ -76,7 +81,13 @@ impl<S: Pack, P> fmt::Debug for ClusterBfs<'_, S, P> {
 impl<'s, S: Pack> ClusterBfs<'s, S> {
     /// This process's part in a search of `space`.
     pub fn new(space: &'s S, cluster: Cluster) -> Self {
-        Self { space, cluster, label: String::new(), control: Control::new() }
+        Self {
+            space,
+            cluster,
+            label: String::new(),
+            max_depth: usize::MAX,
+            control: Control::new(),
+        }
     }
 }
 
@@ -88,26 +99,27 @@ impl<S: Pack, P> ClusterBfs<'_, S, P> {
         self.label = label.into();
         self
     }
+
+    /// Looks no further than this many moves from a start. All processes must give the same.
+    pub fn max_depth(mut self, moves: usize) -> Self {
+        self.max_depth = moves;
+        self
+    }
 }
 
 impl<S: Pack + Sync, P: FnMut(&Stats)> ClusterBfs<'_, S, P> {
-    /// A path with the fewest moves to a state that satisfies `goal`, or `None` if there is none.
+    /// A path with the fewest moves to a state that satisfies `goal`, or `None` if there is none
+    /// within `max_depth`.
     pub fn find(
         &mut self,
         goal: impl Fn(&S::State) -> bool + Sync,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        match self.ask(Some(&goal))? {
-            ClusterAnswer::Path(path) => Ok(Some(path)),
-            ClusterAnswer::Layers(_) => Ok(None),
-        }
+        self.ask(Some(&goal)).map(|(_, path)| path)
     }
 
-    /// The number of states at each depth.
+    /// The number of states at each depth up to `max_depth`.
     pub fn census(&mut self) -> Result<Census> {
-        match self.ask(None)? {
-            ClusterAnswer::Layers(layers) => Ok(Census::new(layers, true, false)),
-            ClusterAnswer::Path(_) => unreachable!("there is no goal"),
-        }
+        self.ask(None).map(|(census, _)| census)
     }
 
     fn ask(&mut self, goal: Option<GoalTest<S::State>>) -> Result<ClusterAnswer<S>> {
@@ -115,29 +127,22 @@ impl<S: Pack + Sync, P: FnMut(&Stats)> ClusterBfs<'_, S, P> {
             self.cluster.validate()?;
             let keyed = KeyedSpace::new(self.space)?;
             let starts = keyed.starts(starts, meter)?;
-            // Processes must also agree on the size of a key, and on whether there is a goal.
-            let form = (size_of::<S::Key>() as u128) << 1 | u128::from(goal.is_some());
-            let signature = keyed.signature(&self.label, &starts, meter).map(|it| absorb(it, form));
-            let mut connect =
-                |signature| handshake::connect(&self.cluster, signature, &mut || meter.poll());
-            match signature {
-                Ok(signature) => {
-                    let links = connect(signature)?;
-                    process::run(
-                        &self.cluster,
-                        links,
-                        &ClusterQuestion { keyed, starts, goal },
-                        meter,
-                    )
-                }
+            // Processes must also agree on the depth, the size of a key, and whether there is a goal.
+            // No bound is the same whatever the width of `usize`.
+            let (cluster, max_depth) = (&self.cluster, self.max_depth);
+            let form = [max_depth.wrapping_add(1), size_of::<S::Key>(), goal.is_some().into()];
+            let (signature, question) = match keyed.signature(&self.label, &starts, meter) {
+                Ok(digest) => (
+                    form.into_iter().fold(digest, |digest, number| absorb(digest, number as u128)),
+                    Ok(ClusterQuestion { cluster, keyed, starts, goal, max_depth }),
+                ),
                 // The space may have failed here alone, so the peers are told, as they would be later.
-                Err(error) if error.kind() == ErrorKind::Space => {
-                    if let Ok(links) = connect(handshake::NO_SIGNATURE) {
-                        process::announce_failure(&self.cluster, links, &error);
-                    }
-                    Err(error)
-                }
-                Err(error) => Err(error),
+                Err(error) if error.kind() == ErrorKind::Space => (NO_SIGNATURE, Err(error)),
+                Err(error) => return Err(error),
+            };
+            match handshake::connect(cluster, signature, &mut || meter.poll()) {
+                Ok(channels) => process::run(cluster, channels, question, meter),
+                Err(error) => question.and(Err(error)),
             }
         })
     }

@@ -1,11 +1,10 @@
-//! The threads of one process: its workers, timely's network threads and the watchers.
+//! The threads of one process: its workers, timely's network threads and those that send heartbeats.
 
 use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::panic::AssertUnwindSafe;
-use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::panic::{catch_unwind, resume_unwind};
 use std::sync::{OnceLock, mpsc};
 use std::thread::{self, Builder};
@@ -18,11 +17,11 @@ use timely::communication::allocator::zero_copy::initialize::{
 };
 
 use super::all_to_all::AllToAll;
+use super::channel::Channel;
 use super::config::Cluster;
-use super::handshake::PeerSockets;
+use super::link::{Link, StopSignal};
 use super::socket::InfallibleSocket;
-use super::watch::{StopSignal, watch};
-use super::worker::{ClusterAnswer, ClusterQuestion, help, search};
+use super::worker::{BfsWorker, ClusterAnswer, ClusterQuestion};
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::Pack;
@@ -37,49 +36,34 @@ const UNCHARGED_BYTES: usize = 1 << 20;
 /// The buffer that timely gives each worker, and the receiving thread, for each other process.
 const NETWORK_BUFFER_BYTES: usize = 1 << 20;
 
-/// Runs this process's part of the search. Every worker has ended when it returns.
+/// Runs this process's part of the search, or tells every peer why it has none. Every worker has ended
+/// when it returns.
 pub(super) fn run<S: Pack + Sync>(
     cluster: &Cluster,
-    links: Vec<Option<PeerSockets>>,
-    question: &ClusterQuestion<S>,
+    channels: Vec<Option<Channel>>,
+    question: Result<ClusterQuestion<S>>,
     meter: &mut Meter,
 ) -> Result<ClusterAnswer<S>> {
-    with_watchers(cluster, links, |sockets, stop| {
-        guard(stop, || charge_channels(cluster, meter))?;
-        run_workers(cluster, sockets, question, meter, stop)
-    })
-}
-
-/// Tells every peer that this process has failed before its search began.
-pub(super) fn announce_failure(cluster: &Cluster, links: Vec<Option<PeerSockets>>, error: &Error) {
-    let _ = with_watchers(cluster, links, |_, stop| guard::<()>(stop, || Err(error.clone())));
-}
-
-/// Calls `work` while a thread watches each peer. Its `None` means that the signal has the error.
-fn with_watchers<T>(
-    cluster: &Cluster,
-    links: Vec<Option<PeerSockets>>,
-    work: impl FnOnce(Vec<Option<InfallibleSocket>>, &StopSignal) -> Option<T>,
-) -> Result<T> {
-    let stop = &StopSignal::default();
+    let (cluster, stop) = (Arc::new(cluster.clone()), &Arc::new(StopSignal::default()));
+    let link = |peer, channel| Link { cluster: cluster.clone(), peer, channel, stop: stop.clone() };
+    let links: Vec<_> =
+        (0..).zip(channels).map(|(peer, channel)| Some(Arc::new(link(peer, channel?)))).collect();
     let answer = thread::scope(|scope| {
-        let answer = guard(stop, || {
-            let mut sockets = Vec::new();
-            for (peer, link) in links.into_iter().enumerate() {
-                let Some(link) = link else {
-                    sockets.push(None);
-                    continue;
-                };
-                let broken = Arc::new(AtomicBool::new(false));
-                sockets.push(Some(InfallibleSocket::new(link.data.clone(), broken.clone())));
-                let watcher = move || watch(cluster, peer, &link, &broken, stop);
-                Builder::new().spawn_scoped(scope, watcher).map_err(no_thread)?;
-            }
-            Ok(work(sockets, stop))
-        });
-        stop.over.store(true, SeqCst);
-        answer.flatten()
+        let start = |link: Arc<Link>| {
+            let socket = InfallibleSocket::new(link.clone());
+            Builder::new().spawn_scoped(scope, move || link.beat()).map_err(no_thread)?;
+            Ok(socket)
+        };
+        guard(stop, || {
+            let question = question?;
+            charge_channels(&cluster, meter)?;
+            let sockets = links.iter().map(|link| link.clone().map(start).transpose());
+            Ok(run_workers(sockets.collect::<Result<_>>()?, &question, meter, stop))
+        })?
     });
+    // A link's threads have done both, unless they never started.
+    links.iter().flatten().for_each(|link| link.hang_up());
+    links.iter().flatten().for_each(|link| link.close());
     // Once the answer is known, a peer that leaves is no failure.
     answer.ok_or_else(|| stop.check().expect_err("whatever ends without an answer says why"))
 }
@@ -102,36 +86,37 @@ fn charge_channels(cluster: &Cluster, meter: &mut Meter) -> Result<()> {
     charged.map_err(|error| refusal(error.kind(), "the memory limit"))
 }
 
-/// Runs the workers, the first on this thread.
+/// Runs the workers, the first on this thread. `None` means that the signal has the error.
 fn run_workers<S: Pack + Sync>(
-    cluster: &Cluster,
     sockets: Vec<Option<InfallibleSocket>>,
     question: &ClusterQuestion<S>,
     meter: &mut Meter,
     stop: &StopSignal,
 ) -> Option<ClusterAnswer<S>> {
-    // Dropping this waits until every peer has signed off, or has been cut off by its watcher.
+    // Dropping this waits until every peer has signed off, or its link has failed.
     let mut _network_threads = None;
     thread::scope(|scope| {
         // timely panics if one of its workers is missing, so it starts only once all have a thread.
         let mut helpers = Vec::new();
-        for _ in 1..cluster.threads {
+        for _ in 1..question.cluster.threads {
             let (mut meter, (sender, receiver)) = (meter.for_thread(), mpsc::channel());
             let helper = move || {
                 let builder = receiver.recv().ok()?;
-                serve(builder, stop, |exchange| help(exchange, cluster, question, &mut meter, stop))
+                serve(builder, stop, |exchange| {
+                    BfsWorker::new(exchange, question, &mut meter, stop).help()
+                })
             };
             guard(stop, || Builder::new().spawn_scoped(scope, helper).map_err(no_thread))?;
             helpers.push(sender);
         }
-        let (builders, network_threads) = guard(stop, || start_network(cluster, sockets))?;
+        let (builders, network_threads) = guard(stop, || start_network(question.cluster, sockets))?;
         _network_threads = Some(network_threads);
         let mut builders = builders.into_iter();
         let first = builders.next()?;
         for (helper, builder) in helpers.into_iter().zip(builders) {
             helper.send(builder).ok()?;
         }
-        serve(first, stop, |exchange| search(exchange, cluster, question, meter, stop))
+        serve(first, stop, |exchange| BfsWorker::new(exchange, question, meter, stop).answer())
     })
 }
 

@@ -1,68 +1,65 @@
 //! A socket that never shows timely an error.
 //!
 //! timely's network threads panic when a connection fails. This passes on only whole messages, and
-//! when the connection fails it makes up the message with which a peer signs off.
+//! when the link fails it makes up the message with which a peer signs off.
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::io::{self, BufReader, Read, Write};
-use std::net::{Shutdown, TcpStream};
+use std::io::{self, Read, Write};
+use std::net::Shutdown;
+use std::time::Duration;
 
 use timely::communication::allocator::zero_copy::stream::Stream;
+
+use super::link::Link;
 
 /// A timely message begins with six big-endian words, of which the fifth is the length of the rest.
 /// A length of zero signs off.
 const HEADER_BYTES: usize = 48;
 const LENGTH_WORD: usize = 4;
 
+#[derive(Clone)]
 pub(super) struct InfallibleSocket {
-    socket: Arc<TcpStream>,
-    input: BufReader<SharedSocket>,
-    broken: Arc<AtomicBool>,
-    /// The message being passed on, and how much of it has been.
-    message: Vec<u8>,
+    link: Arc<Link>,
+    patience: Duration,
+    /// What has arrived. The whole messages end at `whole`, and have been passed on up to `passed`.
+    data: Vec<u8>,
+    whole: usize,
     passed: usize,
     signed_off: bool,
 }
 
-/// Lets clones share a socket without duplicating its descriptor, which could fail.
-struct SharedSocket(Arc<TcpStream>);
-
-impl Read for SharedSocket {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        (&*self.0).read(buffer)
-    }
-}
-
 impl InfallibleSocket {
-    pub(super) fn new(socket: Arc<TcpStream>, broken: Arc<AtomicBool>) -> Self {
-        let input = BufReader::new(SharedSocket(socket.clone()));
-        Self { socket, input, broken, message: Vec::new(), passed: 0, signed_off: false }
+    pub(super) fn new(link: Arc<Link>) -> Self {
+        // A peer sends nothing until it has connected to all the others.
+        let patience = link.cluster.timeout.max(link.cluster.connect_timeout.unwrap_or_default());
+        Self { link, patience, data: Vec::new(), whole: 0, passed: 0, signed_off: false }
     }
 
-    fn receive(&mut self) -> io::Result<()> {
-        self.message.resize(HEADER_BYTES, 0);
-        self.input.read_exact(&mut self.message)?;
-        let length = u64::from_be_bytes(self.message.as_chunks().0[LENGTH_WORD]);
-        self.signed_off = length == 0;
-        match (&mut self.input).take(length).read_to_end(&mut self.message)? {
-            read if read as u64 == length => Ok(()),
-            _ => Err(io::ErrorKind::UnexpectedEof.into()),
+    /// Receives one more frame, and finds the messages that it completes.
+    fn receive(&mut self) {
+        self.data.drain(..self.whole);
+        (self.whole, self.passed) = (0, 0);
+        match self.link.receive(&mut self.patience) {
+            Some(data) => self.data.extend(data),
+            None => self.data = alloc::vec![0; HEADER_BYTES],
+        }
+        while let Some((header, rest)) = self.data[self.whole..].split_at_checked(HEADER_BYTES)
+            && let length = u64::from_be_bytes(header.as_chunks().0[LENGTH_WORD])
+            && length <= rest.len() as u64
+        {
+            self.whole += HEADER_BYTES + length as usize;
+            self.signed_off = length == 0;
         }
     }
 }
 
 impl Read for InfallibleSocket {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.passed == self.message.len() && !self.signed_off {
-            self.passed = 0;
-            if self.receive().is_err() {
-                self.broken.store(true, SeqCst);
-                (self.message, self.signed_off) = (alloc::vec![0; HEADER_BYTES], true);
-            }
+        while self.passed == self.whole && !self.signed_off {
+            self.receive();
         }
-        let len = (&self.message[self.passed..]).read(buffer)?;
+        let len = (&self.data[self.passed..self.whole]).read(buffer)?;
         self.passed += len;
         Ok(len)
     }
@@ -70,9 +67,7 @@ impl Read for InfallibleSocket {
 
 impl Write for InfallibleSocket {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if !self.broken.load(SeqCst) && (&*self.socket).write_all(bytes).is_err() {
-            self.broken.store(true, SeqCst);
-        }
+        self.link.send(bytes);
         Ok(bytes.len())
     }
 
@@ -83,15 +78,17 @@ impl Write for InfallibleSocket {
 
 impl Stream for InfallibleSocket {
     fn try_clone(&self) -> io::Result<Self> {
-        Ok(Self::new(self.socket.clone(), self.broken.clone()))
+        Ok(self.clone())
     }
 
-    /// The handshake has left the socket blocking, which is what timely asks for.
+    /// The link blocks, which is what timely asks for.
     fn set_nonblocking(&self, _: bool) -> io::Result<()> {
         Ok(())
     }
 
-    fn shutdown(&self, how: Shutdown) -> io::Result<()> {
-        self.socket.shutdown(how).or(Ok(()))
+    /// timely calls this when it has written all.
+    fn shutdown(&self, _: Shutdown) -> io::Result<()> {
+        self.link.hang_up();
+        Ok(())
     }
 }

@@ -1,22 +1,22 @@
 //! One worker's part of the search.
 //!
 //! All workers move in rounds: expand a batch, send each successor to its owner, and while those
-//! travel take in what came in the last round. Each parcel carries its sender's
+//! travel take in what came in the last round. Each parcel goes with its sender's
 //! [`WorkerStatus`], so after a round all know the same facts and make the same decision, with no leader.
 
 use alloc::vec::Vec;
 use core::mem::{swap, take};
 
 use super::all_to_all::AllToAll;
-use super::config::Cluster;
+use super::config::{ANOTHER_PROBLEM, Cluster};
+use super::link::StopSignal;
 use super::parcel::{Parcel, WorkerStatus, get, owner, send_to_owner, words};
-use super::watch::StopSignal;
-use crate::answer::Path;
+use crate::answer::{Census, Path};
 use crate::engine::support::keyed::KeyedSpace;
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
-use crate::space::Pack;
-use crate::store::{Account, BATCH, BlockPosition, Blocks, KeyTable, Mixer};
+use crate::space::{Pack, StateSpace};
+use crate::store::{Account, BATCH, BlockPosition, Blocks, KeyTable, Mixer, Word};
 
 /// The most successors that a worker sends in a round, unless one state has more.
 const MAX_ROUND: usize = 1 << 17;
@@ -32,9 +32,11 @@ const COPIES_IN_FLIGHT: usize = 2 * (2 + 1);
 pub(super) type GoalTest<'a, T> = &'a (dyn Fn(&T) -> bool + Sync);
 
 pub(super) struct ClusterQuestion<'a, S: Pack> {
+    pub(super) cluster: &'a Cluster,
     pub(super) keyed: KeyedSpace<'a, S>,
     pub(super) starts: Vec<S::Key>,
     pub(super) goal: Option<GoalTest<'a, S::State>>,
+    pub(super) max_depth: usize,
 }
 
 impl<S: Pack> ClusterQuestion<'_, S> {
@@ -49,22 +51,12 @@ impl<S: Pack> ClusterQuestion<'_, S> {
     }
 }
 
-pub(super) enum ClusterAnswer<S: Pack> {
-    Path(Path<S::State, S::Action>),
-    /// The size of each layer of a search that met no goal.
-    Layers(Vec<u64>),
-}
+/// The layers that were finished, and the path if a goal was met.
+pub(super) type ClusterAnswer<S> =
+    (Census, Option<Path<<S as StateSpace>::State, <S as StateSpace>::Action>>);
 
-/// How the rounds ended, which is the same for every worker.
-enum RoundsOutcome<K> {
-    /// The keys from a goal back to a start.
-    Path(Vec<K>),
-    Layers(Vec<u64>),
-}
-
-struct BfsWorker<'a, S: Pack> {
+pub(super) struct BfsWorker<'a, S: Pack> {
     exchange: &'a mut AllToAll,
-    cluster: &'a Cluster,
     question: &'a ClusterQuestion<'a, S>,
     meter: &'a mut Meter<'a>,
     stop: &'a StopSignal,
@@ -73,47 +65,16 @@ struct BfsWorker<'a, S: Pack> {
     /// For each worker, the parcel to be sent to it, and the one from it that waits to be taken in.
     outgoing: Vec<Parcel>,
     arrived: Vec<Parcel>,
-    status: WorkerStatus<S::Key>,
+    status: WorkerStatus,
     /// This worker's share of the layer being found.
     next: Blocks<S::Key>,
-}
-
-/// The part of a process's first worker, which also builds the answer.
-pub(super) fn search<S: Pack>(
-    exchange: &mut AllToAll,
-    cluster: &Cluster,
-    question: &ClusterQuestion<S>,
-    meter: &mut Meter,
-    stop: &StopSignal,
-) -> Result<ClusterAnswer<S>> {
-    let mut worker = BfsWorker::new(exchange, cluster, question, meter, stop);
-    let answer = match worker.search()? {
-        RoundsOutcome::Path(keys) => {
-            ClusterAnswer::Path(question.keyed.path_back_through(&keys, &mut worker.meter)?)
-        }
-        RoundsOutcome::Layers(layers) => ClusterAnswer::Layers(layers),
-    };
-    // One more round, so that no process answers unless all have their answers within their limits.
-    worker.round().map(|_| answer)
-}
-
-/// The part of any other worker.
-pub(super) fn help<S: Pack>(
-    exchange: &mut AllToAll,
-    cluster: &Cluster,
-    question: &ClusterQuestion<S>,
-    meter: &mut Meter,
-    stop: &StopSignal,
-) -> Result<()> {
-    let mut worker = BfsWorker::new(exchange, cluster, question, meter, stop);
-    worker.search()?;
-    worker.round().map(drop)
+    /// Whether that layer lies beyond `max_depth`. Then all that matters is whether it has a state.
+    beyond: bool,
 }
 
 impl<'a, S: Pack> BfsWorker<'a, S> {
-    fn new(
+    pub(super) fn new(
         exchange: &'a mut AllToAll,
-        cluster: &'a Cluster,
         question: &'a ClusterQuestion<'a, S>,
         meter: &'a mut Meter<'a>,
         stop: &'a StopSignal,
@@ -121,10 +82,9 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
         let mixer = Mixer::new(question.keyed.width.bits());
         let seen = KeyTable::new(mixer.bits(), meter.budget.share());
         let [outgoing, arrived] = [(); 2].map(|()| alloc::vec![Vec::new(); exchange.workers()]);
-        let (status, next) = Default::default();
+        let (status, next, beyond) = Default::default();
         Self {
             exchange,
-            cluster,
             question,
             meter,
             stop,
@@ -134,11 +94,28 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
             arrived,
             status,
             next,
+            beyond,
         }
     }
 
-    fn search(&mut self) -> Result<RoundsOutcome<S::Key>> {
-        let share = self.meter.budget.limit / self.cluster.threads;
+    /// The part of a process's first worker, which also builds the answer.
+    pub(super) fn answer(mut self) -> Result<ClusterAnswer<S>> {
+        let (census, keys) = self.search()?;
+        let path = keys.map(|keys| self.question.keyed.path_back_through(&keys, &mut self.meter));
+        let answer = (census, path.transpose()?);
+        // One more round, so that no process answers unless all have their answers within their limits.
+        self.round().map(|_| answer)
+    }
+
+    /// The part of any other worker.
+    pub(super) fn help(mut self) -> Result<()> {
+        self.search()?;
+        self.round().map(drop)
+    }
+
+    /// The layers, and the keys from a goal back to a start. They are the same for every worker.
+    fn search(&mut self) -> Result<(Census, Option<Vec<S::Key>>)> {
+        let share = self.meter.budget.limit / self.question.cluster.threads;
         let round = (share / BYTES_A_ROUND_KEY).clamp(1, MAX_ROUND);
         self.meter.budget.claim(COPIES_IN_FLIGHT * round * size_of::<S::Key>())?;
         let (me, workers) = (self.exchange.index(), self.exchange.workers());
@@ -153,14 +130,16 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
         loop {
             self.take_in()?;
             let (layer, mut place) = (take(&mut self.next), BlockPosition::default());
+            self.beyond = counts.len() >= self.question.max_depth;
             // The first round of a layer tells its size, since nothing has been taken in after it.
             let mut all = self.expand(&layer, &mut place, round)?;
             if all.states == counted {
-                return Ok(RoundsOutcome::Layers(counts));
+                return Ok((Census::new(counts, true, all.found.is_some()), None));
             }
             self.meter.stats.depth = counts.len();
             if let Some(goal) = all.found {
-                return self.path_to(goal, kept, round).map(RoundsOutcome::Path);
+                let keys = self.path_to(S::Key::narrow(goal), kept, round)?;
+                return Ok((Census::new(counts, true, true), Some(keys)));
             }
             self.meter.budget.push(&mut counts, all.states - counted)?;
             counted = all.states;
@@ -181,9 +160,11 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
         layer: &Blocks<S::Key>,
         place: &mut BlockPosition,
         round: usize,
-    ) -> Result<WorkerStatus<S::Key>> {
+    ) -> Result<WorkerStatus> {
         let (question, mut sent, mut last) = (self.question, 0, None);
+        // Only a census looks past the last layer, to tell whether it is cut off.
         while sent < round
+            && !(self.beyond && question.goal.is_some())
             && self.status.found.is_none()
             && let Some(&key) = layer.read(place)
         {
@@ -202,47 +183,48 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
             )?;
         }
         self.status.busy = sent >= round;
-        let sample = self.status.found.or(last).filter(|_| self.cluster.addresses.len() > 1);
-        self.status.witness =
-            sample.map(|key| question.digest(key).map(|digest| (key, digest))).transpose()?;
+        let goal = self.status.found.filter(|_| !self.beyond).map(S::Key::narrow);
+        if let Some(key) = goal.or(last).filter(|_| question.cluster.addresses.len() > 1) {
+            self.status.witness = Some((key.widen(), question.digest(key)?));
+        }
         self.round()
     }
 
     /// Exchanges the parcels, and sums up everyone's statuses.
-    fn round(&mut self) -> Result<WorkerStatus<S::Key>> {
-        let status = WorkerStatus { witness: self.status.witness.take(), ..self.status };
-        self.outgoing.iter_mut().for_each(|parcel| status.append_to(parcel));
-        self.exchange.send(&mut self.outgoing);
+    fn round(&mut self) -> Result<WorkerStatus> {
+        let mut all = WorkerStatus { witness: self.status.witness.take(), ..self.status };
+        self.exchange.send(&mut self.outgoing, all);
         self.take_in()?;
-        let Self { exchange, cluster, question, meter, stop, outgoing, arrived, .. } = self;
+        let Self { exchange, question, meter, stop, outgoing, arrived, .. } = self;
         swap(outgoing, arrived);
-        exchange.receive(arrived, || stop.check().and_then(|()| meter.poll()))?;
-
-        let mut all = WorkerStatus::default();
-        for (from, parcel) in arrived.iter_mut().enumerate() {
-            let peer = from / cluster.threads;
-            let theirs = WorkerStatus::take_from(parcel)
-                .ok_or_else(|| cluster.fault(peer, "sent a parcel that makes no sense"))?;
+        let cluster = question.cluster;
+        for (from, theirs) in
+            exchange.receive(arrived, || stop.check().and_then(|()| meter.poll()))?
+        {
             // Workers are numbered process by process, so each checks its like in the next process.
             if let Some((key, digest)) = theirs.witness
                 && from == (exchange.index() + cluster.threads) % exchange.workers()
-                && question.digest(key)? != digest
+                && question.digest(S::Key::narrow(key))? != digest
             {
-                return Err(cluster.another_problem(peer));
+                return Err(cluster.fault(from / cluster.threads, ANOTHER_PROBLEM));
             }
             all.busy |= theirs.busy;
             all.states += theirs.states;
             all.expansions += theirs.expansions;
-            all.found = all.found.or(theirs.found);
+            // Statuses come in any order, and all must choose alike.
+            all.found = all.found.max(theirs.found);
         }
         meter.adopt_counts(all.states, all.expansions).map(|()| all)
     }
 
     /// Puts the new keys that have arrived in the next layer, and empties their parcels.
     fn take_in(&mut self) -> Result<()> {
-        let Self { question, meter, stop, seen, mixer, arrived, status, next, .. } = self;
+        let Self { question, meter, stop, seen, mixer, arrived, status, next, beyond, .. } = self;
         let width = words::<S::Key>();
         for batch in arrived.iter().flat_map(|parcel| parcel.chunks(BATCH * width)) {
+            if *beyond && status.found.is_some() {
+                break;
+            }
             let key = |n: usize| get::<S::Key>(batch, n);
             let (mut new, mut count) = ([0; BATCH], 0);
             let mut poll = || stop.check().and_then(|()| meter.poll());
@@ -258,6 +240,10 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
                     count += 1;
                 },
             )?;
+            if *beyond {
+                status.found = new[..count].first().map(|&n| key(n).widen());
+                continue;
+            }
             status.states += count as u64;
             for key in new[..count].iter().map(|&n| key(n)) {
                 if next.is_full() {
@@ -266,7 +252,7 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
                 next.push(key);
                 if question.goal.is_some() && status.found.is_none() {
                     stop.check().and_then(|()| meter.tick())?;
-                    status.found = question.is_goal(key).then_some(key);
+                    status.found = question.is_goal(key).then_some(key.widen());
                 }
             }
         }
@@ -298,12 +284,12 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
                     self.stop.check().and_then(|()| self.meter.tick())?;
                     self.status.busy = count == round;
                     if self.question.keyed.has_move(parent, key)? {
-                        self.status.found = Some(parent);
+                        self.status.found = Some(parent.widen());
                         break;
                     }
                 }
                 match self.round()? {
-                    WorkerStatus { found: Some(parent), .. } => break parent,
+                    WorkerStatus { found: Some(parent), .. } => break S::Key::narrow(parent),
                     WorkerStatus { busy: false, .. } => return Err(Error::unrepeatable()),
                     _ => {}
                 }
