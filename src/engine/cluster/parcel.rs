@@ -1,26 +1,21 @@
 //! What one worker sends another in a round: a parcel of keys, and a status.
 
-use alloc::vec::Vec;
-
 use serde::{Deserialize, Serialize};
 
 use crate::engine::support::digest::mix;
 use crate::error::{Error, Result};
 use crate::store::Word;
 
-/// A key takes one or more words, the lowest first.
-pub(super) type Parcel = Vec<u32>;
-
-/// The words that a key takes.
-pub(super) const fn words<K: Word>() -> usize {
-    K::WIDTH as usize / 32
-}
+/// Keys, each with its lowest byte first. serde copies these bytes in one go, where it would go through
+/// a vector one item at a time.
+pub(super) type Parcel = serde_bytes::ByteBuf;
 
 /// The key at `index` in a parcel, or in a part of one.
 #[inline(always)]
-pub(super) fn get<K: Word>(list: &[u32], index: usize) -> K {
-    let words = &list[index * words::<K>()..][..words::<K>()];
-    K::narrow(words.iter().rev().fold(0, |number, &word| number << 32 | u128::from(word)))
+pub(super) fn get<K: Word>(keys: &[u8], index: usize) -> K {
+    let mut bytes = [0; 16];
+    bytes[..size_of::<K>()].copy_from_slice(&keys[index * size_of::<K>()..][..size_of::<K>()]);
+    K::narrow(u128::from_le_bytes(bytes))
 }
 
 /// The same in every process, and unrelated to a key's place in its owner's table.
@@ -35,10 +30,8 @@ pub(super) fn owner<K: Word>(key: K, workers: usize) -> usize {
 #[inline(always)]
 pub(super) fn send_to_owner<K: Word>(parcels: &mut [Parcel], key: K) -> Result<()> {
     let parcel = &mut parcels[owner(key, parcels.len())];
-    if parcel.capacity() - parcel.len() < words::<K>() {
-        parcel.try_reserve(64).map_err(|_| Error::out_of_memory())?;
-    }
-    (0..words::<K>()).for_each(|word| parcel.push((key.widen() >> (32 * word)) as u32));
+    parcel.try_reserve(size_of::<K>()).map_err(|_| Error::out_of_memory())?;
+    parcel.extend_from_slice(&key.widen().to_le_bytes()[..size_of::<K>()]);
     Ok(())
 }
 

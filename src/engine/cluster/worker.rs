@@ -10,7 +10,7 @@ use core::mem::{swap, take};
 use super::all_to_all::AllToAll;
 use super::config::{ANOTHER_PROBLEM, Cluster};
 use super::link::StopSignal;
-use super::parcel::{Parcel, WorkerStatus, get, owner, send_to_owner, words};
+use super::parcel::{Parcel, WorkerStatus, get, owner, send_to_owner};
 use crate::answer::{Census, Path};
 use crate::engine::support::keyed::KeyedSpace;
 use crate::engine::support::meter::Meter;
@@ -81,7 +81,7 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
     ) -> Self {
         let mixer = Mixer::new(question.keyed.width.bits());
         let seen = KeyTable::new(mixer.bits(), meter.budget.share());
-        let [outgoing, arrived] = [(); 2].map(|()| alloc::vec![Vec::new(); exchange.workers()]);
+        let [outgoing, arrived] = [(); 2].map(|()| alloc::vec![Parcel::new(); exchange.workers()]);
         let (status, next, beyond) = Default::default();
         Self {
             exchange,
@@ -220,7 +220,7 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
     /// Puts the new keys that have arrived in the next layer, and empties their parcels.
     fn take_in(&mut self) -> Result<()> {
         let Self { question, meter, stop, seen, mixer, arrived, status, next, beyond, .. } = self;
-        let width = words::<S::Key>();
+        let width = size_of::<S::Key>();
         for batch in arrived.iter().flat_map(|parcel| parcel.chunks(BATCH * width)) {
             if *beyond && status.found.is_some() {
                 break;
@@ -256,7 +256,7 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
                 }
             }
         }
-        arrived.iter_mut().for_each(Vec::clear);
+        arrived.iter_mut().for_each(|parcel| parcel.clear());
         Ok(())
     }
 
@@ -273,7 +273,7 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
         let mut keys = Vec::new();
         self.meter.budget.reserve_exact(&mut keys, layers.len() + 1)?;
         keys.push(key);
-        self.arrived.iter_mut().for_each(Vec::clear);
+        self.arrived.iter_mut().for_each(|parcel| parcel.clear());
         for layer in layers.into_iter().rev() {
             let mut place = BlockPosition::default();
             key = loop {
