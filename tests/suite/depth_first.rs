@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::fmt;
 
+use proptest::strategy::BoxedStrategy;
 use state_space_search::visited::Bloom;
 use state_space_search::{
     Bfs, CancelToken, Dfs, Dijkstra, ErrorKind, Limits, Result, StateSpace, Stats, VisitedSet,
@@ -11,69 +12,52 @@ use state_space_search::{
 };
 
 use crate::net::Net;
-use crate::{assert_replays, kind, list, property};
+use crate::random::{CHEAP, Case, Shape, for_all, graphs};
+use crate::{assert_replays, kind};
 
 const FAR: u32 = u32::MAX / 2;
 
-#[derive(Debug)]
-struct Case {
-    size: u32,
-    edges: Vec<(u32, u32, u32)>,
-    starts: Vec<u32>,
-    goals: Vec<u32>,
+/// Most have few cycles or none.
+fn cases() -> BoxedStrategy<Case> {
+    graphs(1..=9, 20, &[Shape::Any, Shape::Acyclic, Shape::FewCycles], &[CHEAP])
 }
 
-impl Case {
-    /// With loops, parallel moves, free moves and repeated starts. Most have few cycles or none.
-    fn random(rng: &mut fastrand::Rng) -> Self {
-        let (size, backwards) = (rng.u32(1..10), [0.0, 0.1, 1.0][rng.usize(..3)]);
-        let mut edges = list(rng, 0..20, |rng| (rng.u32(..size), rng.u32(..size), rng.u32(..4)));
-        edges.retain(|&(from, to, _)| from < to || rng.f64() < backwards);
-        let starts = list(rng, 1..4, |rng| rng.u32(..size));
-        Self { size, edges, starts, goals: list(rng, 0..3, |rng| rng.u32(..size)) }
+/// The least cost from each state to each, by Floyd and Warshall.
+fn all_costs(case: &Case, cost: fn(u32) -> u32) -> impl Fn(u32, u32) -> u32 + use<> {
+    let size = case.size as usize;
+    let mut table = vec![vec![FAR; size]; size];
+    let stays = (0..case.size).map(|n| (n, n, 0));
+    for (a, b, cost) in case.edges.iter().map(|&(a, b, it)| (a, b, cost(it))).chain(stays) {
+        table[a as usize][b as usize] = table[a as usize][b as usize].min(cost);
     }
-
-    fn net(&self) -> Net {
-        Net::of_edges(self.size, &self.edges).from(self.starts.clone())
+    for (via, a, b) in (0..size.pow(3)).map(|n| (n / size / size, n / size % size, n % size)) {
+        table[a][b] = table[a][b].min(table[a][via] + table[via][b]);
     }
+    move |a, b| table[a as usize][b as usize]
+}
 
-    /// The least cost from each state to each, by Floyd and Warshall.
-    fn table(&self, cost: fn(u32) -> u32) -> impl Fn(u32, u32) -> u32 + use<> {
-        let size = self.size as usize;
-        let mut table = vec![vec![FAR; size]; size];
-        let stays = (0..self.size).map(|n| (n, n, 0));
-        for (a, b, cost) in self.edges.iter().map(|&(a, b, it)| (a, b, cost(it))).chain(stays) {
-            table[a as usize][b as usize] = table[a as usize][b as usize].min(cost);
+fn reachable(case: &Case) -> Vec<u32> {
+    let moves = all_costs(case, |_| 1);
+    (0..case.size).filter(|&n| case.starts.iter().any(|&start| moves(start, n) < FAR)).collect()
+}
+
+/// Counts paths of each length in turn. A path of `size` moves or more repeats a state, and if
+/// there is any such path there is one of under twice that.
+fn count_paths(case: &Case) -> Option<u128> {
+    let mut ending_at = Vec::from_iter((0..case.size).map(|n| case.starts.contains(&n).into()));
+    let mut total = 0_u128;
+    for len in 0..2 * case.size {
+        let arrived: u128 =
+            case.goals.iter().map(|&goal| std::mem::take(&mut ending_at[goal as usize])).sum();
+        if arrived > 0 && len >= case.size {
+            return None;
         }
-        for (via, a, b) in (0..size.pow(3)).map(|n| (n / size / size, n / size % size, n % size)) {
-            table[a][b] = table[a][b].min(table[a][via] + table[via][b]);
-        }
-        move |a, b| table[a as usize][b as usize]
+        total += arrived;
+        let mut next = vec![0; ending_at.len()];
+        case.edges.iter().for_each(|&(a, b, _)| next[b as usize] += ending_at[a as usize]);
+        ending_at = next;
     }
-
-    fn reached(&self) -> Vec<u32> {
-        let moves = self.table(|_| 1);
-        (0..self.size).filter(|&n| self.starts.iter().any(|&start| moves(start, n) < FAR)).collect()
-    }
-
-    /// Counts paths of each length in turn. A path of `size` moves or more repeats a state, and if
-    /// there is any such path there is one of under twice that.
-    fn count_paths(&self) -> Option<u128> {
-        let mut ending_at = Vec::from_iter((0..self.size).map(|n| self.starts.contains(&n).into()));
-        let mut total = 0_u128;
-        for len in 0..2 * self.size {
-            let arrived: u128 =
-                self.goals.iter().map(|&goal| std::mem::take(&mut ending_at[goal as usize])).sum();
-            if arrived > 0 && len >= self.size {
-                return None;
-            }
-            total += arrived;
-            let mut next = vec![0; ending_at.len()];
-            self.edges.iter().for_each(|&(a, b, _)| next[b as usize] += ending_at[a as usize]);
-            ending_at = next;
-        }
-        Some(total)
-    }
+    Some(total)
 }
 
 fn letters(states: &[u32]) -> String {
@@ -89,13 +73,13 @@ fn components_of_small_graphs() {
 
 #[test]
 fn components_agree_with_mutual_reach() {
-    property(3000, Case::random, |case| {
-        let (net, moves) = (case.net(), case.table(|_| 1));
+    for_all(3000, cases(), &|case| {
+        let (net, moves) = (case.net(), all_costs(&case, |_| 1));
         let mut dfs = Dfs::new(&net);
         let components = dfs.strong_components().unwrap();
         let mut states = components.concat();
         states.sort_unstable();
-        assert_eq!(states, case.reached());
+        assert_eq!(states, reachable(&case));
         assert_eq!([dfs.stats().states, dfs.stats().expansions], [states.len() as u64; 2]);
         assert!(components.iter().all(|component| !component.is_empty()));
         let index = |state| components.iter().position(|it| it.contains(&state));
@@ -119,8 +103,8 @@ fn cycles_of_small_graphs() {
 
 #[test]
 fn a_cycle_is_found_whenever_there_is_one() {
-    property(3000, Case::random, |case| {
-        let (net, moves, reached) = (case.net(), case.table(|_| 1), case.reached());
+    for_all(3000, cases(), &|case| {
+        let (net, moves, reached) = (case.net(), all_costs(&case, |_| 1), reachable(&case));
         let exists = case.edges.iter().any(|&(a, b, _)| reached.contains(&a) && moves(b, a) < FAR);
         let cycle = Dfs::new(&net).find_cycle().unwrap();
         assert_eq!(cycle.is_some(), exists);
@@ -167,23 +151,23 @@ fn path_counts_fill_a_u128() {
 
 #[test]
 fn path_counts_agree_with_counting_by_length() {
-    property(5000, Case::random, |case| {
+    for_all(5000, cases(), &|case| {
         let count = Dfs::new(&case.net()).count_paths(|state| case.goals.contains(state));
-        assert_eq!(count, Ok(case.count_paths()));
+        assert_eq!(count, Ok(count_paths(&case)));
     });
 }
 
 /// They are expanded by another route.
 #[test]
 fn states_that_own_memory_give_the_same_answers() {
-    property(500, Case::random, |case| {
+    for_all(500, cases(), &|case| {
         let net = case.net();
         let boxed = from_moves(Box::new(0), |state, emit| {
             net.successors(state, |edge, next| emit(edge, Box::new(next)));
         });
         let mut plain = Dfs::new(&net);
         let mut boxed = Dfs::new(&boxed).starts(case.starts.iter().map(|&start| Box::new(start)));
-        assert_eq!(boxed.count_paths(|it| case.goals.contains(it)), Ok(case.count_paths()));
+        assert_eq!(boxed.count_paths(|it| case.goals.contains(it)), Ok(count_paths(&case)));
         assert_eq!(
             format!("{:?}", (boxed.strong_components(), boxed.find_cycle())),
             format!("{:?}", (plain.strong_components(), plain.find_cycle()))
@@ -290,8 +274,8 @@ fn an_iterator_dropped_early_leaves_its_figures_and_frees_its_set() {
 
 #[test]
 fn distances_to_a_goal_agree_with_the_table() {
-    property(2000, Case::random, |case| {
-        let (graph, moves) = (Bfs::new(&case.net()).graph().unwrap(), case.table(|_| 1));
+    for_all(2000, cases(), &|case| {
+        let (graph, moves) = (Bfs::new(&case.net()).graph().unwrap(), all_costs(&case, |_| 1));
         let expected = graph.states().iter().map(|&from| {
             let least = case.goals.iter().map(|&goal| moves(from, goal)).min();
             least.filter(|&it| it < FAR).map(|it| it as usize)
@@ -302,7 +286,7 @@ fn distances_to_a_goal_agree_with_the_table() {
 
 #[test]
 fn a_topological_group_is_the_length_of_the_longest_path_to_a_state() {
-    property(2000, Case::random, |case| {
+    for_all(2000, cases(), &|case| {
         let graph = Bfs::new(&case.net()).graph().unwrap();
         let mut longest = vec![0; graph.states().len()];
         for &(from, to, _) in graph.edges().iter().cycle().take(graph.edges().len() * longest.len())
@@ -330,7 +314,7 @@ fn a_topological_group_is_the_length_of_the_longest_path_to_a_state() {
 fn parents_and_the_farthest_state_agree_with_the_table() {
     macro_rules! check {
         ($case:ident, $engine:ident, $cost:expr) => {
-            let (net, table, reached) = ($case.net(), $case.table($cost), $case.reached());
+            let (net, table, reached) = ($case.net(), all_costs(&$case, $cost), reachable(&$case));
             let least = |to| $case.starts.iter().map(|&start| table(start, to)).min().unwrap();
             let distances = $engine::new(&net).distances().unwrap();
             let (&farthest, cost) = distances.farthest();
@@ -351,7 +335,7 @@ fn parents_and_the_farthest_state_agree_with_the_table() {
         };
     }
     let [one, itself]: [fn(u32) -> u32; 2] = [|_| 1, |cost| cost];
-    property(1000, Case::random, |case| {
+    for_all(1000, cases(), &|case| {
         check!(case, Bfs, one);
         check!(case, Dijkstra, itself);
     });

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
+use proptest::strategy::Strategy;
 use state_space_search::puzzles::{Pancakes, SlidingTiles, TwoJugs};
 use state_space_search::{Bfs, CancelToken, DiskBfs, ErrorKind, Limits, Pack, Result, StateSpace};
 use tempfile::TempDir;
@@ -13,7 +14,8 @@ use tempfile::TempDir;
 use crate::failing_keys::FailingNet;
 use crate::net::Net;
 use crate::process::{assert_refused, example, finish, output};
-use crate::{assert_replays, kind, property};
+use crate::random::for_all;
+use crate::{assert_replays, kind};
 
 /// In memory if the system has such a place, since these tests sync thousands of times.
 pub fn scratch_dir() -> TempDir {
@@ -53,45 +55,31 @@ fn assert_refused_untouched<T>(
 /// Moves lead back to any earlier layer, and layers are narrow and wide by turns.
 #[test]
 fn directed_spaces_larger_than_memory() {
-    property(
-        25,
-        |rng| (rng.u32(2000..30_000), rng.u32(1..1000), rng.u32(..5)),
-        |(size, salt, shape)| {
-            let scatter = move |n: u32, k: u32| {
-                (n * 4 + k + salt)
-                    .wrapping_mul(0x9e37_79b1)
-                    .rotate_left(11)
-                    .wrapping_mul(0x85eb_ca6b)
-                    >> 8
-            };
-            let net = Net::new(size, move |n| match shape {
-                0 => vec![scatter(n, 0) % size, scatter(n, 1) % size, (n + 1) % size],
-                1 => vec![(n + 1) % size, scatter(n, 0) % (n + 1)],
-                2 if n % 4000 == 0 => (n..size.min(n + 3500)).collect(),
-                2 => vec![(n + 1) % size, n / 2],
-                3 => vec![
-                    (n + 3) % size,
-                    n.min(1) + 1,
-                    scatter(n, 0) % (n + 1),
-                    scatter(n, 1) % (n + 1),
-                ],
-                _ => {
-                    vec![
-                        (n + 1 + scatter(n, 0) % 300) % size,
-                        (n + scatter(n, 1) % 300) % size,
-                        n / 3,
-                    ]
-                }
-            });
-            let (dir, mut bfs) = (scratch_dir(), Bfs::new(&net));
-            let goal = *bfs.reachable().unwrap().last().unwrap();
-            let mut disk = DiskBfs::new(&net, &dir).limits(tight());
-            let path = disk.find(|&n| n == goal).unwrap().unwrap();
-            assert_replays(&net, &path);
-            let census = bfs.census().unwrap();
-            assert_eq!((path.len() + 1, disk.census().unwrap()), (census.layers().len(), census));
-        },
-    );
+    for_all(25, (2000..30_000_u32, 1..1000_u32, 0..5_u32).boxed(), &|(size, salt, shape)| {
+        let scatter = move |n: u32, k: u32| {
+            (n * 4 + k + salt).wrapping_mul(0x9e37_79b1).rotate_left(11).wrapping_mul(0x85eb_ca6b)
+                >> 8
+        };
+        let net = Net::new(size, move |n| match shape {
+            0 => vec![scatter(n, 0) % size, scatter(n, 1) % size, (n + 1) % size],
+            1 => vec![(n + 1) % size, scatter(n, 0) % (n + 1)],
+            2 if n % 4000 == 0 => (n..size.min(n + 3500)).collect(),
+            2 => vec![(n + 1) % size, n / 2],
+            3 => {
+                vec![(n + 3) % size, n.min(1) + 1, scatter(n, 0) % (n + 1), scatter(n, 1) % (n + 1)]
+            }
+            _ => {
+                vec![(n + 1 + scatter(n, 0) % 300) % size, (n + scatter(n, 1) % 300) % size, n / 3]
+            }
+        });
+        let (dir, mut bfs) = (scratch_dir(), Bfs::new(&net));
+        let goal = *bfs.reachable().unwrap().last().unwrap();
+        let mut disk = DiskBfs::new(&net, &dir).limits(tight());
+        let path = disk.find(|&n| n == goal).unwrap().unwrap();
+        assert_replays(&net, &path);
+        let census = bfs.census().unwrap();
+        assert_eq!((path.len() + 1, disk.census().unwrap()), (census.layers().len(), census));
+    });
 }
 
 fn back_edges(len: u32) -> Net {

@@ -23,11 +23,13 @@ mod guidance;
 mod limits;
 mod metering;
 mod net;
+mod options;
 mod oracle;
 #[cfg(feature = "parallel")]
 mod parallel;
 mod process;
 mod puzzles;
+mod random;
 mod replay;
 mod routes;
 mod set_list;
@@ -36,8 +38,6 @@ mod slices;
 mod spaces;
 mod verifying;
 mod weighted;
-
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use state_space_search::{ErrorKind, Result, StateSpace};
 
@@ -58,27 +58,4 @@ fn assert_replays<S: StateSpace<Action: PartialEq>, C>(
         space.successors(from, |it, next| is_move |= it == *action && next == *to);
         assert!(is_move, "step {step} is no move");
     }
-}
-
-/// Runs `test` on this many seeded random inputs, and shows the one on which it fails.
-fn property<T: std::fmt::Debug>(
-    cases: u64,
-    input: impl Fn(&mut fastrand::Rng) -> T,
-    test: impl Fn(T),
-) {
-    for seed in 0..cases {
-        let input = || input(&mut fastrand::Rng::with_seed(seed));
-        if catch_unwind(AssertUnwindSafe(|| test(input()))).is_err() {
-            panic!("the property fails for seed {seed}: {:?}", input());
-        }
-    }
-}
-
-/// A list of random length and contents.
-fn list<T>(
-    rng: &mut fastrand::Rng,
-    len: std::ops::Range<usize>,
-    mut item: impl FnMut(&mut fastrand::Rng) -> T,
-) -> Vec<T> {
-    (0..rng.usize(len)).map(|_| item(rng)).collect()
 }

@@ -5,143 +5,84 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
 use fastrand::Rng;
+use proptest::strategy::BoxedStrategy;
 use state_space_search::{
     AStar, AllPaths, Bfs, Dijkstra, ErrorKind, IdaStar, Properties, TwoBitBfs, Verdict,
 };
 
 use crate::engines::{self, Ask, Best, each_of};
 use crate::net::{Edge, Net};
-use crate::{assert_replays, kind, list, property};
+use crate::random::{CHEAP, Case, Shape, for_all, graphs};
+use crate::{assert_replays, kind};
 
-type Edges = Vec<(u32, u32, u32)>;
-
-#[derive(Clone, Debug)]
-struct Case {
-    size: u32,
-    edges: Edges,
-    starts: Vec<u32>,
-    goals: Vec<u32>,
-    bound: Option<u32>,
+fn cases(most_states: u32, edges: usize) -> BoxedStrategy<Case> {
+    graphs(1..=most_states, edges, &[Shape::Any, Shape::Undirected], &[CHEAP])
 }
 
-fn cases(most_states: u32, most_edges: usize) -> impl Fn(&mut Rng) -> Case {
-    move |rng| {
-        let size = rng.u32(1..=most_states);
-        let mut edges =
-            list(rng, 0..most_edges, |rng| (rng.u32(..size), rng.u32(..size), rng.u32(..4)));
-        if rng.bool() {
-            edges.truncate(edges.len().div_ceil(2));
-            edges.extend(edges.clone().into_iter().map(|(a, b, cost)| (b, a, cost)));
+/// Every path of the least cost that visits no state twice, as its start and its edges.
+fn best_paths(case: &Case) -> BTreeSet<(u32, Vec<u32>)> {
+    let mut found = BTreeSet::new();
+    let mut pending: Vec<_> = case.starts.iter().map(|&start| (vec![start], vec![], 0)).collect();
+    while let Some((states, names, so_far)) = pending.pop() {
+        let at = states[states.len() - 1];
+        if case.goals.contains(&at) && Some(so_far) == case.best() {
+            found.insert((states[0], names.clone()));
         }
-        let [starts, goals] = [(); 2].map(|()| list(rng, 1..4, |rng| rng.u32(..size)));
-        Case { size, edges, starts, goals, bound: rng.bool().then(|| rng.u32(..6)) }
+        for (name, &(_, to, cost)) in
+            (0..).zip(&case.edges).filter(|(_, edge)| edge.0 == at && !states.contains(&edge.1))
+        {
+            pending.push((
+                [&states[..], &[to]].concat(),
+                [&names[..], &[name]].concat(),
+                so_far + cost,
+            ));
+        }
     }
+    found
 }
 
-/// Relaxes every edge until nothing changes.
-fn least_costs(
-    size: u32,
-    edges: impl Iterator<Item = (u32, u32, u32)> + Clone,
-    starts: &[u32],
-) -> Vec<Option<u32>> {
-    let mut costs: Vec<_> = (0..size).map(|state| starts.contains(&state).then_some(0)).collect();
-    for _ in 0..size {
-        for (a, b, cost) in edges.clone() {
-            let through = costs[a as usize].map(|so_far| so_far + cost);
-            costs[b as usize] = costs[b as usize].into_iter().chain(through).min();
-        }
-    }
-    costs
+/// The states on a cheapest walk, and whether a free cycle passes through one.
+fn best_states(case: &Case) -> (BTreeSet<u32>, bool) {
+    let (costs, remaining) = (case.costs(), case.remaining());
+    let is_on = |&n: &u32| {
+        costs[n as usize]
+            .zip(remaining[n as usize])
+            .is_some_and(|(a, b)| Some(a + b) == case.best())
+    };
+    let states: BTreeSet<u32> = (0..case.size).filter(is_on).collect();
+    let closes_cycle = |&(a, b, cost): &(u32, u32, u32)| {
+        cost == 0 && states.contains(&a) && case.costs_from(&[b])[a as usize] == Some(0)
+    };
+    let endless = case.edges.iter().any(closes_cycle);
+    (states, endless)
 }
 
-impl Case {
-    fn net(&self) -> Net {
-        Net::of_edges(self.size, &self.edges).from(self.starts.clone())
-    }
-
-    fn unweighted(&self) -> Self {
-        Self { edges: self.edges.iter().map(|&(a, b, _)| (a, b, 1)).collect(), ..self.clone() }
-    }
-
-    fn costs(&self) -> Vec<Option<u32>> {
-        least_costs(self.size, self.edges.iter().copied(), &self.starts)
-    }
-
-    fn remaining(&self) -> Vec<Option<u32>> {
-        least_costs(self.size, self.edges.iter().map(|&(a, b, cost)| (b, a, cost)), &self.goals)
-    }
-
-    fn best(&self) -> Option<u32> {
-        self.goals.iter().filter_map(|&goal| self.costs()[goal as usize]).min()
-    }
-
-    /// Every path of the least cost that visits no state twice, as its start and its edges.
-    fn best_paths(&self) -> BTreeSet<(u32, Vec<u32>)> {
-        let mut found = BTreeSet::new();
-        let mut pending: Vec<_> =
-            self.starts.iter().map(|&start| (vec![start], vec![], 0)).collect();
-        while let Some((states, names, so_far)) = pending.pop() {
-            let at = states[states.len() - 1];
-            if self.goals.contains(&at) && Some(so_far) == self.best() {
-                found.insert((states[0], names.clone()));
-            }
-            for (name, &(_, to, cost)) in
-                (0..).zip(&self.edges).filter(|(_, edge)| edge.0 == at && !states.contains(&edge.1))
-            {
-                pending.push((
-                    [&states[..], &[to]].concat(),
-                    [&names[..], &[name]].concat(),
-                    so_far + cost,
-                ));
-            }
-        }
-        found
-    }
-
-    /// The states on a cheapest walk, and whether a free cycle passes through one.
-    fn best_states(&self) -> (BTreeSet<u32>, bool) {
-        let (costs, remaining) = (self.costs(), self.remaining());
-        let is_on = |&n: &u32| {
-            costs[n as usize]
-                .zip(remaining[n as usize])
-                .is_some_and(|(a, b)| Some(a + b) == self.best())
-        };
-        let states: BTreeSet<u32> = (0..self.size).filter(is_on).collect();
-        let closes_cycle = |&(a, b, cost): &(u32, u32, u32)| {
-            cost == 0
-                && states.contains(&a)
-                && least_costs(self.size, self.edges.iter().copied(), &[b])[a as usize] == Some(0)
-        };
-        let endless = self.edges.iter().any(closes_cycle);
-        (states, endless)
-    }
-
-    fn check_all<C: Copy + TryInto<u32, Error: std::fmt::Debug>>(
-        &self,
-        net: &Net,
-        all: Option<AllPaths<u32, Edge, C>>,
-    ) {
-        assert_eq!(all.as_ref().map(|all| all.cost().try_into().unwrap()), self.best());
-        let Some(all) = all else { return };
-        let names = |path: state_space_search::Path<u32, Edge, C>| {
-            assert_replays(net, &path);
-            (*path.start(), path.actions().iter().map(|edge| edge.name).collect())
-        };
-        let mut listed: Vec<_> = all.iter().map(names).collect();
-        listed.sort();
-        assert!(listed.iter().eq(&self.best_paths()), "{listed:?}");
-        let (states, endless) = self.best_states();
-        assert_eq!(all.count(), (!endless).then_some(listed.len() as u128));
-        assert_eq!(
-            (all.states().len(), all.states().iter().copied().collect()),
-            (states.len(), states)
-        );
-    }
+/// Asserts that `all` holds the best paths, and no others.
+pub fn check_all<C: Copy + TryInto<u32, Error: std::fmt::Debug>>(
+    case: &Case,
+    net: &Net,
+    all: Option<AllPaths<u32, Edge, C>>,
+) {
+    assert_eq!(all.as_ref().map(|all| all.cost().try_into().unwrap()), case.best());
+    let Some(all) = all else { return };
+    let names = |path: state_space_search::Path<u32, Edge, C>| {
+        assert_replays(net, &path);
+        (*path.start(), path.actions().iter().map(|edge| edge.name).collect())
+    };
+    let mut listed: Vec<_> = all.iter().map(names).collect();
+    listed.sort();
+    assert!(listed.iter().eq(&best_paths(case)), "{listed:?}");
+    let (states, endless) = best_states(case);
+    assert_eq!(all.count(), (!endless).then_some(listed.len() as u128));
+    assert_eq!(
+        (all.states().len(), all.states().iter().copied().collect()),
+        (states.len(), states)
+    );
 }
 
 fn check_engines(engines: &[engines::Engine], case: &Case, deepening: bool) {
     let (net, costs, moves) = (case.net(), case.costs(), case.unweighted().costs());
-    let ask = Ask { bound: case.bound, ..Ask::new(&net, case.goals[0]) };
+    let ask = Ask { bound: case.bound, ..Ask::new(&net, case.target) };
     each_of(engines, &ask, |engine| {
         let all = if engine.best == Best::Cost { &costs } else { &moves };
         let within: Vec<_> = all
@@ -194,21 +135,19 @@ fn check_engines(engines: &[engines::Engine], case: &Case, deepening: bool) {
 #[test]
 fn small_graphs() {
     let engines = engines::all();
-    property(200, cases(8, 16), |case| check_engines(&engines, &case, true));
+    for_all(200, cases(8, 16), &|case| check_engines(&engines, &case, true));
 }
 
 #[test]
 fn larger_graphs() {
     let engines = engines::all();
-    property(40, cases(150, 500), |case| check_engines(&engines, &case, false));
+    for_all(40, cases(150, 500), &|case| check_engines(&engines, &case, false));
 }
 
 #[test]
 fn any_admissible_heuristic_gives_the_cheapest_path() {
-    let inputs = |rng: &mut Rng| (cases(9, 22)(rng), [(); 9].map(|()| rng.u32(0..=4)));
-    property(1000, inputs, |(case, quarters)| {
-        let (net, remaining) = (case.net(), case.remaining());
-        let estimate = |&n: &u32| remaining[n as usize].unwrap_or(40) * quarters[n as usize] / 4;
+    for_all(1000, cases(9, 22), &|case| {
+        let (net, estimate) = (case.net(), &case.estimate(0));
         let goal = |state: &u32| case.goals.contains(state);
         let paths = [
             AStar::new(&net, estimate).find(goal),
@@ -219,22 +158,22 @@ fn any_admissible_heuristic_gives_the_cheapest_path() {
             path.iter().for_each(|path| assert_replays(&net, path));
             assert_eq!(path.map(|path| path.cost()), case.best());
         }
-        case.check_all(&net, AStar::new(&net, estimate).all_paths(goal).unwrap());
+        check_all(&case, &net, AStar::new(&net, estimate).all_paths(goal).unwrap());
     });
 }
 
 #[test]
 fn all_paths_are_the_best_ones() {
-    property(1000, cases(7, 16), |case| {
+    for_all(1000, cases(7, 16), &|case| {
         let (net, goal) = (case.net(), |state: &u32| case.goals.contains(state));
-        case.check_all(&net, Dijkstra::new(&net).all_paths(goal).unwrap());
-        case.unweighted().check_all(&net, Bfs::new(&net).all_paths(goal).unwrap());
+        check_all(&case, &net, Dijkstra::new(&net).all_paths(goal).unwrap());
+        check_all(&case.unweighted(), &net, Bfs::new(&net).all_paths(goal).unwrap());
     });
 }
 
 #[test]
 fn distances_have_paths_that_match() {
-    property(300, cases(30, 80), |case| {
+    for_all(300, cases(30, 80), &|case| {
         let (net, costs, moves) = (case.net(), case.costs(), case.unweighted().costs());
         let (cheapest, shortest) =
             (Dijkstra::new(&net).distances().unwrap(), Bfs::new(&net).distances().unwrap());
@@ -271,7 +210,7 @@ fn distances_have_paths_that_match() {
 
 #[test]
 fn a_graph_has_every_move_between_its_states() {
-    property(200, cases(12, 30), |case| {
+    for_all(200, cases(12, 30), &|case| {
         let net = case.net();
         let graph = Bfs::new(&net).max_depth(case.bound.unwrap_or(99) as usize).graph().unwrap();
         let states = graph.states();
@@ -286,16 +225,8 @@ fn a_graph_has_every_move_between_its_states() {
 
 #[test]
 fn a_weighted_path_is_within_its_factor_and_improving_closes_in_on_the_cheapest() {
-    let inputs = |rng: &mut Rng| {
-        (
-            cases(20, 70)(rng),
-            [(); 20].map(|()| rng.u32(2..=4)),
-            [1.2, 2.0, 7.5, 1e300][rng.usize(..4)],
-        )
-    };
-    property(1500, inputs, |(case, quarters, weight)| {
-        let (net, remaining) = (case.net(), case.remaining());
-        let estimate = |&n: &u32| remaining[n as usize].unwrap_or(9) * quarters[n as usize] / 4;
+    for_all(2000, cases(20, 70), &|case| {
+        let (net, estimate, weight) = (case.net(), case.estimate(2), case.options.weight);
         let (goal, max) =
             (|state: &u32| case.goals.contains(state), case.bound.unwrap_or(u32::MAX));
         let best = case.best().filter(|&best| best <= max);
@@ -359,7 +290,7 @@ fn large_graphs_have_the_costs_that_a_binary_heap_finds() {
 
 #[test]
 fn verdicts_and_traces_match_the_graph() {
-    property(300, cases(12, 20), |case| {
+    for_all(300, cases(12, 20), &|case| {
         let (net, moves) = (case.net(), case.unweighted().costs());
         let depth = case.bound.unwrap_or(99);
         let nearest = |test: &dyn Fn(u32) -> bool| {

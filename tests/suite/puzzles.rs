@@ -7,14 +7,16 @@ use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use fastrand::Rng;
+use proptest::array::uniform3;
+use proptest::prelude::{BoxedStrategy, Just, Strategy};
 use state_space_search::puzzles::{Hanoi, Pancakes, SlidingTiles, StoneGroups, ThreeJugs, TwoJugs};
 use state_space_search::visited::{BitSet, Canonical, Packed};
 use state_space_search::{Bfs, ErrorKind, Pack, StateSpace, Unrank, check};
 
 use crate::engines::{Ask, NOWHERE, each};
 use crate::net::Net;
-use crate::{assert_replays, kind, property};
+use crate::random::for_all;
+use crate::{assert_replays, kind};
 
 /// Runs every engine and set on `puzzle`, through its ranks.
 fn assert_census<S: Unrank + Send + Sync + 'static>(puzzle: S, layers: &[u64]) {
@@ -109,58 +111,49 @@ const PAIRS: [(usize, usize); 6] = [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 
 
 #[test]
 fn two_jugs() {
-    property(
-        60,
-        |rng| (rng.u32(1..14), rng.u32(1..14)),
-        |(a, b)| {
-            let jugs = TwoJugs::new(a, b).unwrap();
-            assert_laws(&jugs);
-            let depths = oracle((0, 0), |(x, y): (u32, u32)| {
-                let (right, left) = (x.min(b - y), y.min(a - x));
-                vec![(a, y), (x, b), (0, y), (x, 0), (x - right, y + right), (x + left, y - left)]
-            });
-            for target in (0..=a).flat_map(|c| (0..=b).map(move |d| (c, d))) {
-                assert_eq!(
-                    jugs.fewest_moves(target.0, target.1).unwrap(),
-                    depths.get(&target).copied()
-                );
-                jugs.solve(target.0, target.1).unwrap().inspect(|path| assert_replays(&jugs, path));
-            }
-        },
-    );
+    for_all(60, (1..14_u32, 1..14_u32).boxed(), &|(a, b)| {
+        let jugs = TwoJugs::new(a, b).unwrap();
+        assert_laws(&jugs);
+        let depths = oracle((0, 0), |(x, y): (u32, u32)| {
+            let (right, left) = (x.min(b - y), y.min(a - x));
+            vec![(a, y), (x, b), (0, y), (x, 0), (x - right, y + right), (x + left, y - left)]
+        });
+        for target in (0..=a).flat_map(|c| (0..=b).map(move |d| (c, d))) {
+            assert_eq!(
+                jugs.fewest_moves(target.0, target.1).unwrap(),
+                depths.get(&target).copied()
+            );
+            jugs.solve(target.0, target.1).unwrap().inspect(|path| assert_replays(&jugs, path));
+        }
+    });
     assert_laws(&TwoJugs::new(TwoJugs::MAX_CAPACITY, TwoJugs::MAX_CAPACITY - 1).unwrap());
 }
 
 #[test]
 fn three_jugs() {
-    property(
-        200,
-        |rng| [(); 3].map(|()| rng.u32(1..25)),
-        |sizes| {
-            let jugs = ThreeJugs::new(sizes[0], sizes[1], sizes[2]).unwrap();
-            assert_laws(&jugs);
-            let pour = |mut levels: [u32; 3], (from, to): (usize, usize)| {
-                let amount = levels[from].min(sizes[to] - levels[to]);
-                (levels[from], levels[to]) = (levels[from] - amount, levels[to] + amount);
-                levels
-            };
-            let depths =
-                oracle([0, 0, sizes[2]], |levels| PAIRS.map(|pair| pour(levels, pair)).to_vec());
-            let amounts: BTreeSet<u32> =
-                depths.keys().filter(|levels| levels[0] == 0).map(|levels| levels[2]).collect();
-            assert!(amounts.into_iter().eq(jugs.amounts_with_a_empty().unwrap()));
-        },
-    );
+    for_all(200, uniform3(1..25_u32).boxed(), &|sizes| {
+        let jugs = ThreeJugs::new(sizes[0], sizes[1], sizes[2]).unwrap();
+        assert_laws(&jugs);
+        let pour = |mut levels: [u32; 3], (from, to): (usize, usize)| {
+            let amount = levels[from].min(sizes[to] - levels[to]);
+            (levels[from], levels[to]) = (levels[from] - amount, levels[to] + amount);
+            levels
+        };
+        let depths =
+            oracle([0, 0, sizes[2]], |levels| PAIRS.map(|pair| pour(levels, pair)).to_vec());
+        let amounts: BTreeSet<u32> =
+            depths.keys().filter(|levels| levels[0] == 0).map(|levels| levels[2]).collect();
+        assert!(amounts.into_iter().eq(jugs.amounts_with_a_empty().unwrap()));
+    });
     assert_laws(&ThreeJugs::new(9_999_991, 1_234_567, ThreeJugs::MAX_CAPACITY).unwrap());
 }
 
 #[test]
 fn stone_groups() {
-    let mostly_divisible = |rng: &mut Rng| {
-        let [a, b, c] = [(); 3].map(|()| rng.u32(1..40));
-        [a, b, if rng.u32(..4) == 0 { c } else { c + 3 - (a + b + c) % 3 }]
-    };
-    property(200, mostly_divisible, |sizes| {
+    let mostly_divisible = (uniform3(1..40_u32), 0..4).prop_map(|([a, b, c], quarter)| {
+        [a, b, if quarter == 0 { c } else { c + 3 - (a + b + c) % 3 }]
+    });
+    for_all(200, mostly_divisible.boxed(), &|sizes| {
         let stones = StoneGroups::new(sizes[0], sizes[1], sizes[2]).unwrap();
         assert_laws(&stones);
         let equal = |[a, b, c]: [u32; 3]| a == b && b == c;
@@ -193,17 +186,13 @@ fn pancakes() {
     }
     let pancakes = Pancakes::new(7).unwrap();
     let distances = Bfs::new(&pancakes).distances().unwrap();
-    property(
-        50,
-        |rng| shuffled(rng, 1..8),
-        |sizes| {
-            let stack = pancakes.stack(&sizes).unwrap();
-            assert_eq!(
-                (stack.sizes(), Some(pancakes.solve(stack).unwrap().len())),
-                (sizes, distances.get(&stack))
-            );
-        },
-    );
+    for_all(50, shuffled(1..8), &|sizes| {
+        let stack = pancakes.stack(&sizes).unwrap();
+        assert_eq!(
+            (stack.sizes(), Some(pancakes.solve(stack).unwrap().len())),
+            (sizes, distances.get(&stack))
+        );
+    });
 }
 
 #[test]
@@ -218,17 +207,13 @@ fn sliding_tiles() {
         check::consistent(&tiles, estimate, goal, 3000).unwrap();
         check::admissible(&tiles, estimate, goal, 3000).unwrap();
         // Swapping two tiles turns a board that can be solved into one that cannot, and back.
-        property(
-            30,
-            |rng| shuffled(rng, 0..(rows * columns) as u8),
-            |order| {
-                let swapped: Vec<u8> = order
-                    .iter()
-                    .map(|&tile| if tile == 1 || tile == 2 { 3 - tile } else { tile })
-                    .collect();
-                assert_ne!(tiles.board(&order).is_ok(), tiles.board(&swapped).is_ok());
-            },
-        );
+        for_all(30, shuffled(0..(rows * columns) as u8), &|order| {
+            let swapped: Vec<u8> = order
+                .iter()
+                .map(|&tile| if tile == 1 || tile == 2 { 3 - tile } else { tile })
+                .collect();
+            assert_ne!(tiles.board(&order).is_ok(), tiles.board(&swapped).is_ok());
+        });
     }
     let tiles = SlidingTiles::new(4, 4).unwrap();
     for (order, manhattan, moves) in [
@@ -307,8 +292,6 @@ fn states_and_moves_are_readable() {
     assert_eq!(first_move(Hanoi::new(3)), "A to B: B[1] C[] D[]");
 }
 
-fn shuffled(rng: &mut Rng, numbers: std::ops::Range<u8>) -> Vec<u8> {
-    let mut numbers = Vec::from_iter(numbers);
-    rng.shuffle(&mut numbers);
-    numbers
+fn shuffled(numbers: std::ops::Range<u8>) -> BoxedStrategy<Vec<u8>> {
+    Just(Vec::from_iter(numbers)).prop_shuffle().boxed()
 }

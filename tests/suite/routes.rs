@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use fastrand::Rng;
+use proptest::strategy::BoxedStrategy;
 use state_space_search::ErrorKind::*;
 use state_space_search::{
     AStar, BidirectionalDijkstra, CancelToken, Cost, Dijkstra, ErrorKind, Limits, Rank, Result,
@@ -11,70 +11,47 @@ use state_space_search::{
 };
 
 use crate::net::{Edge, Net};
-use crate::{assert_replays, kind, list, property};
+use crate::random::{Case, Costs, Shape, for_all, graphs};
+use crate::{assert_replays, kind};
 
-const SIZE: u32 = 8;
-
-/// A graph with free moves, loops, parallel moves and several starts.
-#[derive(Debug)]
-struct Case {
-    edges: Vec<(u32, u32, u32)>,
-    starts: Vec<u32>,
-    goals: Vec<u32>,
-    max_cost: Option<u32>,
+/// In one of three, costs are so large that many sums overflow.
+fn cases() -> BoxedStrategy<Case> {
+    let costs = [1, 1, u32::MAX / 9].map(|unit| Costs { unit, dearest: 5, bounds: 9 });
+    graphs(5..=8, 22, &[Shape::Any, Shape::Any, Shape::Undirected], &costs)
 }
 
-impl Case {
-    /// In one of three, costs are so large that many sums overflow.
-    fn random(rng: &mut Rng) -> Self {
-        let unit = [1, 1, u32::MAX / 9][rng.usize(..3)];
-        let mut edges =
-            list(rng, 0..22, |rng| (rng.u32(..SIZE), rng.u32(..SIZE), unit * rng.u32(..6)));
-        if rng.u8(..3) == 0 {
-            edges = edges.iter().take(9).flat_map(|&(a, b, n)| [(a, b, n), (b, a, n)]).collect();
+/// The true cost, the start and the names of the moves of each loop-free path to its first goal.
+fn every_path(case: &Case, starts: &[u32], goals: &[u32]) -> Vec<(u64, u32, Vec<u32>)> {
+    let mut found = Vec::new();
+    let starts = (0..case.size).filter(|start| starts.contains(start));
+    let mut stack: Vec<_> = starts.map(|start| (0, vec![start], vec![])).collect();
+    while let Some((cost, states, names)) = stack.pop() {
+        let end = states[states.len() - 1];
+        if goals.contains(&end) {
+            found.push((cost, states[0], names));
+            continue;
         }
-        let starts = list(rng, 1..4, |rng| rng.u32(..SIZE));
-        let goals = list(rng, 1..3, |rng| rng.u32(..SIZE));
-        Self { edges, starts, goals, max_cost: (rng.u8(..3) == 0).then(|| unit * rng.u32(..9)) }
-    }
-
-    fn net(&self) -> Net {
-        Net::of_edges(SIZE, &self.edges).from(self.starts.clone())
-    }
-
-    /// The true cost, the start and the names of the moves of each loop-free path to its first goal.
-    fn every_path(&self, starts: &[u32], goals: &[u32]) -> Vec<(u64, u32, Vec<u32>)> {
-        let mut found = Vec::new();
-        let starts = (0..SIZE).filter(|start| starts.contains(start));
-        let mut stack: Vec<_> = starts.map(|start| (0, vec![start], vec![])).collect();
-        while let Some((cost, states, names)) = stack.pop() {
-            let end = states[states.len() - 1];
-            if goals.contains(&end) {
-                found.push((cost, states[0], names));
-                continue;
-            }
-            for (name, &(from, to, step)) in (0..).zip(&self.edges) {
-                if from == end && !states.contains(&to) {
-                    let (states, names) = ([&states[..], &[to]], [&names[..], &[name]]);
-                    stack.push((cost + u64::from(step), states.concat(), names.concat()));
-                }
+        for (name, &(from, to, step)) in (0..).zip(&case.edges) {
+            if from == end && !states.contains(&to) {
+                let (states, names) = ([&states[..], &[to]], [&names[..], &[name]]);
+                stack.push((cost + u64::from(step), states.concat(), names.concat()));
             }
         }
-        found.sort();
-        found
     }
+    found.sort();
+    found
+}
 
-    fn allows(&self, cost: u64) -> bool {
-        cost <= self.max_cost.unwrap_or(u32::MAX).into()
-    }
+fn allows(case: &Case, cost: u64) -> bool {
+    cost <= case.bound.unwrap_or(u32::MAX).into()
+}
 
-    fn may_overflow(&self) -> bool {
-        self.max_cost.is_none() && self.edges.iter().any(|edge| edge.2 > 5)
-    }
+fn may_overflow(case: &Case) -> bool {
+    case.bound.is_none() && case.edges.iter().any(|edge| edge.2 > 5)
+}
 
-    fn dijkstra<'s>(&self, net: &'s Net) -> Dijkstra<'s, Net> {
-        self.max_cost.into_iter().fold(Dijkstra::new(net), Dijkstra::max_cost)
-    }
+fn dijkstra<'s>(case: &Case, net: &'s Net) -> Dijkstra<'s, Net> {
+    case.bound.into_iter().fold(Dijkstra::new(net), Dijkstra::max_cost)
 }
 
 /// A [`Net`] whose costs are worked out from those of its moves.
@@ -139,10 +116,10 @@ fn paths_come_cheapest_first_and_then_end() {
 
 #[test]
 fn paths_are_those_that_brute_force_finds() {
-    property(1500, Case::random, |case| {
+    for_all(1500, cases(), &|case| {
         let (net, goal) = (case.net(), |state: &u32| case.goals.contains(state));
-        let mut outcomes: Vec<_> = case.dijkstra(&net).paths(goal).collect();
-        assert_eq!(outcomes, case.dijkstra(&net).dense().paths(goal).collect::<Vec<_>>());
+        let mut outcomes: Vec<_> = dijkstra(&case, &net).paths(goal).collect();
+        assert_eq!(outcomes, dijkstra(&case, &net).dense().paths(goal).collect::<Vec<_>>());
         let error = outcomes.pop_if(|last| last.is_err()).and_then(kind);
         let mut found = Vec::new();
         for path in outcomes.into_iter().map(Result::unwrap) {
@@ -152,13 +129,13 @@ fn paths_are_those_that_brute_force_finds() {
         }
         assert!(found.is_sorted_by_key(|path| path.0));
         found.sort();
-        let (wanted, rest): (Vec<_>, Vec<_>) = (case.every_path(&case.starts, &case.goals))
+        let (wanted, rest): (Vec<_>, Vec<_>) = (every_path(&case, &case.starts, &case.goals))
             .into_iter()
-            .partition(|path| case.allows(path.0));
+            .partition(|path| allows(&case, path.0));
         assert_eq!(found, wanted);
         match error {
-            Some(error) => assert!(error == CostOverflow && case.may_overflow()),
-            None => assert!(rest.is_empty() || case.max_cost.is_some()),
+            Some(error) => assert!(error == CostOverflow && may_overflow(&case)),
+            None => assert!(rest.is_empty() || case.bound.is_some()),
         }
     });
 }
@@ -204,25 +181,24 @@ fn the_first_meeting_need_not_be_the_best() {
 
 #[test]
 fn both_ends_find_what_brute_force_does() {
-    property(3000, Case::random, |case| {
-        let (net, target) = (case.net(), case.goals[0]);
+    for_all(3000, cases(), &|case| {
+        let (net, target) = (case.net(), case.target);
         let search = BidirectionalDijkstra::new(&net, reverse(&net));
-        let outcome =
-            case.max_cost.into_iter().fold(search, |it, max| it.max_cost(max)).find(&target);
-        let least = case.every_path(&case.starts, &[target]).first().map(|path| path.0);
+        let outcome = case.bound.into_iter().fold(search, |it, max| it.max_cost(max)).find(&target);
+        let least = every_path(&case, &case.starts, &[target]).first().map(|path| path.0);
         match outcome {
             Ok(Some(path)) => {
                 assert_replays(&net, &path);
                 assert!(case.starts.contains(path.start()) && *path.end() == target);
                 assert_eq!(path.actions().iter().map(|it| it.cost).sum::<u32>(), path.cost());
-                assert_eq!(Some(path.cost().into()), least.filter(|&cost| case.allows(cost)));
+                assert_eq!(Some(path.cost().into()), least.filter(|&cost| allows(&case, cost)));
             }
             Ok(None) => {
-                assert!(least.is_none_or(|cost| case.max_cost.is_some() && !case.allows(cost)));
+                assert!(least.is_none_or(|cost| case.bound.is_some() && !allows(&case, cost)));
             }
             Err(error) => {
-                assert!(error.kind() == CostOverflow && case.may_overflow());
-                assert!(least.is_none_or(|cost| !case.allows(cost)));
+                assert!(error.kind() == CostOverflow && may_overflow(&case));
+                assert!(least.is_none_or(|cost| !allows(&case, cost)));
             }
         }
     });
@@ -230,8 +206,8 @@ fn both_ends_find_what_brute_force_does() {
 
 #[test]
 fn both_ends_answer_whenever_dijkstra_does_with_costs_in_two_parts() {
-    property(3000, Case::random, |case| {
-        let (net, target) = (case.net(), case.goals[0]);
+    for_all(3000, cases(), &|case| {
+        let (net, target) = (case.net(), case.target);
         let price = |n: u32| ((n % 3) as u8, (n % 7 * 40) as u8);
         let (space, reversed) = (Repriced(&net, price), Repriced(reverse(&net), price));
         if let Ok(plain) = Dijkstra::new(&space).find(|&n| n == target) {
@@ -243,8 +219,8 @@ fn both_ends_answer_whenever_dijkstra_does_with_costs_in_two_parts() {
 
 #[test]
 fn rounding_from_the_other_end_does_not_move_max_cost() {
-    property(1500, Case::random, |case| {
-        let (net, target) = (case.net(), case.goals[0]);
+    for_all(1500, cases(), &|case| {
+        let (net, target) = (case.net(), case.target);
         let price = |n: u32| (n % 7) as f32 / 10.0;
         let (space, reversed) = (Repriced(&net, price), Repriced(reverse(&net), price));
         let Some(plain) = Dijkstra::new(&space).find(|&n| n == target).unwrap() else { return };
@@ -279,22 +255,22 @@ fn an_endless_side_does_not_starve_the_other() {
 
 #[test]
 fn landmarks_never_overestimate_and_are_exact_when_every_state_is_one() {
-    property(600, Case::random, |case| {
-        let (net, goal) = (case.net(), case.goals[0]);
-        let is_covered = |state| !case.every_path(&case.starts, &[state]).is_empty();
+    for_all(600, cases(), &|case| {
+        let (net, goal) = (case.net(), case.target);
+        let is_covered = |state| !every_path(&case, &case.starts, &[state]).is_empty();
         for count in [0, 1, 2, 5, usize::MAX] {
-            let landmarks = case.dijkstra(&net).landmarks(count).unwrap();
+            let landmarks = dijkstra(&case, &net).landmarks(count).unwrap();
             let estimate = landmarks.towards(&net, &goal);
-            for state in 0..SIZE {
-                let Some(&(cost, ..)) = case.every_path(&[state], &[goal]).first() else {
+            for state in 0..case.size {
+                let Some(&(cost, ..)) = every_path(&case, &[state], &[goal]).first() else {
                     continue;
                 };
                 assert!(u64::from(estimate(&state)) <= cost, "{count} landmarks, from {state}");
-                if count == usize::MAX && is_covered(state) && case.allows(cost) {
+                if count == usize::MAX && is_covered(state) && allows(&case, cost) {
                     assert_eq!(u64::from(estimate(&state)), cost, "from {state}");
                 }
             }
-            assert_eq!([estimate(&SIZE), landmarks.towards(&net, &u32::MAX)(&goal)], [0, 0]);
+            assert_eq!([estimate(&case.size), landmarks.towards(&net, &u32::MAX)(&goal)], [0, 0]);
             check::consistent(&net, estimate, |&n| n == goal, 100).unwrap();
         }
     });
@@ -302,12 +278,12 @@ fn landmarks_never_overestimate_and_are_exact_when_every_state_is_one() {
 
 #[test]
 fn landmarks_never_overestimate_with_floats() {
-    property(600, Case::random, |case| {
+    for_all(600, cases(), &|case| {
         let net = case.net();
         let space = Repriced(&net, |n| [0.0, 0.1, 0.7, 3e-5, 1e7, f32::MAX / 2.5][n as usize % 6]);
-        let (landmarks, goal) = (Dijkstra::new(&space).landmarks(3).unwrap(), case.goals[0]);
+        let (landmarks, goal) = (Dijkstra::new(&space).landmarks(3).unwrap(), case.target);
         let estimate = landmarks.towards(&space, &goal);
-        for state in 0..SIZE {
+        for state in 0..case.size {
             if let Ok(Some(path)) = Dijkstra::new(&space).starts([state]).find(|&n| n == goal) {
                 assert!(estimate(&state) <= path.cost(), "from {state}");
             }

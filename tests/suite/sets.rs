@@ -2,51 +2,44 @@
 
 use std::collections::HashSet;
 
-use fastrand::Rng;
+use proptest::collection::vec;
+use proptest::prelude::{Strategy, any};
 use state_space_search::puzzles::{Hanoi, Pancakes};
 use state_space_search::visited::{Bloom, Fingerprints, Packed};
 use state_space_search::{Bfs, Dfs, ErrorKind, Key, Limits, Pack, StateSpace, VisitedSet, from_fn};
 
+use crate::kind;
 use crate::net::Net;
+use crate::random::for_all;
 use crate::set_list::{AnySet, SETS, SetFacts};
-use crate::{kind, list, property};
 
 #[test]
 fn each_set_agrees_with_the_standard_one() {
     let net = Net::new(5000, |_| None);
-    let batches = |rng: &mut Rng| list(rng, 0..6, |rng| list(rng, 0..1500, |rng| rng.u32(..5000)));
-    property(
-        20,
-        |rng| (batches(rng), rng.bool()),
-        |(batches, reset_first)| {
-            for (SetFacts { name, .. }, set) in SETS {
-                let mut set = set(&net);
-                for round in 0..2 {
-                    let mut oracle = HashSet::new();
-                    if reset_first || round > 0 {
-                        set.reset(&net).unwrap();
-                    }
-                    for batch in &batches {
-                        let mut is_new = vec![true; batch.len()];
-                        match batch.len() % 2 {
-                            0 => set.insert_batch(&net, batch, &mut is_new).unwrap(),
-                            _ => {
-                                is_new = batch
-                                    .iter()
-                                    .map(|state| set.insert(&net, state).unwrap())
-                                    .collect()
-                            }
-                        }
-                        assert!(
-                            batch.iter().map(|&state| oracle.insert(state)).eq(is_new),
-                            "{name}"
-                        );
-                    }
-                    assert!(8 * set.memory_bytes() >= oracle.len(), "{name}");
+    let inputs = (vec(vec(0..5000_u32, 0..1500), 0..6), any::<bool>());
+    for_all(20, inputs.boxed(), &|(batches, reset_first)| {
+        for (SetFacts { name, .. }, set) in SETS {
+            let mut set = set(&net);
+            for round in 0..2 {
+                let mut oracle = HashSet::new();
+                if reset_first || round > 0 {
+                    set.reset(&net).unwrap();
                 }
+                for batch in &batches {
+                    let mut is_new = vec![true; batch.len()];
+                    match batch.len() % 2 {
+                        0 => set.insert_batch(&net, batch, &mut is_new).unwrap(),
+                        _ => {
+                            is_new =
+                                batch.iter().map(|state| set.insert(&net, state).unwrap()).collect()
+                        }
+                    }
+                    assert!(batch.iter().map(|&state| oracle.insert(state)).eq(is_new), "{name}");
+                }
+                assert!(8 * set.memory_bytes() >= oracle.len(), "{name}");
             }
-        },
-    );
+        }
+    });
 }
 
 struct Keys<K>(Vec<K>, u32);

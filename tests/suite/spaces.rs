@@ -6,6 +6,9 @@ use std::hash::Hash;
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use proptest::array::{uniform4, uniform5};
+use proptest::prelude::{Strategy, any};
+use proptest::sample::{Index, select};
 #[cfg(feature = "disk")]
 use state_space_search::DiskBfs;
 use state_space_search::visited::{BitSet, Packed};
@@ -19,7 +22,7 @@ use state_space_search::{
 use state_space_search::{Cluster, ClusterBfs};
 
 use crate::net::{Net, grid_neighbours};
-use crate::property;
+use crate::random::for_all;
 
 #[derive(Debug, PartialEq)]
 struct Unreadable(u32);
@@ -354,21 +357,19 @@ fn exactly_the_values_in_a_range_have_numbers() {
 
 #[test]
 fn keys_of_every_width_give_their_states_back() {
-    let input = |rng: &mut fastrand::Rng| {
-        let widest = [8, 14, 27][rng.usize(..3)];
-        [(); 5].map(|()| {
-            let (low, bits) = (rng.i64(-1 << 40..1 << 40), rng.u32(widest - 4..widest));
-            low..=low + rng.i64(0..1 << bits)
-        })
-    };
-    property(2000, input, |ranges| {
+    let fields = select(&[8_u32, 14, 27][..]).prop_flat_map(|widest| {
+        let span = (widest - 4..widest).prop_flat_map(|bits| 0..1_i64 << bits);
+        uniform5((-1_i64 << 40..1 << 40, span).prop_map(|(low, span)| low..=low + span))
+    });
+    for_all(2000, (fields, uniform4(uniform5(any::<Index>()))).boxed(), &|(ranges, inside)| {
         let lens = ranges.clone().map(|range| range.count() as u128);
         let product = lens.iter().fold(1_u128, |product, &len| product.saturating_mul(len));
         let field_bits: u32 = lens.iter().map(|len| len.next_power_of_two().ilog2()).sum();
-        let mut rng = fastrand::Rng::with_seed(product as u64);
         let mut states =
             vec![ranges.clone().map(|it| *it.start()), ranges.clone().map(|it| *it.end())];
-        states.extend([(); 4].map(|()| ranges.clone().map(|range| rng.i64(range))));
+        states.extend(inside.map(|point| {
+            std::array::from_fn(|n| ranges[n].start() + point[n].index(lens[n] as usize) as i64)
+        }));
         let space = Points(states).within(ranges);
         assert_eq!(check::pack(&space, 9).is_ok(), product <= 1 << 127);
         assert_eq!(check::unrank(&space, 9).is_ok(), product < (1 << 64) - (1 << 32));

@@ -5,13 +5,15 @@ use std::collections::HashMap;
 use std::fmt::Debug;
 use std::str::FromStr;
 
-use fastrand::Rng;
+use proptest::option;
+use proptest::prelude::{BoxedStrategy, Strategy, any};
 use state_space_search::{
     AStar, Cost, Dijkstra, ErrorKind, IdaStar, Limits, Result, Weighted, from_fn, from_weighted_fn,
 };
 
+use crate::kind;
 use crate::net::parse_edges;
-use crate::{kind, list, property};
+use crate::random::{Costs, Shape, for_all, graphs};
 
 fn space<C: Cost>(
     edges: Vec<(char, char, C)>,
@@ -266,8 +268,14 @@ fn an_overflow_behind_a_bound_is_an_error_and_one_that_is_made_up_for_is_not() {
 
 const LETTERS: [char; 7] = ['s', 'g', 'a', 'b', 'c', 'd', 'e'];
 
-fn random_edges<C>(rng: &mut Rng, cost: impl Fn(&mut Rng) -> C) -> Vec<(char, char, C)> {
-    list(rng, 0..16, |rng| (LETTERS[rng.usize(..7)], LETTERS[rng.usize(..7)], cost(rng)))
+/// Moves between letters, each with one of these costs.
+fn random_edges<C: Copy + Debug + 'static>(costs: Vec<C>) -> BoxedStrategy<Vec<(char, char, C)>> {
+    let indices = Costs { unit: 1, dearest: costs.len() as u32 - 1, bounds: 1 };
+    let edge = move |&(a, b, n): &(u32, u32, u32)| {
+        (LETTERS[a as usize], LETTERS[b as usize], costs[n as usize])
+    };
+    let cases = graphs(7..=7, 16, &[Shape::Any], &[indices]);
+    cases.prop_map(move |case| case.edges.iter().map(&edge).collect()).boxed()
 }
 
 /// The least cost of each state from `start`, by relaxing every edge again and again.
@@ -288,50 +296,42 @@ fn least_costs<C: Cost>(
 
 #[test]
 fn float_bounds_are_exact_on_random_graphs() {
-    let costs = [0.0, 0.1, 0.2, 0.3, 0.7, 1.0, 2_f64.sqrt(), 1e16];
-    property(
-        1000,
-        |rng| random_edges(rng, |rng| costs[rng.usize(..8)]),
-        |edges| {
-            let left = least_costs(edges.iter().map(|&(a, b, cost)| (b, a, cost)), 'g');
-            let estimate = |state: &char| left.get(state).copied().unwrap_or(5.0);
-            let Some(&best) = least_costs(edges.iter().copied(), 's').get(&'g') else { return };
-            assert_eq!(guided(edges.clone(), &estimate, Some(best)), [Ok(Some(best)); 3]);
-            if best > 0.0 {
-                assert_eq!(guided(edges, &estimate, Some(best.next_down())), [Ok(None); 3]);
-            }
-        },
-    );
+    let costs = vec![0.0, 0.1, 0.2, 0.3, 0.7, 1.0, 2_f64.sqrt(), 1e16];
+    for_all(1000, random_edges(costs), &|edges| {
+        let left = least_costs(edges.iter().map(|&(a, b, cost)| (b, a, cost)), 'g');
+        let estimate = |state: &char| left.get(state).copied().unwrap_or(5.0);
+        let Some(&best) = least_costs(edges.iter().copied(), 's').get(&'g') else { return };
+        assert_eq!(guided(edges.clone(), &estimate, Some(best)), [Ok(Some(best)); 3]);
+        if best > 0.0 {
+            assert_eq!(guided(edges, &estimate, Some(best.next_down())), [Ok(None); 3]);
+        }
+    });
 }
 
 /// The oracle adds in a wider type.
 #[test]
 fn pairs_overflow_when_and_only_when_the_answer_may_depend_on_it() {
-    let pair = |rng: &mut Rng| (rng.u8(..3), [0, 1, 100, 150, 200, 255][rng.usize(..6)]);
-    let bound = |rng: &mut Rng| rng.bool().then(|| (rng.u8(..7), rng.u8(..)));
+    let pairs =
+        (0..3_u8).flat_map(|first| [0, 1, 100, 150, 200, 255].map(|second| (first, second)));
+    let inputs = (random_edges(pairs.collect()), option::of((0..7_u8, any::<u8>())), 0..3_u8);
     let (wide, errors) = (|(a, b): (u8, u8)| (u32::from(a), u32::from(b)), Cell::new(0));
-    property(
-        4000,
-        |rng| (random_edges(rng, pair), bound(rng), rng.u8(..3)),
-        |(edges, max, cap)| {
-            let costs = least_costs(edges.iter().map(|&(a, b, cost)| (a, b, wide(cost))), 's');
-            let left = least_costs(edges.iter().map(|&(a, b, cost)| (b, a, cost.0)), 'g');
-            let estimate = |state: &char| (left.get(state).map_or(cap, |&left| left.min(cap)), 0);
-            let best =
-                costs.get(&'g').copied().filter(|&best| max.is_none_or(|max| best <= wide(max)));
-            let may_matter = costs.iter().any(|(state, &(first, second))| {
-                let through = (first + u32::from(estimate(state).0), 255);
-                second > 255 && best.into_iter().chain(max.map(wide)).all(|cost| through < cost)
-            });
-            for answer in guided(edges, &estimate, max) {
-                match answer {
-                    Ok(cost) => assert_eq!(cost.map(wide), best),
-                    Err(kind) => assert!(kind == ErrorKind::CostOverflow && may_matter),
-                }
-                errors.set(errors.get() + u32::from(answer.is_err()));
+    for_all(4000, inputs.boxed(), &|(edges, max, cap)| {
+        let costs = least_costs(edges.iter().map(|&(a, b, cost)| (a, b, wide(cost))), 's');
+        let left = least_costs(edges.iter().map(|&(a, b, cost)| (b, a, cost.0)), 'g');
+        let estimate = |state: &char| (left.get(state).map_or(cap, |&left| left.min(cap)), 0);
+        let best = costs.get(&'g').copied().filter(|&best| max.is_none_or(|max| best <= wide(max)));
+        let may_matter = costs.iter().any(|(state, &(first, second))| {
+            let through = (first + u32::from(estimate(state).0), 255);
+            second > 255 && best.into_iter().chain(max.map(wide)).all(|cost| through < cost)
+        });
+        for answer in guided(edges, &estimate, max) {
+            match answer {
+                Ok(cost) => assert_eq!(cost.map(wide), best),
+                Err(kind) => assert!(kind == ErrorKind::CostOverflow && may_matter),
             }
-        },
-    );
+            errors.set(errors.get() + u32::from(answer.is_err()));
+        }
+    });
     assert!(errors.get() > 300);
 }
 

@@ -5,13 +5,14 @@ use std::cmp::Ordering;
 
 use state_space_search::{Beam, ErrorKind, Limits};
 
-use super::{beam, case};
+use super::{assert_valid, beam, cases, label, reached};
 use crate::net::Net;
-use crate::{assert_replays, kind, property};
+use crate::random::for_all;
+use crate::{assert_replays, kind};
 
 #[test]
 fn a_beam_keeps_the_least_bad_states_of_each_layer() {
-    property(1000, case, |case| {
+    for_all(1000, cases(), &|case| {
         let (net, goal) = (case.net(), case.size - 1);
         for width in [1, 2, 3, 5, usize::MAX] {
             // The same search by sorting. It ends with the depth of the goal, if it met one.
@@ -23,7 +24,7 @@ fn a_beam_keeps_the_least_bad_states_of_each_layer() {
                 for state in layer {
                     if !kept.contains(&state) && !fresh.contains(&state) {
                         fresh.push(state);
-                        least = least.min(case.label(state));
+                        least = least.min(label(&case, state));
                     }
                 }
                 let mut best = fresh.clone();
@@ -38,25 +39,25 @@ fn a_beam_keeps_the_least_bad_states_of_each_layer() {
             }
 
             let (answer, best, _) =
-                beam(&net, width, &|&n| case.label(n), Some(goal), Limits::new());
+                beam(&net, width, &|&n| label(&case, n), Some(goal), Limits::new());
             let best = best.unwrap();
-            case.assert_valid(&best);
+            assert_valid(&case, &best);
             if layer.is_empty() {
                 let expected = if dropped { Err(ErrorKind::Inconclusive) } else { Ok(None) };
                 assert_eq!(
                     answer.as_ref().map_err(|it| it.kind()),
                     expected.as_ref().map_err(|it| *it)
                 );
-                assert_eq!(case.label(*best.end()), least);
+                assert_eq!(label(&case, *best.end()), least);
             }
             let path = answer.ok().flatten();
-            path.iter().for_each(|path| case.assert_valid(path));
+            path.iter().for_each(|path| assert_valid(&case, path));
             let found = path.map(|path| (*path.end(), path.len() as u32));
             assert_eq!(found, layer.contains(&goal).then_some((goal, depth)));
             if !dropped {
                 assert_eq!(
                     found,
-                    case.reached(&case.starts, |_| 1).into_iter().find(|it| it.0 == goal)
+                    reached(&case.unweighted(), &case.starts).into_iter().find(|it| it.0 == goal)
                 );
             }
         }

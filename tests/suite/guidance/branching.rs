@@ -6,27 +6,29 @@ use std::cmp::Reverse;
 use state_space_search::visited::{BitSet, Bloom};
 use state_space_search::{BranchAndBound, ErrorKind, Limits, from_fn};
 
-use super::{Rating, case, chain, maximize};
+use super::{Rating, assert_valid, cases, chain, label, maximize, reached};
+use crate::kind;
 use crate::net::Net;
-use crate::{kind, property};
+use crate::random::for_all;
 
 #[test]
 fn branch_and_bound_finds_the_greatest_score() {
-    property(1000, case, |mut case| {
+    for_all(1000, cases(), &|mut case| {
         for is_acyclic in [false, true] {
             case.edges.retain(|&(a, b, _)| !is_acyclic || a < b);
             let greatest = |starts: &[u32]| {
-                let scores = case.reached(starts, |_| 0).into_iter().map(|it| case.label(it.0));
+                let scores = reached(&case, starts).into_iter().map(|it| label(&case, it.0));
                 scores.fold(f64::MIN, f64::max)
             };
             let slack = |state: u32| f64::from(case.labels[state as usize] % 3);
             let bounds: Vec<_> = (0..case.size).map(|n| greatest(&[n]) + slack(n)).collect();
-            let (bound, score): (Rating, Rating) = (&|&n| bounds[n as usize], &|&n| case.label(n));
+            let (bound, score): (Rating, Rating) =
+                (&|&n| bounds[n as usize], &|&n| label(&case, n));
 
             let net = case.net();
             let (answer, best, _) = maximize(&net, bound, score, Limits::new());
             let path = answer.unwrap();
-            case.assert_valid(&path);
+            assert_valid(&case, &path);
             assert_eq!((score(path.end()), best.as_ref()), (greatest(&case.starts), Some(&path)));
             let search = || BranchAndBound::new(&net, bound);
             assert_eq!(search().visited(BitSet::new()).maximize(score).as_ref(), Ok(&path));

@@ -5,22 +5,23 @@ use state_space_search::{
     CostTable, Dijkstra, ErrorKind, IdaStar, Limits, Rank, Unrank, check, from_weighted_fn,
 };
 
-use super::{case, chain, table};
+use super::{cases, chain, reached, table};
+use crate::kind;
 use crate::net::Net;
-use crate::{kind, property};
+use crate::random::for_all;
 
 #[test]
 fn a_cost_table_holds_the_least_cost_of_each_index() {
-    property(1500, case, |case| {
+    for_all(1500, cases(), &|case| {
         let net = case.net();
         let mut dijkstra = Dijkstra::new(&net);
-        if let Some(max) = case.max_cost {
+        if let Some(max) = case.bound {
             dijkstra = dijkstra.max_cost(max);
         }
         let index: &dyn Fn(&u32) -> usize = &|&state| case.labels[state as usize] as usize;
         let table = dijkstra.cost_table(12, index).unwrap();
-        let mut reached = case.reached(&case.starts, |cost| cost);
-        reached.retain(|&(_, cost)| case.max_cost.is_none_or(|max| cost <= max));
+        let mut reached = reached(&case, &case.starts);
+        reached.retain(|&(_, cost)| case.bound.is_none_or(|max| cost <= max));
         for wanted in 0..14 {
             let costs = reached.iter().filter(|it| index(&it.0) == wanted);
             assert_eq!(table.get(wanted), costs.map(|it| it.1.min(254) as u8).min());
@@ -32,9 +33,9 @@ fn a_cost_table_holds_the_least_cost_of_each_index() {
 
 #[test]
 fn a_cost_table_of_the_reversed_space_is_admissible() {
-    property(500, case, |case| {
+    for_all(500, cases(), &|case| {
         let (net, goals) = (case.net().from(0..case.size), &case.starts);
-        let max_cost = case.max_cost.unwrap_or(u32::MAX);
+        let max_cost = case.bound.unwrap_or(u32::MAX);
         let backward = Dijkstra::new(net.reversed.as_deref().unwrap()).starts(goals.clone());
         let index = |&state: &u32| case.labels[state as usize] as usize;
         let table = table(backward.max_cost(max_cost), 12, &index).unwrap();

@@ -6,67 +6,37 @@ mod cost_tables;
 
 use std::time::Duration;
 
-use fastrand::Rng;
+use proptest::strategy::BoxedStrategy;
 use state_space_search::{
     Beam, Bfs, BranchAndBound, CancelToken, CostTable, Dijkstra, ErrorKind, Limits, Path, Result,
     Stats, try_from_fn,
 };
 
 use crate::net::{Edge, Net};
-use crate::{assert_replays, kind, list};
+use crate::random::{Case, Costs, Shape, graphs};
+use crate::{assert_replays, kind};
 
 type NetPath = Path<u32, Edge>;
 type Rating<'a> = &'a dyn Fn(&u32) -> f64;
 
-/// A graph with free moves, loops, parallel moves and several starts.
-#[derive(Debug)]
-struct Case {
-    size: u32,
-    edges: Vec<(u32, u32, u32)>,
-    starts: Vec<u32>,
-    /// A small number for each state, to serve as its index, its badness or its score.
-    labels: Vec<u32>,
-    max_cost: Option<u32>,
+fn cases() -> BoxedStrategy<Case> {
+    let costs = [1, 3, 130, 400].map(|dearest| Costs { unit: 1, dearest, bounds: 3 * dearest });
+    graphs(1..=24, 60, &[Shape::Any], &costs)
 }
 
-fn case(rng: &mut Rng) -> Case {
-    let (size, dearest) = (rng.u32(1..25), [1, 3, 130, 400][rng.usize(..4)]);
-    let cost = |rng: &mut Rng| if rng.u8(..4) == 0 { 0 } else { rng.u32(..=dearest) };
-    Case {
-        size,
-        edges: list(rng, 0..60, |rng| (rng.u32(..size), rng.u32(..size), cost(rng))),
-        starts: list(rng, 1..4, |rng| rng.u32(..size)),
-        labels: (0..size).map(|_| rng.u32(..12)).collect(),
-        max_cost: rng.bool().then(|| rng.u32(..3 * dearest)),
-    }
+/// Each state that can be reached, and its least cost.
+fn reached(case: &Case, starts: &[u32]) -> Vec<(u32, u32)> {
+    (0..).zip(case.costs_from(starts)).filter_map(|(state, cost)| Some((state, cost?))).collect()
 }
 
-impl Case {
-    fn net(&self) -> Net {
-        Net::of_edges(self.size, &self.edges).from(self.starts.clone())
-    }
+fn label(case: &Case, state: u32) -> f64 {
+    f64::from(case.labels[state as usize]) - 6.0
+}
 
-    /// Each state that can be reached and its least cost, by relaxing every edge again and again.
-    fn reached(&self, starts: &[u32], weigh: fn(u32) -> u32) -> Vec<(u32, u32)> {
-        let mut costs: Vec<_> = (0..self.size).map(|n| starts.contains(&n).then_some(0)).collect();
-        for _ in 0..self.size {
-            for &(a, b, cost) in &self.edges {
-                let through = costs[a as usize].map(|so_far| so_far + weigh(cost));
-                costs[b as usize] = costs[b as usize].into_iter().chain(through).min();
-            }
-        }
-        (0..).zip(costs).filter_map(|(state, cost)| Some((state, cost?))).collect()
-    }
-
-    fn label(&self, state: u32) -> f64 {
-        f64::from(self.labels[state as usize]) - 6.0
-    }
-
-    #[track_caller]
-    fn assert_valid(&self, path: &NetPath) {
-        assert_replays(&self.net(), path);
-        assert!(self.starts.contains(path.start()));
-    }
+#[track_caller]
+fn assert_valid(case: &Case, path: &NetPath) {
+    assert_replays(&case.net(), path);
+    assert!(case.starts.contains(path.start()));
 }
 
 /// The answer, the best so far and the work done.
