@@ -416,6 +416,14 @@ fn max_depth_means_what_it_does_on_one_machine() {
 }
 
 #[test]
+fn the_space_beyond_max_depth_is_left_alone() {
+    // Keys fit only down to depth 5.
+    let tree = Net::new(64, |n| [2 * n, 2 * n + 1]).from([1]);
+    let census = ClusterBfs::new(&tree, member(0, &addresses(1))).max_depth(3).census().unwrap();
+    assert_eq!((census.layers(), census.is_truncated()), (&[1, 2, 4, 8][..], true));
+}
+
+#[test]
 fn every_process_gets_the_same_shortest_path_question_after_question() {
     let net = Net::new(50_021, |n| [(n + 1) % 50_021, n * 7 % 50_021]);
     let goals = [0, 1, 31_337, 50_020, 50_021];

@@ -451,7 +451,11 @@ fn disk() -> Vec<Engine> {
 #[cfg(feature = "cluster")]
 fn cluster() -> Vec<Engine> {
     use state_space_search::{Cluster, ClusterBfs};
-    let cluster = || Cluster::new(0, [std::net::SocketAddr::from(([127, 0, 0, 1], 0))]).threads(3);
+    let cluster = || {
+        Cluster::new(0, [std::net::SocketAddr::from(([127, 0, 0, 1], 0))])
+            .secret([0; 16])
+            .threads(3)
+    };
     let row = Engine::new("ClusterBfs", Best::Moves)
         .find(move |ask| ready!(ask, ClusterBfs::new(ask.net, cluster())).find(ask.is_goal()))
         .census(move |ask| ready!(ask, ClusterBfs::new(ask.net, cluster())).census());

@@ -130,7 +130,7 @@ fn surveys(space: &impl Capable) -> Vec<Question<'_>> {
 
 #[cfg(feature = "cluster")]
 fn cluster() -> Cluster {
-    Cluster::new(0, [std::net::SocketAddr::from(([127, 0, 0, 1], 0))]).threads(2)
+    Cluster::new(0, [std::net::SocketAddr::from(([127, 0, 0, 1], 0))]).secret([0; 16]).threads(2)
 }
 
 #[track_caller]

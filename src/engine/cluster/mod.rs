@@ -131,15 +131,17 @@ impl<S: Pack + Sync, P: FnMut(&Stats)> ClusterBfs<'_, S, P> {
             // No bound is the same whatever the width of `usize`.
             let (cluster, max_depth) = (&self.cluster, self.max_depth);
             let form = [max_depth.wrapping_add(1), size_of::<S::Key>(), goal.is_some().into()];
-            let (signature, question) = match keyed.signature(&self.label, &starts, meter) {
-                Ok(digest) => (
-                    form.into_iter().fold(digest, |digest, number| absorb(digest, number as u128)),
-                    Ok(ClusterQuestion { cluster, keyed, starts, goal, max_depth }),
-                ),
-                // The space may have failed here alone, so the peers are told, as they would be later.
-                Err(error) if error.kind() == ErrorKind::Space => (NO_SIGNATURE, Err(error)),
-                Err(error) => return Err(error),
-            };
+            let (signature, question) =
+                match keyed.signature(&self.label, &starts, max_depth, meter) {
+                    Ok(digest) => (
+                        form.into_iter()
+                            .fold(digest, |digest, number| absorb(digest, number as u128)),
+                        Ok(ClusterQuestion { cluster, keyed, starts, goal, max_depth }),
+                    ),
+                    // The space may have failed here alone, so the peers are told, as they would be later.
+                    Err(error) if error.kind() == ErrorKind::Space => (NO_SIGNATURE, Err(error)),
+                    Err(error) => return Err(error),
+                };
             match handshake::connect(cluster, signature, &mut || meter.poll()) {
                 Ok(channels) => process::run(cluster, channels, question, meter),
                 Err(error) => question.and(Err(error)),

@@ -46,7 +46,7 @@ impl<'a, S: Pack> StoredBfs<'a, S> {
         }
         meter.budget.limit = memory;
         let starts = keyed.starts(starts, meter)?;
-        let signature = keyed.signature(label, &starts, meter)?;
+        let signature = keyed.signature(label, &starts, usize::MAX, meter)?;
 
         let frame_bytes = |keys: usize| keys * size_of::<S::Key>();
         // A new search gives a quarter of its memory to open files.

@@ -1,7 +1,7 @@
 //! Telling one problem from another. docs/disk-format.md defines these numbers, and stored searches
 //! depend on them.
 
-use alloc::collections::BTreeSet;
+use alloc::collections::{BTreeMap, BTreeSet};
 
 use super::digest::absorb;
 use super::keyed::KeyedSpace;
@@ -26,11 +26,13 @@ impl<S: Pack> KeyedSpace<'_, S> {
         Ok(digest)
     }
 
-    /// A digest of the label, the key width, the starts and the moves out of a few states.
+    /// A digest of the label, the key width, the starts and the moves out of a few states that
+    /// are less than `max_depth` deep.
     pub(crate) fn signature(
         &self,
         label: &str,
         starts: &[S::Key],
+        max_depth: usize,
         meter: &mut Meter,
     ) -> Result<u64> {
         let sizes =
@@ -45,15 +47,21 @@ impl<S: Pack> KeyedSpace<'_, S> {
         // Taking states in the order of their hashes leads further from the starts than taking the
         // nearest would, and does not depend on the order of the moves.
         let ranked = |key: S::Key| (absorb(2, key.widen()), key);
-        let mut waiting: BTreeSet<_> = starts.iter().take(SAMPLE).map(|&key| ranked(key)).collect();
+        let mut waiting: BTreeMap<_, _> =
+            starts.iter().take(SAMPLE).map(|&key| (ranked(key), 0)).collect();
         let mut done = BTreeSet::new();
         while done.len() < SAMPLE
-            && let Some((_, key)) = waiting.pop_first()
+            && let Some(((_, key), depth)) = waiting.pop_first()
+            && depth < max_depth
         {
             meter.poll()?;
             done.insert(key);
             let moves = self.moves_digest(key, |next| {
-                if !done.contains(&next) && waiting.insert(ranked(next)) && waiting.len() > SAMPLE {
+                if depth + 1 < max_depth && !done.contains(&next) {
+                    let known = waiting.entry(ranked(next)).or_insert(depth + 1);
+                    *known = (depth + 1).min(*known);
+                }
+                if waiting.len() > SAMPLE {
                     waiting.pop_last();
                 }
             })?;

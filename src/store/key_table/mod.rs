@@ -161,15 +161,6 @@ impl<K: Word> KeyTable<K> {
         self.pages.len() * self.shape.page_lines() * size_of::<Line>() + self.stash.bytes()
     }
 
-    #[cfg(feature = "serde")]
-    #[inline(always)]
-    pub(crate) fn prefetch(&self, key: K) {
-        let (page, line) = self.shape.home(key);
-        if let Some(page) = self.pages.get(page) {
-            prefetch(page.as_ptr().wrapping_add(line));
-        }
-    }
-
     /// Adds `key`, and tells whether it is new.
     #[inline(always)]
     pub(crate) fn insert(&mut self, key: K) -> Result<bool> {
