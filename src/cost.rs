@@ -38,6 +38,12 @@ pub trait Cost: Copy + PartialOrd {
         self >= Self::ZERO
     }
 
+    /// Whether this is above every valid cost. As an estimate it marks a dead end, which is not searched.
+    #[inline]
+    fn is_infinite(self) -> bool {
+        false
+    }
+
     /// A key that orders valid costs exactly as they order themselves, which lets best-first
     /// engines use a radix queue instead of a binary heap.
     ///
@@ -74,8 +80,8 @@ pub trait Cost: Copy + PartialOrd {
         (!rounds || self == Self::ZERO).then_some(self)
     }
 
-    /// This cost times a factor of 1 or more, or else something between the two.
-    #[doc(hidden)]
+    /// This cost times a factor of 1 or more, or else something between the two, for
+    /// [`AStar::weight`](crate::AStar::weight). The default uses only the whole part of the factor.
     fn times(self, factor: f64) -> Self {
         // Only addition is known, so this multiplies by the whole part, a bit at a time.
         let whole = factor as u32;
@@ -143,6 +149,11 @@ macro_rules! float_costs {
                 (0.0..=<$float>::MAX).contains(&self)
             }
 
+            #[inline]
+            fn is_infinite(self) -> bool {
+                self == <$float>::INFINITY
+            }
+
             /// Floats that are not negative order as their bits do, once -0 is made +0.
             #[inline]
             fn radix_key(self) -> Option<u64> {
@@ -186,6 +197,11 @@ impl<A: Cost, B: Cost> Cost for (A, B) {
     #[inline]
     fn is_valid(self) -> bool {
         self.0.is_valid() && self.1.is_valid()
+    }
+
+    #[inline]
+    fn is_infinite(self) -> bool {
+        self.0.is_infinite()
     }
 
     fn overflow_floor(self, other: Self) -> Self {

@@ -1,6 +1,7 @@
 //! What each adaptor changes in its space.
 
 use super::adaptors::{AsUndirected, FilterMoves, WithCosts, Within};
+use super::moves::to_the_end;
 use super::within::{Conversion, Fields};
 use super::{Pack, Rank, StateSpace, Undirected, Unrank, Weighted};
 use crate::cost::Cost;
@@ -32,32 +33,29 @@ where
         self.space.starts()
     }
 
-    #[inline(always)]
-    fn successors(&self, state: &S::State, emit: impl FnMut(S::Action, S::State)) {
-        self.space.successors(state, filtered(state, &self.keep, emit));
+    fn successors(&self, from: &S::State, mut emit: impl FnMut(S::Action, S::State)) {
+        self.space.successors(from, |action, to| {
+            if (self.keep)(from, &action, &to) {
+                emit(action, to);
+            }
+        });
+    }
+
+    fn try_successors(&self, from: &S::State, emit: impl FnMut(S::Action, S::State)) -> Result<()> {
+        self.successors_while(from, to_the_end(emit))
     }
 
     #[inline(always)]
-    fn try_successors(
+    fn successors_while(
         &self,
-        state: &S::State,
-        emit: impl FnMut(S::Action, S::State),
+        from: &S::State,
+        mut emit: impl FnMut(S::Action, S::State) -> bool,
     ) -> Result<()> {
-        self.space.try_successors(state, filtered(state, &self.keep, emit))
-    }
-}
-
-#[inline(always)]
-fn filtered<T, A>(
-    from: &T,
-    keep: &impl Fn(&T, &A, &T) -> bool,
-    mut emit: impl FnMut(A, T),
-) -> impl FnMut(A, T) {
-    #[inline(always)]
-    move |action, to| {
-        if keep(from, &action, &to) {
-            emit(action, to);
-        }
+        self.space.successors_while(
+            from,
+            #[inline(always)]
+            |action, to| !(self.keep)(from, &action, &to) || emit(action, to),
+        )
     }
 }
 

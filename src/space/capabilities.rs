@@ -114,7 +114,9 @@ pub trait Weighted: StateSpace {
     /// An integer, a float, a pair or a [`Cost`] of your own.
     type Cost: Cost;
 
-    /// The cost of the move `action` from `from` to `to`. One that is negative or not finite gives
-    /// [`InvalidCost`](crate::ErrorKind::InvalidCost).
+    /// The cost of the move `action` from `from` to `to`. It must be finite and not negative.
+    ///
+    /// A search gives [`InvalidCost`](crate::ErrorKind::InvalidCost) for a bad cost that it meets. It
+    /// cannot know of one beyond the states that it needs, where a negative cost could hide a cheaper path.
     fn cost(&self, from: &Self::State, action: &Self::Action, to: &Self::State) -> Self::Cost;
 }

@@ -5,7 +5,7 @@ use core::fmt;
 use core::hash::Hash;
 use core::marker::PhantomData;
 
-use super::moves::{Moves, Mutable, Named, Plain, Priced, TryNamed, TryPlain};
+use super::moves::{Moves, Mutable, Named, Plain, Priced, TryNamed, TryPlain, to_the_end};
 use super::{Rank, StateSpace, Undirected, Weighted};
 use crate::cost::Cost;
 use crate::error::{BoxedError, Error, Result};
@@ -14,8 +14,8 @@ use crate::error::{BoxedError, Error, Result};
 ///
 /// What the closure returns cannot borrow from the state. Collect it, or use [`from_moves`].
 ///
-/// **Do not return a `Result`.** It compiles, because a `Result` is an iterator, but an `Err` then
-/// means "no moves" and the search may say that there is no path. Use [`try_from_fn`].
+/// A closure that returns a `Result` gives [`InvalidInput`](crate::ErrorKind::InvalidInput). If it can
+/// fail, use [`try_from_fn`].
 ///
 /// ```
 /// use state_space_search::{Bfs, from_fn};
@@ -36,8 +36,8 @@ where
 
 /// A space whose closure gives each successor with its cost. A move's action is that cost.
 ///
-/// As with [`from_fn`], do not return a `Result`. Use [`try_from_moves`] with the cost as the action,
-/// and then [`weighted`](StateSpace::weighted).
+/// For a closure that can fail, use [`try_from_moves`] with the cost as the action, and
+/// then [`weighted`](StateSpace::weighted).
 ///
 /// ```
 /// use state_space_search::{Dijkstra, from_weighted_fn};
@@ -245,13 +245,18 @@ impl<T: Clone + Eq + Hash, M: Moves<T>, R, const U: bool> StateSpace for FnSpace
 
     #[inline(always)]
     fn successors(&self, state: &T, emit: impl FnMut(M::Action, T)) {
-        if let Err(error) = self.moves.call(state, emit) {
+        if let Err(error) = self.try_successors(state, emit) {
             failure_was_not_forwarded(&error);
         }
     }
 
     #[inline(always)]
     fn try_successors(&self, state: &T, emit: impl FnMut(M::Action, T)) -> Result<()> {
+        self.moves.call(state, to_the_end(emit))
+    }
+
+    #[inline(always)]
+    fn successors_while(&self, state: &T, emit: impl FnMut(M::Action, T) -> bool) -> Result<()> {
         self.moves.call(state, emit)
     }
 }

@@ -39,6 +39,14 @@ macro_rules! forward {
         ) -> Result<()> {
             S::try_successors(&self$(.$field)?, state, emit)
         }
+        #[inline(always)]
+        fn successors_while(
+            &self,
+            state: &S::State,
+            emit: impl FnMut(S::Action, S::State) -> bool,
+        ) -> Result<()> {
+            S::successors_while(&self$(.$field)?, state, emit)
+        }
     };
     (@items Rank ($($field:ident)?)) => {
         fn rank_count(&self) -> u64 {

@@ -1,5 +1,6 @@
 //! The shapes of closure from which a space can be made.
 
+use core::any::type_name;
 use core::cell::RefCell;
 use core::marker::PhantomData;
 
@@ -10,7 +11,8 @@ use crate::error::{BoxedError, Error, Result};
 pub trait Moves<T> {
     type Action: Clone;
     type Cost: Cost;
-    fn call(&self, state: &T, emit: impl FnMut(Self::Action, T)) -> Result<()>;
+    /// It may stop once `emit` has returned false.
+    fn call(&self, state: &T, emit: impl FnMut(Self::Action, T) -> bool) -> Result<()>;
     fn cost(action: &Self::Action) -> Self::Cost;
 }
 
@@ -50,9 +52,12 @@ impl<T, F: Lister<T, List: IntoIterator<Item = T>>> Moves<T> for Plain<F> {
     type Cost = usize;
 
     #[inline(always)]
-    fn call(&self, state: &T, mut emit: impl FnMut((), T)) -> Result<()> {
-        self.0.list(state).into_iter().for_each(|next| emit((), next));
-        Ok(())
+    fn call(&self, state: &T, mut emit: impl FnMut((), T) -> bool) -> Result<()> {
+        each(
+            self.0.list(state),
+            #[inline(always)]
+            |next| emit((), next),
+        )
     }
 
     fn cost((): &()) -> usize {
@@ -68,9 +73,12 @@ impl<T, C: Cost, F: Lister<T, List: IntoIterator<Item = (T, C)>>> Moves<T> for P
     type Cost = C;
 
     #[inline(always)]
-    fn call(&self, state: &T, mut emit: impl FnMut(C, T)) -> Result<()> {
-        self.0.list(state).into_iter().for_each(|(next, cost)| emit(cost, next));
-        Ok(())
+    fn call(&self, state: &T, mut emit: impl FnMut(C, T) -> bool) -> Result<()> {
+        each(
+            self.0.list(state),
+            #[inline(always)]
+            |(next, cost)| emit(cost, next),
+        )
     }
 
     fn cost(action: &C) -> C {
@@ -86,8 +94,8 @@ impl<T, A: Clone, F: Fn(&T, &mut dyn FnMut(A, T))> Moves<T> for Named<F, A> {
     type Cost = usize;
 
     #[inline(always)]
-    fn call(&self, state: &T, mut emit: impl FnMut(A, T)) -> Result<()> {
-        self.0(state, &mut emit);
+    fn call(&self, state: &T, mut emit: impl FnMut(A, T) -> bool) -> Result<()> {
+        self.0(state, &mut |action, next| _ = emit(action, next));
         Ok(())
     }
 
@@ -109,9 +117,12 @@ where
     type Cost = usize;
 
     #[inline(always)]
-    fn call(&self, state: &T, mut emit: impl FnMut((), T)) -> Result<()> {
-        self.0(state).map_err(failure)?.into_iter().for_each(|next| emit((), next));
-        Ok(())
+    fn call(&self, state: &T, mut emit: impl FnMut((), T) -> bool) -> Result<()> {
+        each(
+            self.0(state).map_err(failure)?,
+            #[inline(always)]
+            |next| emit((), next),
+        )
     }
 
     fn cost((): &()) -> usize {
@@ -131,13 +142,47 @@ where
     type Cost = usize;
 
     #[inline(always)]
-    fn call(&self, state: &T, mut emit: impl FnMut(A, T)) -> Result<()> {
-        self.0(state, &mut emit).map_err(failure)
+    fn call(&self, state: &T, mut emit: impl FnMut(A, T) -> bool) -> Result<()> {
+        self.0(state, &mut |action, next| _ = emit(action, next)).map_err(failure)
     }
 
     fn cost(_: &A) -> usize {
         1
     }
+}
+
+/// Emits the items of a list that a user's closure returned.
+#[inline(always)]
+fn each<I: IntoIterator>(list: I, mut emit: impl FnMut(I::Item) -> bool) -> Result<()> {
+    // A `Result` is a list too, in which a failure would pass for a state with no moves. No bound can
+    // rule it out, but the compiler folds this test away.
+    let name = type_name::<I>();
+    if name.starts_with("core::result::Result<") || name.starts_with("&core::result::Result<") {
+        return Err(returned_a_result());
+    }
+    for item in list {
+        if !emit(item) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// An `emit` that never asks to stop.
+#[inline(always)]
+pub(super) fn to_the_end<A, T>(mut emit: impl FnMut(A, T)) -> impl FnMut(A, T) -> bool {
+    move |action, next| {
+        emit(action, next);
+        true
+    }
+}
+
+#[cold]
+fn returned_a_result() -> Error {
+    Error::invalid(
+        "the closure of this space returns a `Result`; make the space with `try_from_fn` or \
+         `try_from_moves` if an `Err` is a failure, or add `.ok()` if it means that there is no move",
+    )
 }
 
 #[cold]

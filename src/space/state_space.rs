@@ -62,8 +62,7 @@ pub trait StateSpace {
     /// There must be finitely many, and the same ones at each call, though their order may vary.
     fn successors(&self, state: &Self::State, emit: impl FnMut(Self::Action, Self::State));
 
-    /// As [`successors`](Self::successors), for a space that can fail. Engines call this one, and
-    /// its error ends the question.
+    /// As [`successors`](Self::successors), for a space that can fail. Its error ends the question.
     ///
     /// Implement it if your space wraps one that can fail, by calling the inner space's.
     #[inline(always)]
@@ -74,6 +73,23 @@ pub trait StateSpace {
     ) -> Result<()> {
         self.successors(state, emit);
         Ok(())
+    }
+
+    /// As [`try_successors`](Self::try_successors), but no more moves are wanted once `emit` has returned
+    /// false. Engines call this one.
+    ///
+    /// Implement it if a state can have so many moves that a limit should not wait for the last.
+    #[inline(always)]
+    fn successors_while(
+        &self,
+        state: &Self::State,
+        mut emit: impl FnMut(Self::Action, Self::State) -> bool,
+    ) -> Result<()> {
+        self.try_successors(
+            state,
+            #[inline(always)]
+            |action, next| _ = emit(action, next),
+        )
     }
 
     /// The same space, in which a move costs `cost(from, action, to)`.
@@ -201,15 +217,17 @@ pub(crate) fn each_move<S: StateSpace, E: From<Error>>(
     mut visit: impl FnMut(S::Action, S::State) -> Result<(), E>,
 ) -> Result<(), E> {
     let mut outcome = Ok(());
-    space.try_successors(
+    space.successors_while(
         state,
         #[inline(always)]
         |action, next| {
+            // A space need not stop when it is told to.
             if outcome.is_ok()
                 && let Err(stop) = visit(action, next)
             {
                 outcome = Err(stop);
             }
+            outcome.is_ok()
         },
     )?;
     outcome
