@@ -1,11 +1,15 @@
 //! What a move can cost.
 
+use core::time::Duration;
+
 /// A number that can be summed along a path.
 ///
-/// It is implemented for every integer type, for `f32` and `f64`, and for pairs, which compare by
-/// their first part and break ties with the second. A type of your own needs only `ZERO` and
-/// `checked_add`, though [`radix_key`](Self::radix_key) makes searches faster and
-/// [`overflow_floor`](Self::overflow_floor) lets more of them survive an overflow:
+/// It is implemented for every integer type, for `f32`, `f64` and [`Duration`], and for pairs, which
+/// compare by their first part and break ties with the second. Another crate's wrapper, such as
+/// `OrderedFloat`, is not a cost: give the number inside it.
+///
+/// A type of your own needs only `ZERO` and `checked_add`, though [`radix_key`](Self::radix_key) makes
+/// searches faster and [`overflow_floor`](Self::overflow_floor) lets more of them survive an overflow:
 ///
 /// ```
 /// use state_space_search::Cost;
@@ -22,7 +26,8 @@
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the cost of a move",
-    note = "use an integer, a float or a pair of them, or implement `Cost` (`ZERO` and `checked_add`)"
+    note = "use an integer, a float, a `Duration` or a pair of them, or implement `Cost` (`ZERO` and `checked_add`)",
+    note = "a float needs no wrapper such as `OrderedFloat`; give the number inside it"
 )]
 pub trait Cost: Copy + PartialOrd {
     /// The cost of a path with no moves.
@@ -185,6 +190,38 @@ macro_rules! float_costs {
     )*};
 }
 float_costs!(f32: 1_000_000.0, f64: 2_147_483_648.0);
+
+impl Cost for Duration {
+    const ZERO: Self = Duration::ZERO;
+
+    #[inline]
+    fn checked_add(self, other: Self) -> Option<Self> {
+        Duration::checked_add(self, other)
+    }
+
+    /// Nanoseconds, which fit for 584 years.
+    #[inline]
+    fn radix_key(self) -> Option<u64> {
+        self.as_nanos().radix_key()
+    }
+
+    #[inline]
+    fn overflow_floor(self, _other: Self) -> Self {
+        Self::MAX
+    }
+
+    #[inline]
+    fn with_rounding_margin(self) -> Option<Self> {
+        Some(self)
+    }
+
+    /// In whole nanoseconds, since `mul_f64` may round up, and panics on an overflow.
+    #[inline]
+    fn times(self, factor: f64) -> Self {
+        let nanos = self.as_nanos().times(factor).min(Self::MAX.as_nanos());
+        Self::new((nanos / 1_000_000_000) as u64, (nanos % 1_000_000_000) as u32)
+    }
+}
 
 impl<A: Cost, B: Cost> Cost for (A, B) {
     const ZERO: Self = (A::ZERO, B::ZERO);

@@ -90,8 +90,8 @@ pub use error::{Error, ErrorKind, Result};
 pub use limits::{CancelToken, Limits};
 pub use space::{
     AsUndirected, FilterMoves, FnSpace, Key, Pack, Rank, StateSpace, Symmetric, Undirected, Unrank,
-    Weighted, WithCosts, Within, from_fn, from_fn_mut, from_moves, from_weighted_fn,
-    from_weighted_fn_mut, try_from_fn, try_from_moves,
+    Weighted, WithCosts, WithRanks, WithSymmetry, Within, from_fn, from_fn_mut, from_moves,
+    from_weighted_fn, from_weighted_fn_mut, try_from_fn, try_from_moves,
 };
 pub use stats::Stats;
 pub use visited::VisitedSet;

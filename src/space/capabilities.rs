@@ -15,7 +15,7 @@ use crate::store::Word;
 #[diagnostic::on_unimplemented(
     message = "the states of `{Self}` have no ranks",
     note = "give the range of each field with `.within((0..width, 0..height))`, or `.within_by(..)` for a struct",
-    note = "or implement `Rank` (`rank_count` and `rank`), or call `.ranked(count, |state| ..)` on a closure space"
+    note = "or implement `Rank` (`rank_count` and `rank`), or call `.ranked(count, |state| ..)`"
 )]
 pub trait Rank: StateSpace {
     /// A number above every rank. Gaps are fine, but each costs memory.
@@ -30,7 +30,8 @@ pub trait Rank: StateSpace {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot turn a rank back into a state",
     note = "give the range of each field with `.within((0..width, 0..height))`, or `.within_by(..)` for a struct",
-    note = "or implement `Unrank` (`unrank`, the inverse of `Rank::rank`)"
+    note = "or implement `Unrank` (`unrank`, the inverse of `Rank::rank`)",
+    note = "`ranked` drops `Unrank`, since it replaces the ranks"
 )]
 pub trait Unrank: Rank {
     /// The state with this rank. Engines pass only the ranks of states that they have reached.
@@ -79,12 +80,13 @@ impl Key for u128 {}
 
 /// Some states are alike for every purpose. Unlocks [`Canonical`](crate::visited::Canonical).
 ///
-/// States with the same canonical form must agree on the canonical forms of their successors and on
-/// being a goal; [`check::symmetric`](crate::check::symmetric) tests that.
+/// States with the same canonical form must agree on the canonical forms of their successors, on what
+/// those moves cost, and on being a goal. [`check::symmetric`](crate::check::symmetric) tests the
+/// successors, and [`check::symmetric_goal`](crate::check::symmetric_goal) the goal.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` declares no symmetry",
-    note = "implement `Symmetric` (`canonical`, which picks one state of each class)",
-    note = "`weighted` and `filter_moves` drop `Symmetric`, since their closures may tell alike states apart"
+    note = "call `.symmetric(|state| ..)` with a closure that picks one state of each class, or implement `Symmetric` (`canonical`)",
+    note = "`weighted` and `filter_moves` drop `Symmetric`, since their closures may tell alike states apart; call `.symmetric(..)` after them"
 )]
 pub trait Symmetric: StateSpace {
     /// The one state that stands for all those like `state`.
@@ -98,7 +100,7 @@ pub trait Symmetric: StateSpace {
 /// A false claim can give wrong answers; [`check::undirected`](crate::check::undirected) tests it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not known to be undirected",
-    note = "if every move can be undone by one move, write `impl Undirected for .. {{}}`, or call `.undirected()` on a closure space or an adaptor",
+    note = "if every move can be undone by one move, call `.undirected()`, or write `impl Undirected for .. {{}}`",
     note = "`filter_moves` drops `Undirected`, since it may close a move in one direction only",
     note = "if not, `BidirectionalBfs::directed` takes a second space with the moves turned round"
 )]
@@ -111,7 +113,7 @@ pub trait Undirected: StateSpace {}
     note = "call `.weighted(|from, action, to| cost)`, implement `Weighted` (`Cost` and `cost`), or make the space with `from_weighted_fn`"
 )]
 pub trait Weighted: StateSpace {
-    /// An integer, a float, a pair or a [`Cost`] of your own.
+    /// An integer, a float, a `Duration`, a pair or a [`Cost`] of your own.
     type Cost: Cost;
 
     /// The cost of the move `action` from `from` to `to`. It must be finite and not negative.

@@ -1,12 +1,13 @@
 //! Spaces made from a start and a closure.
 
+use core::any::type_name;
 use core::cell::RefCell;
 use core::fmt;
 use core::hash::Hash;
 use core::marker::PhantomData;
 
-use super::moves::{Moves, Mutable, Named, Plain, Priced, TryNamed, TryPlain, to_the_end};
-use super::{Rank, StateSpace, Undirected, Weighted};
+use super::state_space::to_the_end;
+use super::{StateSpace, Weighted};
 use crate::cost::Cost;
 use crate::error::{BoxedError, Error, Result};
 
@@ -15,7 +16,7 @@ use crate::error::{BoxedError, Error, Result};
 /// What the closure returns cannot borrow from the state. Collect it, or use [`from_moves`].
 ///
 /// A closure that returns a `Result` gives [`InvalidInput`](crate::ErrorKind::InvalidInput). If it can
-/// fail, use [`try_from_fn`].
+/// fail, use [`try_from_fn`]. If an `Err` means that there is no move, add `.ok()`.
 ///
 /// ```
 /// use state_space_search::{Bfs, from_fn};
@@ -31,13 +32,13 @@ where
     F: Fn(&T) -> I,
     I: IntoIterator<Item = T>,
 {
-    FnSpace::new(start, Plain(successors))
+    FnSpace { start, moves: Plain(successors) }
 }
 
 /// A space whose closure gives each successor with its cost. A move's action is that cost.
 ///
-/// For a closure that can fail, use [`try_from_moves`] with the cost as the action, and
-/// then [`weighted`](StateSpace::weighted).
+/// A closure that returns a `Result` is refused, as by [`from_fn`]. If it can fail, use
+/// [`try_from_moves`] with the cost as the action, and then [`weighted`](StateSpace::weighted).
 ///
 /// ```
 /// use state_space_search::{Dijkstra, from_weighted_fn};
@@ -54,7 +55,7 @@ where
     F: Fn(&T) -> I,
     I: IntoIterator<Item = (T, C)>,
 {
-    FnSpace::new(start, Priced(successors, PhantomData))
+    FnSpace { start, moves: Priced(successors, PhantomData) }
 }
 
 /// A space whose closure calls `emit(action, next)` for each move. Each costs `1_usize`.
@@ -78,7 +79,7 @@ where
     A: Clone,
     F: Fn(&T, &mut dyn FnMut(A, T)),
 {
-    FnSpace::new(start, Named(moves, PhantomData))
+    FnSpace { start, moves: Named(moves, PhantomData) }
 }
 
 /// As [`from_fn`], for a closure that changes what it captures, such as a cache or a counter. The
@@ -104,7 +105,7 @@ where
     F: FnMut(&T) -> I,
     I: IntoIterator<Item = T>,
 {
-    FnSpace::new(start, Plain(Mutable(RefCell::new(successors))))
+    FnSpace { start, moves: Plain(Mutable(RefCell::new(successors))) }
 }
 
 /// As [`from_weighted_fn`], for a closure that changes what it captures. See [`from_fn_mut`].
@@ -129,7 +130,7 @@ where
     F: FnMut(&T) -> I,
     I: IntoIterator<Item = (T, C)>,
 {
-    FnSpace::new(start, Priced(Mutable(RefCell::new(successors)), PhantomData))
+    FnSpace { start, moves: Priced(Mutable(RefCell::new(successors)), PhantomData) }
 }
 
 /// As [`from_fn`], for a closure that can fail.
@@ -156,14 +157,14 @@ where
 /// The space's plain [`successors`](StateSpace::successors), which no engine calls, panics on a
 /// failure. A space that wraps this one must forward
 /// [`try_successors`](StateSpace::try_successors), as the adaptors do.
-pub fn try_from_fn<T, F, I, E>(start: T, successors: F) -> FnSpace<T, TryPlain<F>>
+pub fn try_from_fn<T, F, I, E>(start: T, successors: F) -> FnSpace<T, Plain<Fallible<F>>>
 where
     T: Clone + Eq + Hash,
     F: Fn(&T) -> Result<I, E>,
     I: IntoIterator<Item = T>,
     E: Into<BoxedError>,
 {
-    FnSpace::new(start, TryPlain(successors))
+    FnSpace { start, moves: Plain(Fallible(successors)) }
 }
 
 /// As [`from_moves`], for a closure that can fail. See [`try_from_fn`] for what a failure does.
@@ -181,61 +182,35 @@ where
 /// });
 /// assert_eq!(Bfs::new(&rooms).census().unwrap_err().kind(), ErrorKind::Space);
 /// ```
-pub fn try_from_moves<T, A, F, E>(start: T, moves: F) -> FnSpace<T, TryNamed<F, A>>
+pub fn try_from_moves<T, A, F, E>(start: T, moves: F) -> FnSpace<T, Named<F, A>>
 where
     T: Clone + Eq + Hash,
     A: Clone,
     F: Fn(&T, &mut dyn FnMut(A, T)) -> Result<(), E>,
     E: Into<BoxedError>,
 {
-    FnSpace::new(start, TryNamed(moves, PhantomData))
+    FnSpace { start, moves: Named(moves, PhantomData) }
 }
 
 /// The space that [`from_fn`] and the other functions of a start and a closure make.
 ///
 /// Its type holds a closure and cannot be written out. Return it from a function as
 /// `impl StateSpace<State = .., Action = ..>` or `impl Weighted<State = .., Action = .., Cost = ..>`.
-/// Its parameters after `T` are not part of the API.
+/// Its second parameter is not part of the API.
 #[derive(Clone, Copy)]
 #[must_use]
-pub struct FnSpace<T, M, R = (), const UNDIRECTED: bool = false> {
+pub struct FnSpace<T, M> {
     start: T,
     moves: M,
-    ranks: R,
 }
 
-impl<T, M> FnSpace<T, M> {
-    fn new(start: T, moves: M) -> Self {
-        let ranks = ();
-        Self { start, moves, ranks }
-    }
-}
-
-impl<T, M, R, const UNDIRECTED: bool> FnSpace<T, M, R, UNDIRECTED> {
-    /// Declares that every move can be undone by one move. See [`Undirected`].
-    pub fn undirected(self) -> FnSpace<T, M, R, true> {
-        let Self { start, moves, ranks } = self;
-        FnSpace { start, moves, ranks }
-    }
-
-    /// Gives each state a distinct number below `count`. See [`Rank`].
-    pub fn ranked<F>(self, count: u64, rank: F) -> FnSpace<T, M, (u64, F), UNDIRECTED>
-    where
-        F: Fn(&T) -> u64,
-    {
-        let Self { start, moves, .. } = self;
-        let ranks = (count, rank);
-        FnSpace { start, moves, ranks }
-    }
-}
-
-impl<T: fmt::Debug, M, R, const U: bool> fmt::Debug for FnSpace<T, M, R, U> {
+impl<T: fmt::Debug, M> fmt::Debug for FnSpace<T, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("FnSpace").field("start", &self.start).finish_non_exhaustive()
     }
 }
 
-impl<T: Clone + Eq + Hash, M: Moves<T>, R, const U: bool> StateSpace for FnSpace<T, M, R, U> {
+impl<T: Clone + Eq + Hash, M: Moves<T>> StateSpace for FnSpace<T, M> {
     type State = T;
     type Action = M::Action;
 
@@ -270,7 +245,7 @@ fn failure_was_not_forwarded(error: &Error) -> ! {
     )
 }
 
-impl<T: Clone + Eq + Hash, M: Moves<T>, R, const U: bool> Weighted for FnSpace<T, M, R, U> {
+impl<T: Clone + Eq + Hash, M: Moves<T>> Weighted for FnSpace<T, M> {
     type Cost = M::Cost;
 
     #[inline]
@@ -279,20 +254,166 @@ impl<T: Clone + Eq + Hash, M: Moves<T>, R, const U: bool> Weighted for FnSpace<T
     }
 }
 
-impl<T: Clone + Eq + Hash, M: Moves<T>, R> Undirected for FnSpace<T, M, R, true> {}
+/// A closure of any shape, as a source of moves.
+pub trait Moves<T> {
+    type Action: Clone;
+    type Cost: Cost;
+    /// It may stop once `emit` has returned false.
+    fn call(&self, state: &T, emit: impl FnMut(Self::Action, T) -> bool) -> Result<()>;
+    fn cost(action: &Self::Action) -> Self::Cost;
+}
 
-impl<T, M, F, const U: bool> Rank for FnSpace<T, M, (u64, F), U>
-where
-    T: Clone + Eq + Hash,
-    M: Moves<T>,
-    F: Fn(&T) -> u64,
-{
-    fn rank_count(&self) -> u64 {
-        self.ranks.0
+/// A closure that returns a list: an `Fn`, a [`Mutable`] or a [`Fallible`].
+pub trait Lister<T> {
+    type List;
+    fn list(&self, state: &T) -> Result<Self::List>;
+}
+
+impl<T, I, F: Fn(&T) -> I> Lister<T> for F {
+    type List = I;
+
+    #[inline(always)]
+    fn list(&self, state: &T) -> Result<I> {
+        Ok(self(state))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Mutable<F>(RefCell<F>);
+
+impl<T, I, F: FnMut(&T) -> I> Lister<T> for Mutable<F> {
+    type List = I;
+
+    /// The borrow ends before any move is emitted, so `emit` may expand another state.
+    #[inline(always)]
+    fn list(&self, state: &T) -> Result<I> {
+        Ok(self.0.borrow_mut()(state))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Fallible<F>(F);
+
+impl<T, I, E: Into<BoxedError>, F: Fn(&T) -> Result<I, E>> Lister<T> for Fallible<F> {
+    type List = I;
+
+    #[inline(always)]
+    fn list(&self, state: &T) -> Result<I> {
+        self.0(state).map_err(failure)
+    }
+}
+
+/// Emits the items of the list that a user's closure returns.
+#[inline(always)]
+fn each<T, F: Lister<T, List: IntoIterator<Item = I>>, I>(
+    lister: &F,
+    state: &T,
+    mut emit: impl FnMut(I) -> bool,
+) -> Result<()> {
+    // A `Result` is a list too, in which a failure would pass for a state with no moves. No bound can
+    // rule it out, but the compiler folds this test away.
+    let name = type_name::<F::List>();
+    if name.starts_with("core::result::Result<") || name.starts_with("&core::result::Result<") {
+        return Err(returned_a_result());
+    }
+    for item in lister.list(state)? {
+        if !emit(item) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// A closure that lists states.
+#[derive(Clone, Copy, Debug)]
+pub struct Plain<F>(F);
+
+impl<T, F: Lister<T, List: IntoIterator<Item = T>>> Moves<T> for Plain<F> {
+    type Action = ();
+    type Cost = usize;
+
+    #[inline(always)]
+    fn call(&self, state: &T, mut emit: impl FnMut((), T) -> bool) -> Result<()> {
+        each(
+            &self.0,
+            state,
+            #[inline(always)]
+            |next| emit((), next),
+        )
     }
 
-    #[inline]
-    fn rank(&self, state: &T) -> u64 {
-        self.ranks.1(state)
+    fn cost((): &()) -> usize {
+        1
     }
+}
+
+/// A closure that lists states with their costs.
+#[derive(Clone, Copy, Debug)]
+pub struct Priced<F, C>(F, PhantomData<fn() -> C>);
+
+impl<T, C: Cost, F: Lister<T, List: IntoIterator<Item = (T, C)>>> Moves<T> for Priced<F, C> {
+    type Action = C;
+    type Cost = C;
+
+    #[inline(always)]
+    fn call(&self, state: &T, mut emit: impl FnMut(C, T) -> bool) -> Result<()> {
+        each(
+            &self.0,
+            state,
+            #[inline(always)]
+            |(next, cost)| emit(cost, next),
+        )
+    }
+
+    fn cost(action: &C) -> C {
+        *action
+    }
+}
+
+/// A closure that emits its moves, and returns an [`Outcome`].
+#[derive(Clone, Copy, Debug)]
+pub struct Named<F, A>(F, PhantomData<fn() -> A>);
+
+impl<T, A: Clone, O: Outcome, F: Fn(&T, &mut dyn FnMut(A, T)) -> O> Moves<T> for Named<F, A> {
+    type Action = A;
+    type Cost = usize;
+
+    #[inline(always)]
+    fn call(&self, state: &T, mut emit: impl FnMut(A, T) -> bool) -> Result<()> {
+        self.0(state, &mut |action, next| _ = emit(action, next)).into_result()
+    }
+
+    fn cost(_: &A) -> usize {
+        1
+    }
+}
+
+/// Nothing, or a `Result` of nothing.
+pub trait Outcome: Sized {
+    #[inline(always)]
+    fn into_result(self) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Outcome for () {}
+
+impl<E: Into<BoxedError>> Outcome for Result<(), E> {
+    #[inline(always)]
+    fn into_result(self) -> Result<()> {
+        self.map_err(failure)
+    }
+}
+
+#[cold]
+fn returned_a_result() -> Error {
+    Error::invalid(
+        "the closure of this space returns a `Result`; make the space with `try_from_fn` or \
+         `try_from_moves` if an `Err` is a failure, or add `.ok()` if it means that there is no move",
+    )
+}
+
+#[cold]
+fn failure(error: impl Into<BoxedError>) -> Error {
+    Error::space(error.into())
 }

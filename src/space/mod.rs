@@ -1,16 +1,14 @@
 //! The traits that a user implements, spaces made from closures, and adaptors.
 
-mod adapted;
 mod adaptors;
 mod capabilities;
 mod closures;
 pub(crate) mod contract;
-mod forward;
-mod moves;
+mod fields;
 mod state_space;
 mod within;
 
-pub use adaptors::{AsUndirected, FilterMoves, WithCosts, Within};
+pub use adaptors::{AsUndirected, FilterMoves, WithCosts, WithRanks, WithSymmetry};
 pub use capabilities::{Key, Pack, Rank, Symmetric, Undirected, Unrank, Weighted};
 pub use closures::{
     FnSpace, from_fn, from_fn_mut, from_moves, from_weighted_fn, from_weighted_fn_mut, try_from_fn,
@@ -18,3 +16,4 @@ pub use closures::{
 };
 pub use state_space::StateSpace;
 pub(crate) use state_space::each_move;
+pub use within::Within;

@@ -2,8 +2,9 @@
 
 use core::hash::Hash;
 
-use super::adaptors::{FilterMoves, WithCosts, Within};
-use super::within::{Fields, Itself, Numbering, Ranges};
+use super::fields::{Fields, Ranges};
+use super::within::Itself;
+use super::{AsUndirected, FilterMoves, WithCosts, WithRanks, WithSymmetry, Within};
 use crate::cost::Cost;
 use crate::error::{Error, Result};
 
@@ -117,7 +118,7 @@ pub trait StateSpace {
     ///
     /// It keeps every trait but [`Symmetric`](crate::Symmetric) and
     /// [`Undirected`](crate::Undirected). If every move that is left can be undone, say so with
-    /// [`undirected`](FilterMoves::undirected).
+    /// [`undirected`](Self::undirected).
     ///
     /// ```
     /// use state_space_search::{Bfs, StateSpace, from_fn};
@@ -132,6 +133,66 @@ pub trait StateSpace {
         F: Fn(&Self::State, &Self::Action, &Self::State) -> bool,
     {
         FilterMoves { space: self, keep }
+    }
+
+    /// Gives each state a distinct number below `count`, which gives the space [`Rank`](crate::Rank).
+    ///
+    /// It keeps every other trait but [`Unrank`](crate::Unrank), which would undo the old ranks.
+    /// [`within`](Self::within) is safer where it fits, since it cannot give two states one rank.
+    ///
+    /// ```
+    /// use state_space_search::{Bfs, from_fn, visited::BitSet};
+    ///
+    /// let evens = from_fn(0_u64, |&n| [(n + 6) % 100]).ranked(50, |&n| n / 2);
+    /// assert_eq!(Bfs::new(&evens).visited(BitSet::new()).census()?.total(), 50);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    fn ranked<F>(self, count: u64, rank: F) -> WithRanks<Self, F>
+    where
+        Self: Sized,
+        F: Fn(&Self::State) -> u64,
+    {
+        WithRanks { space: self, count, rank }
+    }
+
+    /// Declares that states with the same `canonical` form are alike, which gives the space
+    /// [`Symmetric`](crate::Symmetric). It keeps its other traits.
+    ///
+    /// Call it after [`weighted`](Self::weighted) and [`filter_moves`](Self::filter_moves), which drop
+    /// the claim.
+    ///
+    /// ```
+    /// use state_space_search::visited::{Canonical, Hashed};
+    /// use state_space_search::{Bfs, from_fn};
+    ///
+    /// let dice = from_fn((1, 1), |&(a, b)| [(a % 6 + 1, b), (a, b % 6 + 1)])
+    ///     .symmetric(|&(a, b): &(u8, u8)| (a.min(b), a.max(b)));
+    /// assert_eq!(Bfs::new(&dice).visited(Canonical::new(Hashed::new())).census()?.total(), 21);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    fn symmetric<F>(self, canonical: F) -> WithSymmetry<Self, F>
+    where
+        Self: Sized,
+        F: Fn(&Self::State) -> Self::State,
+    {
+        WithSymmetry { space: self, canonical }
+    }
+
+    /// Declares that every move can be undone by one move, which gives the space
+    /// [`Undirected`](crate::Undirected). It adds no moves, and keeps the other traits.
+    ///
+    /// ```
+    /// use state_space_search::{BidirectionalBfs, from_fn};
+    ///
+    /// let line = from_fn(0, |&n| [n - 1, n + 1]).undirected();
+    /// assert_eq!(BidirectionalBfs::new(&line).find(&-7)?.unwrap().len(), 7);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    fn undirected(self) -> AsUndirected<Self>
+    where
+        Self: Sized,
+    {
+        AsUndirected { space: self }
     }
 
     /// Declares the range of each field of a state, which gives the space [`Rank`](crate::Rank),
@@ -167,7 +228,7 @@ pub trait StateSpace {
         Self::State: Fields,
         R: Ranges<Self::State>,
     {
-        Within { space: self, numbering: Numbering::new(ranges.layout(), Itself) }
+        Within::new(self, ranges.layout(), Itself)
     }
 
     /// As [`within`](Self::within), for a state of another type, such as a struct. `to_fields` takes
@@ -205,7 +266,7 @@ pub trait StateSpace {
         To: Fn(&Self::State) -> F,
         From: Fn(F) -> Self::State,
     {
-        Within { space: self, numbering: Numbering::new(ranges.layout(), (to_fields, from_fields)) }
+        Within::new(self, ranges.layout(), (to_fields, from_fields))
     }
 }
 
@@ -231,4 +292,13 @@ pub(crate) fn each_move<S: StateSpace, E: From<Error>>(
         },
     )?;
     outcome
+}
+
+/// An `emit` that never asks to stop.
+#[inline(always)]
+pub(super) fn to_the_end<A, T>(mut emit: impl FnMut(A, T)) -> impl FnMut(A, T) -> bool {
+    move |action, next| {
+        emit(action, next);
+        true
+    }
 }

@@ -1,10 +1,13 @@
-//! Ranks and keys as sums of digits times weights, with the first field the most significant.
+//! Ranks and keys made from the ranges of a state's fields.
+//!
+//! Both are sums of digits times weights, with the first field the most significant.
 //!
 //! A rank is a mixed-radix number. A key is a row of bit fields, which come apart without division,
 //! unless only the mixed-radix number fits.
 
-use super::fault::Fault;
+use super::contract::Fault;
 use super::fields::{Fields, Place};
+use super::{Pack, Rank, StateSpace, Unrank};
 
 /// The top bit of a key is left for faults.
 const MAX_KEY_BITS: u32 = 127;
@@ -116,35 +119,64 @@ fn weigh(each_place: EachPlace) -> Totals {
     Totals { ranks: ranks.ok_or(Fault::TooManyRanks), key_bits: Ok(key_bits), key_form }
 }
 
-/// The ranks and keys of states whose fields are `F`.
+/// The space that [`within`](crate::StateSpace::within) and
+/// [`within_by`](crate::StateSpace::within_by) make.
+///
+/// `F` is the type of the fields, so `within` gives a type such as `Within<Maze, (u16, u16)>`. The
+/// last parameter is not part of the API.
 #[derive(Clone, Copy)]
-pub(crate) struct Numbering<F: Fields, C> {
+#[must_use]
+pub struct Within<S, F: Fields, C = Itself> {
+    pub(super) space: S,
     layout: F::Layout,
     totals: Totals,
     conversion: C,
 }
 
-impl<F: Fields, C> Numbering<F, C> {
-    pub(crate) fn new(mut layout: F::Layout, conversion: C) -> Self {
+impl<S: StateSpace, F: Fields, C: Conversion<S::State, F>> Within<S, F, C> {
+    pub(super) fn new(space: S, mut layout: F::Layout, conversion: C) -> Self {
         let totals = weigh(&mut |visit| F::each_place(&mut layout, visit));
-        Self { layout, totals, conversion }
+        Self { space, layout, totals, conversion }
     }
 
-    pub(crate) fn rank_count(&self) -> u64 {
+    /// Small fields need no more bits than they have, so only one form is compiled for them.
+    #[inline(always)]
+    fn key_form(&self) -> KeyForm {
+        if size_of::<F>() < 8 { KeyForm::Narrow } else { self.totals.key_form }
+    }
+
+    /// Gives `add` each digit of `state`, which must be below the `len` of its place.
+    #[inline(always)]
+    fn each_digit(
+        &self,
+        state: &S::State,
+        len: impl Fn(&Place) -> u128,
+        mut add: impl FnMut(&Place, u128),
+    ) -> Result<(), Fault> {
+        let (fields, mut field) = (self.conversion.fields(state), 0);
+        let in_range = fields.each_digit(&self.layout, &mut |place, digit| {
+            (digit < len(place)).then(|| {
+                add(place, digit);
+                field += 1;
+            })
+        });
+        match in_range {
+            None => Err(Fault::OutOfRange(field)),
+            Some(()) if self.conversion.gives_back(fields, state) => Ok(()),
+            Some(()) => Err(Fault::NotGivenBack),
+        }
+    }
+}
+
+impl<S: StateSpace, F: Fields, C: Conversion<S::State, F>> Rank for Within<S, F, C> {
+    fn rank_count(&self) -> u64 {
         self.totals.ranks.unwrap_or_else(Fault::as_rank)
     }
 
-    pub(crate) fn key_bits(&self) -> u32 {
-        self.totals.key_bits.unwrap_or_else(Fault::as_bits)
-    }
-
-    /// A fault of the ranges themselves shows here as a field out of range, which keeps the hot path
-    /// short. Every search asks [`rank_count`](Self::rank_count) first, and so reports the real one.
+    // A fault of the ranges themselves shows here as a field out of range, which keeps the hot path
+    // short. Every search asks `rank_count` first, and so reports the real one.
     #[inline(always)]
-    pub(crate) fn rank<T>(&self, state: &T) -> u64
-    where
-        C: Conversion<T, F>,
-    {
+    fn rank(&self, state: &S::State) -> u64 {
         let mut rank = 0;
         let outcome = self.each_digit(
             state,
@@ -156,12 +188,28 @@ impl<F: Fields, C> Numbering<F, C> {
             Err(fault) => fault.as_rank(),
         }
     }
+}
+
+impl<S: StateSpace, F: Fields, C: Conversion<S::State, F>> Unrank for Within<S, F, C> {
+    #[inline(always)]
+    fn unrank(&self, mut rank: u64) -> S::State {
+        let mut fields_left = F::COUNT;
+        self.conversion.state(F::from_digits(&self.layout, &mut |place| {
+            fields_left -= 1;
+            // The last weight is 1, which the compiler cannot know.
+            let weight = if fields_left == 0 { 1 } else { place.rank_weight.max(1) };
+            let digit = rank / weight;
+            rank %= weight;
+            digit.into()
+        }))
+    }
+}
+
+impl<S: StateSpace, F: Fields, C: Conversion<S::State, F>> Pack for Within<S, F, C> {
+    type Key = u128;
 
     #[inline(always)]
-    pub(crate) fn pack<T>(&self, state: &T) -> u128
-    where
-        C: Conversion<T, F>,
-    {
+    fn pack(&self, state: &S::State) -> u128 {
         let key = if self.key_form() == KeyForm::Narrow {
             let mut key = 0;
             let add = |place: &Place, digit| key += digit as u64 * place.key_weight as u64;
@@ -178,26 +226,7 @@ impl<F: Fields, C> Numbering<F, C> {
     }
 
     #[inline(always)]
-    pub(crate) fn unrank<T>(&self, mut rank: u64) -> T
-    where
-        C: Conversion<T, F>,
-    {
-        let mut fields_left = F::COUNT;
-        self.conversion.state(F::from_digits(&self.layout, &mut |place| {
-            fields_left -= 1;
-            // The last weight is 1, which the compiler cannot know.
-            let weight = if fields_left == 0 { 1 } else { place.rank_weight.max(1) };
-            let digit = rank / weight;
-            rank %= weight;
-            digit.into()
-        }))
-    }
-
-    #[inline(always)]
-    pub(crate) fn unpack<T>(&self, mut key: u128) -> T
-    where
-        C: Conversion<T, F>,
-    {
+    fn unpack(&self, mut key: u128) -> S::State {
         self.conversion.state(match self.key_form() {
             KeyForm::Narrow => F::from_digits(&self.layout, &mut |place| {
                 (key as u64 >> place.shift & place.mask as u64).into()
@@ -213,34 +242,7 @@ impl<F: Fields, C> Numbering<F, C> {
         })
     }
 
-    /// Small fields need no more bits than they have, so only one form is compiled for them.
-    #[inline(always)]
-    fn key_form(&self) -> KeyForm {
-        if size_of::<F>() < 8 { KeyForm::Narrow } else { self.totals.key_form }
-    }
-
-    /// Gives `add` each digit of `state`, which must be below the `len` of its place.
-    #[inline(always)]
-    fn each_digit<T>(
-        &self,
-        state: &T,
-        len: impl Fn(&Place) -> u128,
-        mut add: impl FnMut(&Place, u128),
-    ) -> Result<(), Fault>
-    where
-        C: Conversion<T, F>,
-    {
-        let (fields, mut field) = (self.conversion.fields(state), 0);
-        let in_range = fields.each_digit(&self.layout, &mut |place, digit| {
-            (digit < len(place)).then(|| {
-                add(place, digit);
-                field += 1;
-            })
-        });
-        match in_range {
-            None => Err(Fault::OutOfRange(field)),
-            Some(()) if self.conversion.gives_back(fields, state) => Ok(()),
-            Some(()) => Err(Fault::NotGivenBack),
-        }
+    fn key_bits(&self) -> u32 {
+        self.totals.key_bits.unwrap_or_else(Fault::as_bits)
     }
 }

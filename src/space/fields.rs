@@ -1,4 +1,7 @@
-//! Reading a value as a row of digits, one for each integer, `bool` or `char` in it.
+//! Reading a value as a row of digits, one for each integer, `bool` or `char` in it, and the ranges
+//! that can be given for them.
+
+use core::ops::{Range, RangeFull, RangeInclusive};
 
 /// How many values one field has, and its weight in a rank and in a key.
 #[derive(Clone, Copy, Debug, Default)]
@@ -62,7 +65,7 @@ impl Scalar for bool {
 }
 
 /// The code points that are no `char`, and so take no step.
-const SURROGATES: core::ops::Range<u32> = 0xd800..0xe000;
+const SURROGATES: Range<u32> = 0xd800..0xe000;
 
 #[inline(always)]
 fn char_index(c: char) -> u32 {
@@ -162,23 +165,69 @@ impl<T: Fields, const N: usize> Fields for [T; N] {
     }
 }
 
-/// Calls a macro for each length of tuple that has `Hash`, with an index and two type names for each
-/// element.
-macro_rules! each_tuple {
-    ($implement:ident) => {
-        each_tuple!($implement [] (0 T0 R0) (1 T1 R1) (2 T2 R2) (3 T3 R3) (4 T4 R4) (5 T5 R5)
-            (6 T6 R6) (7 T7 R7) (8 T8 R8) (9 T9 R9) (10 T10 R10) (11 T11 R11));
-    };
-    ($implement:ident [$($done:tt)*]) => {};
-    ($implement:ident [$($done:tt)*] $next:tt $($rest:tt)*) => {
-        $implement!($($done)* $next);
-        each_tuple!($implement [$($done)* $next] $($rest)*);
-    };
+/// A range for each field of `F`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not give a range for each field of `{F}`",
+    note = "write `a..b`, `a..=b` or `..` for each field, with the field's own type, in tuples and arrays of the same shape"
+)]
+pub trait Ranges<F: Fields> {
+    /// The least value and the length of each range.
+    fn layout(&self) -> F::Layout;
 }
-pub(super) use each_tuple;
 
-macro_rules! tuple_fields {
-    ($(($n:tt $field:ident $_range:ident))*) => {
+fn place(len: u128) -> Place {
+    Place { len, ..Place::default() }
+}
+
+impl<T: Scalar> Ranges<T> for Range<T> {
+    fn layout(&self) -> (T, Place) {
+        (self.start, place(if self.is_empty() { 0 } else { self.end.steps_from(self.start) }))
+    }
+}
+
+impl<T: Scalar> Ranges<T> for RangeInclusive<T> {
+    fn layout(&self) -> (T, Place) {
+        let len = self.end().steps_from(*self.start()).saturating_add(1);
+        (*self.start(), place(if self.is_empty() { 0 } else { len }))
+    }
+}
+
+impl<T: Scalar> Ranges<T> for RangeFull {
+    fn layout(&self) -> (T, Place) {
+        <RangeInclusive<T> as Ranges<T>>::layout(&(T::MIN..=T::MAX))
+    }
+}
+
+/// A range is not `Copy`, so `[0..4; 9]` does not compile. One range stands for them all instead.
+macro_rules! whole_arrays {
+    ($($range:ty $(where $scalar:ident)?),*) => {$(
+        impl<T: Fields, $($scalar,)? const N: usize> Ranges<[T; N]> for $range
+        where
+            Self: Ranges<T>,
+        {
+            fn layout(&self) -> [T::Layout; N] {
+                [<Self as Ranges<T>>::layout(self); N]
+            }
+        }
+    )*};
+}
+whole_arrays!(Range<X> where X, RangeInclusive<X> where X, RangeFull);
+
+impl<T: Fields, R: Ranges<T>, const N: usize> Ranges<[T; N]> for [R; N] {
+    fn layout(&self) -> [T::Layout; N] {
+        self.each_ref().map(R::layout)
+    }
+}
+
+/// Implements both traits for each length of tuple that has `Hash`, given an index and two type names for
+/// each element. The brackets hold the elements of the tuple before.
+macro_rules! tuples {
+    ([$($done:tt)*]) => {};
+    ([$($done:tt)*] $next:tt $($rest:tt)*) => {
+        tuples!(@impl $($done)* $next);
+        tuples!([$($done)* $next] $($rest)*);
+    };
+    (@impl $(($n:tt $field:ident $range:ident))*) => {
         impl<$($field: Fields),*> Fields for ($($field,)*) {
             type Layout = ($($field::Layout,)*);
             const COUNT: usize = 0 $(+ $field::COUNT)*;
@@ -202,6 +251,13 @@ macro_rules! tuple_fields {
                 ($($field::from_digits(&layout.$n, digit),)*)
             }
         }
+
+        impl<$($field: Fields, $range: Ranges<$field>),*> Ranges<($($field,)*)> for ($($range,)*) {
+            fn layout(&self) -> ($($field::Layout,)*) {
+                ($(self.$n.layout(),)*)
+            }
+        }
     };
 }
-each_tuple!(tuple_fields);
+tuples!([] (0 T0 R0) (1 T1 R1) (2 T2 R2) (3 T3 R3) (4 T4 R4) (5 T5 R5)
+    (6 T6 R6) (7 T7 R7) (8 T8 R8) (9 T9 R9) (10 T10 R10) (11 T11 R11));
