@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::common::{foreign_state, letter, require};
+use super::{foreign_state, letter, require};
 use crate::{
     BidirectionalBfs, Pack, Path, Rank, Result, StateSpace, Symmetric, Undirected, Unrank,
 };

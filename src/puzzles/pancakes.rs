@@ -3,8 +3,8 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::common::{foreign_state, require};
 use super::permutation::{self, item, mask};
+use super::{foreign_state, require};
 use crate::{IdaStar, Pack, Path, Rank, Result, StateSpace, Undirected, Unrank};
 
 /// A stack of pancakes of different sizes, sorted at first. A move turns over the top two or more.
@@ -69,8 +69,7 @@ impl Pancakes {
 impl Stack {
     /// The sizes from 1 up, top first.
     pub fn sizes(self) -> Vec<u8> {
-        let largest = (0..16).map(|index| item(self.0, index)).fold(0, u32::max);
-        (0..=largest).map(|index| item(self.0, index) as u8 + 1).collect()
+        permutation::values(self.0, 1)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Permutations of up to sixteen items, four bits each, the first item lowest.
 
-use super::common::invalid;
-use crate::Result;
+use alloc::vec::Vec;
+
+use crate::{Error, Result};
 
 pub(super) const ONES: u64 = 0x1111_1111_1111_1111;
 const ASCENDING: u64 = 0xfedc_ba98_7654_3210;
@@ -29,20 +30,28 @@ pub(super) fn factorial(n: u32) -> u64 {
 /// Packs `values`, which must be the `len` numbers from `first` in some order, less `first`.
 pub(super) fn parse(what: &str, values: &[u8], len: u32, first: u8) -> Result<u64> {
     if values.len() != len as usize {
-        return Err(invalid(format_args!("{len} {what}s are needed, not {}", values.len())));
+        return Err(Error::invalid(format_args!("{len} {what}s are needed, not {}", values.len())));
     }
     let last = first + len as u8 - 1;
     let mut items = 0;
     for (index, value) in values.iter().enumerate() {
         if !(first..=last).contains(value) {
-            return Err(invalid(format_args!("{what} {value} is not from {first} to {last}")));
+            return Err(Error::invalid(format_args!(
+                "{what} {value} is not from {first} to {last}"
+            )));
         }
         if values[..index].contains(value) {
-            return Err(invalid(format_args!("{what} {value} appears twice")));
+            return Err(Error::invalid(format_args!("{what} {value} appears twice")));
         }
         items |= u64::from(value - first) << (4 * index);
     }
     Ok(items)
+}
+
+/// The inverse of [`parse`]. The largest item tells how many there are.
+pub(super) fn values(items: u64, first: u8) -> Vec<u8> {
+    let largest = (0..16).map(|index| item(items, index)).fold(0, u32::max);
+    (0..=largest).map(|index| item(items, index) as u8 + first).collect()
 }
 
 /// Numbers the ways to draw `drawn` items in order from the `len` numbers from `first`.

@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::common::{invalid, require};
 use super::permutation::{self, ONES, item};
-use crate::{Pack, Rank, Result, StateSpace, Undirected, Unrank};
+use super::require;
+use crate::{Error, Pack, Rank, Result, StateSpace, Undirected, Unrank};
 
 /// Numbered tiles and one blank on a board of up to 16 cells. A move slides a tile into the blank.
 ///
@@ -101,7 +101,9 @@ impl SlidingTiles {
     pub fn board(&self, tiles: &[u8]) -> Result<Board> {
         let board = Board(permutation::parse("tile", tiles, self.cells(), 0)?);
         if self.unrank(self.rank(&board)) != board {
-            return Err(invalid("this board cannot be solved: two tiles would have to be swapped"));
+            return Err(Error::invalid(
+                "this board cannot be solved: two tiles would have to be swapped",
+            ));
         }
         Ok(board)
     }
@@ -123,8 +125,7 @@ impl SlidingTiles {
 impl Board {
     /// The tiles row by row, with 0 for the blank.
     pub fn tiles(self) -> Vec<u8> {
-        let largest = (0..16).map(|cell| item(self.0, cell)).fold(0, u32::max);
-        (0..=largest).map(|cell| item(self.0, cell) as u8).collect()
+        permutation::values(self.0, 0)
     }
 
     /// The first cell that holds zero.

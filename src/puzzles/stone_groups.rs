@@ -2,9 +2,9 @@
 
 use core::fmt;
 
-use super::common::{bits_for, letter, require};
+use super::{letter, require};
 use crate::visited::{BitSet, Canonical};
-use crate::{Bfs, Pack, Path, Rank, Result, StateSpace, Symmetric, Unrank};
+use crate::{Bfs, Path, Rank, Result, StateSpace, Symmetric, Unrank};
 
 /// Three groups of stones. A move takes two unequal groups X < Y to 2X and Y − X.
 ///
@@ -109,24 +109,6 @@ impl Unrank for StoneGroups {
     fn unrank(&self, rank: u64) -> Stones {
         let (a, b) = (rank as u32 / self.total, rank as u32 % self.total);
         Stones([a, b, self.total.saturating_sub(a + b)])
-    }
-}
-
-impl Pack for StoneGroups {
-    type Key = u32;
-
-    #[inline]
-    fn pack(&self, stones: &Stones) -> u32 {
-        self.rank(stones) as u32
-    }
-
-    #[inline]
-    fn unpack(&self, key: u32) -> Stones {
-        self.unrank(key.into())
-    }
-
-    fn key_bits(&self) -> u32 {
-        bits_for(self.rank_count() as u32)
     }
 }
 

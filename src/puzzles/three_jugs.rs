@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::common::{bits_for, letter, require};
+use super::{letter, require};
 use crate::visited::BitSet;
-use crate::{Bfs, Pack, Rank, Result, StateSpace, Unrank};
+use crate::{Bfs, Error, Rank, Result, StateSpace, Unrank};
 
 /// Jugs A, B and C, of which only C is full at first. A move pours one into another until the source
 /// is empty or the target full.
@@ -56,6 +56,7 @@ impl ThreeJugs {
         let mut amounts = Vec::new();
         for visit in Bfs::new(self).visited(BitSet::new()) {
             if let [0, _, c] = visit?.state.0 {
+                amounts.try_reserve(1).map_err(|_| Error::out_of_memory())?;
                 amounts.push(c);
             }
         }
@@ -125,24 +126,6 @@ impl Unrank for ThreeJugs {
         let mut levels = [own, next, self.total().saturating_sub(own).saturating_sub(next)];
         levels.rotate_right(jug);
         ThreeLevels(levels)
-    }
-}
-
-impl Pack for ThreeJugs {
-    type Key = u32;
-
-    #[inline]
-    fn pack(&self, levels: &ThreeLevels) -> u32 {
-        self.rank(levels) as u32
-    }
-
-    #[inline]
-    fn unpack(&self, key: u32) -> ThreeLevels {
-        self.unrank(key.into())
-    }
-
-    fn key_bits(&self) -> u32 {
-        bits_for(self.rank_count() as u32)
     }
 }
 

@@ -2,9 +2,9 @@
 
 use core::fmt;
 
-use super::common::{bits_for, require};
+use super::require;
 use crate::visited::BitSet;
-use crate::{Bfs, Pack, Path, Rank, Result, StateSpace, Unrank};
+use crate::{Bfs, Path, Rank, Result, StateSpace, Unrank};
 
 /// Two jugs, both empty at first. A move fills one, empties one, or pours one into the other until
 /// the source is empty or the target full.
@@ -163,24 +163,6 @@ impl Unrank for TwoJugs {
             let b = self.b.min(along);
             TwoLevels { a: along - b, b }
         }
-    }
-}
-
-impl Pack for TwoJugs {
-    type Key = u32;
-
-    #[inline]
-    fn pack(&self, levels: &TwoLevels) -> u32 {
-        self.rank(levels) as u32
-    }
-
-    #[inline]
-    fn unpack(&self, key: u32) -> TwoLevels {
-        self.unrank(key.into())
-    }
-
-    fn key_bits(&self) -> u32 {
-        bits_for(2 * (self.a + self.b))
     }
 }
 
