@@ -58,7 +58,7 @@ impl<'a, S: StateSpace> Comparison<'a, S> {
             let census = bfs.census();
             Row {
                 name,
-                time: start.map_or(Duration::ZERO, Stopwatch::elapsed),
+                time: start.map(Stopwatch::elapsed),
                 census,
                 stats: bfs.stats(),
                 exact,
@@ -107,7 +107,8 @@ pub struct Row {
     name: String,
     census: Result<Census>,
     stats: Stats,
-    time: Duration,
+    /// `None` on a target with no clock.
+    time: Option<Duration>,
     exact: bool,
     classes: bool,
     disputed: bool,
@@ -129,14 +130,15 @@ impl Row {
         self.stats
     }
 
-    /// The time that it took, or zero on a target with no clock.
+    /// The time that it took. On a target with no clock, such as WebAssembly in a browser, this is zero,
+    /// and the tables leave it blank.
     pub fn time(&self) -> Duration {
-        self.time
+        self.time.unwrap_or_default()
     }
 
-    /// States found a second.
+    /// States found a second, or NaN on a target with no clock.
     pub fn states_per_second(&self) -> f64 {
-        self.stats.states as f64 / self.time.as_secs_f64().max(1e-9)
+        self.time.map_or(f64::NAN, |time| self.stats.states as f64 / time.as_secs_f64().max(1e-9))
     }
 
     /// [`Stats::memory_bytes`], which includes the frontier, for each state found.
@@ -176,6 +178,7 @@ impl Row {
         let mut notes = Vec::new();
         notes.extend(self.disputed.then(|| "DISAGREES".to_string()));
         notes.extend(self.classes.then(|| "symmetry classes".to_string()));
+        notes.extend(self.time.is_none().then(|| "no clock".to_string()));
         match (&self.census, self.stats.missed_estimate) {
             (Err(error), _) => notes.push(format!("stopped: {:?}", error.kind())),
             (Ok(_), _) if self.exact => {}
@@ -185,8 +188,8 @@ impl Row {
         [
             self.name.clone(),
             self.stats.states.to_string(),
-            show_time(self.time),
-            format!("{:.0}", self.states_per_second()),
+            self.time.map(show_time).unwrap_or_default(),
+            self.time.map(|_| format!("{:.0}", self.states_per_second())).unwrap_or_default(),
             format!("{:.2}", self.bytes_per_state()),
             if self.exact { "yes" } else { "no" }.to_string(),
             notes.join("; "),
@@ -255,12 +258,8 @@ impl fmt::Display for Report {
             for (column, figure) in figures.iter().enumerate() {
                 line += &format!("  {figure:>0$}", width(column + 1));
             }
-            write!(
-                f,
-                "{}{}",
-                if n == 0 { "" } else { "\n" },
-                format!("{line}  {note}").trim_end()
-            )?;
+            let line_break = if n == 0 { "" } else { "\n" };
+            write!(f, "{line_break}{}", format!("{line}  {note}").trim_end())?;
         }
         if !self.exact_sets_agree() {
             f.write_str(
@@ -269,5 +268,22 @@ impl fmt::Display for Report {
             )?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{from_fn, visited::Hashed};
+
+    #[test]
+    fn without_a_clock_no_time_or_speed_is_made_up() {
+        let point = from_fn(0, |_| None);
+        let mut report = Comparison::new(&point).set("hashed", Hashed::new()).run();
+        report.rows[0].time = None;
+        assert!(report.rows()[0].states_per_second().is_nan());
+        let (csv, table) = (report.to_csv(), report.to_string());
+        assert!(csv.contains("\nhashed,1,,,") && csv.ends_with(",yes,no clock\n"), "{csv}");
+        assert!(!table.contains("ns") && table.ends_with("no clock"), "{table}");
     }
 }
