@@ -8,8 +8,9 @@ use core::time::Duration;
 /// compare by their first part and break ties with the second. Another crate's wrapper, such as
 /// `OrderedFloat`, is not a cost: give the number inside it.
 ///
-/// A type of your own needs only `ZERO` and `checked_add`, though [`radix_key`](Self::radix_key) makes
-/// searches faster and [`overflow_floor`](Self::overflow_floor) lets more of them survive an overflow:
+/// A type of your own needs only `ZERO` and `checked_add`. [`radix_key`](Self::radix_key) and
+/// [`with_rounding_margin`](Self::with_rounding_margin) make searches faster, and
+/// [`overflow_floor`](Self::overflow_floor) lets more of them survive an overflow:
 ///
 /// ```
 /// use state_space_search::Cost;
@@ -75,14 +76,10 @@ pub trait Cost: Copy + PartialOrd {
     /// can push the sum just over it on a path that is within it, so the sum is compared with this
     /// instead. `None` turns the test off, which is slower but always safe.
     ///
-    /// The default is `self` if the type adds exactly, and `None` if it rounds as floats do. A type that
-    /// mixes integers with floats should give `None`, or a margin of its own.
+    /// The default is `None`, since nothing tells from outside whether some part of a type rounds. A
+    /// type that adds exactly should give `Some(self)`.
     fn with_rounding_margin(self) -> Option<Self> {
-        // A type that rounds ignores a cost that is added to 2¹²⁸ times itself, or overflows first only
-        // if the cost is near its maximum. One that is exact overflows long before.
-        let doublings = core::iter::successors(Some(self), |&cost| cost.checked_add(cost));
-        let rounds = doublings.take(128).any(|large| large.checked_add(self) == Some(large));
-        (!rounds || self == Self::ZERO).then_some(self)
+        None
     }
 
     /// This cost times a factor of 1 or more, or else something between the two, for
