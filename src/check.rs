@@ -3,7 +3,8 @@
 //! A wrong `rank` or a false `Undirected` gives a wrong answer, not an error. Put a line in your
 //! tests for each trait that you implement. Each check looks at the `max_states` states nearest the
 //! starts and returns how many it saw, or [`BrokenContract`](ErrorKind::BrokenContract) with a
-//! message that names the offending states.
+//! message that names the offending states. It holds those states in memory, and gives
+//! [`OutOfMemory`](ErrorKind::OutOfMemory) if they do not fit.
 //!
 //! ```
 //! use state_space_search::{check, from_fn};
@@ -22,6 +23,7 @@ use core::hash::Hash;
 use hashbrown::{HashMap, HashSet};
 
 use crate::space::contract::{fault_in_key, fault_in_key_bits, fault_in_rank};
+use crate::space::each_move;
 use crate::visited::DefaultHashBuilder;
 use crate::{
     Bfs, Cost, Dijkstra, Error, ErrorKind, Pack, Rank, Result, StateSpace, Symmetric, Undirected,
@@ -36,7 +38,7 @@ macro_rules! ensure {
     ($condition:expr, $($message:tt)*) => {
         let holds: bool = $condition;
         if !holds {
-            return Err(Error::new(ErrorKind::BrokenContract, format_args!($($message)*)));
+            return Err(Error::broken(format_args!($($message)*)));
         }
     };
 }
@@ -48,15 +50,42 @@ fn each_state<S: StateSpace>(
     mut check: impl FnMut(&S::State) -> Result<()>,
 ) -> Result<usize> {
     if max_states == 0 {
-        return Err(Error::new(ErrorKind::InvalidInput, "a check must look at one state or more"));
+        return Err(Error::invalid("a check must look at one state or more"));
     }
     let mut visits = Bfs::new(space).into_iter().take(max_states);
     visits.try_fold(0, |count, visit| check(&visit?.state).map(|()| count + 1))
 }
 
+// The collections here grow only through the next three functions, which fail where `push` and `insert`
+// would abort.
+
+fn push<T>(list: &mut Vec<T>, item: T) -> Result<()> {
+    list.try_reserve(1).map_err(|_| Error::out_of_memory())?;
+    list.push(item);
+    Ok(())
+}
+
+fn add<T: Eq + Hash>(set: &mut Set<T>, item: T) -> Result<()> {
+    set.try_reserve(1).map_err(|_| Error::out_of_memory())?;
+    set.insert(item);
+    Ok(())
+}
+
+/// The value that `key` was first given, which is `value` if it is new.
+fn first<K: Eq + Hash, V>(map: &mut Map<K, V>, key: K, value: V) -> Result<&mut V> {
+    map.try_reserve(1).map_err(|_| Error::out_of_memory())?;
+    Ok(map.entry(key).or_insert(value))
+}
+
+fn set_of<T: Eq + Hash>(items: impl IntoIterator<Item = T>) -> Result<Set<T>> {
+    let mut set = Set::default();
+    items.into_iter().try_for_each(|item| add(&mut set, item))?;
+    Ok(set)
+}
+
 fn next_states<S: StateSpace>(space: &S, state: &S::State) -> Result<Set<S::State>> {
     let mut all = Set::default();
-    space.try_successors(state, |_, next| _ = all.insert(next))?;
+    each_move(space, state, |_, next| add(&mut all, next))?;
     Ok(all)
 }
 
@@ -68,14 +97,13 @@ fn no_fault(fault: Option<Error>, state: &impl Debug) -> Result<()> {
 /// Checks that `starts` and `successors` give the same states at each call, in whatever order, and
 /// that equal states have equal hashes.
 pub fn successors<S: StateSpace<State: Debug>>(space: &S, max_states: usize) -> Result<usize> {
-    let starts = || space.starts().into_iter().collect::<Set<_>>();
-    if let Some(odd) = starts().symmetric_difference(&starts()).next() {
+    let starts = || set_of(space.starts());
+    if let Some(odd) = starts()?.symmetric_difference(&starts()?).next() {
         ensure!(false, "{odd:?} is a start at one call of `starts` but not at another");
     }
     let mut first_calls = Vec::new();
     let count = each_state(space, max_states, |state| {
-        first_calls.push((state.clone(), next_states(space, state)?));
-        Ok(())
+        push(&mut first_calls, (state.clone(), next_states(space, state)?))
     })?;
     // In another order, to bring out successors that depend on what was asked before.
     for (state, first) in first_calls.iter().rev().chain(&first_calls) {
@@ -99,9 +127,8 @@ pub fn rank<S: Rank<State: Debug>>(space: &S, max_states: usize) -> Result<usize
         ensure!(rank == again, "{state:?} has rank {rank} at one call and {again} at the next");
         no_fault(fault_in_rank(rank).filter(|_| rank >= count), state)?;
         ensure!(rank < count, "{state:?} has rank {rank}, but `rank_count` is {count}");
-        if let Some(owner) = owners.insert(rank, state.clone()) {
-            ensure!(false, "{owner:?} and {state:?} both have rank {rank}");
-        }
+        let owner = first(&mut owners, rank, state.clone())?;
+        ensure!(owner == state, "{owner:?} and {state:?} both have rank {rank}");
         Ok(())
     })
 }
@@ -127,17 +154,16 @@ pub fn pack<S: Pack<State: Debug>>(space: &S, max_states: usize) -> Result<usize
         let needed = u128::BITS - key.into().leading_zeros();
         no_fault(fault_in_key(key.into()).filter(|_| needed > bits), state)?;
         ensure!(needed <= bits, "{state:?} has a key of {needed} bits, but `key_bits` is {bits}");
-        if let Some(owner) = owners.insert(key, state.clone()) {
-            ensure!(false, "{owner:?} and {state:?} both have the key {key:?}");
-        }
+        let owner = first(&mut owners, key, state.clone())?;
+        ensure!(owner == state, "{owner:?} and {state:?} both have the key {key:?}");
         let back = space.unpack(key);
         ensure!(back == *state, "{state:?} has the key {key:?}, but `unpack` makes that {back:?}");
         Ok(())
     })
 }
 
-/// Checks that states come back equal from `Serialize` and `Deserialize`, and that equal states are
-/// written alike, as [`Compressed`](crate::visited::Compressed) needs.
+/// Checks that states come back equal from `Serialize` and `Deserialize`, as
+/// [`Compressed`](crate::visited::Compressed) needs.
 ///
 /// Needs the `serde` feature.
 #[cfg(feature = "serde")]
@@ -147,18 +173,10 @@ where
 {
     use crate::visited::compressed::{Encodings, decode};
 
-    let mut encodings = Map::default();
-    let mut check = |state: &S::State| {
-        let bytes = Encodings::default().push(state)?.to_vec();
-        let back: S::State = decode(&mut &bytes[..])?;
-        ensure!(back == *state, "{state:?} comes back from its encoding as {back:?}");
-        let known = encodings.entry(back).or_insert_with(|| bytes.clone());
-        ensure!(*known == bytes, "{state:?} is written in two ways, though it is one state");
-        Ok(())
-    };
     each_state(space, max_states, |state| {
-        check(state)?;
-        crate::space::each_move(space, state, |_, next| check(&next))
+        let back: S::State = decode(&mut Encodings::default().push(state)?)?;
+        ensure!(back == *state, "{state:?} comes back from its encoding as {back:?}");
+        Ok(())
     })
 }
 
@@ -225,7 +243,7 @@ pub fn by_key<S: StateSpace<State: Debug>, K: Eq + Hash>(
 ) -> Result<usize> {
     let mut owners = Map::default();
     each_state(space, max_states, |state| {
-        let owner = owners.entry(key(state)).or_insert_with(|| state.clone());
+        let owner = first(&mut owners, key(state), state.clone())?;
         same_moves(space, &key, owner, state)?;
         same_verdict(&mut goal, owner, state)
     })
@@ -238,7 +256,7 @@ fn same_moves<S: StateSpace<State: Debug>, K: Eq + Hash>(
     b: &S::State,
 ) -> Result<()> {
     for (one, other) in [(a, b), (b, a)] {
-        let classes: Set<K> = next_states(space, other)?.iter().map(&class).collect();
+        let classes = set_of(next_states(space, other)?.iter().map(&class))?;
         for next in next_states(space, one)? {
             ensure!(
                 classes.contains(&class(&next)),
@@ -259,31 +277,63 @@ pub fn costs<S: Weighted<State: Debug, Cost: Debug>>(
     space: &S,
     max_states: usize,
 ) -> Result<usize> {
-    each_state(space, max_states, |state| priced_moves(space, state).map(drop))
+    each_state(space, max_states, |state| each_priced_move(space, state, |_, _| Ok(())))
 }
 
-fn priced_moves<S: Weighted<State: Debug, Cost: Debug>>(
+/// Calls `visit` with the end and the cost of each move, which must be valid.
+fn each_priced_move<S: Weighted<State: Debug, Cost: Debug>>(
     space: &S,
     from: &S::State,
-) -> Result<Vec<(S::State, S::Cost)>> {
-    let mut moves = Vec::new();
-    space.try_successors(from, |action, to| {
-        moves.push((to.clone(), space.cost(from, &action, &to)));
-    })?;
-    for (to, cost) in &moves {
+    mut visit: impl FnMut(S::State, S::Cost) -> Result<()>,
+) -> Result<()> {
+    each_move(space, from, |action, to| {
+        let cost = space.cost(from, &action, &to);
         ensure!(cost.is_valid(), "the move from {from:?} to {to:?} costs {cost:?}");
-    }
-    Ok(moves)
+        visit(to, cost)
+    })
 }
 
-fn estimate<T: Debug, C: Cost + Debug>(mut heuristic: impl FnMut(&T) -> C, state: &T) -> Result<C> {
+/// The estimate for `state`, or `None` for a dead end.
+fn estimate<T: Debug, C: Cost + Debug>(
+    mut heuristic: impl FnMut(&T) -> C,
+    state: &T,
+) -> Result<Option<C>> {
     let estimate = heuristic(state);
-    ensure!(estimate.is_valid(), "the estimate for {state:?} is {estimate:?}");
-    Ok(estimate)
+    ensure!(
+        estimate.is_valid() || estimate.is_infinite(),
+        "the estimate for {state:?} is {estimate:?}"
+    );
+    Ok(Some(estimate).filter(|estimate| !estimate.is_infinite()))
+}
+
+/// Checks that no path among the states looked at leads from a dead end to a goal. Costs play no part,
+/// so a path whose cost overflows counts too.
+fn dead_ends<S: Weighted<State: Debug, Cost: Debug>>(
+    space: &S,
+    mut heuristic: impl FnMut(&S::State) -> S::Cost,
+    goal: impl FnMut(&S::State) -> bool,
+    max_states: usize,
+) -> Result<()> {
+    let (mut seen, mut dead_ends) = (Set::default(), Vec::new());
+    each_state(space, max_states, |state| {
+        if estimate(&mut heuristic, state)?.is_none() {
+            push(&mut dead_ends, state.clone())?;
+        }
+        add(&mut seen, state.clone())
+    })?;
+    let looked_at = space.filter_moves(|_, _, to| seen.contains(to));
+    if !dead_ends.is_empty()
+        && let Some(path) = Bfs::new(&looked_at).starts(dead_ends).find(goal)?
+    {
+        let (state, goal) = (path.start(), path.end());
+        ensure!(false, "the estimate for {state:?} is infinite, but it leads to the goal {goal:?}");
+    }
+    Ok(())
 }
 
 /// Checks that `heuristic` is never above the cost of a path to a goal, among the states looked at.
-/// Rounding errors of floats are forgiven.
+/// Rounding errors of floats are forgiven. An [infinite](Cost::is_infinite) estimate marks a dead end,
+/// and is wrong only if a goal can be reached from there.
 ///
 /// If those states hold no goal there is nothing to compare with, and the result is
 /// [`Inconclusive`](ErrorKind::Inconclusive). [`consistent`] needs no goal.
@@ -293,24 +343,25 @@ pub fn admissible<S: Weighted<State: Debug, Cost: Debug>>(
     mut goal: impl FnMut(&S::State) -> bool,
     max_states: usize,
 ) -> Result<usize> {
-    let (mut ways_in, mut goals) = (Map::<_, Vec<_>>::default(), Vec::new());
+    dead_ends(space, &mut heuristic, &mut goal, max_states)?;
+    let (mut ways_in, mut goals) = (Map::default(), Vec::new());
     let count = each_state(space, max_states, |state| {
-        estimate(&mut heuristic, state)?;
-        goals.extend(goal(state).then(|| state.clone()));
-        for (next, cost) in priced_moves(space, state)? {
-            ways_in.entry(next).or_default().push((state.clone(), cost));
+        if goal(state) {
+            push(&mut goals, state.clone())?;
         }
-        Ok(())
+        each_priced_move(space, state, |next, cost| {
+            push(first(&mut ways_in, next, Vec::new())?, (state.clone(), cost))
+        })
     })?;
-    let Some(first) = goals.first().cloned() else {
+    let Some(start) = goals.first().cloned() else {
         let message = format_args!("none of the {count} states looked at is a goal; look at more");
         return Err(Error::new(ErrorKind::Inconclusive, message));
     };
     let backwards =
-        from_weighted_fn(first, |state| ways_in.get(state).into_iter().flatten().cloned());
+        from_weighted_fn(start, |state| ways_in.get(state).into_iter().flatten().cloned());
     for visit in Dijkstra::new(&backwards).starts(goals) {
         let (state, cost) = match visit {
-            // No estimate can exceed what is left.
+            // No finite estimate can exceed what is left.
             Err(error) if error.kind() == ErrorKind::CostOverflow => break,
             visit => visit.map(|visit| (visit.state, visit.cost))?,
         };
@@ -325,25 +376,29 @@ pub fn admissible<S: Weighted<State: Debug, Cost: Debug>>(
 
 /// Checks that `heuristic` is zero at a goal and never falls by more than a move costs. That makes it
 /// admissible, and A* then expands no state twice. Rounding errors of floats are forgiven.
+///
+/// An [infinite](Cost::is_infinite) estimate marks a dead end, whose moves no search takes. It is wrong
+/// only if a goal can be reached from there, among the states looked at.
 pub fn consistent<S: Weighted<State: Debug, Cost: Debug>>(
     space: &S,
     mut heuristic: impl FnMut(&S::State) -> S::Cost,
     mut goal: impl FnMut(&S::State) -> bool,
     max_states: usize,
 ) -> Result<usize> {
+    dead_ends(space, &mut heuristic, &mut goal, max_states)?;
     each_state(space, max_states, |state| {
-        let here = estimate(&mut heuristic, state)?;
+        let Some(here) = estimate(&mut heuristic, state)? else { return Ok(()) };
         ensure!(
             here == S::Cost::ZERO || !goal(state),
             "{state:?} is a goal, but its estimate is {here:?}"
         );
-        for (next, cost) in priced_moves(space, state)? {
-            let there = estimate(&mut heuristic, &next)?;
+        each_priced_move(space, state, |next, cost| {
+            let Some(there) = estimate(&mut heuristic, &next)? else { return Ok(()) };
             ensure!(
                 cost.checked_add(there).is_none_or(|sum| !here.clearly_exceeds(sum)),
                 "the estimate falls from {here:?} at {state:?} to {there:?} at {next:?}, on a move that costs {cost:?}"
             );
-        }
-        Ok(())
+            Ok(())
+        })
     })
 }

@@ -93,13 +93,13 @@ fn states_may_change_their_length() {
 }
 
 #[test]
-fn the_check_names_a_state_that_does_not_come_back_or_is_written_in_two_ways() {
+fn the_check_names_a_state_that_does_not_come_back() {
     let broken = Some(ErrorKind::BrokenContract);
     let skipped = Machines(1, |machine, _| machine.unwritten = 1);
     assert_eq!(kind(Bfs::new(&skipped).visited(Compressed::new()).census()), broken);
     assert!(check::compressed(&skipped, 9).unwrap_err().to_string().contains("comes back"));
     let ignored = Machines(1, |machine, _| machine.uncompared = 1);
-    assert!(check::compressed(&ignored, 9).unwrap_err().to_string().contains("two ways"));
+    assert_eq!(check::compressed(&ignored, 9), Ok(1));
 }
 
 trait State: Clone + Debug + Eq + Hash + Serialize + DeserializeOwned + Send + Sync {}

@@ -1,6 +1,7 @@
 //! The tests that use only the public API. They are one program, so that each engine is compiled
 //! once for the one kind of space in [`net`].
 
+mod adaptors;
 mod answers;
 mod api;
 mod batches;
@@ -12,6 +13,8 @@ mod comparing;
 #[cfg(feature = "serde")]
 mod compressed;
 mod contracts;
+mod cost_types;
+mod dead_ends;
 mod depth_first;
 #[cfg(feature = "disk")]
 mod disk;
@@ -36,6 +39,8 @@ mod set_list;
 mod sets;
 mod slices;
 mod spaces;
+#[cfg(all(target_os = "linux", feature = "std"))]
+mod starved;
 mod verifying;
 mod weighted;
 
