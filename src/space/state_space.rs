@@ -147,6 +147,13 @@ pub trait StateSpace {
     /// assert_eq!(Bfs::new(&evens).visited(BitSet::new()).census()?.total(), 50);
     /// # Ok::<(), state_space_search::Error>(())
     /// ```
+    ///
+    /// ```compile_fail,E0277
+    /// use state_space_search::{StateSpace, TwoBitBfs, puzzles::Hanoi};
+    ///
+    /// let renumbered = Hanoi::new(1).unwrap().ranked(4, |towers| 3 - u64::from(towers.peg_of(0)));
+    /// TwoBitBfs::new(&renumbered); // It needs `Unrank`.
+    /// ```
     fn ranked<F>(self, count: u64, rank: F) -> WithRanks<Self, F>
     where
         Self: Sized,
