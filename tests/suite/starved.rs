@@ -51,4 +51,6 @@ fn checks_report_that_their_states_do_not_fit() {
 
     let endless = from_fn([0_u64; 16], |_| (0..).map(|n| [n; 16]));
     assert_eq!(kind(check::successors(&endless, 1)), Some(ErrorKind::OutOfMemory));
+    let endless = from_fn(vec![0_u64; 1250], |_| (0..).map(|n| vec![n; 1250]));
+    assert_eq!(kind(check::successors(&endless, 1)), Some(ErrorKind::OutOfMemory));
 }
