@@ -19,13 +19,13 @@
 use alloc::vec::Vec;
 use core::fmt::Debug;
 use core::hash::Hash;
-use core::hint::black_box;
 use core::mem::needs_drop;
 
 use hashbrown::{HashMap, HashSet};
 
 use crate::space::contract::{fault_in_key, fault_in_key_bits, fault_in_rank};
 use crate::space::each_move;
+use crate::store::headroom;
 use crate::visited::DefaultHashBuilder;
 use crate::{
     Bfs, Cost, Dijkstra, Error, ErrorKind, Pack, Rank, Result, StateSpace, Symmetric, Undirected,
@@ -58,32 +58,30 @@ fn each_state<S: StateSpace>(
     visits.try_fold(0, |count, visit| check(&visit?.state).map(|()| count + 1))
 }
 
-/// Fails unless a collection of `len` items, which has tried to reserve a place, can take another `T`.
-/// The collections here grow only through the three functions after this, so that no check aborts.
-///
-/// The heap memory that a state owns cannot be reserved, so now and then this sees that some is to
-/// spare. Without `std` the whole heap may be smaller than that.
-fn room_for<T>(is_reserved: bool, len: usize) -> Result<()> {
-    let is_due = cfg!(feature = "std") && needs_drop::<T>() && len % 64 == 63;
-    let has_spare = || black_box(&mut Vec::<u8>::new()).try_reserve(16 << 20).is_ok();
-    if is_reserved && (!is_due || has_spare()) { Ok(()) } else { Err(Error::out_of_memory()) }
+/// Fails unless a collection, which has tried to reserve a place, can take another `T`. The collections here
+/// grow only through the three functions after this, so that no check aborts.
+fn room_for<T>(is_reserved: bool) -> Result<()> {
+    if !is_reserved {
+        return Err(Error::out_of_memory());
+    }
+    if needs_drop::<T>() { headroom::keep(1, 0) } else { headroom::suspect(size_of::<T>()) }
 }
 
 fn push<T>(list: &mut Vec<T>, item: T) -> Result<()> {
-    room_for::<T>(list.try_reserve(1).is_ok(), list.len())?;
+    room_for::<T>(list.try_reserve(1).is_ok())?;
     list.push(item);
     Ok(())
 }
 
 fn add<T: Eq + Hash>(set: &mut Set<T>, item: T) -> Result<()> {
-    room_for::<T>(set.try_reserve(1).is_ok(), set.len())?;
+    room_for::<T>(set.try_reserve(1).is_ok())?;
     set.insert(item);
     Ok(())
 }
 
 /// The value that `key` was first given, which is `value` if it is new.
 fn first<K: Eq + Hash, V>(map: &mut Map<K, V>, key: K, value: V) -> Result<&mut V> {
-    room_for::<(K, V)>(map.try_reserve(1).is_ok(), map.len())?;
+    room_for::<(K, V)>(map.try_reserve(1).is_ok())?;
     Ok(map.entry(key).or_insert(value))
 }
 

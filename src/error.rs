@@ -57,11 +57,11 @@ pub enum ErrorKind {
     MemoryLimit,
     /// A [`CancelToken`](crate::CancelToken) was cancelled.
     Cancelled,
-    /// The system refused an allocation.
+    /// The system refused an allocation, or has almost no memory left.
     OutOfMemory,
     /// A lossy visited set may have hidden states, so the search proves nothing.
     Inconclusive,
-    /// A cost or an estimate was negative, infinite or NaN.
+    /// A cost was negative, infinite or NaN, or an estimate was negative or NaN.
     InvalidCost,
     /// The answer may lie on a path whose cost does not fit the cost type.
     CostOverflow,

@@ -80,9 +80,8 @@ pub use engine::DiskBfs;
 #[cfg(feature = "parallel")]
 pub use engine::ParallelBfs;
 pub use engine::{
-    AStar, Beam, BestFirstSet, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Dense,
-    Dfs, Dijkstra, IdaStar, Iddfs, Improving, Lookup, Properties, Scratch, Sparse, TwoBitBfs,
-    Visits,
+    AStar, Beam, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Dfs, Dijkstra,
+    IdaStar, Iddfs, Improving, Properties, Scratch, TwoBitBfs, Visits,
 };
 #[cfg(feature = "cluster")]
 pub use engine::{Cluster, ClusterBfs};

@@ -40,6 +40,9 @@ impl Limits {
 
     /// Finds at most this many distinct states, starts included, so a space of exactly this size
     /// succeeds. An engine that remembers no states counts every one that it generates.
+    ///
+    /// Depth-first, disk and cluster searches see only later which successors are new, so they also stop
+    /// at a state whose moves exceed 65,536 and 64 times this limit together.
     pub fn states(mut self, states: u64) -> Self {
         self.states = states;
         self
@@ -47,13 +50,15 @@ impl Limits {
 
     /// Expands (asks for the successors of) at most this many states. Replaying the moves to a goal
     /// that has been found does not count.
+    ///
+    /// It also ends one expansion whose moves exceed 2²⁰ and 64 times this limit together.
     pub fn expansions(mut self, expansions: u64) -> Self {
         self.expansions = expansions;
         self
     }
 
-    /// Stops after this long. The clock is read between expansions: before each one while they are
-    /// slow, and before every sixteenth while they are fast.
+    /// Stops after this long. The clock is read before each expansion while they are slow, before every
+    /// sixteenth while they are fast, and after every 1,024 moves of one.
     ///
     /// Needs the `std` feature. On `wasm32-unknown-unknown`, which has no clock, questions give
     /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
@@ -66,7 +71,12 @@ impl Limits {
     /// Holds at most this many bytes in the visited set, the frontier, the batch, the path
     /// record and the answer, counting a table's old and new storage together while it grows.
     ///
-    /// Heap memory inside states, such as the contents of a `Vec` or a `String`, is not seen.
+    /// Heap memory inside states, such as the contents of a `Vec` or a `String`, is estimated from the
+    /// bytes that a sample of them feed to a hasher. What `Hash` leaves out is not seen, and what states share
+    /// through an `Rc` counts for each.
+    ///
+    /// With or without a limit, a search on Linux ends in [`OutOfMemory`](crate::ErrorKind::OutOfMemory)
+    /// shortly before the machine, the container or the address space has none left.
     pub fn memory_bytes(mut self, bytes: usize) -> Self {
         self.memory_bytes = Some(bytes);
         self

@@ -15,8 +15,9 @@ pub struct Stats {
     /// The most moves between a start and a state found. Engines that order states by cost and
     /// remember them leave it at zero.
     pub depth: usize,
-    /// The most bytes held, not counting the old storage of a visited set while it grows, nor heap
-    /// memory inside states.
+    /// The most bytes held, not counting the old storage of a visited set while it grows. Heap memory
+    /// inside states is estimated as for [`Limits::memory_bytes`](crate::Limits::memory_bytes). With no such
+    /// limit, it includes what was set aside on the guess that this search is as large as the thread's last.
     pub memory_bytes: usize,
     /// An estimate of the states that a lossy visited set mistook for known ones.
     pub missed_estimate: f64,

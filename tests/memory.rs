@@ -127,7 +127,9 @@ fn running_out_of_memory_is_an_error() {
     let named =
         from_moves(0_u64, |&n, emit| (1..4).for_each(|k| emit("x".repeat(2000), 3 * n + k)));
     let loops = from_moves(0_u64, |&n, emit| (0..5000).for_each(|_| emit("x".repeat(2000), n + 1)));
-    let large = from_fn(vec![0_u64; 2048], |state| [1, 2].map(|k| vec![2 * state[0] + k; 2048]));
+    let large = from_fn(vec![0_u64; 2048], |state| {
+        [1, 2].map(|k| vec![state[0].wrapping_mul(3).wrapping_add(k); 2048])
+    });
     let long =
         from_fn(vec![0_u64; 128], |state| [vec![state[0] + 1; 128]]).ranked(1 << 20, |it| it[0]);
     let outcomes = [

@@ -82,7 +82,9 @@ impl Ranked for Ours {
         start: Cell,
         moves: impl Fn(&Cell) -> I,
     ) -> impl Fn(Cell) -> Option<u32> {
-        Self::cost_field(side, start, move |cell| moves(cell).into_iter().map(|next| (next, 1)))
+        let space = from_fn(start, moves).within((0..side, 0..side));
+        let distances = Bfs::new(&space).visited(BitSet::new()).distances().unwrap();
+        move |cell| distances.get(&cell).map(|steps| steps as u32)
     }
 
     fn cost_field<I: IntoIterator<Item = (Cell, u32)>>(

@@ -1,13 +1,16 @@
 //! Every best path at once.
 
 use alloc::vec::Vec;
+use core::hash::Hash;
 use core::iter::FusedIterator;
 use core::mem::replace;
 use core::ops::Range;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::Path;
 use crate::error::{Error, Result};
-use crate::store::{Account, Node, Tree};
+use crate::store::{Account, List, Node, Tree, owned_bytes};
 
 /// All the paths from a start to a goal that have the least cost, kept as a graph, since there can be
 /// exponentially many.
@@ -29,10 +32,9 @@ pub struct AllPaths<T, A, C = usize> {
     /// The starts come first.
     states: Vec<T>,
     starts: usize,
-    is_goal: Vec<bool>,
-    /// Those that leave one state are side by side, from its entry in `first_move` on.
+    exits: Vec<Exits>,
+    /// Those that leave one state are side by side.
     moves: Vec<Move<A>>,
-    first_move: Vec<u32>,
     cost: C,
     count: Option<u128>,
 }
@@ -45,38 +47,51 @@ pub(crate) struct Move<A> {
     pub(crate) action: A,
 }
 
+/// The ways on from a state.
+#[derive(Clone, Copy, Debug)]
+struct Exits {
+    first_move: u32,
+    is_goal: bool,
+}
+
 /// No move, or no node.
 const NONE: u32 = u32::MAX;
 
-impl<T: Clone, A, C> AllPaths<T, A, C> {
+impl<T: Clone + Hash, A, C> AllPaths<T, A, C> {
     /// Keeps the states of `tree` and the `moves` that lead to `goals`, in linear time. The moves
     /// that leave one state must be side by side.
-    pub(crate) fn new<B>(
-        tree: &Tree<T, B, C>,
-        mut moves: Vec<Move<A>>,
+    pub(crate) fn new(
+        tree: &Tree<T, A, C>,
+        mut moves: List<Move<A>>,
         (goals, cost): (&[Node], C),
         account: &mut (impl Account + ?Sized),
     ) -> Result<Self> {
-        let mut numbers = mark_ancestors(goals, tree.len(), &moves, account)?;
-        let mut states = Vec::new();
-        let useful = numbers.iter().filter(|&&mark| mark != NONE).count();
-        account.budget().reserve_exact(&mut states, useful)?;
-        for (step, (number, record)) in numbers.iter_mut().zip(tree.records()).enumerate() {
+        if moves.len() >= NONE as usize {
+            return Err(Error::too_many_states());
+        }
+        // The passes below share these words, since a small search would spend its time allocating.
+        let len = tree.nodes.len();
+        let mut words = List::filled(NONE, 3 * len + moves.len(), account)?;
+        let (numbers, spare) = words.split_at_mut(len);
+        let useful = mark_ancestors(goals, &moves, (numbers, spare), account)?;
+
+        let mut states = List::with_capacity(useful, account.budget())?;
+        for (step, (number, record)) in numbers.iter_mut().zip(tree.nodes.records()).enumerate() {
             account.pace(step)?;
             if *number != NONE {
                 *number = states.len() as Node;
-                account.budget().note_kept::<T>()?;
-                states.push(record.state.clone());
+                states.push_owning(record.item.clone(), owned_bytes)?;
             }
         }
-
-        let (mut first_move, mut kept) = (account.budget().filled(NONE, useful)?, 0);
+        let mut exits = List::filled(Exits { first_move: NONE, is_goal: false }, useful, account)?;
+        goals.iter().for_each(|&goal| exits[numbers[goal as usize] as usize].is_goal = true);
+        let mut kept = 0;
         for index in 0..moves.len() {
             account.pace(index)?;
             let it = &mut moves[index];
             (it.from, it.to) = (numbers[it.from as usize], numbers[it.to as usize]);
             if it.to != NONE {
-                let first = &mut first_move[it.from as usize];
+                let first = &mut exits[it.from as usize].first_move;
                 *first = (*first).min(kept as u32);
                 moves.swap(index, kept);
                 kept += 1;
@@ -84,98 +99,89 @@ impl<T: Clone, A, C> AllPaths<T, A, C> {
         }
         moves.truncate(kept);
 
-        let mut is_goal = account.budget().filled(false, useful)?;
-        goals.iter().for_each(|&goal| is_goal[numbers[goal as usize] as usize] = true);
-        let starts = numbers[..tree.roots()].iter().filter(|&&number| number != NONE).count();
-        account.budget().free(numbers);
-        let mut all = Self { states, starts, is_goal, moves, first_move, cost, count: None };
-        all.count = all.count_paths(account)?;
-        Ok(all)
+        let starts = numbers[..tree.roots].iter().filter(|&&number| number != NONE).count();
+        let count = count_paths((&moves, &exits), starts, &mut words, account)?;
+        let (states, exits, moves) = (states.into_vec(), exits.into_vec(), moves.into_vec());
+        Ok(Self { states, starts, exits, moves, cost, count })
     }
 }
 
-/// For each of `len` nodes, [`NONE`] unless `moves` lead from it to a goal.
+/// Changes from [`NONE`] the mark of each node from which `moves` lead to a goal, and counts them. `spare`
+/// holds [`NONE`] twice for each node and once for each move.
 fn mark_ancestors<A>(
     goals: &[Node],
-    len: usize,
     moves: &[Move<A>],
+    (marks, spare): (&mut [u32], &mut [u32]),
     account: &mut (impl Account + ?Sized),
-) -> Result<Vec<u32>> {
-    if moves.len() >= NONE as usize {
-        return Err(Error::too_many_states());
-    }
+) -> Result<usize> {
+    let (queue, spare) = spare.split_at_mut(marks.len());
     // The moves into each node, as a linked list.
-    let (mut last_in, mut earlier) = (account.budget().filled(NONE, len)?, Vec::new());
-    account.budget().reserve_exact(&mut earlier, moves.len())?;
+    let (last_in, earlier) = spare.split_at_mut(marks.len());
     for (index, it) in moves.iter().enumerate() {
         account.pace(index)?;
-        earlier.push(replace(&mut last_in[it.to as usize], index as u32));
+        earlier[index] = replace(&mut last_in[it.to as usize], index as u32);
     }
     // Breadth first, which keeps to the order of the lists and so to the cache.
-    let (mut marks, mut queue) = (account.budget().filled(NONE, len)?, Vec::new());
-    account.budget().reserve_exact(&mut queue, len)?;
-    let mut mark = |node: Node, queue: &mut Vec<Node>| {
+    let (mut marked, mut done) = (0, 0);
+    let mut mark = |node: Node, queue: &mut [Node]| {
         if replace(&mut marks[node as usize], 0) == NONE {
-            queue.push(node);
+            queue[marked] = node;
+            marked += 1;
         }
     };
-    goals.iter().for_each(|&goal| mark(goal, &mut queue));
-    let mut done = 0;
-    while let Some(&node) = queue.get(done) {
+    goals.iter().for_each(|&goal| mark(goal, queue));
+    while let Some(&node) = queue.get(done).filter(|&&node| node != NONE) {
         account.pace(done)?;
         let mut index = last_in[node as usize] as usize;
         while let Some(it) = moves.get(index) {
-            mark(it.from, &mut queue);
+            mark(it.from, queue);
             index = earlier[index] as usize;
         }
         done += 1;
     }
-    [last_in, earlier, queue].into_iter().for_each(|list| account.budget().free(list));
-    Ok(marks)
+    Ok(done)
+}
+
+/// Adds up the ways into each state in topological order (Kahn's algorithm), which a cycle keeps from
+/// finishing. `spare` has two words for each state.
+fn count_paths<A>(
+    (moves, exits): (&[Move<A>], &[Exits]),
+    starts: usize,
+    spare: &mut [u32],
+    account: &mut (impl Account + ?Sized),
+) -> Result<Option<u128>> {
+    let (unseen, ready) = spare.split_at_mut(exits.len());
+    unseen.fill(0);
+    for (step, it) in moves.iter().enumerate() {
+        account.pace(step)?;
+        unseen[it.to as usize] += 1;
+    }
+    let mut ways = List::with_capacity(exits.len(), account.budget())?;
+    ways.resize(starts, 1_u128);
+    let (mut total, mut done, mut readied) = (0_u128, 0, 0);
+    for start in (0..starts).filter(|&start| unseen[start] == 0) {
+        (ready[readied], readied) = (start as Node, readied + 1);
+    }
+    while let Some(&node) = ready[..readied].get(done) {
+        account.pace(done)?;
+        let (here, Exits { first_move, is_goal }) = (ways[node as usize], exits[node as usize]);
+        let Some(sum) = total.checked_add(if is_goal { here } else { 0 }) else { return Ok(None) };
+        (total, done) = (sum, done + 1);
+        for it in moves.iter().skip(first_move as usize).take_while(|it| it.from == node) {
+            let (to, len) = (it.to as usize, ways.len());
+            // Filled only as far as needed, since in a large graph the count soon overflows.
+            ways.resize(len.max(to + 1), 0);
+            let Some(sum) = ways[to].checked_add(here) else { return Ok(None) };
+            (ways[to], unseen[to]) = (sum, unseen[to] - 1);
+            if unseen[to] == 0 {
+                (ready[readied], readied) = (it.to, readied + 1);
+            }
+        }
+    }
+    Ok((done == exits.len()).then_some(total))
 }
 
 impl<T, A, C> AllPaths<T, A, C> {
-    /// The move at `index`, if it leaves `node`.
-    #[inline]
-    fn move_from(&self, node: Node, index: usize) -> Option<&Move<A>> {
-        self.moves.get(index).filter(|it| it.from == node)
-    }
-
-    /// Adds up the ways into each state in topological order (Kahn's algorithm), which a cycle keeps
-    /// from finishing.
-    fn count_paths(&self, account: &mut (impl Account + ?Sized)) -> Result<Option<u128>> {
-        let len = self.states.len();
-        let mut unseen = account.budget().filled(0_u32, len)?;
-        for (step, it) in self.moves.iter().enumerate() {
-            account.pace(step)?;
-            unseen[it.to as usize] += 1;
-        }
-        let (mut ways, mut ready) = (Vec::new(), Vec::new());
-        account.budget().reserve_exact(&mut ways, len)?;
-        account.budget().reserve_exact(&mut ready, len)?;
-        ways.resize(self.starts, 1_u128);
-        ready.extend((0..self.starts as Node).filter(|&start| unseen[start as usize] == 0));
-
-        let (mut total, mut done) = (0_u128, 0);
-        while let Some(&node) = ready.get(done) {
-            account.pace(done)?;
-            let (here, mut index) = (ways[node as usize], self.first_move[node as usize] as usize);
-            let ending = if self.is_goal[node as usize] { here } else { 0 };
-            let Some(sum) = total.checked_add(ending) else { return Ok(None) };
-            (total, done) = (sum, done + 1);
-            while let Some(it) = self.move_from(node, index) {
-                let to = it.to as usize;
-                // Filled only as far as needed, since in a large graph the count soon overflows.
-                ways.resize(ways.len().max(to + 1), 0);
-                let Some(sum) = ways[to].checked_add(here) else { return Ok(None) };
-                (ways[to], index) = (sum, index + 1);
-                unseen[to] -= 1;
-                ready.extend((unseen[to] == 0).then_some(it.to));
-            }
-        }
-        Ok((done == len).then_some(total))
-    }
-
     /// The cost of each of the paths.
     pub fn cost(&self) -> C
     where
@@ -200,13 +206,13 @@ impl<T, A, C> AllPaths<T, A, C> {
     ///
     /// Like any clone, a path aborts the process if there is no memory for it.
     pub fn iter(&self) -> Paths<'_, T, A, C> {
-        let blocked = alloc::vec![false; self.states.len()];
+        let (path, dead_ends) = Default::default();
         Paths {
             all: self,
             starts: 0..self.starts,
-            path: Vec::new(),
-            blocked,
-            dead_ends: Vec::new(),
+            path,
+            blocked: smallvec![false; self.states.len()],
+            dead_ends,
         }
     }
 }
@@ -226,12 +232,12 @@ impl<'a, T: Clone, A: Clone, C: Copy> IntoIterator for &'a AllPaths<T, A, C> {
 pub struct Paths<'a, T, A, C = usize> {
     all: &'a AllPaths<T, A, C>,
     starts: Range<usize>,
-    path: Vec<Fork>,
+    path: SmallVec<[Fork; 8]>,
     /// Whether each node is on the path or a dead end.
-    blocked: Vec<bool>,
+    blocked: SmallVec<[bool; 32]>,
     /// Nodes from which every way to a goal crosses the path. They stay blocked until the part of the
     /// path that was there when they failed is shortened, as in Johnson's algorithm for cycles.
-    dead_ends: Vec<Node>,
+    dead_ends: SmallVec<[Node; 8]>,
 }
 
 /// A node on the current path.
@@ -250,7 +256,7 @@ impl<T, A, C> Paths<'_, T, A, C> {
     /// The next node to try, after backing out of those that have no more moves.
     fn candidate(&mut self) -> Option<Node> {
         while let Some(fork) = self.path.last_mut() {
-            if let Some(it) = self.all.move_from(fork.node, fork.untried) {
+            if let Some(it) = self.all.moves.get(fork.untried).filter(|it| it.from == fork.node) {
                 fork.untried += 1;
                 return Some(it.to);
             }
@@ -276,9 +282,9 @@ impl<T: Clone, A: Clone, C: Copy> Iterator for Paths<'_, T, A, C> {
                 continue;
             }
             let (untried, dead_ends) =
-                (all.first_move[node as usize] as usize, self.dead_ends.len());
+                (all.exits[node as usize].first_move as usize, self.dead_ends.len());
             self.path.push(Fork { node, untried, succeeded: false, dead_ends });
-            if all.is_goal[node as usize] {
+            if all.exits[node as usize].is_goal {
                 self.path.iter_mut().for_each(|fork| fork.succeeded = true);
                 let states = self.path.iter().map(|fork| all.states[fork.node as usize].clone());
                 let taken = self.path[..self.path.len() - 1].iter().map(|fork| fork.untried - 1);

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::{Census, Path};
+use super::{Census, Path, PathBuilder};
 use crate::error::{Error, Result};
 use crate::space::{Rank, Undirected, contract, each_move};
 use crate::store::{Budget, Cells};
@@ -60,10 +60,10 @@ impl DistanceTable {
         if self.cells.get(rank(state)?) == 0 {
             return Ok(None);
         }
-        let (mut steps, mut budget) = (Vec::new(), Budget::default());
+        let mut path = PathBuilder::new(0, Budget::UNCOUNTED)?;
         let mut step = Some((None, state.clone()));
         while let Some((action, at)) =
-            step.take().filter(|_| steps.len() < self.census.layers().len())
+            step.take().filter(|_| path.len() < self.census.layers().len())
         {
             let at_rank = rank(&at)?;
             let is_start = self.starts.binary_search(&at_rank).is_ok();
@@ -76,9 +76,9 @@ impl DistanceTable {
                     Ok::<_, Error>(())
                 })?;
             }
-            budget.push(&mut steps, (action, at))?;
+            path.push(action, at)?;
             if is_start {
-                return Path::collect(steps.into_iter(), &mut budget).map(Some);
+                return Ok(Some(path.finish()));
             }
         }
         Err(Error::one_way())

@@ -2,13 +2,13 @@
 
 use core::borrow::Borrow;
 use core::fmt;
-use core::hash::Hash;
+use core::hash::{BuildHasher, Hash};
 use core::iter::FusedIterator;
 use core::slice;
 
-use super::Path;
+use super::{Path, PathBuilder};
 use crate::error::Result;
-use crate::store::{Budget, Record, Tree};
+use crate::store::{Account, Budget, DefaultHashBuilder, Link, Node, Record, ShortHash, Tree};
 
 /// The least cost of reaching each state from the starts, and a path that has it.
 ///
@@ -22,13 +22,21 @@ use crate::store::{Budget, Record, Tree};
 /// assert_eq!(distances.path_to(&10).unwrap().states(), [0, 5, 10]);
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
-#[derive(Clone)]
-pub struct Distances<T, A, C = usize>(pub(crate) Tree<T, A, C>);
+pub struct Distances<T, A, C = usize, H = DefaultHashBuilder> {
+    tree: Tree<T, A, C>,
+    hasher: H,
+}
 
-impl<T, A, C: Copy> Distances<T, A, C> {
+impl<T: Clone, A: Clone, C: Copy, H: Clone> Clone for Distances<T, A, C, H> {
+    fn clone(&self) -> Self {
+        Self { tree: self.tree.clone(), hasher: self.hasher.clone() }
+    }
+}
+
+impl<T, A, C: Copy, H> Distances<T, A, C, H> {
     /// The number of states reached, starts included.
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.tree.nodes.len()
     }
 
     /// Always false, since there is at least one start.
@@ -41,29 +49,52 @@ impl<T, A, C: Copy> Distances<T, A, C> {
     where
         C: PartialOrd,
     {
-        let first = (&self.0.at(0).state, self.0.at(0).cost);
+        let first = (&self.tree.nodes[0].item, self.tree.cost(0));
         self.iter().fold(first, |farthest, it| if it.1 > farthest.1 { it } else { farthest })
     }
 
     /// Each state with its cost, in the order of their discovery.
     pub fn iter(&self) -> Reached<'_, T, C> {
-        Reached(self.0.records().iter())
+        Reached(self.tree.nodes.records().iter())
     }
 }
 
-impl<T: Clone + Eq + Hash, A: Clone, C: Copy> Distances<T, A, C> {
-    /// The least cost of reaching `state`, or `None` if it was not reached. To ask with a `&str` or a
-    /// slice, use [`get_borrowed`](Self::get_borrowed).
-    pub fn get(&self, state: &T) -> Option<C> {
-        self.get_borrowed(state)
+impl<T: Clone + Eq + Hash, A: Clone, C: Copy, H: BuildHasher> Distances<T, A, C, H> {
+    /// Takes the nodes of a search, which found them with `hasher` unless it went by ranks.
+    pub(crate) fn new(
+        tree: &mut Tree<T, A, C>,
+        (hasher, is_ranked): (H, bool),
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Self> {
+        let mut nodes = match is_ranked {
+            true => tree.nodes.rehashed(|state| ShortHash::of(state, &hasher), account)?,
+            false => tree.nodes.take_hashed(),
+        };
+        let mut actions = tree.actions.take();
+        nodes.charge_to(Budget::UNCOUNTED);
+        actions.charge_to(Budget::UNCOUNTED);
+        Ok(Self { tree: Tree { nodes, actions, roots: tree.roots }, hasher })
     }
 
-    /// As [`get`](Self::get), for a borrowed form of a state, such as a `&str` for a `String`.
-    pub fn get_borrowed<Q: Eq + Hash + ?Sized>(&self, state: &Q) -> Option<C>
+    #[inline]
+    fn find<Q: Eq + Hash + ?Sized>(&self, state: &Q) -> Option<Node>
     where
         T: Borrow<Q>,
     {
-        self.0.find(state).ok().map(|node| self.0.at(node).cost)
+        let nodes = &self.tree.nodes;
+        nodes.find_by_hash(ShortHash::of(state, &self.hasher), |node| {
+            nodes[node].item.borrow() == state
+        })
+    }
+
+    /// The least cost of reaching `state`, or `None` if it was not reached. It also takes a borrowed form
+    /// of a state, such as a `&str` for a `String`.
+    #[inline]
+    pub fn get<Q: Eq + Hash + ?Sized>(&self, state: &Q) -> Option<C>
+    where
+        T: Borrow<Q>,
+    {
+        self.find(state).map(|node| self.tree.cost(node))
     }
 
     /// The state and the move that come before `state` on its [path](Self::path_to), or `None` if it
@@ -72,8 +103,8 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Copy> Distances<T, A, C> {
     /// Searched from a target, the parents of an undirected space are a flow field: each is the next
     /// step towards that target.
     pub fn parent(&self, state: &T) -> Option<(&T, &A)> {
-        let node = self.0.find(state).ok()?;
-        Some((&self.0.at(self.0.parent(node)?).state, self.0.action(node)?))
+        let node = self.find(state)?;
+        Some((&self.tree.nodes[self.tree.parent(node)?].item, self.tree.action(node)?))
     }
 
     /// A cheapest path from a start to `state`, or `None` if it was not reached. To ask with a `&str` or
@@ -94,7 +125,7 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Copy> Distances<T, A, C> {
     ///
     /// let endings = from_fn("tea".to_owned(), |word| word.get(1..).map(str::to_owned));
     /// let distances = Bfs::new(&endings).distances()?;
-    /// assert_eq!(distances.get_borrowed("a"), Some(2));
+    /// assert_eq!(distances.get("a"), Some(2));
     /// assert_eq!(distances.try_path_to("a")?.unwrap().states(), ["tea", "ea", "a"]);
     /// # Ok::<(), state_space_search::Error>(())
     /// ```
@@ -102,18 +133,20 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Copy> Distances<T, A, C> {
     where
         T: Borrow<Q>,
     {
-        let path = |node| Path::in_tree(&self.0, node, &mut Budget::default());
-        self.0.find(state).ok().map(path).transpose()
+        let Some(end) = self.find(state) else { return Ok(None) };
+        let path =
+            PathBuilder::in_tree(&self.tree, end, |it| Ok(it.clone()), &mut Budget::default())?;
+        Ok(Some(path.finish().with_cost(self.tree.cost(end))))
     }
 }
 
-impl<T: fmt::Debug, A, C: Copy + fmt::Debug> fmt::Debug for Distances<T, A, C> {
+impl<T: fmt::Debug, A, C: Copy + fmt::Debug, H> fmt::Debug for Distances<T, A, C, H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_map().entries(self.iter()).finish()
     }
 }
 
-impl<'a, T, A, C: Copy> IntoIterator for &'a Distances<T, A, C> {
+impl<'a, T, A, C: Copy, H> IntoIterator for &'a Distances<T, A, C, H> {
     type Item = (&'a T, C);
     type IntoIter = Reached<'a, T, C>;
 
@@ -125,14 +158,14 @@ impl<'a, T, A, C: Copy> IntoIterator for &'a Distances<T, A, C> {
 /// The iterator over a [`Distances`].
 #[derive(Clone)]
 #[must_use = "iterators do nothing unless consumed"]
-pub struct Reached<'a, T, C = usize>(slice::Iter<'a, Record<T, C>>);
+pub struct Reached<'a, T, C = usize>(slice::Iter<'a, Record<T, Link<C>>>);
 
 impl<'a, T, C: Copy> Iterator for Reached<'a, T, C> {
     type Item = (&'a T, C);
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        self.0.next().map(|record| (&record.state, record.cost))
+        self.0.next().map(|record| (&record.item, record.data.cost))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -142,7 +175,7 @@ impl<'a, T, C: Copy> Iterator for Reached<'a, T, C> {
 
 impl<T, C: Copy> DoubleEndedIterator for Reached<'_, T, C> {
     fn next_back(&mut self) -> Option<Self::Item> {
-        self.0.next_back().map(|record| (&record.state, record.cost))
+        self.0.next_back().map(|record| (&record.item, record.data.cost))
     }
 }
 

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::error::Result;
-use crate::store::Budget;
+use crate::store::{Adjacency, Budget, List, Node};
 
 /// The states of a space and every move between them, for drawing or for another graph library.
 ///
@@ -63,7 +63,8 @@ impl<T, A> StateGraph<T, A> {
     ///
     /// `None` marks a dead end, and the greatest distance marks the hardest start. Only this graph's
     /// moves count, so after a `max_depth` a dead end may have a way out beyond it. Time and memory are
-    /// linear in the graph. The only error is [`OutOfMemory`](crate::ErrorKind::OutOfMemory).
+    /// linear in the graph, which may have up to 2³² moves. It can end in
+    /// [`OutOfMemory`](crate::ErrorKind::OutOfMemory).
     ///
     /// ```
     /// use state_space_search::{Bfs, from_fn};
@@ -77,9 +78,10 @@ impl<T, A> StateGraph<T, A> {
     /// ```
     pub fn distances_to(&self, mut goal: impl FnMut(&T) -> bool) -> Result<Vec<Option<usize>>> {
         let budget = &mut Budget::default();
-        let predecessors = Predecessors::new(self.states.len(), &self.edges, budget)?;
-        let (mut distances, mut queue) = (budget.filled(None, self.states.len())?, Vec::new());
-        budget.reserve_exact(&mut queue, self.states.len())?;
+        let turned = || self.edges.iter().map(|&(from, to, _)| (to as Node, from as Node, ()));
+        let predecessors = Adjacency::of(self.states.len(), turned, budget)?;
+        let mut distances = List::filled(None, self.states.len(), budget)?.into_vec();
+        let mut queue = List::with_capacity(self.states.len(), budget)?.into_vec();
         for (index, state) in self.states.iter().enumerate() {
             if goal(state) {
                 distances[index] = Some(0);
@@ -89,7 +91,7 @@ impl<T, A> StateGraph<T, A> {
         let mut head = 0;
         while let Some(&to) = queue.get(head) {
             head += 1;
-            for &from in predecessors.of(to) {
+            for from in predecessors.moves(to as Node).map(|(from, ())| from as usize) {
                 if distances[from].is_none() {
                     distances[from] = distances[to].map(|distance| distance + 1);
                     queue.push(from);
@@ -115,59 +117,28 @@ impl<T, A> StateGraph<T, A> {
     pub fn topological_groups(&self) -> Result<Option<Vec<Vec<&T>>>> {
         // Kahn's algorithm, a group at a time.
         let budget = &mut Budget::default();
-        let mut moves_in = budget.filled(0_usize, self.states.len())?;
+        let mut moves_in = List::filled(0_usize, self.states.len(), budget)?;
         self.edges.iter().for_each(|&(_, to, _)| moves_in[to] += 1);
-        let (mut order, mut groups, mut grouped) = (Vec::new(), Vec::new(), 0);
-        budget.reserve_exact(&mut order, self.states.len())?;
+        let (mut groups, mut grouped) = (List::default(), 0);
+        let mut order = List::with_capacity(self.states.len(), budget)?;
         order.extend((0..self.states.len()).filter(|&state| moves_in[state] == 0));
         while grouped < order.len() {
-            let mut group = Vec::new();
+            let mut group = List::with_capacity(order.len() - grouped, budget)?;
             for position in grouped..order.len() {
-                budget.push(&mut group, &self.states[order[position]])?;
+                group.push(&self.states[order[position]])?;
                 for &(_, to, _) in self.edges_from(order[position]) {
                     moves_in[to] -= 1;
                     order.extend((moves_in[to] == 0).then_some(to));
                 }
             }
             grouped += group.len();
-            budget.push(&mut groups, group)?;
+            groups.push(group.into_vec())?;
         }
-        Ok((grouped == self.states.len()).then_some(groups))
+        Ok((grouped == self.states.len()).then(|| groups.into_vec()))
     }
 
     fn edges_from(&self, state: usize) -> impl Iterator<Item = &(usize, usize, A)> {
         let first = self.edges.partition_point(|edge| edge.0 < state);
         self.edges[first..].iter().take_while(move |edge| edge.0 == state)
-    }
-}
-
-/// The edges turned round, in compressed sparse rows.
-struct Predecessors {
-    /// Where each state's row begins in `sources`, and then where the last ends.
-    bounds: Vec<usize>,
-    sources: Vec<usize>,
-}
-
-impl Predecessors {
-    /// A counting sort of the edges by the state that they lead to.
-    fn new<A>(states: usize, edges: &[(usize, usize, A)], budget: &mut Budget) -> Result<Self> {
-        let (mut bounds, mut sources) =
-            (budget.filled(0, states + 1)?, budget.filled(0, edges.len())?);
-        for &(_, to, _) in edges {
-            bounds[to] += 1;
-        }
-        for state in 1..=states {
-            bounds[state] += bounds[state - 1];
-        }
-        // Each bound is now the end of its row. Filling the row backwards moves it to the beginning.
-        for &(from, to, _) in edges {
-            bounds[to] -= 1;
-            sources[bounds[to]] = from;
-        }
-        Ok(Self { bounds, sources })
-    }
-
-    fn of(&self, state: usize) -> &[usize] {
-        &self.sources[self.bounds[state]..self.bounds[state + 1]]
     }
 }

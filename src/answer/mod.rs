@@ -3,7 +3,6 @@
 mod all_paths;
 mod census;
 mod cost_table;
-mod cycle;
 mod diagram;
 mod distance_table;
 mod distances;
@@ -17,14 +16,14 @@ pub(crate) use all_paths::Move;
 pub use all_paths::{AllPaths, Paths};
 pub use census::Census;
 pub use cost_table::CostTable;
-pub use cycle::Cycle;
 pub use diagram::Diagram;
 pub use distance_table::DistanceTable;
 pub use distances::{Distances, Reached};
 pub use graph::StateGraph;
 pub(crate) use landmarks::LandmarkColumns;
 pub use landmarks::{Landmarks, ScalarCost};
-pub use path::Path;
+pub(crate) use path::PathBuilder;
+pub use path::{Cycle, Path};
 pub(crate) use verification::{Coverage, Finding, PropertyKind};
 pub use verification::{Verdict, Verification};
 pub use visit::Visit;
@@ -33,5 +32,7 @@ use crate::space::{StateSpace, Weighted};
 
 pub(crate) type PathOf<S> =
     Path<<S as StateSpace>::State, <S as StateSpace>::Action, <S as Weighted>::Cost>;
+pub(crate) type DistancesOf<S, C, H> =
+    Distances<<S as StateSpace>::State, <S as StateSpace>::Action, C, H>;
 pub(crate) type AllPathsOf<S> =
     AllPaths<<S as StateSpace>::State, <S as StateSpace>::Action, <S as Weighted>::Cost>;

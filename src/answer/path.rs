@@ -1,106 +1,25 @@
-//! A sequence of moves.
+//! Sequences of moves.
 
 use alloc::vec::Vec;
 use core::fmt;
+use core::hash::Hash;
 
-use crate::error::Result;
-use crate::space::StateSpace;
-use crate::store::{Account, Node, Tree};
+use crate::error::{Error, Result};
+use crate::space::{StateSpace, each_move};
+use crate::store::{Account, Budget, List, Node, Tree, owned_bytes};
 
 /// A way from a start to a goal: `n` actions between `n + 1` states.
 ///
 /// `C` is the type of the cost, which is the number of moves for an engine that ignores weights.
 ///
-/// It displays as its states. To show the moves too, go through [`steps`](Self::steps).
+/// It displays as its states. To show the moves too, go through [`steps`](Self::steps). With the `serde`
+/// feature it is `Serialize` and `Deserialize`, as a struct of `states`, `actions` and `cost`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Path<T, A, C = usize> {
     states: Vec<T>,
     actions: Vec<A>,
     cost: C,
-}
-
-impl<T, A> Path<T, A> {
-    pub(crate) fn unweighted(states: Vec<T>, actions: Vec<A>) -> Self {
-        let moves = actions.len();
-        Self::new(states, actions, moves)
-    }
-
-    /// The path through these states, each but the first with the action that leads to it.
-    /// Their number must be known in advance.
-    pub(crate) fn collect(
-        steps: impl Iterator<Item = (Option<A>, T)>,
-        account: &mut (impl Account + ?Sized),
-    ) -> Result<Self> {
-        let (mut states, mut actions) =
-            Self::room_for(steps.size_hint().0.saturating_sub(1), account)?;
-        for (action, state) in steps {
-            account.pace(states.len())?;
-            account.budget().note_kept::<(T, A)>()?;
-            actions.extend(action);
-            states.push(state);
-        }
-        Ok(Self::unweighted(states, actions))
-    }
-
-    /// Empty lists with room for the states and the actions of this many moves.
-    #[inline]
-    pub(crate) fn room_for(
-        moves: usize,
-        account: &mut (impl Account + ?Sized),
-    ) -> Result<(Vec<T>, Vec<A>)> {
-        let (mut states, mut actions, budget) = (Vec::new(), Vec::new(), account.budget());
-        budget.reserve_exact(&mut states, moves + 1)?;
-        budget.reserve_exact(&mut actions, moves)?;
-        Ok((states, actions))
-    }
-
-    /// The path through `states`, or `None` if `space` has no move from one of them to the next.
-    pub(crate) fn through(
-        space: &impl StateSpace<State = T, Action = A>,
-        states: Vec<T>,
-        account: &mut (impl Account + ?Sized),
-    ) -> Result<Option<Self>>
-    where
-        T: Eq,
-    {
-        let mut actions = Vec::new();
-        account.budget().reserve_exact(&mut actions, states.len() - 1)?;
-        for pair in states.windows(2) {
-            account.poll()?;
-            let mut found = None;
-            space.try_successors(&pair[0], |action, next| {
-                if found.is_none() && next == pair[1] {
-                    found = Some(action);
-                }
-            })?;
-            let Some(action) = found else { return Ok(None) };
-            account.budget().push(&mut actions, action)?;
-        }
-        Ok(Some(Self::unweighted(states, actions)))
-    }
-}
-
-impl<T: Clone, A: Clone, C: Copy> Path<T, A, C> {
-    /// The path from a root of `tree` to `end`.
-    #[inline(never)]
-    pub(crate) fn in_tree(
-        tree: &Tree<T, A, C>,
-        end: Node,
-        account: &mut (impl Account + ?Sized),
-    ) -> Result<Self> {
-        let (mut states, mut actions) = Path::room_for(tree.ancestry(end).count() - 1, account)?;
-        for node in tree.ancestry(end) {
-            account.pace(states.len())?;
-            account.budget().note_kept::<(T, A)>()?;
-            states.push(tree.at(node).state.clone());
-            if let Some(action) = tree.action(node) {
-                actions.push(action.clone());
-            }
-        }
-        states.reverse();
-        actions.reverse();
-        Ok(Self::new(states, actions, tree.at(end).cost))
-    }
 }
 
 impl<T, A, C> Path<T, A, C> {
@@ -169,5 +88,172 @@ impl<T: fmt::Display, A, C> fmt::Display for Path<T, A, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.start())?;
         self.steps().try_for_each(|(_, _, to)| write!(f, " -> {to}"))
+    }
+}
+
+/// Refuses lists whose lengths do not fit together, on which the other methods would panic.
+#[cfg(feature = "serde")]
+impl<'de, T, A, C> serde::Deserialize<'de> for Path<T, A, C>
+where
+    T: serde::Deserialize<'de>,
+    A: serde::Deserialize<'de>,
+    C: serde::Deserialize<'de>,
+{
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(serde::Deserialize)]
+        #[serde(rename = "Path")]
+        struct Unchecked<T, A, C> {
+            states: Vec<T>,
+            actions: Vec<A>,
+            cost: C,
+        }
+
+        let Unchecked { states, actions, cost } = Unchecked::deserialize(deserializer)?;
+        if states.len().checked_sub(1) != Some(actions.len()) {
+            return Err(serde::de::Error::custom("a path must have one more state than actions"));
+        }
+        Ok(Self { states, actions, cost })
+    }
+}
+
+/// A cycle and a way to reach it, as found by [`Dfs::find_cycle`](crate::Dfs::find_cycle).
+///
+/// ```
+/// use state_space_search::{Dfs, from_fn};
+///
+/// // The remainders in the long division of 1 by 28, which is 0.03(571428).
+/// let division = from_fn(1, |&rest| [10 * rest % 28]);
+/// let cycle = Dfs::new(&division).find_cycle()?.unwrap();
+/// assert_eq!((cycle.stem().len(), cycle.lap().len()), (2, 6));
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Cycle<T, A> {
+    stem: Path<T, A>,
+    lap: Path<T, A>,
+}
+
+impl<T, A> Cycle<T, A> {
+    pub(crate) fn new(stem: Path<T, A>, lap: Path<T, A>) -> Self {
+        Self { stem, lap }
+    }
+
+    /// The path from a start to the first state of the [`lap`](Self::lap), which is the only state
+    /// that the two share. It has no moves if that is a start.
+    pub fn stem(&self) -> &Path<T, A> {
+        &self.stem
+    }
+
+    /// The path once round. It has at least one move and ends where it begins, but repeats no other
+    /// state.
+    pub fn lap(&self) -> &Path<T, A> {
+        &self.lap
+    }
+}
+
+/// A path that is charged to a budget while it is built.
+pub(crate) struct PathBuilder<T, A> {
+    states: List<T>,
+    actions: List<A>,
+}
+
+impl<T: Hash, A> PathBuilder<T, A> {
+    /// It has room for this many moves.
+    #[inline]
+    pub(crate) fn new(moves: usize, budget: &Budget) -> Result<Self> {
+        let states = List::with_capacity(moves + 1, budget)?;
+        Ok(Self { states, actions: List::with_capacity(moves, budget)? })
+    }
+
+    /// The number of states.
+    pub(crate) fn len(&self) -> usize {
+        self.states.len()
+    }
+
+    pub(crate) fn last(&self) -> Option<&T> {
+        self.states.last()
+    }
+
+    /// Adds a state, and the action that leads to it unless it is the start.
+    #[inline(always)]
+    pub(crate) fn push(&mut self, action: Option<A>, state: T) -> Result<()> {
+        action.map_or(Ok(()), |action| self.actions.push(action))?;
+        self.states.push_owning(state, owned_bytes)
+    }
+
+    /// Keeps this many states.
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.states.truncate(len);
+        self.actions.truncate(len.saturating_sub(1));
+    }
+
+    /// Turns round a path that was pushed from its end.
+    pub(crate) fn reverse(&mut self) {
+        self.states.reverse();
+        self.actions.reverse();
+    }
+
+    /// The path, whose cost is its number of moves.
+    #[inline]
+    pub(crate) fn finish(self) -> Path<T, A> {
+        let moves = self.actions.len();
+        Path::new(self.states.into_vec(), self.actions.into_vec(), moves)
+    }
+
+    /// The path through these steps, whose number must be known in advance.
+    pub(crate) fn collect(
+        steps: impl Iterator<Item = (Option<A>, T)>,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Path<T, A>> {
+        let mut path = Self::new(steps.size_hint().0.saturating_sub(1), account.budget())?;
+        for (action, state) in steps {
+            account.pace(path.len())?;
+            path.push(action, state)?;
+        }
+        Ok(path.finish())
+    }
+
+    /// The way from a root of `tree` to `end`. `state_of` gives the state for an item.
+    #[inline(never)]
+    pub(crate) fn in_tree<'t, I, C>(
+        tree: &'t Tree<I, A, C>,
+        end: Node,
+        state_of: impl Fn(&'t I) -> Result<T>,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Self>
+    where
+        A: Clone,
+    {
+        let mut path = Self::new(tree.ancestry(end).count() - 1, account.budget())?;
+        for node in tree.ancestry(end) {
+            account.pace(path.len())?;
+            path.push(tree.action(node).cloned(), state_of(&tree.nodes[node].item)?)?;
+        }
+        path.reverse();
+        Ok(path)
+    }
+
+    /// Goes on to `next` by a move of `space`, and tells whether there is one. The first state needs none.
+    pub(crate) fn move_to(
+        &mut self,
+        space: &impl StateSpace<State = T, Action = A>,
+        next: T,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<bool>
+    where
+        T: Eq,
+    {
+        let Some(from) = self.last() else { return self.push(None, next).map(|()| true) };
+        let (mut found, mut moves) = (None, 0);
+        account.poll()?;
+        // `None` ends the list of moves early, and is no failure.
+        let outcome = each_move(space, from, |action, to| {
+            moves += 1;
+            account.pace(moves)?;
+            found = (to == next).then_some(action);
+            if found.is_some() { Err(None::<Error>) } else { Ok(()) }
+        });
+        outcome.or_else(|error| error.map_or(Ok(()), Err))?;
+        found.map_or(Ok(false), |action| self.push(Some(action), next).map(|()| true))
     }
 }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::Path;
-use crate::error::Odds;
+use crate::error::{Error, Odds};
 
 /// What [`Bfs::verify`](crate::Bfs::verify) found out. It displays as a report, with each trace that
 /// shows a failure.
@@ -23,7 +23,8 @@ pub enum Verdict {
     Holds,
     /// It is disproved.
     Fails,
-    /// No state that was seen settles it, but a lossy set or `max_depth` may have hidden one.
+    /// No state that was seen settles it, but a lossy set, `max_depth` or an early end may have hidden
+    /// one.
     Unknown,
 }
 
@@ -43,13 +44,16 @@ pub(crate) struct Finding<T, A> {
 }
 
 /// How much of the space was seen.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Coverage {
     pub(crate) states: u64,
     /// The estimate of a lossy set.
     pub(crate) missed: Option<f64>,
     /// The depth beyond which states were left out.
     pub(crate) max_depth: Option<usize>,
+    /// Whether the search ended before it had run out of states, and the error if that was why.
+    pub(crate) ended_early: bool,
+    pub(crate) stopped_by: Option<Error>,
 }
 
 impl<T, A> Verification<T, A> {
@@ -75,12 +79,19 @@ impl<T, A> Verification<T, A> {
         self.finding(name)?.trace.as_ref()
     }
 
+    /// The error, such as a limit, that ended the search after a property had failed. Those that were not
+    /// settled by then are [`Unknown`](Verdict::Unknown).
+    pub fn stopped_by(&self) -> Option<&Error> {
+        self.coverage.stopped_by.as_ref()
+    }
+
     fn finding(&self, name: &str) -> Option<&Finding<T, A>> {
         self.findings.iter().find(|finding| finding.name == name)
     }
 
     fn judge(&self, finding: &Finding<T, A>) -> Verdict {
-        let saw_all = self.coverage.missed.is_none() && self.coverage.max_depth.is_none();
+        let Coverage { missed, max_depth, ended_early, .. } = self.coverage;
+        let saw_all = missed.is_none() && max_depth.is_none() && !ended_early;
         match (finding.kind == PropertyKind::Sometimes, finding.trace.is_some()) {
             (_, false) if !saw_all => Verdict::Unknown,
             (true, true) | (false, false) => Verdict::Holds,
@@ -122,9 +133,9 @@ impl fmt::Display for Coverage {
         if let Some(depth) = self.max_depth {
             write!(f, "; more lie beyond depth {depth}")?;
         }
-        match self.missed {
-            Some(missed) => write!(f, "; the visited set is lossy, and {}", Odds(missed)),
-            None => Ok(()),
+        if let Some(missed) = self.missed {
+            write!(f, "; the visited set is lossy, and {}", Odds(missed))?;
         }
+        self.stopped_by.iter().try_for_each(|error| write!(f, "; stopped because {error}"))
     }
 }

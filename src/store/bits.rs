@@ -1,35 +1,32 @@
-//! A fixed array of bits that one thread or many can set.
+//! Fixed arrays of bits and of two-bit cells, which one thread or many can set.
 
-use alloc::vec::Vec;
 use core::ops::Range;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::Budget;
-use super::system::{prefetch, zeroed};
-use crate::error::Result;
+use super::{Budget, Zeroed};
+use crate::error::{Error, Result};
 
 /// Relaxed atomics cost one thread nothing, and threads only ever need to agree on who set a bit
 /// first.
 #[derive(Debug, Default)]
-pub(crate) struct Bits(Vec<AtomicUsize>);
+pub(crate) struct Bits(pub(crate) Zeroed<AtomicUsize>);
 
 impl Bits {
     /// The bits in a word.
     pub(crate) const WORD: usize = usize::BITS as usize;
 
-    pub(crate) fn new(len: usize, budget: &mut Budget) -> Result<Self> {
-        let words = len.div_ceil(Self::WORD);
-        budget.replace(0, words * size_of::<usize>(), || zeroed(words)).map(Self)
+    pub(crate) fn new(len: usize, budget: &Budget) -> Result<Self> {
+        Zeroed::new(len.div_ceil(Self::WORD), budget).map(Self)
     }
 
     #[inline]
     pub(crate) fn bytes(&self) -> usize {
-        size_of_val(&self.0[..])
+        self.0.bytes()
     }
 
     #[inline(always)]
     pub(crate) fn prefetch(&self, bit: usize) {
-        prefetch(self.0.as_ptr().wrapping_add(bit / Self::WORD));
+        self.0.prefetch(bit / Self::WORD);
     }
 
     #[inline(always)]
@@ -73,6 +70,64 @@ impl Bits {
 
 impl Clone for Bits {
     fn clone(&self) -> Self {
-        Self(self.0.iter().map(|word| word.load(Relaxed).into()).collect())
+        Self(self.0.clone_by(|word| word.load(Relaxed).into()))
+    }
+}
+
+/// The low bit of each cell in a word.
+const LOW_BITS: usize = usize::MAX / 3;
+
+/// Cells start at 0, and bits are only ever set. As with [`Bits`], a method whose `SHARED` is false
+/// must have the array to itself.
+#[derive(Clone, Debug)]
+pub(crate) struct Cells {
+    pub(crate) bits: Bits,
+    len: usize,
+}
+
+impl Cells {
+    pub(crate) const PER_WORD: usize = Bits::WORD / 2;
+
+    pub(crate) fn new(len: usize, budget: &Budget) -> Result<Self> {
+        let bits = len.checked_mul(2).ok_or_else(Error::out_of_memory)?;
+        Ok(Self { bits: Bits::new(bits, budget)?, len })
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(crate) fn words(&self) -> usize {
+        self.len.div_ceil(Self::PER_WORD)
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, cell: usize) {
+        self.bits.prefetch(2 * cell);
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, cell: usize) -> usize {
+        self.bits.word(cell / Self::PER_WORD) >> (cell % Self::PER_WORD * 2) & 3
+    }
+
+    /// Sets the bits of `code` in a cell, and tells whether it was 0.
+    #[inline(always)]
+    pub(crate) fn or<const SHARED: bool>(&self, cell: usize, code: usize) -> bool {
+        let shift = cell % Self::PER_WORD * 2;
+        self.bits.or::<SHARED>(cell / Self::PER_WORD, code << shift) >> shift & 3 == 0
+    }
+
+    /// The cells of a word that now hold `code`.
+    #[inline(always)]
+    pub(crate) fn holding(&self, word: usize, code: usize) -> impl Iterator<Item = usize> + use<> {
+        let differences = self.bits.word(word) ^ (code * LOW_BITS);
+        let mut matches = !(differences | differences >> 1) & LOW_BITS;
+        core::iter::from_fn(move || {
+            let cell = (matches != 0).then(|| matches.trailing_zeros() as usize / 2)?;
+            matches &= matches - 1;
+            Some(word * Self::PER_WORD + cell)
+        })
     }
 }

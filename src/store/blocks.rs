@@ -1,9 +1,8 @@
 //! A list that grows without copying and can be freed as it is read.
 
-use alloc::vec::Vec;
-use core::mem;
+use core::mem::take;
 
-use super::Budget;
+use super::{Budget, List};
 use crate::error::Result;
 
 const BLOCK_BYTES: usize = 32 << 10;
@@ -11,9 +10,9 @@ const BLOCK_BYTES: usize = 32 << 10;
 /// A list kept in blocks, so that it never holds much more than its items.
 #[derive(Debug)]
 pub(crate) struct Blocks<T> {
-    sealed: Vec<Vec<T>>,
+    sealed: List<List<T>>,
     sealed_len: usize,
-    tail: Vec<T>,
+    tail: List<T>,
 }
 
 /// A position in a [`Blocks`]. The default is its beginning.
@@ -24,66 +23,69 @@ pub(crate) struct BlockPosition {
     offset: usize,
 }
 
-impl<T> Default for Blocks<T> {
-    #[inline]
-    fn default() -> Self {
-        Self { sealed: Vec::new(), sealed_len: 0, tail: Vec::new() }
-    }
-}
-
 impl<T> Blocks<T> {
-    const FIRST: usize = if size_of::<T>() <= 16 { 16 } else { 2 };
+    #[inline]
+    pub(crate) fn new(budget: &Budget) -> Self {
+        Self { sealed: List::default(), sealed_len: 0, tail: List::new(budget) }
+    }
 
+    #[inline]
+    pub(crate) fn budget(&self) -> &Budget {
+        self.tail.budget()
+    }
+
+    /// The items that were pushed, even if their blocks have been freed since.
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.sealed_len + self.tail.len()
     }
 
-    #[inline]
-    pub(crate) fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    /// Whether [`make_room`](Self::make_room) must come before the next push.
-    #[inline]
+    /// Whether the next push must allocate.
+    #[inline(always)]
     pub(crate) fn is_full(&self) -> bool {
         self.tail.len() == self.tail.capacity()
     }
 
+    /// Pushes an item that holds no state.
+    #[inline(always)]
+    pub(crate) fn push(&mut self, item: T) -> Result<()> {
+        self.push_owning(item, |_| 0)
+    }
+
+    /// See [`List::push_owning`].
+    #[inline(always)]
+    pub(crate) fn push_owning(&mut self, item: T, owned: impl FnOnce(&T) -> usize) -> Result<()> {
+        if self.is_full() {
+            self.make_room()?;
+        }
+        self.tail.push_owning(item, owned)
+    }
+
     #[inline(never)]
-    pub(crate) fn make_room(&mut self, budget: &mut Budget) -> Result<()> {
+    fn make_room(&mut self) -> Result<()> {
         let len = self.tail.len();
-        if !self.is_full() {
-            return Ok(());
-        }
         if len * size_of::<T>() >= BLOCK_BYTES {
-            self.seal(budget)?;
+            self.seal()?;
         }
-        budget.reserve_exact(&mut self.tail, len.max(Self::FIRST))
+        self.tail.reserve_exact(len.max(256 / size_of::<T>().max(1)).max(2))
     }
 
-    fn seal(&mut self, budget: &mut Budget) -> Result<()> {
-        budget.reserve(&mut self.sealed, 1)?;
+    fn seal(&mut self) -> Result<()> {
+        // Most searches never get here, and are spared another handle on the budget.
+        self.sealed.charge_to(self.tail.budget());
+        self.sealed.reserve(1)?;
         self.sealed_len += self.tail.len();
-        self.sealed.push(mem::take(&mut self.tail));
-        Ok(())
-    }
-
-    #[inline]
-    pub(crate) fn push(&mut self, item: T) {
-        debug_assert!(!self.is_full());
-        self.tail.push(item);
+        self.sealed.push(self.tail.take())
     }
 
     /// Moves the blocks of `other` to the end, touching no item.
     #[cfg(feature = "parallel")]
-    pub(crate) fn append(&mut self, mut other: Self, budget: &mut Budget) -> Result<()> {
-        self.seal(budget)?;
-        budget.reserve(&mut self.sealed, other.sealed.len())?;
+    pub(crate) fn append(&mut self, other: &mut Self) -> Result<()> {
+        self.seal()?;
+        self.sealed.reserve(other.sealed.len())?;
         self.sealed.append(&mut other.sealed);
-        budget.free(other.sealed);
-        self.sealed_len += other.sealed_len;
-        self.tail = other.tail;
+        self.sealed_len += take(&mut other.sealed_len);
+        self.tail = other.tail.take();
         Ok(())
     }
 
@@ -96,6 +98,22 @@ impl<T> Blocks<T> {
     #[inline]
     pub(crate) fn block(&self, index: usize) -> &[T] {
         self.sealed.get(index).unwrap_or(&self.tail)
+    }
+
+    /// Lets `empty` move the items out of each block. They still count in [`len`](Self::len).
+    pub(crate) fn drain_blocks(
+        &mut self,
+        mut empty: impl FnMut(&mut List<T>) -> Result<()>,
+    ) -> Result<()> {
+        self.sealed_len = self.len();
+        self.sealed.iter_mut().try_for_each(|block| empty(&mut take(block)))?;
+        empty(&mut self.tail)
+    }
+
+    /// All blocks but the last. Items taken from them still count in [`len`](Self::len).
+    #[cfg(feature = "parallel")]
+    pub(crate) fn sealed_blocks(&mut self) -> &mut [List<T>] {
+        &mut self.sealed
     }
 
     /// The item at `place`, which moves on. Items pushed after a `None` will still be read.
@@ -112,43 +130,18 @@ impl<T> Blocks<T> {
         self.block(place.block).get(place.offset - 1)
     }
 
-    /// Moves the items to the end of `all`. They still count in [`len`](Self::len).
-    pub(crate) fn move_into(&mut self, all: &mut Vec<T>) {
-        self.sealed_len = self.len();
-        self.sealed.iter_mut().chain([&mut self.tail]).for_each(|block| all.append(block));
-    }
-
-    /// All blocks but the last. Items taken from them still count in [`len`](Self::len).
-    #[cfg(feature = "parallel")]
-    pub(crate) fn sealed_blocks(&mut self) -> &mut [Vec<T>] {
-        &mut self.sealed
-    }
-
     /// Frees a block that will not be read again. The last is kept for reuse.
     #[inline]
-    pub(crate) fn discard(&mut self, index: usize, budget: &mut Budget) {
-        if let Some(block) = self.sealed.get_mut(index) {
-            budget.free(mem::take(block));
-        }
+    pub(crate) fn discard(&mut self, index: usize) {
+        self.sealed.get_mut(index).map(take);
     }
 
     #[inline]
-    pub(crate) fn clear(&mut self, budget: &mut Budget) {
+    pub(crate) fn clear(&mut self) {
         if !self.sealed.is_empty() {
-            self.free_sealed(budget);
+            self.sealed = List::default();
         }
         self.tail.clear();
         self.sealed_len = 0;
-    }
-
-    pub(crate) fn free(mut self, budget: &mut Budget) {
-        self.free_sealed(budget);
-        budget.free(self.sealed);
-        budget.free(self.tail);
-    }
-
-    #[inline(never)]
-    fn free_sealed(&mut self, budget: &mut Budget) {
-        self.sealed.drain(..).for_each(|block| budget.free(block));
     }
 }

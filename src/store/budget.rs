@@ -1,261 +1,126 @@
-//! The memory account behind `Limits::memory_bytes`.
+//! The memory ledger behind `Limits::memory_bytes`.
+//!
+//! All the containers of a question, its visited set's and its threads' included, share one ledger. Each
+//! holds a [`Charge`] on it, which changes only when the container grows and ends when it is dropped.
 
-use alloc::collections::BinaryHeap;
-#[cfg(any(feature = "parallel", feature = "cluster"))]
+use alloc::collections::{BinaryHeap, TryReserveError};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use core::mem::needs_drop;
-#[cfg(any(feature = "parallel", feature = "cluster"))]
-use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use super::system;
+use super::{headroom, system};
 use crate::error::{Error, ErrorKind, Result};
 
-/// A table of up to this many bytes keeps its storage when it is cleared.
-pub(super) const KEPT_BYTES: usize = 4 << 10;
+/// The memory of one question, as [`VisitedSet::charge_to`](crate::VisitedSet::charge_to) is given it.
+/// A set of your own can only pass it on to a built-in one.
+#[derive(Clone, Debug, Default)]
+pub struct Budget(
+    /// `None` counts nothing and has no limit.
+    Option<Arc<Ledger>>,
+);
 
-/// The most heap memory that one state or action is supposed to own, with its copies.
-const HEAP_BYTES_A_VALUE: usize = 2 << 20;
-
-/// The amounts of free memory that are looked for in turn. With less than the last, a search stops.
-const HEADROOMS: [usize; 4] = [1 << 30, 256 << 20, 64 << 20, 16 << 20];
-
-/// What is left of a limit beside these bytes. No limit stays no limit.
-#[inline]
-pub(crate) fn left_of(limit: usize, bytes: usize) -> usize {
-    if limit == usize::MAX { limit } else { limit.saturating_sub(bytes) }
-}
-
-/// Bytes held against a limit. Containers claim before they allocate.
-#[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "parallel"), expect(unreachable_pub, reason = "`Share` names it"))]
-pub struct Budget {
-    pub(crate) limit: usize,
-    held: usize,
-    peak: usize,
-    /// How many more values that own heap memory may be kept before looking for headroom again.
-    safe_values: usize,
-    /// Takes the place of `held` once threads share the account.
-    #[cfg(any(feature = "parallel", feature = "cluster"))]
-    shared: Option<Arc<AtomicUsize>>,
-}
-
-impl Default for Budget {
-    #[inline]
-    fn default() -> Self {
-        Self::new(usize::MAX)
-    }
+#[derive(Debug, Default)]
+struct Ledger {
+    limit: AtomicUsize,
+    held: AtomicUsize,
+    peak: AtomicUsize,
+    /// Whether several threads use it at once. If not, it spares them the cost of atomic updates.
+    is_shared: AtomicBool,
 }
 
 impl Budget {
+    pub(crate) const UNCOUNTED: &Self = &Self(None);
+
+    /// `usize::MAX` is no limit.
     #[inline]
-    pub(crate) const fn new(limit: usize) -> Self {
-        Self {
-            limit,
-            held: 0,
-            peak: 0,
-            safe_values: 32,
-            #[cfg(any(feature = "parallel", feature = "cluster"))]
-            shared: None,
-        }
+    pub(crate) fn new(limit: usize) -> Self {
+        Self(Some(Arc::new(Ledger { limit: limit.into(), ..Ledger::default() })))
     }
 
-    /// Another handle on this account, for another thread.
+    /// A handle for another thread.
     #[cfg(any(feature = "parallel", feature = "cluster"))]
-    pub(crate) fn share(&mut self) -> Self {
-        self.shared.get_or_insert_with(|| Arc::new(self.held.into()));
+    pub(crate) fn share(&self) -> Self {
+        self.0.iter().for_each(|ledger| ledger.is_shared.store(true, Relaxed));
         self.clone()
     }
 
     #[inline]
+    pub(crate) fn limit(&self) -> usize {
+        self.0.as_ref().map_or(usize::MAX, |ledger| ledger.limit.load(Relaxed))
+    }
+
+    #[inline]
+    pub(crate) fn set_limit(&self, limit: usize) {
+        self.0.iter().for_each(|ledger| ledger.limit.store(limit, Relaxed));
+    }
+
+    #[inline]
     pub(crate) fn held(&self) -> usize {
-        #[cfg(any(feature = "parallel", feature = "cluster"))]
-        if let Some(shared) = &self.shared {
-            return shared.load(Relaxed);
-        }
-        self.held
+        self.0.as_ref().map_or(0, |ledger| ledger.held.load(Relaxed))
     }
 
     #[inline]
     pub(crate) fn room(&self) -> usize {
-        self.limit.saturating_sub(self.held())
+        self.limit().saturating_sub(self.held())
     }
 
-    /// The most that this handle has seen held.
+    /// The most held, leaving out old storage that was held only while it was replaced.
     #[inline]
     pub(crate) fn peak(&self) -> usize {
-        self.peak.max(self.held())
+        self.0.as_ref().map_or(0, |ledger| ledger.peak.load(Relaxed))
     }
 
     #[inline]
-    pub(crate) fn claim(&mut self, bytes: usize) -> Result<()> {
-        self.safe_values = self.safe_values.saturating_sub(bytes / HEAP_BYTES_A_VALUE);
-        let limit = self.limit;
-        let add = |held: usize| held.checked_add(bytes).filter(|&sum| sum <= limit);
-        #[cfg(any(feature = "parallel", feature = "cluster"))]
-        if let Some(shared) = &self.shared {
-            let claimed = shared.fetch_update(Relaxed, Relaxed, add);
-            return claimed.map(drop).map_err(|_| self.refusal(bytes));
+    pub(crate) fn set_peak(&self, bytes: usize) {
+        self.0.iter().for_each(|ledger| ledger.peak.store(bytes, Relaxed));
+    }
+
+    /// Fails if what is held already is above the limit.
+    #[inline]
+    pub(crate) fn check(&self) -> Result<()> {
+        self.claim(0).map(|()| self.note_peak())
+    }
+
+    /// Changes the bytes held, and tells whether `change` allowed that.
+    #[inline]
+    fn update(&self, change: impl Fn(usize) -> Option<usize>) -> bool {
+        match self.0.as_deref() {
+            None => true,
+            Some(Ledger { held, is_shared, .. }) if is_shared.load(Relaxed) => {
+                held.fetch_update(Relaxed, Relaxed, change).is_ok()
+            }
+            Some(Ledger { held, .. }) => {
+                change(held.load(Relaxed)).map(|new| held.store(new, Relaxed)).is_some()
+            }
         }
-        self.held = add(self.held).ok_or_else(|| self.refusal(bytes))?;
-        Ok(())
     }
 
     #[inline]
-    pub(crate) fn release(&mut self, bytes: usize) {
-        self.peak = self.peak();
-        #[cfg(any(feature = "parallel", feature = "cluster"))]
-        if let Some(shared) = &self.shared {
-            shared.fetch_sub(bytes, Relaxed);
-            return;
-        }
-        self.held -= bytes;
+    fn claim(&self, bytes: usize) -> Result<()> {
+        let fits = self.update(|held| held.checked_add(bytes).filter(|&sum| sum <= self.limit()));
+        if fits { Ok(()) } else { Err(self.refusal(bytes)) }
     }
 
-    /// Releases storage that was held only while it was replaced, which the peak leaves out.
-    pub(crate) fn retire(&mut self, bytes: usize) {
-        let peak = self.peak;
-        self.release(bytes);
-        self.peak = peak;
-    }
-
-    /// Replaces `old` bytes with `new` ones, which must fit side by side while `allocate` runs.
     #[inline]
-    pub(crate) fn replace<T>(
-        &mut self,
-        old: usize,
-        new: usize,
-        allocate: impl FnOnce() -> Option<T>,
-    ) -> Result<T> {
-        self.claim(new)?;
-        let allocated = allocate();
-        self.retire(if allocated.is_some() { old } else { new });
-        allocated.ok_or_else(Error::out_of_memory)
+    fn release(&self, bytes: usize) {
+        self.update(|held| held.checked_sub(bytes));
     }
 
-    /// Makes room in `vec` for `additional` more items, by a good stride if it must grow.
+    /// Threads may overwrite one another's figure, which is as good as their own.
     #[inline]
-    pub(crate) fn reserve<T>(&mut self, vec: &mut Vec<T>, additional: usize) -> Result<()> {
-        if vec.capacity() - vec.len() >= additional {
-            return Ok(());
-        }
-        self.grow(vec, additional)
+    fn note_peak(&self) {
+        self.set_peak(self.peak().max(self.held()));
     }
 
     /// Copying and first touching memory is much of a short search's time, so what is small beside
     /// both the cache and the limit grows in longer strides.
-    pub(crate) fn growth_factor(&self, bytes: usize) -> usize {
-        if bytes <= (256 << 10).min(self.limit / 1024) { 4 } else { 2 }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn grow<T>(&mut self, vec: &mut Vec<T>, additional: usize) -> Result<()> {
-        let capacity = self.next_capacity(vec.capacity(), size_of::<T>());
-        self.reserve_exact(vec, additional.max(capacity - vec.len()))
-    }
-
-    /// A list starts with about 256 bytes. A large one grows by a half, since the system moves its pages
-    /// without copying, and unused room counts towards the limit.
-    fn next_capacity(&self, capacity: usize, item_bytes: usize) -> usize {
-        let (bytes, least) = (capacity * item_bytes, (256 / item_bytes.max(1)).clamp(1, 32));
-        let grown = if bytes >= 8 << 20 {
-            capacity + capacity / 2
-        } else {
-            capacity * self.growth_factor(bytes)
-        };
-        grown.max(least)
-    }
-
-    #[inline(never)]
-    pub(crate) fn reserve_exact<T>(&mut self, vec: &mut Vec<T>, additional: usize) -> Result<()> {
-        let (old, capacity) = (bytes_of(vec), vec.len().saturating_add(additional));
-        if capacity <= vec.capacity() {
-            return Ok(());
-        }
-        let new = capacity.saturating_mul(size_of::<T>());
-        self.claim(new)?;
-        let block = vec.try_reserve_exact(additional).ok().map(|()| vec.as_mut_ptr().cast());
-        self.settle(old, new, block)
-    }
-
-    /// Ends a reallocation from `old` bytes to `new` ones, which gave this block.
-    fn settle(&mut self, old: usize, new: usize, block: Option<*mut u8>) -> Result<()> {
-        self.retire(if block.is_some() { old } else { new });
-        system::advise_huge_pages(block.ok_or_else(Error::out_of_memory)?, new);
-        Ok(())
-    }
-
-    /// The item stays out of the slow call. Passed to it, it would be built on the stack field by
-    /// field and read back whole, which stalls the processor.
-    #[inline(always)]
-    pub(crate) fn push<T>(&mut self, vec: &mut Vec<T>, item: T) -> Result<()> {
-        if vec.len() == vec.capacity() {
-            self.grow(vec, 1)?;
-        }
-        self.note_kept::<T>()?;
-        vec.push(item);
-        Ok(())
-    }
-
-    #[inline(never)]
-    pub(crate) fn push_on_heap<T: Ord>(&mut self, heap: &mut BinaryHeap<T>, item: T) -> Result<()> {
-        let (len, size) = (heap.len(), size_of::<T>());
-        if len == heap.capacity() {
-            let more = len.max(32);
-            self.replace(len * size, (len + more) * size, || heap.try_reserve_exact(more).ok())?;
-        }
-        self.note_kept::<T>()?;
-        heap.push(item);
-        Ok(())
-    }
-
-    /// To be called for each value that a search keeps. A user's code aborts if it allocates when no
-    /// memory is left, so values that own heap memory are kept only while plenty is.
-    #[inline(always)]
-    pub(crate) fn note_kept<T>(&mut self) -> Result<()> {
-        if needs_drop::<T>() {
-            if self.safe_values == 0 {
-                self.find_headroom()?;
-            }
-            self.safe_values -= 1;
-        }
-        Ok(())
-    }
-
-    /// How many values a buffer can take without a call of [`note_kept`](Self::note_kept) for each.
-    pub(crate) fn safe_to_keep<T>(&mut self) -> Result<usize> {
-        if needs_drop::<T>() {
-            self.find_headroom().map(|()| self.safe_values)
-        } else {
-            Ok(usize::MAX)
-        }
-    }
-
-    #[cold]
-    fn find_headroom(&mut self) -> Result<()> {
-        let headroom = HEADROOMS.into_iter().find(|&bytes| system::has_headroom(bytes));
-        self.safe_values = headroom.ok_or_else(Error::out_of_memory)? / HEAP_BYTES_A_VALUE;
-        Ok(())
-    }
-
-    /// `len` copies of `item`.
-    pub(crate) fn filled<T: Clone>(&mut self, item: T, len: usize) -> Result<Vec<T>> {
-        let mut vec = Vec::new();
-        self.reserve_exact(&mut vec, len)?;
-        vec.resize(len, item);
-        Ok(vec)
-    }
-
-    /// Drops a vector that was charged to this account.
-    #[inline]
-    pub(crate) fn free<T>(&mut self, vec: Vec<T>) {
-        self.release(bytes_of(&vec));
+    pub(super) fn growth_factor(&self, bytes: usize) -> usize {
+        if bytes <= (256 << 10).min(self.limit() / 1024) { 4 } else { 2 }
     }
 
     #[cold]
     fn refusal(&self, bytes: usize) -> Error {
-        if self.limit == usize::MAX {
+        if self.limit() == usize::MAX {
             return Error::out_of_memory();
         }
         Error::new(
@@ -269,7 +134,177 @@ impl Budget {
     }
 }
 
+/// Bytes that are held against a budget until this is dropped.
+#[derive(Debug, Default)]
+pub(crate) struct Charge {
+    budget: Budget,
+    bytes: usize,
+}
+
+impl Charge {
+    #[inline]
+    pub(crate) fn new(budget: &Budget) -> Self {
+        Self { budget: budget.clone(), bytes: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    #[inline]
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub(crate) fn add(&mut self, bytes: usize) -> Result<()> {
+        self.replace(0, bytes, || Ok(()))
+    }
+
+    #[inline]
+    pub(crate) fn release(&mut self, bytes: usize) {
+        self.budget.release(bytes);
+        self.bytes -= bytes;
+    }
+
+    /// Replaces `old` bytes with `new` ones, which must fit side by side while `build` runs.
+    #[inline]
+    pub(crate) fn replace<T>(
+        &mut self,
+        old: usize,
+        new: usize,
+        build: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        self.budget.claim(new)?;
+        self.bytes += new;
+        let built = build();
+        self.release(if built.is_ok() { old } else { new });
+        self.budget.note_peak();
+        built
+    }
+
+    /// Hands the bytes to another budget, even above its limit. See [`Budget::check`].
+    #[inline]
+    pub(crate) fn move_to(&mut self, budget: &Budget) {
+        budget.update(|held| Some(held + self.bytes));
+        *self = Self { budget: budget.clone(), bytes: self.bytes };
+    }
+
+    /// Makes room in `vec`, which this pays for, for `additional` more items.
+    #[inline(always)]
+    pub(crate) fn reserve<T>(&mut self, vec: &mut Vec<T>, additional: usize) -> Result<()> {
+        if vec.capacity() - vec.len() >= additional {
+            return Ok(());
+        }
+        self.grow(vec, additional, true)
+    }
+
+    /// As [`reserve`](Self::reserve), for just that many.
+    #[inline]
+    pub(crate) fn reserve_exact<T>(&mut self, vec: &mut Vec<T>, additional: usize) -> Result<()> {
+        if vec.capacity() - vec.len() >= additional {
+            return Ok(());
+        }
+        self.grow(vec, additional, false)
+    }
+
+    /// With `ahead` it takes a good stride, and otherwise just what is asked for.
+    #[cold]
+    #[inline(never)]
+    fn grow<T>(&mut self, vec: &mut Vec<T>, additional: usize, ahead: bool) -> Result<()> {
+        let sizes = (size_of::<T>(), vec.len(), vec.capacity());
+        self.reallocate(sizes, (additional, ahead), &mut |more| {
+            vec.try_reserve_exact(more).map(|()| vec.as_mut_ptr().cast())
+        })
+    }
+
+    /// Pushes onto a heap that this pays for.
+    #[inline(never)]
+    pub(crate) fn push_on_heap<T: Ord>(&mut self, heap: &mut BinaryHeap<T>, item: T) -> Result<()> {
+        if heap.len() == heap.capacity() {
+            self.reallocate((size_of::<T>(), heap.len(), heap.len()), (1, true), &mut |more| {
+                heap.try_reserve_exact(more).map(|()| heap.as_slice().as_ptr().cast_mut().cast())
+            })?;
+        }
+        heap.push(item);
+        Ok(())
+    }
+
+    /// The part of growing that is the same for every type of item.
+    ///
+    /// A list starts with about 1 KiB, if that is little beside the limit. A large one grows by a
+    /// quarter, since the system moves its pages without copying, and unused room counts towards the limit.
+    fn reallocate(
+        &mut self,
+        (size, len, capacity): (usize, usize, usize),
+        (additional, ahead): (usize, bool),
+        reserve: &mut dyn FnMut(usize) -> Result<*mut u8, TryReserveError>,
+    ) -> Result<()> {
+        let old = capacity * size;
+        let stride = match old {
+            _ if !ahead => 0,
+            0 => (self.budget.limit() / 256).min(1024) / size.max(1),
+            1..0x80_0000 => capacity * self.budget.growth_factor(old),
+            _ => capacity + capacity / 4,
+        };
+        let capacity = len.saturating_add(additional).max(stride);
+        let new = capacity.saturating_mul(size);
+        self.replace(old, new, || {
+            headroom::take(new - old)?;
+            let block = reserve(capacity - len).map_err(|_| Error::out_of_memory())?;
+            system::advise_pages(block, new, system::Pages::Huge);
+            Ok(())
+        })
+    }
+}
+
+/// The clone of a container belongs to no question.
+impl Clone for Charge {
+    fn clone(&self) -> Self {
+        Self { budget: Budget::default(), bytes: self.bytes }
+    }
+}
+
+impl Drop for Charge {
+    #[inline(never)]
+    fn drop(&mut self) {
+        self.budget.release(self.bytes);
+    }
+}
+
+/// Enforces the time limit and the cancel token, and reports progress.
+pub(crate) type Poll<'a> = &'a mut dyn FnMut() -> Result<()>;
+
+/// What long work needs from the question that it serves: memory to charge, and a way to be stopped. An
+/// engine's meter is one. A bare [`Budget`] is one that never stops.
+pub(crate) trait Account {
+    fn budget(&self) -> &Budget;
+
+    fn poll(&mut self) -> Result<()>;
+
+    /// To be called with the number of each step of a loop whose steps take nanoseconds.
+    #[inline(always)]
+    fn pace(&mut self, step: usize) -> Result<()> {
+        if step % 1024 == 1023 { self.poll() } else { Ok(()) }
+    }
+}
+
+impl Account for Budget {
+    #[inline]
+    fn budget(&self) -> &Budget {
+        self
+    }
+
+    #[inline]
+    fn poll(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Whether a visited set's table of `len` items, with `room` for more, should grow now, while it can be
+/// polled. Growing within an insertion cannot be, which is harmless only for a small table. The margin
+/// exceeds what a search adds between two chances to grow.
 #[inline]
-pub(crate) fn bytes_of<T>(vec: &Vec<T>) -> usize {
-    vec.capacity() * size_of::<T>()
+pub(crate) fn is_due_to_grow(len: usize, room: usize) -> bool {
+    len >= 1 << 15 && room < 4096
 }

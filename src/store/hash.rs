@@ -2,23 +2,32 @@
 
 use core::fmt;
 use core::hash::{BuildHasher, Hash, Hasher};
+use core::mem::needs_drop;
 
-use foldhash::fast;
+use foldhash::{SharedSeed, fast};
 use siphasher::sip::SipHasher13;
 
-/// The hasher of [`Hashed::new`](crate::visited::Hashed::new): very fast, and seeded afresh for each set.
+/// The hasher of [`Hashed::new`](crate::visited::Hashed::new): very fast, and seeded afresh for each process.
 ///
 /// It does not resist states crafted to collide. For those, pass the standard library's
 /// `RandomState` to [`Hashed::with_hasher`](crate::visited::Hashed::with_hasher).
-#[derive(Clone, Debug, Default)]
-pub struct DefaultHashBuilder(fast::RandomState);
+#[derive(Clone, Debug)]
+pub struct DefaultHashBuilder(pub(super) &'static SharedSeed);
+
+/// All have one seed, so that an engine can take up a search that another began.
+impl Default for DefaultHashBuilder {
+    #[inline]
+    fn default() -> Self {
+        Self(SharedSeed::global_random())
+    }
+}
 
 impl BuildHasher for DefaultHashBuilder {
     type Hasher = DefaultHasher;
 
     #[inline(always)]
     fn build_hasher(&self) -> DefaultHasher {
-        DefaultHasher(self.0.build_hasher())
+        DefaultHasher(fast::FoldHasher::with_seed(0x243f_6a88_85a3_08d3, self.0))
     }
 }
 
@@ -51,7 +60,7 @@ impl fmt::Debug for DefaultHasher {
     }
 }
 
-pub(super) const FIXED_HASHER: fast::FixedState = fast::FixedState::with_seed(0);
+const FIXED_HASHER: fast::FixedState = fast::FixedState::with_seed(0);
 
 /// A quick hash that is the same throughout a process.
 #[inline(always)]
@@ -67,4 +76,47 @@ pub(crate) fn strong_hash<T: Hash>(value: &T, seed: u64) -> u64 {
     let mut hasher = SipHasher13::new_with_keys(seed, 0);
     value.hash(&mut hasher);
     hasher.finish()
+}
+
+/// The 32 bits of a hash that a table of nodes keeps.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct ShortHash(pub(crate) u32);
+
+impl ShortHash {
+    /// This mixes the hash once more. A user's hasher may mix only some bits well, and under some seeds
+    /// ours puts the cells of a grid in long runs of buckets.
+    #[inline(always)]
+    pub(crate) fn new(hash: u64) -> Self {
+        Self((hash.wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as u32)
+    }
+
+    #[inline(always)]
+    pub(crate) fn of(item: &(impl Hash + ?Sized), hasher: &impl BuildHasher) -> Self {
+        Self::new(hasher.hash_one(item))
+    }
+}
+
+/// An estimate of the heap memory that `value` owns: the bytes that it feeds to a hasher, and those that
+/// an allocator adds to a block.
+#[inline]
+pub(crate) fn owned_bytes<T: Hash>(value: &T) -> usize {
+    struct Count(usize);
+
+    impl Hasher for Count {
+        #[inline]
+        fn write(&mut self, bytes: &[u8]) {
+            self.0 += bytes.len();
+        }
+
+        fn finish(&self) -> u64 {
+            self.0 as u64
+        }
+    }
+
+    if const { !needs_drop::<T>() } {
+        return 0;
+    }
+    let mut count = Count(16);
+    value.hash(&mut count);
+    count.0
 }

@@ -8,11 +8,6 @@
 #[repr(C, align(64))]
 pub(super) struct Line(pub(super) [u32; 16]);
 
-/// Eight 32-bit lanes.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C, align(32))]
-pub(super) struct HalfLine(pub(super) [u32; 8]);
-
 impl Line {
     /// The first lane of the slot that holds `value`, or else of the first empty slot, and whether
     /// it is the former. Slots fill in order, so no match can follow an empty one.
@@ -65,12 +60,6 @@ fn whole_slots<const LANES: usize>(lanes: u32) -> u32 {
 pub(super) trait Compare: Copy {
     /// Bit `n` tells whether lane `n` equals `pattern[n % 4]`.
     fn lanes(self, line: &Line, pattern: [u32; 4]) -> u32;
-
-    /// Bit `n` tells whether lane `n` of `half`, under `mask`, equals `value`.
-    #[inline(always)]
-    fn masked_lanes(self, half: &HalfLine, mask: u32, value: u32) -> u32 {
-        (0..8).fold(0, |bits, n| bits | u32::from(half.0[n] & mask == value) << n)
-    }
 }
 
 /// Work to be compiled once for each way to compare.
@@ -112,7 +101,7 @@ mod x86 {
     use core::arch::x86_64::*;
     use core::mem::transmute;
 
-    use super::{Compare, HalfLine, Line, Task};
+    use super::{Compare, Line, Task};
 
     #[derive(Clone, Copy, Default)]
     pub(crate) struct Sse2;
@@ -128,20 +117,6 @@ mod x86 {
                 let high =
                     _mm_packs_epi32(_mm_cmpeq_epi32(c, pattern), _mm_cmpeq_epi32(d, pattern));
                 _mm_movemask_epi8(_mm_packs_epi16(low, high)) as u32
-            }
-        }
-
-        #[inline(always)]
-        fn masked_lanes(self, half: &HalfLine, mask: u32, value: u32) -> u32 {
-            // SAFETY: as above.
-            unsafe {
-                let [mask, value] =
-                    transmute::<[[u32; 4]; 2], [__m128i; 2]>([[mask; 4], [value; 4]]);
-                let [a, b] = transmute::<[u32; 8], [__m128i; 2]>(half.0);
-                let a = _mm_cmpeq_epi32(_mm_and_si128(a, mask), value);
-                let b = _mm_cmpeq_epi32(_mm_and_si128(b, mask), value);
-                _mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32(a, b), _mm_setzero_si128()))
-                    as u32
             }
         }
     }

@@ -1,37 +1,57 @@
-//! Containers that know nothing of spaces. Each charges its growth to a [`Budget`] and reports a
-//! failed allocation instead of aborting.
+//! Containers that know nothing of spaces. Each charges its growth to a [`Budget`], gives it back when
+//! dropped, and reports a failed allocation instead of aborting.
 
-mod account;
+mod adjacency;
 mod bits;
 mod blocks;
 mod budget;
-mod cells;
 mod hash;
-mod hash_index;
-mod interner;
+pub(crate) mod headroom;
+mod index;
 mod key_table;
 mod line;
+mod list;
+mod nodes;
 mod pipeline;
 mod slots;
 pub(crate) mod system;
 mod tree;
 mod value_set;
 mod word;
+mod zeroed;
 
-pub(crate) use account::{Account, Poll, is_due_to_grow};
-pub(crate) use bits::Bits;
+pub(crate) use adjacency::{Adjacency, EdgeId};
+pub(crate) use bits::{Bits, Cells};
 #[cfg(feature = "cluster")]
 pub(crate) use blocks::BlockPosition;
 pub(crate) use blocks::Blocks;
-pub(crate) use budget::{Budget, bytes_of, left_of};
-pub(crate) use cells::Cells;
+pub use budget::Budget;
+pub(crate) use budget::{Account, Charge, Poll, is_due_to_grow};
 pub use hash::{DefaultHashBuilder, DefaultHasher};
-pub(crate) use hash::{fixed_hash, strong_hash};
-pub(crate) use hash_index::{ShortHash, Vacancy};
-pub(crate) use interner::Interner;
+pub(crate) use hash::{ShortHash, fixed_hash, owned_bytes, strong_hash};
 pub(crate) use key_table::KeyTable;
+pub(crate) use list::List;
+pub(crate) use nodes::{Node, Nodes, Place, Record, if_moved};
 pub(crate) use pipeline::{BATCH, CACHED_BYTES, for_each_set, pipeline};
 pub(crate) use slots::Slots;
-pub(crate) use tree::{Node, Record, Tree};
+pub(crate) use tree::{Link, Tree};
 pub(crate) use value_set::ValueSet;
 pub(crate) use word::{Mixer, Word};
+pub(crate) use zeroed::Zeroed;
+
+/// Writes a function that exchanges its argument for the value that this thread put by last, or the default.
+/// Without `std`, and while a thread is ending, it does nothing.
+macro_rules! spare {
+    ($(#[$doc:meta])* fn $name:ident($type:ty)) => {
+        $(#[$doc])*
+        #[inline]
+        fn $name(_value: &mut $type) {
+            #[cfg(feature = "std")]
+            {
+                std::thread_local!(static SPARE: core::cell::RefCell<$type> = Default::default());
+                let _ = SPARE.try_with(|spare| core::mem::swap(_value, &mut spare.borrow_mut()));
+            }
+        }
+    };
+}
+pub(crate) use spare;

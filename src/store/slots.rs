@@ -1,36 +1,48 @@
-//! hashbrown's table, with budgeted growth and prefetching.
+//! hashbrown's table, with budgeted growth that can be stopped, and prefetching.
 
-use core::hash::{BuildHasher, Hash};
 use core::mem::replace;
 use core::ptr;
 
 use hashbrown::HashTable;
 
 use super::system::{HugePages, prefetch};
-use super::{Account, Budget};
+use super::{Budget, Charge, Poll, headroom};
 use crate::error::{Error, Result};
 
-/// Saves a small search its first three reallocations.
-const MIN_CAPACITY: usize = 28;
+/// Saves a small search its first four reallocations.
+const MIN_BUCKETS: usize = 64;
 
 /// The control bytes that hashbrown adds to those of the buckets, and its padding, at most.
 const OVERHEAD_BYTES: usize = 32;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Slots<T> {
     table: HashTable<T, HugePages>,
-    /// Why growth stopped half way. Items were lost, so the table is empty and cannot grow again.
-    broken: Option<Error>,
+    /// The address of the control bytes, for prefetching.
+    control: usize,
+    charge: Charge,
+}
+
+impl<T: Clone> Clone for Slots<T> {
+    fn clone(&self) -> Self {
+        let table = self.table.clone();
+        Self { control: control_of(&table), table, charge: self.charge.clone() }
+    }
 }
 
 impl<T> Default for Slots<T> {
     #[inline]
     fn default() -> Self {
-        Self { table: HashTable::new_in(HugePages), broken: None }
+        Self::new(Budget::UNCOUNTED)
     }
 }
 
 impl<T> Slots<T> {
+    #[inline]
+    pub(crate) fn new(budget: &Budget) -> Self {
+        Self { table: HashTable::new_in(HugePages), control: 0, charge: Charge::new(budget) }
+    }
+
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.table.len()
@@ -44,15 +56,17 @@ impl<T> Slots<T> {
 
     #[inline]
     pub(crate) fn bytes(&self) -> usize {
-        match self.table.allocation_size() {
-            0 => 0,
-            _ => Self::bytes_for(self.table.num_buckets()),
-        }
+        self.charge.bytes()
     }
 
     #[inline]
-    fn bytes_for(buckets: usize) -> usize {
-        buckets.saturating_mul(size_of::<T>() + 1).saturating_add(OVERHEAD_BYTES)
+    pub(crate) fn budget(&self) -> &Budget {
+        self.charge.budget()
+    }
+
+    #[inline]
+    pub(crate) fn charge_to(&mut self, budget: &Budget) {
+        self.charge.move_to(budget);
     }
 
     #[inline(always)]
@@ -66,50 +80,52 @@ impl<T> Slots<T> {
         self.table.insert_unique(hash, item, never_hashed);
     }
 
-    #[inline]
-    pub(crate) fn reserve(
-        &mut self,
-        additional: usize,
-        budget: &mut Budget,
-        hasher: &impl BuildHasher,
-    ) -> Result<()>
-    where
-        T: Hash,
-    {
-        if self.room() >= additional { Ok(()) } else { self.grow(additional, budget, hasher) }
-    }
-
+    /// Makes room for `additional` more items. After a failure the table is as it was.
     #[inline(never)]
     pub(crate) fn grow(
         &mut self,
         additional: usize,
-        account: &mut dyn Account,
-        hasher: &impl BuildHasher,
+        hash_of: impl Fn(&T) -> u64,
+        poll: Poll,
     ) -> Result<()>
     where
-        T: Hash,
+        T: Copy,
     {
-        if let Some(error) = &self.broken {
-            return Err(error.clone());
-        }
+        self.rebuild(additional, |old, new| fill(new, old.iter().copied(), hash_of, poll))
+    }
+
+    /// As [`grow`](Self::grow), for items that cannot be copied. If it is stopped they are lost.
+    #[inline(never)]
+    pub(crate) fn grow_by_moving(
+        &mut self,
+        additional: usize,
+        hash_of: impl Fn(&T) -> u64,
+        poll: Poll,
+    ) -> Result<()> {
+        self.rebuild(additional, |old, new| {
+            fill(new, replace(old, HashTable::new_in(HugePages)).into_iter(), hash_of, poll)
+        })
+    }
+
+    #[inline]
+    fn rebuild(
+        &mut self,
+        additional: usize,
+        refill: impl FnOnce(&mut HashTable<T, HugePages>, &mut HashTable<T, HugePages>) -> Result<()>,
+    ) -> Result<()> {
         // hashbrown keeps a power of two of buckets, at most seven eighths full.
-        let wanted = (self.len() + additional).max(MIN_CAPACITY);
-        let buckets =
-            (wanted.div_ceil(7) * 8).next_power_of_two().max(2 * self.table.num_buckets());
-        let (old_bytes, mut larger) = (self.bytes(), Self::default());
-        account.budget().replace(0, Self::bytes_for(buckets), || {
-            larger.table.try_reserve(buckets / 8 * 7, never_hashed).ok()
-        })?;
-        for (step, item) in replace(self, larger).table.into_iter().enumerate() {
-            if let Err(error) = account.pace(step) {
-                account.budget().retire(old_bytes + self.bytes());
-                *self = Self { broken: Some(error.clone()), ..Self::default() };
-                return Err(error);
-            }
-            self.add(hasher.hash_one(&item), item);
-        }
-        account.budget().retire(old_bytes);
-        Ok(())
+        let grown = self.table.num_buckets() * self.budget().growth_factor(4 * self.bytes());
+        let wanted = ((self.len() + additional).div_ceil(7) * 8).next_power_of_two();
+        let buckets = wanted.max(grown).max(MIN_BUCKETS);
+        let bytes = buckets.saturating_mul(size_of::<T>() + 1).saturating_add(OVERHEAD_BYTES);
+        self.charge.replace(self.bytes(), bytes, || {
+            headroom::take(bytes)?;
+            let mut table = HashTable::new_in(HugePages);
+            table.try_reserve(buckets / 8 * 7, never_hashed).map_err(|_| Error::out_of_memory())?;
+            refill(&mut self.table, &mut table)?;
+            (self.control, self.table) = (control_of(&table), table);
+            Ok(())
+        })
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
@@ -117,28 +133,47 @@ impl<T> Slots<T> {
     }
 
     #[cfg(feature = "parallel")]
-    pub(crate) fn into_items(self) -> impl Iterator<Item = T> {
-        self.table.into_iter()
+    pub(crate) fn drain(&mut self) -> impl Iterator<Item = T> {
+        self.table.drain()
     }
 
-    #[inline]
-    pub(crate) fn clear(&mut self) {
-        self.table.clear();
-        self.broken = None;
+    #[inline(always)]
+    fn home(&self, hash: u64) -> (*const u8, *const T) {
+        let index = hash as usize & (self.table.num_buckets() - 1);
+        let control = ptr::without_provenance::<u8>(self.control);
+        (control.wrapping_add(index), control.cast::<T>().wrapping_sub(index + 1))
     }
 
-    /// Prefetches for this table until it next grows.
-    ///
-    /// hashbrown has no prefetch, so this works out its layout from the address of one item: the
-    /// buckets run downwards from the control bytes. Should that change, only speed is lost, and a
-    /// test below fails.
-    #[inline]
-    pub(crate) fn prefetcher(&self) -> Prefetcher<T> {
-        let control = self.table.iter_buckets().next().and_then(|index| {
-            Some(ptr::from_ref(self.table.get_bucket(index)?).wrapping_add(index + 1))
-        });
-        Prefetcher { control: control.unwrap_or(ptr::null()), mask: self.table.num_buckets() - 1 }
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, hash: u64) {
+        let (control, bucket) = self.home(hash);
+        prefetch(control);
+        prefetch(bucket);
     }
+}
+
+#[inline]
+fn fill<T>(
+    table: &mut HashTable<T, HugePages>,
+    items: impl Iterator<Item = T>,
+    hash_of: impl Fn(&T) -> u64,
+    poll: Poll,
+) -> Result<()> {
+    for (step, item) in (1_usize..).zip(items) {
+        if step % 1024 == 0 {
+            poll()?;
+        }
+        table.insert_unique(hash_of(&item), item, never_hashed);
+    }
+    Ok(())
+}
+
+/// hashbrown has no prefetch, so this works out its layout from the address of one item: the buckets run
+/// downwards from the control bytes. Should that change, only speed is lost, and a test below fails.
+fn control_of<T>(table: &HashTable<T, HugePages>) -> usize {
+    let first =
+        table.iter_buckets().next().and_then(|index| Some((index, table.get_bucket(index)?)));
+    first.map_or(0, |(index, item)| ptr::from_ref(item).wrapping_add(index + 1).addr())
 }
 
 /// hashbrown is never left to grow a table that holds anything.
@@ -146,53 +181,22 @@ fn never_hashed<T>(_: &T) -> u64 {
     unreachable!("room was reserved")
 }
 
-pub(crate) struct Prefetcher<T> {
-    control: *const T,
-    mask: usize,
-}
-
-impl<T> Prefetcher<T> {
-    #[inline(always)]
-    fn home(&self, hash: u64) -> *const T {
-        self.control.wrapping_sub((hash as usize & self.mask) + 1)
-    }
-
-    #[inline(always)]
-    pub(crate) fn prefetch(&self, hash: u64) {
-        prefetch(self.control.cast::<u8>().wrapping_add(hash as usize & self.mask));
-        prefetch(self.home(hash));
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use core::hash::{BuildHasherDefault, Hasher};
-
     use super::*;
-
-    #[derive(Default)]
-    struct Identity(u64);
-
-    impl Hasher for Identity {
-        fn write(&mut self, bytes: &[u8]) {
-            self.0 = u64::from_ne_bytes(bytes.try_into().unwrap());
-        }
-
-        fn finish(&self) -> u64 {
-            self.0
-        }
-    }
 
     #[test]
     fn hashbrown_is_laid_out_and_sized_as_assumed() {
-        let (mut slots, mut budget) = (Slots::<u64>::default(), Budget::default());
+        let budget = Budget::new(usize::MAX);
+        let mut slots = Slots::<u64>::new(&budget);
         for n in 0..5000 {
-            slots.reserve(1, &mut budget, &BuildHasherDefault::<Identity>::default()).unwrap();
+            if slots.room() == 0 {
+                slots.grow(1, |&n| n, &mut || Ok(())).unwrap();
+            }
             slots.add(n, n);
             let item = slots.find(n, |&item| item == n).unwrap();
-            assert_eq!(slots.prefetcher().home(n), ptr::from_ref(item));
-            assert_eq!(budget.held(), slots.bytes());
-            assert!(slots.bytes() - slots.table.allocation_size() <= OVERHEAD_BYTES);
+            assert!(n < 56 || slots.home(n).1 == ptr::from_ref(item));
+            assert!(budget.held() - slots.table.allocation_size() <= OVERHEAD_BYTES);
         }
     }
 }

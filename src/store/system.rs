@@ -21,7 +21,7 @@ pub(crate) fn prefetch<T>(address: *const T) {
         use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         _mm_prefetch::<_MM_HINT_T0>(address.cast());
     }
-    #[cfg(target_arch = "aarch64")]
+    #[cfg(all(target_arch = "aarch64", not(miri)))]
     // SAFETY: a prefetch reads nothing, changes no register and cannot fault.
     unsafe {
         core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
@@ -77,7 +77,7 @@ unsafe impl Allocator for HugePages {
     #[inline]
     fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
         let block = Global.allocate(Self::aligned(layout))?;
-        advise_huge_pages(block.as_ptr().cast(), layout.size());
+        advise_pages(block.as_ptr().cast(), layout.size(), Pages::Huge);
         Ok(NonNull::slice_from_raw_parts(block.cast(), layout.size()))
     }
 
@@ -100,51 +100,49 @@ unsafe impl Zeroable for u32 {}
 unsafe impl Zeroable for AtomicUsize {}
 
 /// `len` zeros. The system backs a large array only where it is touched.
-pub(crate) fn zeroed<T: Zeroable>(len: usize) -> Option<Vec<T>> {
+pub(super) fn zeroed<T: Zeroable>(len: usize) -> Option<Vec<T>> {
     let layout = Layout::array::<T>(len).ok()?;
     if layout.size() == 0 {
         return Some(Vec::new());
     }
     // SAFETY: the layout is not empty.
     let block = NonNull::new(unsafe { alloc_zeroed(layout) })?.as_ptr();
-    advise_huge_pages(block, layout.size());
     // SAFETY: the global allocator gave room for exactly `len` items, which are valid when zeroed.
     Some(unsafe { Vec::from_raw_parts(block.cast(), len, len) })
 }
 
-/// Asks for huge pages under a large block.
+/// The size of the pages under a block.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pages {
+    Small,
+    Huge,
+    /// Also where small pages are in use already, which Linux can change from version 6.1 on.
+    HugeNow,
+}
+
+/// Asks for pages of some size under a large block.
 ///
 /// The advice covers the block's first and last pages too. Leaving them out would split the mapping,
 /// and `realloc` could then no longer move it without copying.
 #[inline]
-pub(super) fn advise_huge_pages(block: *mut u8, len: usize) {
+pub(super) fn advise_pages(block: *mut u8, len: usize, pages: Pages) {
     #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
     if len >= HUGE_PAGE {
+        /// `libc` has it only for some targets.
+        const MADV_COLLAPSE: i32 = 25;
         // SAFETY: this advice changes neither the contents of a page nor the right to use it, so it
         // is harmless to whatever shares those two pages. If it is refused, we only lose speed.
-        unsafe {
+        let advise = |advice| unsafe {
             let before = block.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
-            libc::madvise(block.wrapping_sub(before).cast(), before + len, libc::MADV_HUGEPAGE);
+            libc::madvise(block.wrapping_sub(before).cast(), before + len, advice);
+        };
+        advise(if pages == Pages::Small { libc::MADV_NOHUGEPAGE } else { libc::MADV_HUGEPAGE });
+        // Collapsing cannot be interrupted, so the kernel is left to do a larger block in its own time.
+        if pages == Pages::HugeNow && len <= 128 << 20 {
+            advise(MADV_COLLAPSE);
         }
     }
-    let _ = (block, len);
-}
-
-/// Whether the process could still map `bytes` more. True where that cannot be told.
-pub(crate) fn has_headroom(bytes: usize) -> bool {
-    #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
-    // SAFETY: a fresh anonymous mapping overlaps nothing, and it is unmapped untouched.
-    unsafe {
-        let access = libc::PROT_READ | libc::PROT_WRITE;
-        let kind = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
-        let probe = libc::mmap(core::ptr::null_mut(), bytes, access, kind, -1, 0);
-        if probe == libc::MAP_FAILED {
-            return false;
-        }
-        libc::munmap(probe, bytes);
-    }
-    let _ = bytes;
-    true
+    let _ = (block, len, pages);
 }
 
 #[cfg(test)]
@@ -170,12 +168,5 @@ mod tests {
         vec.truncate(3);
         vec.shrink_to_fit();
         assert_eq!(vec[..], [0, 1, 2]);
-    }
-
-    #[test]
-    #[cfg(all(feature = "std", target_os = "linux"))]
-    fn headroom_is_finite() {
-        assert!(has_headroom(1 << 20));
-        assert!(!has_headroom(usize::MAX / 2));
     }
 }

@@ -4,11 +4,11 @@ use core::borrow::Borrow;
 use core::hash::{BuildHasher, Hash};
 use core::mem::needs_drop;
 
-use super::budget::KEPT_BYTES;
 use super::pipeline::AHEAD;
-use super::system::{prefetch, prefetch_owned};
-use super::{Budget, Interner, Poll, ShortHash, Slots, is_due_to_grow, pipeline};
-use crate::error::Result;
+use super::{
+    Budget, Nodes, Place, Poll, Record, ShortHash, Slots, is_due_to_grow, owned_bytes, pipeline,
+};
+use crate::error::{Error, Result};
 
 /// Small plain values sit in the table itself. Others sit in a list, which is smaller than a
 /// half-empty table of them and frees their heap memory in the order of its allocation. The type
@@ -16,42 +16,64 @@ use crate::error::Result;
 #[derive(Clone, Debug)]
 pub(crate) struct ValueSet<T> {
     table: Slots<T>,
-    list: Interner<T>,
-    pub(crate) budget: Budget,
+    list: Nodes<T, ()>,
+    /// Why the table's growth stopped half way. Values were lost, so it must not grow again.
+    broken: Option<Error>,
 }
 
 impl<T> Default for ValueSet<T> {
     #[inline]
     fn default() -> Self {
-        Self::new(Budget::default())
+        Self { table: Slots::default(), list: Nodes::default(), broken: None }
     }
 }
 
 impl<T> ValueSet<T> {
-    const IN_TABLE: bool = !needs_drop::<T>() && size_of::<T>() <= 48;
+    const IN_TABLE: bool = !needs_drop::<T>() && size_of::<T>() <= 16;
+
+    pub(crate) fn new(budget: &Budget) -> Self {
+        let mut set = Self::default();
+        set.charge_to(budget);
+        set
+    }
 
     #[inline]
-    pub(crate) fn new(budget: Budget) -> Self {
-        Self { table: Slots::default(), list: Interner::default(), budget }
+    pub(crate) fn charge_to(&mut self, budget: &Budget) {
+        if const { Self::IN_TABLE } {
+            self.table.charge_to(budget)
+        } else {
+            self.list.charge_to(budget)
+        }
     }
-}
 
-impl<T: Eq + Hash> ValueSet<T> {
-    /// Empties the set, which must have a budget of its own.
+    #[inline]
+    pub(crate) fn budget(&self) -> &Budget {
+        if const { Self::IN_TABLE } { self.table.budget() } else { self.list.budget() }
+    }
+
     #[inline]
     pub(crate) fn reset(&mut self) {
-        if Self::IN_TABLE && self.budget.held() <= KEPT_BYTES.min(self.budget.limit) {
-            self.table.clear();
-        } else {
-            *self = Self::new(Budget::new(self.budget.limit));
+        if self.bytes() > 0 {
+            *self = Self::new(self.budget());
         }
     }
 
     #[inline]
     pub(crate) fn bytes(&self) -> usize {
-        if Self::IN_TABLE { self.table.bytes() } else { self.list.bytes() }
+        if const { Self::IN_TABLE } { self.table.bytes() } else { self.list.bytes() }
     }
 
+    /// Moves the values out, and leaves the set empty.
+    #[cfg(feature = "parallel")]
+    pub(crate) fn drain(&mut self, mut visit: impl FnMut(T) -> Result<()>) -> Result<()> {
+        let empty = Self::new(self.budget());
+        let Self { mut table, list, .. } = core::mem::replace(self, empty);
+        table.drain().try_for_each(&mut visit)?;
+        list.into_records().into_vec().into_iter().try_for_each(|record| visit(record.item))
+    }
+}
+
+impl<T: Eq + Hash> ValueSet<T> {
     /// Tells whether `value` is new, and if so keeps what `keep` makes of it. `hash` must be from
     /// `hasher`.
     #[inline(always)]
@@ -65,29 +87,40 @@ impl<T: Eq + Hash> ValueSet<T> {
             if self.table.find(hash, |known| known == value.borrow()).is_some() {
                 return Ok(false);
             }
-            self.table.reserve(1, &mut self.budget, hasher)?;
+            if self.table.room() == 0 {
+                self.grow_table(hasher, &mut || Ok(()))?;
+            }
             self.table.add(hash, keep(value));
         } else {
-            self.list.reserve(1, &mut self.budget, short_hash(hasher))?;
-            let Err(vacancy) = self.list.find(ShortHash::new(hash), |it| it == value.borrow())
-            else {
+            let place = Place::Hash(ShortHash::new(hash));
+            if self.list.find(place, value.borrow(), None)?.is_some() {
                 return Ok(false);
-            };
-            self.list.add(vacancy, keep(value), &mut self.budget)?;
+            }
+            let record = Record { item: keep(value), data: () };
+            self.list.add(place, record, owned_bytes, &mut Budget::default())?;
         }
         Ok(true)
     }
 
+    #[cold]
+    fn grow_table(&mut self, hasher: &impl BuildHasher, poll: Poll) -> Result<()> {
+        if self.broken.is_none() {
+            let (len, more) = (self.table.len(), self.table.room() + 1);
+            let grown = self.table.grow_by_moving(more, |value| hasher.hash_one(value), poll);
+            if self.table.len() == len {
+                return grown;
+            }
+            self.broken = grown.err();
+        }
+        self.broken.clone().map_or(Ok(()), Err)
+    }
+
     /// See [`is_due_to_grow`].
     pub(crate) fn grow_ahead(&mut self, poll: Poll, hasher: &impl BuildHasher) -> Result<()> {
-        let (table, list, account) =
-            (&mut self.table, &mut self.list, &mut (&mut self.budget, poll));
-        if const { Self::IN_TABLE } {
-            if is_due_to_grow(table.len(), table.room()) {
-                table.grow(table.room() + 1, account, hasher)?;
-            }
-        } else {
-            list.grow_ahead(account, short_hash(hasher))?;
+        if const { !Self::IN_TABLE } {
+            self.list.grow_ahead(poll)?;
+        } else if is_due_to_grow(self.table.len(), self.table.room()) {
+            self.grow_table(hasher, poll)?;
         }
         Ok(())
     }
@@ -98,52 +131,22 @@ impl<T: Eq + Hash> ValueSet<T> {
         &mut self,
         len: usize,
         mut hash: impl FnMut(usize) -> u64,
-        insert: impl FnMut(&mut Self, usize, u64) -> Result<()>,
-    ) -> Result<()> {
-        if const { !Self::IN_TABLE } {
-            return self.batch_in_list(len, hash, insert);
-        }
-        let table = self.table.prefetcher();
-        pipeline(self, len, |index| Ok(hash(index)), |_, hash| table.prefetch(hash), insert)
-    }
-
-    /// A lookup in the list takes two misses, one after the other, so each has a pass of its own.
-    #[inline(always)]
-    fn batch_in_list(
-        &mut self,
-        len: usize,
-        mut hash: impl FnMut(usize) -> u64,
         mut insert: impl FnMut(&mut Self, usize, u64) -> Result<()>,
     ) -> Result<()> {
-        let mut hashes = [0; AHEAD];
+        if const { Self::IN_TABLE } {
+            let prefetch = |set: &Self, hash| set.table.prefetch(hash);
+            return pipeline(self, len, |index| Ok(hash(index)), prefetch, insert);
+        }
+        let (mut hashes, place) = ([0; AHEAD], |hash: &u64| Place::Hash(ShortHash::new(*hash)));
         for first in (0..len).step_by(AHEAD) {
             let hashes = &mut hashes[..AHEAD.min(len - first)];
             for (index, slot) in (first..).zip(&mut *hashes) {
                 *slot = hash(index);
-                self.list.prefetch(ShortHash::new(*slot));
+                self.list.prefetch(place(slot));
             }
-            if self.list.room() > 0 {
-                let (items, mut guesses) = (self.list.items(), [0; AHEAD]);
-                for (guess, &hash) in guesses.iter_mut().zip(&*hashes) {
-                    *guess = self.list.guess(ShortHash::new(hash)) as usize;
-                    prefetch(items.as_ptr().wrapping_add(*guess));
-                }
-                guesses[..hashes.len()]
-                    .iter()
-                    .flat_map(|&it| items.get(it))
-                    .for_each(prefetch_owned);
-            }
+            self.list.prefetch_items(hashes.iter().map(place));
             (first..).zip(&*hashes).try_for_each(|(index, &hash)| insert(self, index, hash))?;
         }
         Ok(())
     }
-
-    #[cfg(feature = "parallel")]
-    pub(crate) fn into_values(self) -> impl Iterator<Item = T> {
-        self.table.into_items().chain(self.list.into_items())
-    }
-}
-
-fn short_hash<T: Hash>(hasher: &impl BuildHasher) -> impl Fn(&T) -> ShortHash {
-    |value| ShortHash::of(value, hasher)
 }

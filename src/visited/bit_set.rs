@@ -1,22 +1,25 @@
 //! One bit for each rank.
 
+use alloc::borrow::Cow;
 use core::fmt;
 
+use super::keying::{ExactSet, Keying, OfNodes, WholeKeying, WholeSet, whole_states};
 use super::sample::KeySample;
-use super::set::{VisitedSet, batch_size_for};
+use super::set::{TENDED_EVERY, VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
-use super::shared::{Share, SharedBatch};
+use super::shared::{Share, SharedBatch, Sharing};
 use crate::error::Result;
 use crate::space::{Rank, contract};
-#[cfg(feature = "parallel")]
-use crate::store::Account;
-use crate::store::{Bits, Budget, pipeline};
+use crate::store::{
+    Bits, Budget, DefaultHashBuilder, Node, Nodes, Place, Poll, ShortHash, pipeline,
+};
 
 /// Keeps one bit for each [`Rank`]. It is the smallest and fastest set when a fair share of the
 /// ranks is reached.
 ///
 /// **Time:** one `rank` and at most one cache miss an insertion.
-/// **Space:** `rank_count / 8` bytes, however few states are reached.
+/// **Space:** `rank_count / 8` bytes, of which the system backs only the pages that are touched. A question
+/// that keeps a node for each state takes four bytes a rank instead, and notices any shared rank.
 ///
 /// A debug build remembers the first 4,096 ranks, and gives
 /// [`BrokenContract`](crate::ErrorKind::BrokenContract) if another state turns up with one of them.
@@ -34,19 +37,24 @@ pub struct BitSet {
     bits: Bits,
     /// Zero until the set has met its space.
     ranks: usize,
-    budget: usize,
+    budget: Budget,
     sample: KeySample,
 }
 
 impl BitSet {
     /// An empty set. It takes its memory when a search begins.
     pub fn new() -> Self {
-        Self { bits: Bits::default(), ranks: 0, budget: usize::MAX, sample: KeySample::default() }
+        Self {
+            bits: Bits::default(),
+            ranks: 0,
+            budget: Budget::default(),
+            sample: KeySample::default(),
+        }
     }
 
     #[inline(always)]
     fn compare<S: Rank>(&mut self, space: &S, states: &[S::State]) -> Result<()> {
-        self.sample.compare(states, |state| space.rank(state).into(), ("rank", self.budget))
+        self.sample.compare(states, |state| space.rank(state).into(), ("rank", &self.budget))
     }
 
     /// Serves a set that was never reset, and reports a rank that is out of range.
@@ -92,7 +100,7 @@ impl<S: Rank> VisitedSet<S> for BitSet {
         (self.bits, self.ranks) = (Bits::default(), 0);
         self.sample.clear();
         let ranks = contract::rank_count(space)?;
-        self.bits = Bits::new(ranks, &mut Budget::new(self.budget))?;
+        self.bits = Bits::new(ranks, &self.budget)?;
         self.ranks = ranks;
         Ok(())
     }
@@ -112,7 +120,7 @@ impl<S: Rank> VisitedSet<S> for BitSet {
 
     #[inline]
     fn memory_bytes(&self) -> usize {
-        self.bits.bytes() + self.sample.bytes()
+        self.bits.bytes()
     }
 
     #[inline]
@@ -129,8 +137,41 @@ impl<S: Rank> VisitedSet<S> for BitSet {
         self.compare(space, states)
     }
 
-    fn set_memory_budget(&mut self, bytes: usize) {
-        self.budget = bytes;
+    fn charge_to(&mut self, budget: &Budget) -> bool {
+        self.bits.0.charge_to(budget);
+        self.budget = budget.clone();
+        true
+    }
+
+    fn grow_ahead(&mut self, _: Poll) -> Result<()> {
+        self.bits.0.note_writes(TENDED_EVERY as usize)
+    }
+}
+
+impl<S: Rank> ExactSet<S> for BitSet {}
+
+impl<S: Rank> WholeSet<S> for BitSet {
+    type Hasher = DefaultHashBuilder;
+
+    fn hasher(&self) -> DefaultHashBuilder {
+        DefaultHashBuilder::default()
+    }
+}
+
+impl<S: Rank> Keying<S> for BitSet {
+    whole_states!();
+    const IS_RANKED: bool = true;
+
+    fn prepare(&mut self, space: &S, _: &Budget) -> Result<Option<usize>> {
+        (self.bits, self.ranks) = (Bits::default(), contract::rank_count(space)?);
+        Ok(Some(self.ranks))
+    }
+}
+
+impl<S: Rank> WholeKeying<S> for BitSet {
+    #[inline(always)]
+    fn key_of(&self, space: &S, state: &S::State) -> Result<usize> {
+        contract::rank(space, state, self.ranks)
     }
 }
 
@@ -140,11 +181,15 @@ impl<S: Rank> Share<S> for BitSet {
     type Shared = ();
     type Buffers = ();
 
-    fn share(&mut self, _: &S, _: u32, _: &mut dyn Account) -> Result<()> {
+    fn share(&mut self, _: &S, _: Sharing) -> Result<()> {
         Ok(())
     }
 
     fn insert_shared(&self, (): &(), (): &mut (), batch: SharedBatch<S>) -> Result<()> {
         self.set_all::<S, true>(batch.space, batch.states, batch.is_new)
+    }
+
+    fn grow_shared(&self, (): &(), _: Poll) -> Result<()> {
+        self.bits.0.note_writes(TENDED_EVERY as usize)
     }
 }

@@ -3,14 +3,12 @@
 use core::fmt;
 use core::hash::Hash;
 
-use super::set::{VisitedSet, batch_size_for};
+use super::set::{TENDED_EVERY, VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
-use super::shared::{Groups, Shards, Share, Shared, SharedBatch};
+use super::shared::{Groups, Shards, Share, Shared, SharedBatch, Sharing};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
-#[cfg(feature = "parallel")]
-use crate::store::Account;
-use crate::store::{Bits, Budget, pipeline, strong_hash};
+use crate::store::{Bits, Budget, Poll, pipeline, strong_hash};
 
 /// A state sets one bit in each lane of one block.
 const LANES: usize = 4;
@@ -41,7 +39,7 @@ const BLOCK_BITS: usize = LANES * LANE_BITS;
 pub struct Bloom {
     filter: Filter,
     missed: f64,
-    budget: usize,
+    budget: Budget,
 }
 
 #[derive(Clone)]
@@ -117,7 +115,7 @@ impl Bloom {
     pub fn new(bytes: usize) -> Self {
         let blocks = (bytes / (BLOCK_BITS / 8)).max(bytes.min(1));
         let filter = Filter { bits: Bits::default(), blocks, seed: 0 };
-        Self { filter, missed: 0.0, budget: usize::MAX }
+        Self { filter, missed: 0.0, budget: Budget::default() }
     }
 
     /// Uses another hash function. A second search with another seed misses other states.
@@ -135,7 +133,7 @@ impl Bloom {
             }
             let len =
                 self.filter.blocks.checked_mul(BLOCK_BITS).ok_or_else(Error::out_of_memory)?;
-            self.filter.bits = Bits::new(len, &mut Budget::new(self.budget))?;
+            self.filter.bits = Bits::new(len, &self.budget)?;
         }
         Ok(())
     }
@@ -178,8 +176,14 @@ impl<S: StateSpace> VisitedSet<S> for Bloom {
         self.filter.insert_all(states.len(), hash, &mut self.missed, |n, new| is_new[n] = new)
     }
 
-    fn set_memory_budget(&mut self, bytes: usize) {
-        self.budget = bytes;
+    fn charge_to(&mut self, budget: &Budget) -> bool {
+        self.filter.bits.0.charge_to(budget);
+        self.budget = budget.clone();
+        true
+    }
+
+    fn grow_ahead(&mut self, _: Poll) -> Result<()> {
+        self.filter.bits.0.note_writes(TENDED_EVERY as usize)
     }
 
     fn missed_estimate(&self) -> f64 {
@@ -190,8 +194,7 @@ impl<S: StateSpace> VisitedSet<S> for Bloom {
 /// A lock for each stripe of blocks, with the states missed there. Atomic bits would not do: two
 /// threads could each be first to one of a state's bits, and both call it new.
 #[cfg(feature = "parallel")]
-#[expect(missing_debug_implementations, reason = "users cannot name it")]
-pub struct Stripes(Shards<f64>);
+pub(crate) struct Stripes(Shards<f64>);
 
 #[cfg(feature = "parallel")]
 impl Shared for Stripes {
@@ -205,8 +208,8 @@ impl<S: StateSpace> Share<S> for Bloom {
     type Shared = Stripes;
     type Buffers = Groups<u64>;
 
-    fn share(&mut self, _: &S, shard_bits: u32, _: &mut dyn Account) -> Result<Stripes> {
-        Ok(Stripes(Shards::new(shard_bits, || 0.0)))
+    fn share(&mut self, _: &S, team: Sharing) -> Result<Stripes> {
+        Ok(Stripes(Shards::new(team.shard_bits, || 0.0)))
     }
 
     fn insert_shared(
@@ -224,6 +227,10 @@ impl<S: StateSpace> Share<S> for Bloom {
             let report = |n: usize, new| is_new[group[n].1 as usize] = new;
             self.filter.insert_all(group.len(), |n| group[n].0, missed, report)
         })
+    }
+
+    fn grow_shared(&self, _: &Stripes, _: Poll) -> Result<()> {
+        self.filter.bits.0.note_writes(TENDED_EVERY as usize)
     }
 
     fn missed_shared(&self, Stripes(stripes): &Stripes) -> f64 {

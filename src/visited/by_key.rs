@@ -1,16 +1,18 @@
 //! Remembering only the part of a state that identifies it.
 
+use alloc::borrow::Cow;
 use core::fmt;
 use core::hash::{BuildHasher, Hash};
 
+use super::keying::{ExactSet, Keying};
 use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
-use super::shared::{Groups, Share, SharedBatch, SharedValues};
+use super::shared::{Groups, Share, SharedBatch, SharedValues, Sharing};
 use crate::error::Result;
 use crate::space::StateSpace;
-#[cfg(feature = "parallel")]
-use crate::store::Account;
-use crate::store::{DefaultHashBuilder, Poll, ValueSet};
+use crate::store::{
+    Budget, DefaultHashBuilder, Node, Nodes, Place, Poll, ShortHash, ValueSet, owned_bytes,
+};
 
 /// Keeps a key made from each state, for states that carry more than their identity (a history, a
 /// cache) or have a smaller form.
@@ -68,14 +70,6 @@ impl<K, F> ByKey<K, F> {
             keyer: Keyer { key, hasher: DefaultHashBuilder::default() },
         }
     }
-
-    #[inline(always)]
-    pub(crate) fn key_of<T>(&self, state: &T) -> K
-    where
-        F: Fn(&T) -> K,
-    {
-        (self.keyer.key)(state)
-    }
 }
 
 impl<K, F> fmt::Debug for ByKey<K, F> {
@@ -119,12 +113,59 @@ impl<S: StateSpace, K: Eq + Hash, F: Fn(&S::State) -> K> VisitedSet<S> for ByKey
         )
     }
 
-    fn set_memory_budget(&mut self, bytes: usize) {
-        self.keys.budget.limit = bytes;
+    fn charge_to(&mut self, budget: &Budget) -> bool {
+        self.keys.charge_to(budget);
+        true
     }
 
     fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
         self.keys.grow_ahead(poll, &self.keyer.hasher)
+    }
+}
+
+impl<S: StateSpace, K: Eq + Hash, F: Fn(&S::State) -> K> ExactSet<S> for ByKey<K, F> {}
+
+impl<S: StateSpace, K: Eq + Hash, F: Fn(&S::State) -> K> Keying<S> for ByKey<K, F> {
+    type Key = (ShortHash, K);
+    type Item = (K, S::State);
+
+    #[inline(always)]
+    fn key(&mut self, _: &S, state: &mut S::State) -> Result<Self::Key> {
+        let key = (self.keyer.key)(state);
+        Ok((ShortHash::of(&key, &self.keyer.hasher), key))
+    }
+
+    #[inline(always)]
+    fn place(&self, key: &Self::Key) -> Place {
+        Place::Hash(key.0)
+    }
+
+    #[inline(always)]
+    fn find<D>(
+        &mut self,
+        nodes: &Nodes<Self::Item, D>,
+        ((hash, key), _): (&Self::Key, &S::State),
+        _: Option<&S::State>,
+    ) -> Result<Option<Node>> {
+        Ok(nodes.find_by_hash(*hash, |node| nodes[node].item.0 == *key))
+    }
+
+    #[inline(always)]
+    fn store(&mut self, (_, key): Self::Key, state: S::State, _: Poll) -> Result<Self::Item> {
+        Ok((key, state))
+    }
+
+    fn owned_bytes(item: &Self::Item) -> usize {
+        owned_bytes(item)
+    }
+
+    #[inline(always)]
+    fn load<'a>(&self, _: &S, item: &'a Self::Item) -> Result<Cow<'a, S::State>> {
+        Ok(Cow::Borrowed(&item.1))
+    }
+
+    fn stands_for(&self, _: &S, item: &Self::Item, state: &S::State) -> Result<bool> {
+        Ok(item.0 == (self.keyer.key)(state))
     }
 }
 
@@ -138,8 +179,8 @@ where
     type Shared = SharedValues<K>;
     type Buffers = Groups<u64>;
 
-    fn share(&mut self, _: &S, shard_bits: u32, account: &mut dyn Account) -> Result<Self::Shared> {
-        SharedValues::new(&mut self.keys, &self.keyer.hasher, shard_bits, account)
+    fn share(&mut self, _: &S, team: Sharing) -> Result<Self::Shared> {
+        SharedValues::new(&mut self.keys, &self.keyer.hasher, team)
     }
 
     fn insert_shared(

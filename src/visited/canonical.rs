@@ -1,18 +1,18 @@
 //! One state for each symmetry class.
 
-#[cfg(feature = "parallel")]
-use alloc::vec::Vec;
+use alloc::borrow::Cow;
 
 use smallvec::SmallVec;
 
+use super::keying::{ExactSet, Keying};
 use super::set::{LayerCodec, VisitedSet};
 #[cfg(feature = "parallel")]
-use super::shared::{Share, SharedBatch};
+use super::shared::{Share, SharedBatch, Sharing};
 use crate::error::Result;
 use crate::space::Symmetric;
+use crate::store::{Budget, Node, Nodes, Place, Poll};
 #[cfg(feature = "parallel")]
-use crate::store::Account;
-use crate::store::Poll;
+use crate::store::{List, owned_bytes};
 
 /// Puts the [canonical](Symmetric::canonical) form of each state in another set, so that only one
 /// state of each symmetry class is searched.
@@ -33,7 +33,7 @@ use crate::store::Poll;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Canonical<V> {
-    pub(crate) set: V,
+    set: V,
 }
 
 impl<V> Canonical<V> {
@@ -96,6 +96,10 @@ impl<S: Symmetric, V: VisitedSet<S>> VisitedSet<S> for Canonical<V> {
         self.set.set_memory_budget(bytes);
     }
 
+    fn charge_to(&mut self, budget: &Budget) -> bool {
+        self.set.charge_to(budget)
+    }
+
     fn missed_estimate(&self) -> f64 {
         self.set.missed_estimate()
     }
@@ -113,18 +117,64 @@ impl<S: Symmetric, V: VisitedSet<S>> VisitedSet<S> for Canonical<V> {
     }
 }
 
+impl<S: Symmetric, V: ExactSet<S>> ExactSet<S> for Canonical<V> {}
+
+impl<S: Symmetric, V: Keying<S>> Keying<S> for Canonical<V> {
+    type Key = V::Key;
+    type Item = V::Item;
+    const IS_RANKED: bool = V::IS_RANKED;
+
+    fn prepare(&mut self, space: &S, budget: &Budget) -> Result<Option<usize>> {
+        self.set.prepare(space, budget)
+    }
+
+    #[inline(always)]
+    fn key(&mut self, space: &S, state: &mut S::State) -> Result<V::Key> {
+        *state = space.canonical(state);
+        self.set.key(space, state)
+    }
+
+    #[inline(always)]
+    fn place(&self, key: &V::Key) -> Place {
+        self.set.place(key)
+    }
+
+    #[inline(always)]
+    fn find<D>(
+        &mut self,
+        nodes: &Nodes<V::Item, D>,
+        keyed: (&V::Key, &S::State),
+        _: Option<&S::State>,
+    ) -> Result<Option<Node>> {
+        self.set.find(nodes, keyed, None)
+    }
+
+    #[inline(always)]
+    fn store(&mut self, key: V::Key, state: S::State, poll: Poll) -> Result<V::Item> {
+        self.set.store(key, state, poll)
+    }
+
+    fn owned_bytes(item: &V::Item) -> usize {
+        V::owned_bytes(item)
+    }
+
+    #[inline(always)]
+    fn load<'a>(&self, space: &S, item: &'a V::Item) -> Result<Cow<'a, S::State>> {
+        self.set.load(space, item)
+    }
+
+    fn stands_for(&self, space: &S, item: &V::Item, state: &S::State) -> Result<bool> {
+        self.set.stands_for(space, item, &space.canonical(state))
+    }
+}
+
 #[cfg(feature = "parallel")]
 impl<S: Symmetric<State: Send>, V: Share<S>> Share<S> for Canonical<V> {
     type Shared = V::Shared;
-    type Buffers = (Vec<S::State>, V::Buffers);
+    type Buffers = (List<S::State>, V::Buffers);
 
-    fn share(
-        &mut self,
-        space: &S,
-        shard_bits: u32,
-        account: &mut dyn Account,
-    ) -> Result<V::Shared> {
-        self.set.share(space, shard_bits, account)
+    fn share(&mut self, space: &S, team: Sharing) -> Result<V::Shared> {
+        self.set.share(space, team)
     }
 
     fn insert_shared(
@@ -134,8 +184,9 @@ impl<S: Symmetric<State: Send>, V: Share<S>> Share<S> for Canonical<V> {
         batch: SharedBatch<S>,
     ) -> Result<()> {
         forms.clear();
+        forms.charge_to(batch.budget);
         for state in batch.states {
-            batch.budget.push(forms, batch.space.canonical(state))?;
+            forms.push_owning(batch.space.canonical(state), owned_bytes)?;
         }
         self.set.insert_shared(shared, buffers, SharedBatch { states: forms, ..batch })
     }

@@ -5,12 +5,10 @@ use core::hash::Hash;
 
 use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
-use super::shared::{Groups, Share, SharedBatch, SharedKeys};
+use super::shared::{Groups, Share, SharedBatch, SharedKeys, Sharing};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
-#[cfg(feature = "parallel")]
-use crate::store::Account;
-use crate::store::{KeyTable, Poll, strong_hash};
+use crate::store::{Budget, KeyTable, Poll, strong_hash};
 
 /// Keeps a 64-bit hash of each state, however large the state. **Lossy:** a state whose hash has
 /// been seen is taken for known.
@@ -86,7 +84,7 @@ impl Fingerprints {
     /// Each bit less doubles the loss. At 48 bits a search of over fifteen million states takes half
     /// the memory.
     pub fn with_bits(bits: u32) -> Self {
-        Self { printer: Printer { bits, seed: 0 }, prints: KeyTable::new(bits, Default::default()) }
+        Self { printer: Printer { bits, seed: 0 }, prints: KeyTable::new(bits, Budget::UNCOUNTED) }
     }
 
     /// Uses another hash function. A second search with another seed misses other states.
@@ -142,8 +140,9 @@ impl<S: StateSpace> VisitedSet<S> for Fingerprints {
         )
     }
 
-    fn set_memory_budget(&mut self, bytes: usize) {
-        self.prints.budget.limit = bytes;
+    fn charge_to(&mut self, budget: &Budget) -> bool {
+        self.prints.charge_to(budget);
+        true
     }
 
     fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
@@ -160,8 +159,8 @@ impl<S: StateSpace> Share<S> for Fingerprints {
     type Shared = SharedKeys<u64>;
     type Buffers = Groups<u64>;
 
-    fn share(&mut self, _: &S, shard_bits: u32, account: &mut dyn Account) -> Result<Self::Shared> {
-        SharedKeys::new(&mut self.prints, shard_bits, account)
+    fn share(&mut self, _: &S, team: Sharing) -> Result<Self::Shared> {
+        SharedKeys::new(&mut self.prints, team)
     }
 
     fn insert_shared(

@@ -1,17 +1,17 @@
 //! The default set: whole states in a hash table.
 
+use alloc::borrow::Cow;
 use core::fmt;
 use core::hash::{BuildHasher, Hash};
 use core::mem::needs_drop;
 
-use super::set::{VisitedSet, batch_size_for};
+use super::keying::{ExactSet, Keying, OfNodes, WholeKeying, WholeSet, whole_states};
+use super::set::{Layout, VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
-use super::shared::{Groups, Share, SharedBatch, SharedValues};
+use super::shared::{Groups, Share, SharedBatch, SharedValues, Sharing};
 use crate::error::Result;
 use crate::space::StateSpace;
-#[cfg(feature = "parallel")]
-use crate::store::Account;
-use crate::store::{DefaultHashBuilder, Poll, ValueSet};
+use crate::store::{Budget, DefaultHashBuilder, Node, Nodes, Place, Poll, ShortHash, ValueSet};
 
 /// An allocator is quick only while it can reuse the last few blocks that were freed.
 const HEAP_BATCH: usize = 16;
@@ -20,8 +20,9 @@ const HEAP_BATCH: usize = 16;
 ///
 /// **Time:** one hash and about two cache misses an insertion, overlapped in batches.
 /// **Space:** 1.1 to 2.3 times `size_of::<State>() + 1` bytes a state, and half as much again
-/// while growing. States that own heap memory or exceed 48 bytes are kept in a list instead, of at
-/// most 2.1 billion.
+/// while growing. States that own heap memory or exceed 16 bytes, and any that a question keeps with a
+/// parent or a cost, are in a list instead, with 10 to 21 bytes each to find them by. That holds at most
+/// 1.8 billion.
 ///
 /// ```
 /// use std::hash::RandomState;
@@ -52,15 +53,6 @@ impl<T, H> Hashed<T, H> {
     pub fn with_hasher(hasher: H) -> Self {
         Self { states: ValueSet::default(), hasher }
     }
-
-    #[inline(always)]
-    pub(crate) fn hash_of(&self, state: &T) -> u64
-    where
-        T: Hash,
-        H: BuildHasher,
-    {
-        self.hasher.hash_one(state)
-    }
 }
 
 impl<T, H: Default> Default for Hashed<T, H> {
@@ -76,18 +68,8 @@ impl<T, H> fmt::Debug for Hashed<T, H> {
     }
 }
 
-/// These do not depend on the type of the space, so searches share their code.
+/// This does not depend on the type of the space, so searches share its code.
 impl<T: Clone + Eq + Hash, H: BuildHasher> Hashed<T, H> {
-    #[inline(always)]
-    fn insert_one(&mut self, state: &T) -> Result<bool> {
-        self.states.insert((self.hash_of(state), state), T::clone, &self.hasher)
-    }
-
-    #[inline(never)]
-    fn insert_by_call(&mut self, state: &T) -> Result<bool> {
-        self.insert_one(state)
-    }
-
     #[inline(never)]
     fn insert_all(&mut self, states: &[T], is_new: &mut [bool]) -> Result<()> {
         let hasher = &self.hasher;
@@ -101,11 +83,6 @@ impl<T: Clone + Eq + Hash, H: BuildHasher> Hashed<T, H> {
             },
         )
     }
-
-    #[inline(never)]
-    fn grow(&mut self, poll: Poll) -> Result<()> {
-        self.states.grow_ahead(poll, &self.hasher)
-    }
 }
 
 impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
@@ -117,12 +94,7 @@ impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
 
     #[inline(always)]
     fn insert(&mut self, _: &S, state: &S::State) -> Result<bool> {
-        self.insert_one(state)
-    }
-
-    #[inline]
-    fn insert_out_of_line(&mut self, _: &S, state: &S::State) -> Result<bool> {
-        self.insert_by_call(state)
+        self.states.insert((self.hasher.hash_one(state), state), Clone::clone, &self.hasher)
     }
 
     fn is_exact(&self) -> bool {
@@ -148,12 +120,55 @@ impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
     }
 
     #[inline]
-    fn set_memory_budget(&mut self, bytes: usize) {
-        self.states.budget.limit = bytes;
+    fn charge_to(&mut self, budget: &Budget) -> bool {
+        self.states.charge_to(budget);
+        true
     }
 
     fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
-        self.grow(poll)
+        self.states.grow_ahead(poll, &self.hasher)
+    }
+
+    #[inline]
+    fn layout() -> impl Layout<S, Self> {
+        Owned
+    }
+}
+
+struct Owned;
+
+impl<S: StateSpace, H: BuildHasher> Layout<S, Hashed<S::State, H>> for Owned {
+    const IS_HASHED: bool = true;
+    type Hasher = H;
+
+    #[inline]
+    fn hashed(set: &mut Hashed<S::State, H>) -> Option<&mut Hashed<S::State, H>> {
+        Some(set)
+    }
+}
+
+impl<S: StateSpace, H: BuildHasher> ExactSet<S> for Hashed<S::State, H> {}
+
+impl<S: StateSpace, H: BuildHasher + Clone> WholeSet<S> for Hashed<S::State, H> {
+    type Hasher = H;
+
+    fn hasher(&self) -> H {
+        self.hasher.clone()
+    }
+}
+
+impl<S: StateSpace, H: BuildHasher> WholeKeying<S> for Hashed<S::State, H> {
+    #[inline(always)]
+    fn key_of(&self, _: &S, state: &S::State) -> Result<usize> {
+        Ok(ShortHash::of(state, &self.hasher).0 as usize)
+    }
+}
+
+impl<S: StateSpace, H: BuildHasher> Keying<S> for Hashed<S::State, H> {
+    whole_states!();
+
+    fn hash_of(&self, state: &S::State) -> Option<ShortHash> {
+        Some(ShortHash::of(state, &self.hasher))
     }
 }
 
@@ -162,8 +177,8 @@ impl<S: StateSpace<State: Send + Sync>, H: BuildHasher + Sync> Share<S> for Hash
     type Shared = SharedValues<S::State>;
     type Buffers = Groups<u64>;
 
-    fn share(&mut self, _: &S, shard_bits: u32, account: &mut dyn Account) -> Result<Self::Shared> {
-        SharedValues::new(&mut self.states, &self.hasher, shard_bits, account)
+    fn share(&mut self, _: &S, team: Sharing) -> Result<Self::Shared> {
+        SharedValues::new(&mut self.states, &self.hasher, team)
     }
 
     fn insert_shared(

@@ -9,10 +9,12 @@
 //! | `Compressed` | the `serde` feature | the parts of a state that are new | yes |
 //! | [`Fingerprints`] | nothing | a 64-bit hash a state | no |
 //! | [`Bloom`] | nothing | a few bits a state, in a fixed size | no |
+//! | [`NoSet`] | no cycles | nothing | yes |
 //! | [`Canonical`] | [`Symmetric`](crate::Symmetric) | one state of each symmetry class | as the set inside |
 //!
 //! Pass one to an engine's `visited` option, such as [`Bfs::visited`](crate::Bfs::visited).
-//! [`Dijkstra`](crate::Dijkstra) and [`AStar`](crate::AStar) take the exact ones. To see which suits your space, use [`compare`](crate::compare).
+//! [`Dijkstra`](crate::Dijkstra) and [`AStar`](crate::AStar) take any [`ExactSet`], and a question whose
+//! answer holds every state takes a [`WholeSet`]. To see which suits your space, use [`compare`](crate::compare).
 
 mod bit_set;
 mod bloom;
@@ -22,13 +24,15 @@ mod canonical;
 pub(crate) mod compressed;
 mod fingerprints;
 mod hashed;
+mod keying;
+mod no_set;
 mod packed;
 mod sample;
 mod set;
 #[cfg(feature = "parallel")]
 pub(crate) mod shared;
 
-pub use crate::store::{DefaultHashBuilder, DefaultHasher};
+pub use crate::store::{Budget, DefaultHashBuilder, DefaultHasher};
 pub use bit_set::BitSet;
 pub use bloom::Bloom;
 pub use by_key::ByKey;
@@ -37,8 +41,11 @@ pub use canonical::Canonical;
 pub use compressed::Compressed;
 pub use fingerprints::Fingerprints;
 pub use hashed::Hashed;
+pub use keying::{ExactSet, WholeSet};
+pub(crate) use keying::{Keying, OfNodes, Turned, WholeKeying};
+pub use no_set::NoSet;
 pub use packed::Packed;
-pub use set::VisitedSet;
-pub(crate) use set::{LayerCodec, conclusive};
+pub use set::{LayerCodec, VisitedSet};
+pub(crate) use set::{Layout, TENDED_EVERY, conclusive};
 #[cfg(feature = "parallel")]
 pub use shared::ParallelSet;

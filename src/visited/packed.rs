@@ -1,17 +1,17 @@
 //! Integer keys in cache-line buckets.
 
+use alloc::borrow::Cow;
 use core::fmt;
 
-use super::sample::{KeySample, RoundTrips};
+use super::keying::{ExactSet, Keying};
+use super::sample::KeySample;
 use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
-use super::shared::{Groups, Share, SharedBatch, SharedKeys};
+use super::shared::{Groups, Share, SharedBatch, SharedKeys, Sharing};
 use crate::error::Result;
 use crate::space::contract::{self, KeyWidth};
 use crate::space::{Key, Pack};
-#[cfg(feature = "parallel")]
-use crate::store::Account;
-use crate::store::{KeyTable, Mixer, Poll, left_of};
+use crate::store::{Budget, KeyTable, Mixer, Node, Nodes, Place, Poll, ShortHash, fixed_hash};
 
 /// Keeps each state's [`Pack`] key in a table searched with vector instructions. It is the fastest
 /// exact set for a space that has no dense ranks.
@@ -38,7 +38,8 @@ pub struct Packed<K> {
     coder: Option<Coder<K>>,
     keys: KeyTable<K>,
     sample: KeySample,
-    round_trips: RoundTrips,
+    /// How many keys it has given to a best-first search.
+    keyed: u64,
 }
 
 /// Turns states into the evenly spread keys that the table needs.
@@ -58,12 +59,7 @@ impl<K: Key> Coder<K> {
 impl<K: Key> Packed<K> {
     /// An empty set.
     pub fn new() -> Self {
-        Self {
-            coder: None,
-            keys: KeyTable::default(),
-            sample: KeySample::default(),
-            round_trips: RoundTrips::default(),
-        }
+        Self { coder: None, keys: KeyTable::default(), sample: KeySample::default(), keyed: 0 }
     }
 
     #[inline(always)]
@@ -74,28 +70,9 @@ impl<K: Key> Packed<K> {
         }
     }
 
-    /// Gets ready to give [reversible keys](Self::reversible_key) for this space.
-    pub(crate) fn reset_keys<S: Pack<Key = K>>(&mut self, space: &S) -> Result<()> {
-        self.start(space).map(drop)
-    }
-
-    /// The key of `state`, for an engine that will get the state back from it.
-    #[inline(always)]
-    pub(crate) fn reversible_key<S: Pack<Key = K>>(
-        &mut self,
-        space: &S,
-        state: &S::State,
-    ) -> Result<K> {
-        let key = self.coder(space)?.width.pack(space, state)?;
-        if self.round_trips.is_due() {
-            contract::unpacks_to(space, key, state)?;
-        }
-        Ok(key)
-    }
-
     #[inline(always)]
     fn compare<S: Pack<Key = K>>(&mut self, space: &S, states: &[S::State]) -> Result<()> {
-        self.sample.compare(states, |it| space.pack(it).into(), ("pack", self.keys.budget.limit))
+        self.sample.compare(states, |it| space.pack(it).into(), ("pack", self.keys.budget()))
     }
 
     #[cold]
@@ -104,7 +81,7 @@ impl<K: Key> Packed<K> {
         let mixer = Mixer::new(width.bits());
         self.keys.reset(mixer.bits());
         self.sample.clear();
-        self.round_trips = RoundTrips::default();
+        self.keyed = 0;
         Ok(*self.coder.insert(Coder { width, mixer }))
     }
 }
@@ -139,7 +116,7 @@ impl<S: Pack> VisitedSet<S> for Packed<S::Key> {
 
     #[inline]
     fn memory_bytes(&self) -> usize {
-        self.keys.bytes() + self.sample.bytes()
+        self.keys.bytes()
     }
 
     #[inline]
@@ -155,12 +132,71 @@ impl<S: Pack> VisitedSet<S> for Packed<S::Key> {
         self.keys.insert_batch(states.len(), code, |n| is_new[n] = true)
     }
 
-    fn set_memory_budget(&mut self, bytes: usize) {
-        self.keys.budget.limit = left_of(bytes, self.sample.bytes());
+    fn charge_to(&mut self, budget: &Budget) -> bool {
+        self.keys.charge_to(budget);
+        true
     }
 
     fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
         self.keys.grow_ahead(poll)
+    }
+}
+
+/// A key that is aligned only as a `u32` is, so that a node has no padding.
+#[derive(Clone, Copy)]
+#[repr(Rust, packed(4))]
+pub(crate) struct KeyWords<K>(K);
+
+impl<S: Pack> ExactSet<S> for Packed<S::Key> {}
+
+impl<S: Pack> Keying<S> for Packed<S::Key> {
+    type Key = S::Key;
+    type Item = KeyWords<S::Key>;
+
+    fn prepare(&mut self, space: &S, _: &Budget) -> Result<Option<usize>> {
+        self.start(space).map(|_| None)
+    }
+
+    /// The search goes on from the unpacked key, so a sample of the states must come back from theirs.
+    #[inline(always)]
+    fn key(&mut self, space: &S, state: &mut S::State) -> Result<S::Key> {
+        let key = self.coder(space)?.width.pack(space, state)?;
+        self.keyed += 1;
+        // The stride is prime, so that the choice does not keep falling on the same move.
+        if self.keyed <= 4096 || self.keyed.is_multiple_of(61) {
+            contract::unpacks_to(space, key, state)?;
+        }
+        Ok(key)
+    }
+
+    #[inline(always)]
+    fn place(&self, key: &S::Key) -> Place {
+        Place::Hash(ShortHash::new(fixed_hash(key)))
+    }
+
+    #[inline(always)]
+    fn find<D>(
+        &mut self,
+        nodes: &Nodes<Self::Item, D>,
+        (key, _): (&S::Key, &S::State),
+        _: Option<&S::State>,
+    ) -> Result<Option<Node>> {
+        Ok(nodes
+            .find_by_hash(ShortHash::new(fixed_hash(key)), |node| *key == { nodes[node].item.0 }))
+    }
+
+    #[inline(always)]
+    fn store(&mut self, key: S::Key, _: S::State, _: Poll) -> Result<Self::Item> {
+        Ok(KeyWords(key))
+    }
+
+    #[inline(always)]
+    fn load<'a>(&self, space: &S, key: &'a Self::Item) -> Result<Cow<'a, S::State>> {
+        Ok(Cow::Owned(space.unpack(key.0)))
+    }
+
+    fn stands_for(&self, space: &S, key: &Self::Item, state: &S::State) -> Result<bool> {
+        Ok(space.pack(state) == { key.0 })
     }
 }
 
@@ -169,8 +205,8 @@ impl<S: Pack> Share<S> for Packed<S::Key> {
     type Shared = SharedKeys<S::Key>;
     type Buffers = Groups<S::Key>;
 
-    fn share(&mut self, _: &S, shard_bits: u32, account: &mut dyn Account) -> Result<Self::Shared> {
-        SharedKeys::new(&mut self.keys, shard_bits, account)
+    fn share(&mut self, _: &S, team: Sharing) -> Result<Self::Shared> {
+        SharedKeys::new(&mut self.keys, team)
     }
 
     fn insert_shared(

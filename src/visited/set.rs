@@ -1,11 +1,12 @@
 //! The trait that every visited set implements.
 
 use alloc::boxed::Box;
-use alloc::vec::Vec;
+use core::hash::BuildHasher;
 
+use super::Hashed;
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
-use crate::store::{Budget, Poll};
+use crate::store::{Budget, DefaultHashBuilder, List, Poll};
 
 /// A way to remember states. Engines rebuild paths without its help, so it need only say whether a
 /// state is new.
@@ -84,7 +85,17 @@ pub trait VisitedSet<S: StateSpace> {
     ///
     /// A set that ignores this is stopped a little later, when the engine next looks at
     /// [`memory_bytes`](Self::memory_bytes).
-    fn set_memory_budget(&mut self, _bytes: usize) {}
+    fn set_memory_budget(&mut self, bytes: usize) {
+        self.charge_to(&Budget::new(bytes));
+    }
+
+    /// Has the set charge its memory to `budget` from now on, and tells whether it does. The built-in
+    /// sets do, and engines then have no need of [`memory_bytes`](Self::memory_bytes) and
+    /// [`set_memory_budget`](Self::set_memory_budget). A set that keeps nothing but a built-in one can
+    /// pass this on.
+    fn charge_to(&mut self, _budget: &Budget) -> bool {
+        false
+    }
 
     /// About how many new states a lossy set has called known since the last reset. States that
     /// could be reached only through those were never offered, and are not included.
@@ -98,33 +109,56 @@ pub trait VisitedSet<S: StateSpace> {
         false
     }
 
-    /// Grows a large table that is nearly full, calling `poll` as it goes. Engines call this every
-    /// few thousand states, so that no insertion takes long.
-    #[doc(hidden)]
-    fn grow_ahead(&mut self, _poll: Poll) -> Result<()> {
+    /// A chance to do slow work, such as growing a large table, while the search can be stopped: call
+    /// `poll` every millisecond or so, and return its error. Engines call this every few thousand states.
+    fn grow_ahead(&mut self, _poll: &mut dyn FnMut() -> Result<()>) -> Result<()> {
         Ok(())
     }
 
-    /// As [`insert`](Self::insert), where code size matters more than speed.
-    #[doc(hidden)]
-    #[inline]
-    fn insert_out_of_line(&mut self, space: &S, state: &S::State) -> Result<bool> {
-        self.insert(space, state)
-    }
-
-    /// How a breadth-first search should compress its layers, if it should.
-    #[doc(hidden)]
+    /// How a breadth-first search should compress its layers, if it should. Only `Compressed` has a
+    /// codec, which a set that wraps it can pass on.
     #[inline]
     fn layer_codec(&self) -> Option<LayerCodec<S::State>> {
         None
     }
+
+    /// Tells engines at compile time whether this is a [`Hashed`] set that they own. They then keep each
+    /// state once, in a table with its parent. A set of your own cannot override it.
+    #[inline]
+    fn layout() -> impl Layout<S, Self>
+    where
+        Self: Sized,
+    {
+        Opaque
+    }
 }
 
-/// Turns a block of states into bytes, which it charges to the budget, and that many back.
+/// See [`VisitedSet::layout`]. Only the loop that it chooses is compiled.
+pub trait Layout<S: StateSpace, V> {
+    const IS_HASHED: bool;
+    type Hasher: BuildHasher;
+
+    /// `set`, if it [is hashed](Self::IS_HASHED).
+    fn hashed(set: &mut V) -> Option<&mut Hashed<S::State, Self::Hasher>>;
+}
+
+struct Opaque;
+
+impl<S: StateSpace, V> Layout<S, V> for Opaque {
+    const IS_HASHED: bool = false;
+    type Hasher = DefaultHashBuilder;
+
+    fn hashed(_: &mut V) -> Option<&mut Hashed<S::State>> {
+        None
+    }
+}
+
+/// The way of [`VisitedSet::layer_codec`] to turn a block of states into bytes, and back.
 #[derive(Debug)]
 pub struct LayerCodec<T> {
-    pub(crate) compress: fn(&[T], &mut Budget) -> Result<Vec<u8>>,
-    pub(crate) decompress: fn(&[u8], usize, &mut Vec<T>) -> Result<()>,
+    pub(crate) compress: fn(&[T], &Budget) -> Result<List<u8>>,
+    /// It is told the number of states.
+    pub(crate) decompress: fn(&[u8], usize, &mut List<T>) -> Result<()>,
 }
 
 impl<T> Clone for LayerCodec<T> {
@@ -160,6 +194,9 @@ macro_rules! forward_visited_set {
             fn set_memory_budget(&mut self, bytes: usize) {
                 (**self).set_memory_budget(bytes);
             }
+            fn charge_to(&mut self, budget: &Budget) -> bool {
+                (**self).charge_to(budget)
+            }
             fn missed_estimate(&self) -> f64 {
                 (**self).missed_estimate()
             }
@@ -176,6 +213,9 @@ macro_rules! forward_visited_set {
     )*};
 }
 forward_visited_set!(&mut V, Box<V>);
+
+/// The most new states between two calls of [`VisitedSet::grow_ahead`].
+pub(crate) const TENDED_EVERY: u64 = 2048;
 
 /// The batch size for a table of this many bytes.
 #[inline]

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::set::VisitedSet;
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Account, Budget, KeyTable, Poll, ValueSet, Word};
+use crate::store::{Budget, KeyTable, List, Poll, ValueSet, Word};
 
 /// The visited sets that [`Bfs::parallel`](crate::Bfs::parallel) can use: all of the built-in ones,
 /// and mutable references to them. The trait is sealed.
@@ -27,24 +27,20 @@ use crate::store::{Account, Budget, KeyTable, Poll, ValueSet, Word};
     message = "`{Self}` cannot be shared between threads",
     note = "`parallel` works with the built-in visited sets, unboxed, when their keys and closures are `Send + Sync`"
 )]
+#[expect(private_bounds, reason = "the private trait is the seal")]
 pub trait ParallelSet<S: StateSpace>: Share<S> {}
 
 #[diagnostic::do_not_recommend]
 impl<S: StateSpace, V: Share<S>> ParallelSet<S> for V {}
 
-pub trait Share<S: StateSpace>: VisitedSet<S> + Sync {
+pub(crate) trait Share<S: StateSpace>: VisitedSet<S> + Sync {
     /// What the threads insert into.
     type Shared: Shared;
     /// One thread's buffers.
     type Buffers: Default + Send;
 
-    /// Moves the states remembered so far to where `2^shard_bits` locks can guard them.
-    fn share(
-        &mut self,
-        space: &S,
-        shard_bits: u32,
-        account: &mut dyn Account,
-    ) -> Result<Self::Shared>;
+    /// Moves the states remembered so far to where locks can guard them.
+    fn share(&mut self, space: &S, team: Sharing) -> Result<Self::Shared>;
 
     fn insert_shared(
         &self,
@@ -64,8 +60,7 @@ pub trait Share<S: StateSpace>: VisitedSet<S> + Sync {
     }
 }
 
-#[allow(unreachable_pub, reason = "Rust 1.89 does not see that `Share` names it")]
-pub trait Shared: Sync {
+pub(crate) trait Shared: Sync {
     /// The bytes that this has charged to the budget.
     fn bytes(&self) -> usize;
 }
@@ -76,26 +71,33 @@ impl Shared for () {
     }
 }
 
-#[expect(missing_debug_implementations, reason = "users cannot name it")]
-pub struct SharedBatch<'a, S: StateSpace> {
+/// A set is split into `2^shard_bits` shards, and polls meanwhile.
+pub(crate) struct Sharing<'a> {
+    pub(crate) shard_bits: u32,
+    pub(crate) poll: Poll<'a>,
+}
+
+impl Sharing<'_> {
+    fn pace(&mut self, step: &mut usize) -> Result<()> {
+        *step += 1;
+        if step.is_multiple_of(1024) { (self.poll)() } else { Ok(()) }
+    }
+}
+
+pub(crate) struct SharedBatch<'a, S: StateSpace> {
     pub(crate) space: &'a S,
     pub(crate) states: &'a [S::State],
     pub(crate) is_new: &'a mut [bool],
     /// Pays for the buffers.
-    pub(crate) budget: &'a mut Budget,
+    pub(crate) budget: &'a Budget,
 }
 
 impl<S: StateSpace, V: Share<S>> Share<S> for &mut V {
     type Shared = V::Shared;
     type Buffers = V::Buffers;
 
-    fn share(
-        &mut self,
-        space: &S,
-        shard_bits: u32,
-        account: &mut dyn Account,
-    ) -> Result<V::Shared> {
-        (**self).share(space, shard_bits, account)
+    fn share(&mut self, space: &S, team: Sharing) -> Result<V::Shared> {
+        (**self).share(space, team)
     }
 
     fn insert_shared(
@@ -131,8 +133,8 @@ pub(super) struct Shards<T: Send>(Vec<Shard<T>>);
 
 /// A batch sorted by shard: what is to be looked up, and its index in the batch.
 #[derive(Debug, Default)]
-pub struct Groups<K> {
-    by_shard: Vec<Vec<(K, u32)>>,
+pub(crate) struct Groups<K> {
+    by_shard: Vec<List<(K, u32)>>,
     first: usize,
 }
 
@@ -160,7 +162,7 @@ impl<T: Send> Shards<T> {
     pub(super) fn insert_grouped<K>(
         &self,
         groups: &mut Groups<K>,
-        (len, budget): (usize, &mut Budget),
+        (len, budget): (usize, &Budget),
         mut route: impl FnMut(usize) -> Result<(usize, K)>,
         mut insert: impl FnMut(&mut T, &[(K, u32)]) -> Result<()>,
     ) -> Result<()> {
@@ -168,13 +170,13 @@ impl<T: Send> Shards<T> {
             let (shard, key) = route(0)?;
             return insert(&mut self.0[shard].lock(), &[(key, 0)]);
         }
-        groups.by_shard.resize_with(self.0.len(), Vec::new);
+        groups.by_shard.resize_with(self.0.len(), || List::new(budget));
         let by_shard = &mut groups.by_shard[..];
         // A batch that failed may have left some.
-        by_shard.iter_mut().for_each(Vec::clear);
+        by_shard.iter_mut().for_each(List::clear);
         for index in 0..len {
             let (shard, key) = route(index)?;
-            budget.push(&mut by_shard[shard], (key, index as u32))?;
+            by_shard[shard].push((key, index as u32))?;
         }
         groups.first = (groups.first + 5) % self.0.len();
         for wait in [false, true] {
@@ -205,22 +207,24 @@ impl<T: Send> Drop for Shards<T> {
 }
 
 /// A [`ValueSet`] in shards.
-#[expect(missing_debug_implementations, reason = "users cannot name it")]
-pub struct SharedValues<T: Send>(Shards<ValueSet<T>>);
+pub(crate) struct SharedValues<T: Send>(Shards<ValueSet<T>>);
 
 impl<T: Eq + Hash + Send> SharedValues<T> {
     pub(super) fn new(
         values: &mut ValueSet<T>,
         hasher: &impl BuildHasher,
-        shard_bits: u32,
-        account: &mut dyn Account,
+        mut team: Sharing,
     ) -> Result<Self> {
-        let shared = Self(Shards::new(shard_bits, || ValueSet::new(account.budget().share())));
-        for (step, value) in take(values).into_values().enumerate() {
-            account.pace(step)?;
+        let (shared, mut step) =
+            (Self(Shards::new(team.shard_bits, || ValueSet::new(values.budget()))), 0);
+        values.drain(|value| {
+            team.pace(&mut step)?;
             let hash = hasher.hash_one(&value);
-            shared.0.0[shared.shard_of(hash)].lock().insert((hash, value), |it| it, hasher)?;
-        }
+            shared.0.0[shared.shard_of(hash)]
+                .lock()
+                .insert((hash, value), |it| it, hasher)
+                .map(drop)
+        })?;
         Ok(shared)
     }
 
@@ -267,26 +271,20 @@ impl<T: Eq + Hash + Send> Shared for SharedValues<T> {
 }
 
 /// A [`KeyTable`] in shards. A key's top bits choose the shard, which need not store them.
-#[expect(missing_debug_implementations, reason = "users cannot name it")]
-pub struct SharedKeys<K: Word> {
+pub(crate) struct SharedKeys<K: Word> {
     shards: Shards<KeyTable<K>>,
     low_bits: u32,
 }
 
 impl<K: Word> SharedKeys<K> {
-    pub(super) fn new(
-        keys: &mut KeyTable<K>,
-        shard_bits: u32,
-        account: &mut dyn Account,
-    ) -> Result<Self> {
-        let low_bits = keys.bits() - shard_bits;
-        let shards = Shards::new(shard_bits, || KeyTable::new(low_bits, account.budget().share()));
+    pub(super) fn new(keys: &mut KeyTable<K>, mut team: Sharing) -> Result<Self> {
+        let (shard_bits, low_bits) = (team.shard_bits, keys.bits() - team.shard_bits);
+        let shards = Shards::new(shard_bits, || KeyTable::new(low_bits, keys.budget()));
         // In the table's own order the keys would all arrive at one end of a small shard.
         shards.0.iter().try_for_each(|shard| shard.lock().reserve(keys.len() >> shard_bits))?;
-        let mut step = 0;
-        replace(keys, KeyTable::new(keys.bits(), Budget::default())).for_each(|key| {
-            step += 1;
-            account.pace(step)?;
+        let (empty, mut step) = (KeyTable::new(keys.bits(), keys.budget()), 0);
+        replace(keys, empty).for_each(|key| {
+            team.pace(&mut step)?;
             let shard = &shards.0[(key >> low_bits).widen() as usize];
             shard.lock().insert(key & K::ones(low_bits)).map(drop)
         })?;

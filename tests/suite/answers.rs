@@ -123,5 +123,5 @@ fn a_room_of_free_moves_does_not_hold_up_the_listing() {
 fn distances_can_be_asked_with_a_borrowed_state() {
     let words = from_fn(String::from("a"), |word| (word.len() < 3).then(|| word.clone() + "a"));
     let distances = Bfs::new(&words).distances().unwrap();
-    assert_eq!(["aaa", "b"].map(|word| distances.get_borrowed(word)), [Some(2), None]);
+    assert_eq!(["aaa", "b"].map(|word| distances.get(word)), [Some(2), None]);
 }

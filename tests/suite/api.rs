@@ -34,7 +34,7 @@ const _: () = {
     )>();
     shareable::<(Bfs<Hanoi>, Dfs<Hanoi>, Iddfs<Hanoi>, BidirectionalBfs<Hanoi>, TwoBitBfs<Hanoi>)>(
     );
-    shareable::<(Dijkstra<Hanoi, Dense>, AStar<Hanoi, Heuristic>, IdaStar<Hanoi, Heuristic>)>();
+    shareable::<(Dijkstra<Hanoi, BitSet>, AStar<Hanoi, Heuristic>, IdaStar<Hanoi, Heuristic>)>();
     shareable::<(
         Visits<Bfs<Hanoi>>,
         Visits<Dfs<Hanoi>>,

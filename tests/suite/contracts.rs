@@ -101,7 +101,7 @@ fn more_ranks_than_memory() {
 fn successors_that_change() {
     let calls = Cell::new(0);
     let fickle = from_fn(0, |_| [calls.replace(calls.get() + 1) + 1]);
-    assert_eq!(kind(Bfs::new(&fickle).find(|&n| n == 5)), BROKEN);
+    assert_eq!(kind(Bfs::new(&fickle).visited(Bloom::new(1000)).find(|&n| n == 5)), BROKEN);
 }
 
 #[test]

@@ -7,9 +7,9 @@ use std::task::Poll;
 use state_space_search::visited::Compressed;
 use state_space_search::visited::{BitSet, Canonical, Hashed, Packed};
 use state_space_search::{
-    AStar, Beam, BestFirstSet, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound,
-    Census, Dfs, Dijkstra, IdaStar, Iddfs, Limits, Path, Result, Scratch, StateSpace, Stats,
-    TwoBitBfs, VisitedSet,
+    AStar, Beam, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Census, Dfs,
+    Dijkstra, IdaStar, Iddfs, Limits, Path, Result, Scratch, StateSpace, Stats, TwoBitBfs,
+    VisitedSet,
 };
 
 use crate::net::{Edge, Net};
@@ -349,7 +349,10 @@ fn blind(_: &u32) -> u32 {
 }
 
 fn best_first() -> Vec<Engine> {
-    fn with_set<V: BestFirstSet<Net> + 'static>(facts: SetFacts, set: fn() -> V) -> Engine {
+    fn with_set<V: state_space_search::visited::ExactSet<Net> + 'static>(
+        facts: SetFacts,
+        set: fn() -> V,
+    ) -> Engine {
         let row = Engine::new(format!("Dijkstra, {}", facts.name), Best::Cost).find(move |ask| {
             ready!(ask, Dijkstra::new(ask.net).visited(set()).max_cost(ask.cost()))
                 .find(ask.is_goal())

@@ -105,7 +105,7 @@ fn bad_numbers_are_refused() {
     }
     assert_cost::<i32>("s>g:-1", Err(ErrorKind::InvalidCost));
     let estimates: [fn(&char) -> f64; 4] =
-        [|_| f64::NAN, |_| -1.0, |_| f64::INFINITY, |&it| if it == 'g' { -1.0 } else { 0.0 }];
+        [|_| f64::NAN, |_| -1.0, |_| f64::NEG_INFINITY, |&it| if it == 'g' { -1.0 } else { 0.0 }];
     estimates.into_iter().for_each(|estimate| {
         assert_all(parse_edges("s>g:1"), estimate, Err(ErrorKind::InvalidCost))
     });

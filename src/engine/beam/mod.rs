@@ -1,14 +1,10 @@
 //! Beam search.
 //!
-//! The loop is in [`search`], and [`engine`] is the public type. Successors compete for the next layer
-//! in a [`shortlist`], which [`select`] cuts to the width. The winners join the [`kept_paths`]. Both
-//! hold their states in a table of [`step`]s.
+//! [`engine`] has the public type and the textbook loop. [`shortlist`] chooses the next layer, and
+//! [`kept_paths`] holds the layers so far.
 
 mod engine;
 mod kept_paths;
-mod search;
-mod select;
 mod shortlist;
-mod step;
 
 pub use engine::Beam;

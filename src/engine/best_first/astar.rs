@@ -1,29 +1,26 @@
 //! A* search.
 
-use alloc::boxed::Box;
 use core::fmt;
-use core::marker::PhantomData;
 use core::task::Poll;
 
-use super::format::NodeFormat;
 use super::improving::Improving;
-use super::lookup::{Dense, Lookup, Sparse};
-use super::options::memory_options;
-use super::path::{path_to, reprice};
-use super::setup::Setup;
+use super::path::path_to;
+use super::setup::{Setup, best_first_options, once};
 use crate::answer::{AllPathsOf, PathOf};
 use crate::engine::support::control::{Control, NoProgress, common_options};
 use crate::error::Result;
-use crate::space::Weighted;
+use crate::space::{StateSpace, Weighted};
 use crate::stats::Stats;
 use crate::store::Budget;
+use crate::visited::{BitSet, ExactSet, Hashed, WholeSet};
 
 /// A* search: the cheapest path, found sooner with an estimate of the cost that remains.
 ///
 /// The heuristic must be *admissible*, never above the true remaining cost, or the path may not be
 /// the cheapest; [`check::admissible`](crate::check::admissible) tests that. It need not be
 /// consistent, since a state is reopened when a cheaper way to it turns up. Of states with the same
-/// cost plus estimate, the one with the lowest estimate goes first.
+/// cost plus estimate, the one with the lowest estimate goes first. An infinite estimate marks a dead end,
+/// which is not searched.
 ///
 /// **Time** and **space:** as [`Dijkstra`](crate::Dijkstra), but only for the states whose cost plus
 /// estimate is within the answer's. An inconsistent heuristic can expand a state many times.
@@ -39,29 +36,24 @@ use crate::store::Budget;
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
 #[must_use = "an engine does nothing until it is asked a question"]
-#[expect(private_bounds, reason = "`V` is `()` or a `BestFirstSet`")]
-pub struct AStar<'s, S: Weighted, H, I = Sparse, P = NoProgress, V: NodeFormat<S> = ()> {
-    pub(super) setup: Setup<'s, S, V>,
+pub struct AStar<
+    's,
+    S: Weighted,
+    H,
+    V: ExactSet<S> = Hashed<<S as StateSpace>::State>,
+    P = NoProgress,
+> {
+    setup: Setup<'s, S, V>,
     heuristic: H,
-    lookup: PhantomData<I>,
-    pub(super) control: Control<S::State, P>,
+    weight: f64,
+    control: Control<S::State, P>,
 }
 
-impl<'s, S: Weighted, H, I, P> AStar<'s, S, H, I, P> {
-    memory_options!(AStar, AStar<'s, S, H, Dense, P>, AStar<'s, S, H, W::Lookup, P, W>, {
-        heuristic
+impl<'s, S: Weighted, H, V: ExactSet<S>, P> AStar<'s, S, H, V, P> {
+    common_options!(AStar<'s, S, H, V, Q> { setup, heuristic, weight });
+    best_first_options!(AStar, AStar<'s, S, H, W, P>, AStar<'s, S, H, BitSet, P>, {
+        heuristic, weight, control
     });
-}
-
-#[expect(private_bounds, reason = "`V` is `()` or a `BestFirstSet`")]
-impl<'s, S: Weighted, H, I, P, V: NodeFormat<S>> AStar<'s, S, H, I, P, V> {
-    common_options!(AStar<'s, S, H, I, Q, V> { setup, heuristic, lookup });
-
-    /// Looks only for paths that cost at most this much.
-    pub fn max_cost(mut self, cost: S::Cost) -> Self {
-        self.setup.max_cost = Some(cost);
-        self
-    }
 
     /// Multiplies estimates by `factor`, which usually finds a path far sooner. That path costs at
     /// most `factor` times the cheapest. `max_cost` and `Ok(None)` stay exact, and
@@ -70,12 +62,12 @@ impl<'s, S: Weighted, H, I, P, V: NodeFormat<S>> AStar<'s, S, H, I, P, V> {
     /// A factor that is below 1 or not finite gives [`InvalidInput`](crate::ErrorKind::InvalidInput).
     /// For a [`Cost`](crate::Cost) of your own, only its whole part is used.
     pub fn weight(mut self, factor: f64) -> Self {
-        self.setup.weight = factor;
+        self.weight = factor;
         self
     }
 }
 
-impl<S: Weighted, H, I, P, V: NodeFormat<S>> fmt::Debug for AStar<'_, S, H, I, P, V> {
+impl<S: Weighted, H, V: ExactSet<S>, P> fmt::Debug for AStar<'_, S, H, V, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.control.debug("AStar", f)
     }
@@ -84,35 +76,32 @@ impl<S: Weighted, H, I, P, V: NodeFormat<S>> fmt::Debug for AStar<'_, S, H, I, P
 impl<'s, S: Weighted, H: FnMut(&S::State) -> S::Cost> AStar<'s, S, H> {
     /// A search of `space`, where `heuristic` estimates the cost from a state to the nearest goal.
     pub fn new(space: &'s S, heuristic: H) -> Self {
-        Self { setup: Setup::new(space), heuristic, lookup: PhantomData, control: Control::new() }
+        Self {
+            setup: Setup::new(space, Hashed::new()),
+            heuristic,
+            weight: 1.0,
+            control: Control::new(),
+        }
     }
 }
 
-#[expect(private_bounds, reason = "`V` is `()` or a `BestFirstSet`")]
-impl<S, H, I, P, V> AStar<'_, S, H, I, P, V>
-where
-    S: Weighted,
-    H: FnMut(&S::State) -> S::Cost,
-    I: Lookup<S>,
-    P: FnMut(&Stats),
-    V: NodeFormat<S>,
+impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, V: ExactSet<S>, P: FnMut(&Stats)>
+    AStar<'_, S, H, V, P>
 {
     /// A cheapest path to a state that satisfies `goal`, or `None` if there is none within
     /// `max_cost`.
     #[inline(never)]
     pub fn find(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<PathOf<S>>> {
-        self.setup.abandon();
-        self.control.ask(|starts, meter| {
-            self.setup.begin::<I, _>(&mut self.heuristic, starts, meter)?.find(starts, goal)
+        self.control.ask_on(self.setup.abandon(), |starts, meter| {
+            self.setup.find(((&mut self.heuristic, self.weight), goal), starts, meter)
         })
     }
 
     /// Begins a search that [`advance`](Self::advance) carries on, in place of any under way. Its
     /// starts, `max_cost` and `weight` are fixed now.
     pub fn begin(&mut self) -> Result<()> {
-        self.setup.abandon();
-        self.control.ask(|starts, meter| {
-            self.setup.begin_paused::<I, _>(&mut self.heuristic, starts, meter)
+        self.control.ask_on(self.setup.abandon(), |starts, meter| {
+            self.setup.begin_paused((&mut self.heuristic, self.weight), starts, meter)
         })
     }
 
@@ -120,8 +109,12 @@ where
     /// [`find`](Self::find) would give, or else `Pending`.
     ///
     /// The search lives in the [`scratch`](Self::scratch) if there is one, so a game can keep only that
-    /// between frames and lend it to a new engine. The space, the heuristic and the goal must stay the
-    /// same; if they change, `begin` again.
+    /// between frames and lend it to a new engine. The heuristic and the goal must stay the same; if they
+    /// change, `begin` again.
+    ///
+    /// The space may change between calls. A path is tried on the space as it is before it is given, and if a
+    /// move has gone or become dearer the search starts again. A move that is new or cheaper is seen only if
+    /// its state has not been expanded yet, so `begin` again to be sure that it is used.
     ///
     /// Stats, and the limits on states, expansions and memory, count the whole search. A time limit is
     /// for this call. After a limit on time or on a count, or a cancel, the search can still go on. Any
@@ -153,8 +146,24 @@ where
         goal: impl FnMut(&S::State) -> bool,
         expansions: u64,
     ) -> Result<Poll<Option<PathOf<S>>>> {
-        self.control.ask(|starts, meter| {
-            self.setup.advance::<I, _>((&mut self.heuristic, goal), expansions, starts, meter)
+        self.control.ask_on(self.setup.budget(), |_, meter| {
+            self.setup.advance((&mut self.heuristic, goal), &mut once(expansions), meter)
+        })
+    }
+
+    /// As [`advance`](Self::advance), for about this long, after which it is `Pending`. It makes at least
+    /// one expansion and cuts none short, nor the growth of a table or the building of the path.
+    ///
+    /// Needs the `std` feature. On `wasm32-unknown-unknown`, which has no clock, it gives
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
+    #[cfg(feature = "std")]
+    pub fn advance_for(
+        &mut self,
+        goal: impl FnMut(&S::State) -> bool,
+        time: core::time::Duration,
+    ) -> Result<Poll<Option<PathOf<S>>>> {
+        self.control.ask_on(self.setup.budget(), |_, meter| {
+            self.setup.advance((&mut self.heuristic, goal), &mut super::setup::during(time)?, meter)
         })
     }
 
@@ -178,35 +187,14 @@ where
     /// ```
     pub fn improving<'e>(
         &'e mut self,
-        mut goal: impl FnMut(&S::State) -> bool + 'e,
+        goal: impl FnMut(&S::State) -> bool + 'e,
     ) -> Improving<'e, S::State, S::Action, S::Cost> {
-        self.setup.abandon();
-        // How the work after the last path went. Its error waits, so that the path is not lost.
-        let mut last_time = None;
-        Improving::new(Box::new(move |lower_bound| {
-            let (starts, meter) = self.control.parts();
-            let mut next_path = || {
-                if last_time.take().transpose()?.is_none() {
-                    meter.begin()?;
-                    self.setup.begin::<I, _>(&mut self.heuristic, starts, meter)?;
-                }
-                let mut search = self.setup.search::<I, _>(&mut self.heuristic, meter);
-                let Some(path) = search.improve(starts, &mut goal)? else { return Ok(None) };
-                last_time = Some(search.requeue(path.cost()).map(|least| {
-                    *lower_bound = if least > *lower_bound { least } else { *lower_bound };
-                }));
-                Ok(Some(path))
-            };
-            let outcome = next_path();
-            meter.end();
-            outcome
-        }))
+        Improving::new(&mut self.setup, (&mut self.heuristic, self.weight), goal, &mut self.control)
     }
 
     /// The best known path to the state with the lowest estimate that the latest search has met, the
     /// cheapest such state if there are several. Use it after a limit or `Ok(None)`, or between
-    /// calls of `advance`, to get as near
-    /// as can be.
+    /// calls of `advance`, to get as near as can be.
     ///
     /// It is `None` if no state has been met yet, or there is no memory for the path.
     ///
@@ -220,18 +208,12 @@ where
     /// # Ok::<(), state_space_search::Error>(())
     /// ```
     pub fn closest(&self) -> Option<PathOf<S>> {
-        let Setup { space, format, .. } = &self.setup;
-        let nodes = &self.setup.workspace()?.nodes;
-        let end = nodes.closest?.2;
-        let budget = &mut Budget::default();
-        let path = path_to((*space, &self.control.starts, format), nodes, end, budget).ok()?;
-        reprice(*space, path, budget).ok()
+        let work = self.setup.workspace().filter(|work| !work.tree.nodes.is_lending())?;
+        let starts = work.paused.as_ref().map_or(&self.control.starts, |paused| &paused.starts);
+        let Setup { space, set, .. } = &self.setup;
+        path_to((*space, starts, set), work, work.closest?.2, &mut Budget::default()).ok()
     }
-}
 
-impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, I: Lookup<S>, P: FnMut(&Stats)>
-    AStar<'_, S, H, I, P>
-{
     /// Every cheapest path to a state that satisfies `goal`, or `None` if there is none within
     /// `max_cost`. Costs must be `Ord`, because rounding makes ties between floats meaningless.
     pub fn all_paths(
@@ -240,10 +222,10 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, I: Lookup<S>, P: FnMut(&Stats)
     ) -> Result<Option<AllPathsOf<S>>>
     where
         S::Cost: Ord,
+        V: WholeSet<S>,
     {
-        self.setup.abandon();
-        self.control.ask(|starts, meter| {
-            self.setup.begin::<I, _>(&mut self.heuristic, starts, meter)?.all_paths(goal)
+        self.control.ask_on(self.setup.abandon(), |starts, meter| {
+            self.setup.all_paths((&mut self.heuristic, goal), starts, meter)
         })
     }
 }

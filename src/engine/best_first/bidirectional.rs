@@ -1,22 +1,20 @@
 //! Dijkstra's algorithm from both ends.
 
 use core::fmt;
-use core::hash::Hash;
+use core::task::Poll;
 
-use super::lookup::Sparse;
-use super::policy::Unguided;
-use super::relax::NoLog;
-use super::search::BestFirstSearch;
+use super::search::Unguided;
 use super::setup::Setup;
-use crate::answer::{Path, PathOf};
+use crate::answer::{PathBuilder, PathOf};
 use crate::cost::Cost;
 use crate::engine::support::control::{Control, NoProgress, Starts, common_options};
-use crate::engine::support::cost_bounds::{CostBounds, Overflow, priority, valid_cost};
+use crate::engine::support::cost_bounds::{CostBounds, Overflow, lesser, priority, valid_cost};
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, ErrorKind, Result};
-use crate::space::{StateSpace, Weighted, each_move};
+use crate::space::{StateSpace, Weighted};
 use crate::stats::Stats;
 use crate::store::{Node, Tree};
+use crate::visited::{Hashed, Keying, Turned, WholeKeying, WholeSet};
 
 /// Dijkstra's algorithm from the starts and from a known target at once, until the two meet. It finds
 /// a cheapest path. With float costs that is so up to rounding, since one half is added up backwards.
@@ -39,15 +37,29 @@ use crate::store::{Node, Tree};
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
 #[must_use = "an engine does nothing until it is asked a question"]
-pub struct BidirectionalDijkstra<'s, S: Weighted, R = S, P = NoProgress> {
+pub struct BidirectionalDijkstra<
+    's,
+    S: Weighted,
+    R = S,
+    V = Hashed<<S as StateSpace>::State>,
+    P = NoProgress,
+> {
     space: &'s S,
     reversed: &'s R,
+    set: V,
     max_cost: Option<S::Cost>,
     control: Control<S::State, P>,
 }
 
-impl<'s, S: Weighted, R, P> BidirectionalDijkstra<'s, S, R, P> {
-    common_options!(BidirectionalDijkstra<'s, S, R, Q> { space, reversed, max_cost });
+impl<'s, S: Weighted, R, V, P> BidirectionalDijkstra<'s, S, R, V, P> {
+    common_options!(BidirectionalDijkstra<'s, S, R, V, Q> { space, reversed, set, max_cost });
+
+    /// Finds the states of each side as `set` would. With `BitSet`, both sides go by the ranks of the first
+    /// space.
+    pub fn visited<W: WholeSet<S> + Clone>(self, set: W) -> BidirectionalDijkstra<'s, S, R, W, P> {
+        let Self { space, reversed, max_cost, control, .. } = self;
+        BidirectionalDijkstra { space, reversed, set, max_cost, control }
+    }
 
     /// Looks only for paths that cost at most this much.
     pub fn max_cost(mut self, cost: S::Cost) -> Self {
@@ -56,7 +68,7 @@ impl<'s, S: Weighted, R, P> BidirectionalDijkstra<'s, S, R, P> {
     }
 }
 
-impl<S: Weighted, R, P> fmt::Debug for BidirectionalDijkstra<'_, S, R, P> {
+impl<S: Weighted, R, V, P> fmt::Debug for BidirectionalDijkstra<'_, S, R, V, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.control.debug("BidirectionalDijkstra", f)
     }
@@ -69,12 +81,16 @@ impl<'s, S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>>
     /// cost. The starts and the actions of `reversed` are not used. A space whose moves can all be undone
     /// at the same cost is its own reverse.
     pub fn new(space: &'s S, reversed: &'s R) -> Self {
-        Self { space, reversed, max_cost: None, control: Control::new() }
+        Self { space, reversed, set: Hashed::new(), max_cost: None, control: Control::new() }
     }
 }
 
-impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>, P: FnMut(&Stats)>
-    BidirectionalDijkstra<'_, S, R, P>
+impl<
+    S: Weighted,
+    R: Weighted<State = S::State, Cost = S::Cost>,
+    V: WholeSet<S> + Clone,
+    P: FnMut(&Stats),
+> BidirectionalDijkstra<'_, S, R, V, P>
 {
     /// A cheapest path to `target`, or `None` if there is none within `max_cost`.
     ///
@@ -82,19 +98,20 @@ impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>, P: FnMut(&Stats
     /// [`BrokenContract`](ErrorKind::BrokenContract). Disagreements elsewhere go unseen.
     pub fn find(&mut self, target: &S::State) -> Result<Option<PathOf<S>>> {
         self.control.ask(|starts, meter| {
-            let bounds = CostBounds::new(self.max_cost)?;
-            let (mut forward, mut backward) = (Setup::new(self.space), Setup::new(self.reversed));
+            let mut forward = Setup::new(self.space, self.set.clone());
+            let mut backward = Setup::new(self.reversed, Turned(self.space, self.set.clone()));
             forward.max_cost = self.max_cost;
             // Floats that are summed from the other end may round to a little more.
             backward.max_cost = self.max_cost.and_then(Cost::with_rounding_margin);
 
-            let mut search = forward.begin::<Sparse, _>(Unguided, starts, meter)?;
-            if let Ok(start) = search.work.nodes.tree.find(target) {
-                return search.path_to(starts, start).map(Some);
+            let guide = &mut Unguided;
+            forward.begin((guide, 1.0), starts, meter)?;
+            if let Some(start) = node_of(&forward, target)? {
+                return forward.search(guide, meter).path_to(starts, start).map(Some);
             }
-            backward.begin::<Sparse, _>(Unguided, &Starts::given([target.clone()]), meter)?;
+            backward.begin((guide, 1.0), &Starts::given([target.clone()]), meter)?;
 
-            let mut sides = Sides { forward, backward, bounds };
+            let mut sides = Sides { forward, backward, bounds: CostBounds::new(self.max_cost)? };
             match sides.meet(meter)? {
                 Encounter::Never => return Ok(None),
                 Encounter::At(middle) => {
@@ -106,19 +123,23 @@ impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>, P: FnMut(&Stats
             }
             // An overflow, or rounding at `max_cost`, has left a doubt. A path's cost is its sum from
             // the start, so the forward search has the last word.
-            let mut search = side(&mut sides.forward, meter);
-            let tree = &search.work.nodes.tree;
-            match tree.find(target) {
-                Ok(end) if tree.at(end).is_closed() => search.path_to(starts, end).map(Some),
-                _ => search.find(starts, |state| state == target),
-            }
+            let known = node_of(&sides.forward, target)?;
+            let mut search = sides.forward.search(guide, meter);
+            let end = match known.filter(|&end| search.work.is_finished(end)) {
+                None => {
+                    search.reborrow().run(u64::MAX, &mut |state, _| state == target, &mut ())?
+                }
+                end => Poll::Ready(end),
+            };
+            let Poll::Ready(Some(end)) = end else { return Ok(None) };
+            search.path_to(starts, end).map(Some)
         })
     }
 }
 
-struct Sides<'s, S: Weighted, R: Weighted> {
-    forward: Setup<'s, S, ()>,
-    backward: Setup<'s, R, ()>,
+struct Sides<'s, S: Weighted, R: Weighted<State = S::State>, V: WholeSet<S>> {
+    forward: Setup<'s, S, V>,
+    backward: Setup<'s, R, Turned<'s, S, V>>,
     bounds: CostBounds<S::Cost>,
 }
 
@@ -139,7 +160,9 @@ struct Meetings<T, C> {
     least_lost: Option<C>,
 }
 
-impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>> Sides<'_, S, R> {
+impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>, V: WholeSet<S>>
+    Sides<'_, S, R, V>
+{
     /// Advances the sides until no path can beat the best that joins them.
     ///
     /// A path that is cheaper than the two sides' next nodes together has a move from a state that
@@ -156,11 +179,11 @@ impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>> Sides<'_, S, R>
             }
             // The smaller side goes next, so an endless one cannot starve the other.
             let (near, far) = (tree(&self.forward), tree(&self.backward));
-            if near.len() <= far.len() {
-                meetings.advance(side(&mut self.forward, meter), tree(&self.backward))?;
+            if near.nodes.len() <= far.nodes.len() {
+                meetings.advance(&mut self.forward, &self.backward, meter)?;
                 fronts.0 = next_cost(&mut self.forward, meter)?;
             } else {
-                meetings.advance(side(&mut self.backward, meter), tree(&self.forward))?;
+                meetings.advance(&mut self.backward, &self.forward, meter)?;
                 fronts.1 = match next_cost(&mut self.backward, meter) {
                     Err(error) if error.kind() == ErrorKind::CostOverflow => {
                         return Ok(Encounter::InDoubt);
@@ -171,11 +194,11 @@ impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>> Sides<'_, S, R>
         }
         let (cost, middle) = meetings.best.unzip();
         // A backward search that ran to its end has seen every path by itself.
-        let lost_forward = side(&mut self.forward, meter).work.least_lost;
+        let lost_forward = self.forward.search(&mut Unguided, meter).work.least_lost;
         let lost = [lost_forward, meetings.least_lost].into_iter().flatten();
         let mut lost = lost.map(|floor| Overflow { to_state: floor, to_goal: floor });
         if fronts.1.is_some() && lost.any(|lost| self.bounds.is_in_doubt(lost, cost))
-            || side(&mut self.backward, meter).work.rule_out_overflow(cost).is_err()
+            || self.backward.search(&mut Unguided, meter).rule_out_overflow(cost).is_err()
         {
             return Ok(Encounter::InDoubt);
         }
@@ -185,45 +208,48 @@ impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>> Sides<'_, S, R>
 
     /// The path through `middle`, or `None` if its sum from the start overflows or is above `max_cost`.
     fn join(&self, middle: &S::State, meter: &mut Meter) -> Result<Option<PathOf<S>>> {
+        let ends = node_of(&self.forward, middle)?.zip(node_of(&self.backward, middle)?);
         let (near, far) = (tree(&self.forward), tree(&self.backward));
-        let (Ok(near_end), Ok(far_end)) = (near.find(middle), far.find(middle)) else {
+        let Some((near_end, far_end)) = ends else {
             return Err(Error::broken("a state is not equal to its own clone; correct `Eq`"));
         };
         for node in near.ancestry(near_end) {
             move_to_parent(self.backward.space, (near, node), meter)?;
         }
-        let mut cost = Some(near.at(near_end).cost);
-        let (mut states, mut actions) = Path::in_tree(near, near_end, meter)?.into_parts();
+        let mut cost = Some(near.cost(near_end));
+        let mut path = PathBuilder::in_tree(near, near_end, |state| Ok(state.clone()), meter)?;
         for node in far.ancestry(far_end) {
             if let Some((step, action, next)) =
                 move_to_parent(self.forward.space, (far, node), meter)?
             {
                 cost = cost.and_then(|so_far| so_far.checked_add(step));
-                meter.budget.push(&mut actions, action)?;
-                meter.budget.push(&mut states, next)?;
+                path.push(Some(action), next)?;
             }
         }
         let cost = cost.filter(|&cost| self.bounds.allows(cost));
-        Ok(cost.map(|cost| Path::new(states, actions, cost)))
+        Ok(cost.map(|cost| path.finish().with_cost(cost)))
     }
 }
 
-impl<T: Clone + Eq + Hash, C: Cost> Meetings<T, C> {
-    /// Expands some nodes of `search` and looks for each on the other side.
+impl<T: Clone, C: Cost> Meetings<T, C> {
+    /// Expands some nodes of one side, enough for a batch once it is large, and looks for each on the other.
     #[inline]
-    fn advance<S: Weighted<State = T, Cost = C>, A>(
+    fn advance<S: Weighted<State = T, Cost = C>, R: Weighted<State = T, Cost = C>>(
         &mut self,
-        mut search: BestFirstSearch<'_, S, Sparse, (), Unguided>,
-        other: &Tree<T, A, C>,
+        side: &mut Setup<S, impl Keying<S, Item = T>>,
+        other: &Setup<R, impl WholeKeying<R>>,
+        meter: &mut Meter,
     ) -> Result<()> {
+        let until = meter.stats.expansions + (tree(side).nodes.len() as u64 / 1024).clamp(1, 16);
+        let mut looked = Ok(());
         let mut look = |state: &T, here| {
-            if let Ok(node) = other.find(state) {
-                self.note(state, here, other.at(node).cost);
+            match node_of(other, state) {
+                Ok(Some(node)) => self.note(state, here, tree(other).cost(node)),
+                outcome => looked = outcome.map(drop),
             }
-            false
+            looked.is_err()
         };
-        let most = search.work.nodes.batch_size(search.meter, u64::MAX);
-        search.step(most, &mut look, &mut NoLog).map(drop)
+        side.search(&mut Unguided, meter).run(until, &mut look, &mut ()).and(looked)
     }
 
     fn note(&mut self, state: &T, here: C, there: C) {
@@ -233,32 +259,34 @@ impl<T: Clone + Eq + Hash, C: Cost> Meetings<T, C> {
             }
         } else {
             let floor = here.overflow_floor(there);
-            self.least_lost = self.least_lost.filter(|&least| least < floor).or(Some(floor));
+            self.least_lost = lesser(self.least_lost, floor);
         }
     }
 }
 
 #[inline]
-fn side<'a, S: Weighted>(
-    setup: &'a mut Setup<'_, S, ()>,
-    meter: &'a mut Meter,
-) -> BestFirstSearch<'a, S, Sparse, (), Unguided> {
-    setup.search(Unguided, meter)
+fn tree<'a, S: Weighted, V: Keying<S>>(
+    side: &'a Setup<S, V>,
+) -> &'a Tree<V::Item, S::Action, S::Cost> {
+    &side.workspace().expect("both sides have begun").tree
 }
 
 #[inline]
-fn tree<'a, S: Weighted>(setup: &'a Setup<'_, S, ()>) -> &'a Tree<S::State, S::Action, S::Cost> {
-    &setup.workspace().expect("both sides have begun").nodes.tree
+fn node_of<S: Weighted>(
+    side: &Setup<S, impl WholeKeying<S>>,
+    state: &S::State,
+) -> Result<Option<Node>> {
+    tree(side).nodes.find(side.set.place_of(side.space, state)?, state, None)
 }
 
 /// The cost of the node that a side would expand next.
 #[inline]
 fn next_cost<S: Weighted>(
-    setup: &mut Setup<'_, S, ()>,
+    side: &mut Setup<S, impl Keying<S>>,
     meter: &mut Meter,
 ) -> Result<Option<S::Cost>> {
-    let mut search = side(setup, meter);
-    Ok(search.peek()?.map(|(node, _)| search.work.nodes.tree.at(node).cost))
+    let next = side.search(&mut Unguided, meter).peek()?;
+    Ok(next.map(|(node, _)| tree(side).cost(node)))
 }
 
 type PricedMove<S> = (<S as Weighted>::Cost, <S as StateSpace>::Action, <S as StateSpace>::State);
@@ -272,21 +300,20 @@ fn move_to_parent<S: Weighted, A>(
 ) -> Result<Option<PricedMove<S>>> {
     let Some(parent) = tree.parent(node) else { return Ok(None) };
     meter.tick()?;
-    let (from, to) = (tree.at(node), tree.at(parent));
+    let (from, to) = (&tree.nodes[node].item, &tree.nodes[parent].item);
     let mut cheapest: Option<PricedMove<S>> = None;
-    each_move(space, &from.state, |action, next| {
-        if next == to.state {
-            let step = valid_cost(space.cost(&from.state, &action, &next))?;
+    meter.each_move(space, from, |_, action, next| {
+        if next == *to {
+            let step = valid_cost(space.cost(from, &action, &next))?;
             if cheapest.as_ref().is_none_or(|least| step < least.0) {
                 cheapest = Some((step, action, next));
             }
         }
         Ok::<_, Error>(())
     })?;
-    match cheapest.as_ref().and_then(|cheapest| to.cost.checked_add(cheapest.0)) {
-        Some(sum) if !sum.clearly_exceeds(from.cost) && !from.cost.clearly_exceeds(sum) => {
-            Ok(cheapest)
-        }
+    let paid = tree.cost(node);
+    match cheapest.as_ref().and_then(|cheapest| tree.cost(parent).checked_add(cheapest.0)) {
+        Some(sum) if !sum.clearly_exceeds(paid) && !paid.clearly_exceeds(sum) => Ok(cheapest),
         _ => Err(disagreement(cheapest.is_some())),
     }
 }

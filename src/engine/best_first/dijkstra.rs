@@ -1,25 +1,28 @@
 //! Dijkstra's algorithm.
 
 use core::fmt;
-use core::marker::PhantomData;
+use core::iter::FusedIterator;
 use core::task::Poll;
 
-use super::format::NodeFormat;
-use super::lookup::{Dense, Lookup, Sparse};
-use super::options::memory_options;
-use super::policy::Unguided;
-use super::setup::Setup;
-use crate::answer::{AllPathsOf, Distances, PathOf};
+use super::search::Unguided;
+use super::setup::{Setup, best_first_options, once};
+use crate::answer::{
+    AllPathsOf, CostTable, Distances, DistancesOf, Landmarks, PathOf, ScalarCost, Visit,
+};
+use crate::engine::recorded;
 use crate::engine::support::control::{Control, NoProgress, common_options};
+use crate::engine::support::visits::{Walk, into_visits};
 use crate::error::Result;
-use crate::space::Weighted;
+use crate::space::{Rank, StateSpace, Weighted};
 use crate::stats::Stats;
+use crate::store::{Budget, List};
+use crate::visited::{BitSet, ExactSet, Hashed, WholeSet};
 
 /// Dijkstra's algorithm: the cheapest path, or every state in order of cost.
 ///
 /// **Time:** each state is expanded once. The queue takes nearly constant time for integer and float
-/// costs, and logarithmic time for others. **Space:** for each of at most 2.1 billion states: the
-/// state, its cost, its action, padding and 10 to 16 bytes, in lists that grow by doubling.
+/// costs, and logarithmic time for others. **Space:** for each of at most 1.8 billion states: the
+/// state, its cost, its action and 14 to 25 bytes, in lists that grow by a quarter once they are large.
 ///
 /// ```
 /// use state_space_search::{Dijkstra, from_weighted_fn};
@@ -35,29 +38,22 @@ use crate::stats::Stats;
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
 #[must_use = "an engine does nothing until it is asked a question"]
-#[expect(private_bounds, reason = "`V` is `()` or a `BestFirstSet`")]
-pub struct Dijkstra<'s, S: Weighted, I = Sparse, P = NoProgress, V: NodeFormat<S> = ()> {
-    pub(super) setup: Setup<'s, S, V>,
-    lookup: PhantomData<I>,
-    pub(super) control: Control<S::State, P>,
+pub struct Dijkstra<
+    's,
+    S: Weighted,
+    V: ExactSet<S> = Hashed<<S as StateSpace>::State>,
+    P = NoProgress,
+> {
+    setup: Setup<'s, S, V>,
+    control: Control<S::State, P>,
 }
 
-impl<'s, S: Weighted, I, P> Dijkstra<'s, S, I, P> {
-    memory_options!(Dijkstra, Dijkstra<'s, S, Dense, P>, Dijkstra<'s, S, W::Lookup, P, W>, {});
+impl<'s, S: Weighted, V: ExactSet<S>, P> Dijkstra<'s, S, V, P> {
+    common_options!(Dijkstra<'s, S, V, Q> { setup });
+    best_first_options!(Dijkstra, Dijkstra<'s, S, W, P>, Dijkstra<'s, S, BitSet, P>, { control });
 }
 
-#[expect(private_bounds, reason = "`V` is `()` or a `BestFirstSet`")]
-impl<'s, S: Weighted, I, P, V: NodeFormat<S>> Dijkstra<'s, S, I, P, V> {
-    common_options!(Dijkstra<'s, S, I, Q, V> { setup, lookup });
-
-    /// Looks only for paths that cost at most this much.
-    pub fn max_cost(mut self, cost: S::Cost) -> Self {
-        self.setup.max_cost = Some(cost);
-        self
-    }
-}
-
-impl<S: Weighted, I, P, V: NodeFormat<S>> fmt::Debug for Dijkstra<'_, S, I, P, V> {
+impl<S: Weighted, V: ExactSet<S>, P> fmt::Debug for Dijkstra<'_, S, V, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.control.debug("Dijkstra", f)
     }
@@ -65,28 +61,28 @@ impl<S: Weighted, I, P, V: NodeFormat<S>> fmt::Debug for Dijkstra<'_, S, I, P, V
 
 impl<'s, S: Weighted> Dijkstra<'s, S> {
     /// A search of `space`.
+    #[inline]
     pub fn new(space: &'s S) -> Self {
-        Self { setup: Setup::new(space), lookup: PhantomData, control: Control::new() }
+        Self { setup: Setup::new(space, Hashed::new()), control: Control::new() }
     }
 }
 
-#[expect(private_bounds, reason = "`V` is `()` or a `BestFirstSet`")]
-impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats), V: NodeFormat<S>> Dijkstra<'_, S, I, P, V> {
+impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats)> Dijkstra<'_, S, V, P> {
     /// A cheapest path to a state that satisfies `goal`, or `None` if there is none within
     /// `max_cost`.
     #[inline(never)]
     pub fn find(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<PathOf<S>>> {
-        self.setup.abandon();
-        self.control.ask(|starts, meter| {
-            self.setup.begin::<I, _>(Unguided, starts, meter)?.find(starts, goal)
+        self.control.ask_on(self.setup.abandon(), |starts, meter| {
+            self.setup.find(((&mut Unguided, 1.0), goal), starts, meter)
         })
     }
 
     /// Begins a search that [`advance`](Self::advance) carries on, in place of any under way. Its
     /// starts and `max_cost` are fixed now.
     pub fn begin(&mut self) -> Result<()> {
-        self.setup.abandon();
-        self.control.ask(|starts, meter| self.setup.begin_paused::<I, _>(Unguided, starts, meter))
+        self.control.ask_on(self.setup.abandon(), |starts, meter| {
+            self.setup.begin_paused((&mut Unguided, 1.0), starts, meter)
+        })
     }
 
     /// As [`AStar::advance`](crate::AStar::advance).
@@ -95,19 +91,35 @@ impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats), V: NodeFormat<S>> Dijkstra<'_,
         goal: impl FnMut(&S::State) -> bool,
         expansions: u64,
     ) -> Result<Poll<Option<PathOf<S>>>> {
-        self.control.ask(|starts, meter| {
-            self.setup.advance::<I, _>((Unguided, goal), expansions, starts, meter)
+        self.control.ask_on(self.setup.budget(), |_, meter| {
+            self.setup.advance((&mut Unguided, goal), &mut once(expansions), meter)
+        })
+    }
+
+    /// As [`AStar::advance_for`](crate::AStar::advance_for).
+    #[cfg(feature = "std")]
+    pub fn advance_for(
+        &mut self,
+        goal: impl FnMut(&S::State) -> bool,
+        time: core::time::Duration,
+    ) -> Result<Poll<Option<PathOf<S>>>> {
+        self.control.ask_on(self.setup.budget(), |_, meter| {
+            self.setup.advance((&mut Unguided, goal), &mut super::setup::during(time)?, meter)
         })
     }
 }
 
-impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Dijkstra<'_, S, I, P> {
+/// These keep every state whole.
+impl<S: Weighted, V: WholeSet<S>, P: FnMut(&Stats)> Dijkstra<'_, S, V, P> {
     /// The least cost of every state within `max_cost`, and a path to each. The answer takes over
     /// most of a [`scratch`](Self::scratch), which the next query must grow again.
-    pub fn distances(&mut self) -> Result<Distances<S::State, S::Action, S::Cost>> {
-        self.setup.abandon();
-        self.control
-            .ask(|starts, meter| self.setup.begin::<I, _>(Unguided, starts, meter)?.distances())
+    pub fn distances(&mut self) -> Result<DistancesOf<S, S::Cost, V::Hasher>> {
+        self.control.ask_on(self.setup.abandon(), |starts, meter| {
+            let guide = &mut Unguided;
+            let mut search = self.setup.begin((guide, 1.0), starts, meter)?;
+            search.reborrow().run(u64::MAX, &mut |_, _| false, &mut ()).map(drop)?;
+            Distances::new(&mut search.work.tree, (search.set.hasher(), V::IS_RANKED), search.meter)
+        })
     }
 
     /// Every cheapest path to a state that satisfies `goal`, or `None` if there is none within
@@ -119,8 +131,168 @@ impl<S: Weighted, I: Lookup<S>, P: FnMut(&Stats)> Dijkstra<'_, S, I, P> {
     where
         S::Cost: Ord,
     {
+        self.control.ask_on(self.setup.abandon(), |starts, meter| {
+            self.setup.all_paths((&mut Unguided, goal), starts, meter)
+        })
+    }
+
+    /// Every path within `max_cost` that repeats no state and ends at its first goal, cheapest first.
+    /// Paths that take different ones of two parallel moves are different paths.
+    ///
+    /// The iterator is lazy, so `take(k)` gives the k cheapest. It ends after an error. Limits apply to
+    /// all of its paths together, and a time limit runs from the first call of `next`.
+    ///
+    /// **Time:** typically a few searches, and then time in proportion to the paths; at worst one search for
+    /// each state of each path, as where many float costs tie. They run on a record of the moves, so no state is
+    /// expanded twice. **Space:** the states and moves seen, and about 50 bytes for each
+    /// state of each path, apart from a beginning that it shares with an earlier path. A
+    /// [`scratch`](Self::scratch) is not used.
+    ///
+    /// ```
+    /// use state_space_search::{Dijkstra, Result, from_weighted_fn};
+    ///
+    /// let roads = from_weighted_fn('s', |town| match town {
+    ///     's' => vec![('g', 10), ('a', 1)],
+    ///     'a' => vec![('g', 1), ('s', 1)],
+    ///     _ => vec![],
+    /// });
+    /// let paths: Vec<_> = Dijkstra::new(&roads).paths(|&town| town == 'g').collect::<Result<_>>()?;
+    /// let found: Vec<_> = paths.iter().map(|path| format!("{path}: {}", path.cost())).collect();
+    /// assert_eq!(found, ["s -> a -> g: 2", "s -> g: 10"]);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn paths(
+        &mut self,
+        goal: impl FnMut(&S::State) -> bool,
+    ) -> impl FusedIterator<Item = Result<PathOf<S>>> {
         self.setup.abandon();
+        let Setup { space, set, max_cost, .. } = &mut self.setup;
+        recorded::cheapest_paths((*space, set, *max_cost), goal, &mut self.control)
+    }
+
+    /// Measures the distances between every state and `count` landmarks, from which
+    /// [`Landmarks::towards`] makes a heuristic for any goal. It pays when one map serves many queries.
+    ///
+    /// It covers the states that can be reached from the starts, so give a start in each region of the
+    /// map. Each region gets `count` landmarks of its own, each as far as can be from the earlier ones.
+    /// Distances beyond `max_cost` are not measured, which only makes estimates lower.
+    ///
+    /// **Time:** each state is expanded once, and then a record of the moves is searched once for each
+    /// landmark. **Space:** `count` costs for each rank, rounded up to a multiple of four. Both double
+    /// unless every move turns out to have a way back at the same cost.
+    ///
+    /// ```
+    /// use state_space_search::{AStar, Dijkstra, StateSpace, from_fn};
+    ///
+    /// let ring = from_fn(0_u32, |&n| [(n + 1) % 100, (n + 99) % 100]).within(0..100);
+    /// let landmarks = Dijkstra::new(&ring).landmarks(4)?;
+    /// let mut search = AStar::new(&ring, landmarks.towards(&ring, &30)).starts([10]);
+    /// assert_eq!(search.find(|&n| n == 30)?.unwrap().cost(), 20);
+    /// assert_eq!(search.stats().expansions, 20);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn landmarks(&mut self, count: usize) -> Result<Landmarks<S::Cost>>
+    where
+        S: Rank,
+        S::Cost: ScalarCost,
+    {
+        self.setup.abandon();
+        let Setup { space, max_cost, .. } = self.setup;
         self.control
-            .ask(|starts, meter| self.setup.begin::<I, _>(Unguided, starts, meter)?.all_paths(goal))
+            .ask(|starts, meter| recorded::landmarks((space, max_cost), count, starts, meter))
+    }
+
+    /// A pattern database: for each index below `len`, the least cost from a start to a state that
+    /// `index` maps to it. Costs must be integers, and are kept as 254 if they are greater.
+    ///
+    /// To estimate the cost *to* a goal, search a simplified space from that goal, with its moves
+    /// turned round if they are one-way or cost more in one direction. Estimates from several
+    /// tables can be added if each move costs zero in all their spaces but one.
+    ///
+    /// **Space:** beside the table, a byte for each rank, and the states that are found but not yet
+    /// expanded. An index that is not below `len` is
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
+    ///
+    /// ```
+    /// use state_space_search::{Dijkstra, from_fn};
+    ///
+    /// // A king on a chessboard, and the fewest moves to each file.
+    /// let king = from_fn((2_usize, 0_usize), |&(x, y)| {
+    ///     let near = |n: usize| n.saturating_sub(1)..8.min(n + 2);
+    ///     near(x).flat_map(move |x| near(y).map(move |y| (x, y)))
+    /// });
+    /// let king = king.ranked(64, |&(x, y)| (8 * y + x) as u64);
+    /// let files = Dijkstra::new(&king).max_cost(4).cost_table(8, |&(x, _)| x)?;
+    /// assert_eq!([0, 2, 6, 7].map(|x| files.get(x)), [Some(2), Some(0), Some(4), None]);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn cost_table(
+        &mut self,
+        len: usize,
+        index: impl FnMut(&S::State) -> usize,
+    ) -> Result<CostTable>
+    where
+        S: Rank,
+        S::Cost: TryInto<u128>,
+    {
+        self.setup.abandon();
+        let Setup { space, max_cost, .. } = self.setup;
+        self.control.ask(|starts, meter| {
+            recorded::cost_table((space, max_cost), (len, index), starts, meter)
+        })
+    }
+}
+
+into_visits! {
+    impl<'s, S, V, P> for Dijkstra<'s, S, V, P>
+    where { S: Weighted, V: ExactSet<S>, P: FnMut(&Stats) }
+    yields Visit<S::State, S::Cost>
+}
+
+/// The depth of each node that has been yielded. The last of them is still first in the queue.
+#[derive(Debug, Default)]
+pub struct Depths(List<u32>);
+
+impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats)> Walk for Dijkstra<'_, S, V, P> {
+    type Item = Visit<S::State, S::Cost>;
+    type Cursor = Depths;
+
+    fn begin(&mut self, depths: &mut Depths) -> Result<()> {
+        let (starts, meter) = self.control.parts();
+        meter.begin(self.setup.abandon())?;
+        depths.0 = List::new(&meter.budget);
+        self.setup.begin((&mut Unguided, 1.0), starts, meter).map(drop)
+    }
+
+    #[inline]
+    fn advance(&mut self, Depths(depths): &mut Depths) -> Result<Option<Self::Item>> {
+        let guide = &mut Unguided;
+        let mut search = self.setup.search(guide, self.control.parts().1);
+        if !depths.is_empty() {
+            let until = search.meter.stats.expansions + 1;
+            search.reborrow().run(until, &mut |_, _| false, &mut ()).map(drop)?;
+        }
+        let Some((node, _)) = search.peek()? else {
+            return search.rule_out_overflow(None).map(|()| None);
+        };
+        let tree = &search.work.tree;
+        let depth = tree.parent(node).map_or(0, |parent| depths[parent as usize] + 1);
+        depths.lengthen(tree.nodes.len(), 0, search.meter)?;
+        depths[node as usize] = depth;
+        let state = search.set.load(search.space, &tree.nodes[node].item)?.into_owned();
+        Ok(Some(Visit { state, depth: depth as usize, cost: tree.cost(node) }))
+    }
+
+    fn end(&mut self) -> Result<()> {
+        self.control.parts().1.end();
+        Ok(())
+    }
+
+    fn work(&self) -> Stats {
+        self.stats()
+    }
+
+    fn budget(&self) -> &Budget {
+        &self.control.meter.budget
     }
 }

@@ -1,22 +1,23 @@
 //! Anytime weighted A* (Hansen and Zhou, 2007): going on after a goal, for ever cheaper paths.
 
 use alloc::boxed::Box;
+use alloc::collections::BinaryHeap;
 use core::fmt;
 use core::iter::FusedIterator;
 use core::task::Poll;
 
-use super::format::NodeFormat;
-use super::lookup::Lookup;
-use super::policy::Guide;
-use super::relax::NoLog;
-use super::search::BestFirstSearch;
+use super::search::{BestFirstSearch, Guide, Log};
+use super::setup::Setup;
 use crate::answer::{Path, PathOf};
 use crate::cost::Cost;
-use crate::engine::support::control::Starts;
-use crate::engine::support::cost_bounds::{priority, valid_estimate};
+use crate::engine::support::control::Control;
+use crate::engine::support::cost_bounds::lesser;
+use crate::engine::support::queue::Ranked;
 use crate::error::Result;
 use crate::space::Weighted;
-use crate::store::Node;
+use crate::stats::Stats;
+use crate::store::{Charge, Node};
+use crate::visited::Keying;
 
 /// Ever cheaper paths, from [`AStar::improving`](crate::AStar::improving).
 ///
@@ -30,12 +31,48 @@ pub struct Improving<'e, T, A, C> {
     lower_bound: C,
 }
 
-/// Gives the next path, and raises the lower bound.
-type NextPath<'e, T, A, C> = dyn FnMut(&mut C) -> Result<Option<Path<T, A, C>>> + 'e;
+/// Gives the next path and a copy of it, and raises the lower bound.
+type NextPath<'e, T, A, C> = dyn FnMut(&mut C) -> Result<Option<[Path<T, A, C>; 2]>> + 'e;
 
 impl<'e, T, A, C: Cost> Improving<'e, T, A, C> {
-    pub(super) fn new(next_path: Box<NextPath<'e, T, A, C>>) -> Self {
-        Self { next_path: Some(next_path), best: None, lower_bound: C::ZERO }
+    pub(super) fn new<S: Weighted<State = T, Action = A, Cost = C>>(
+        setup: &'e mut Setup<S, impl Keying<S>>,
+        (guide, weight): (&'e mut impl Guide<T, C>, f64),
+        mut goal: impl FnMut(&T) -> bool + 'e,
+        control: &'e mut Control<T, impl FnMut(&Stats)>,
+    ) -> Self
+    where
+        T: Clone,
+        A: Clone,
+    {
+        let (mut budget, mut open) = (setup.abandon(), None);
+        let next_path = move |lower_bound: &mut C| {
+            let (starts, meter) = control.parts();
+            let mut next_path = || {
+                let open = match &mut open {
+                    Some(open) => open,
+                    None => {
+                        meter.begin(budget.take())?;
+                        let search = setup.begin((guide, weight), starts, meter)?;
+                        open.insert(OpenNodes::of_starts(search)?)
+                    }
+                };
+                let mut search = setup.search(guide, meter);
+                search.finish_batch(open)?;
+                let end = search.reborrow().run(u64::MAX, &mut |state, _| goal(state), open)?;
+                let Poll::Ready(Some(end)) = end else { return Ok(None) };
+                let paths: [PathOf<S>; 2] =
+                    [search.path_to(starts, end)?, search.path_to(starts, end)?];
+                search.work.policy.bounds.beat(paths[0].cost());
+                let least = open.least(&search, paths[0].cost());
+                *lower_bound = if least > *lower_bound { least } else { *lower_bound };
+                Ok(Some(paths))
+            };
+            let outcome = next_path();
+            meter.end();
+            outcome
+        };
+        Self { next_path: Some(Box::new(next_path)), best: None, lower_bound: C::ZERO }
     }
 
     /// A cost that no path is below, as of the latest path. When the iterator has ended without an
@@ -56,12 +93,13 @@ impl<T: Clone, A: Clone, C: Cost> Iterator for Improving<'_, T, A, C> {
     fn next(&mut self) -> Option<Self::Item> {
         let mut next_path = self.next_path.take()?;
         let outcome = next_path(&mut self.lower_bound).transpose();
-        match &outcome {
-            Some(Ok(path)) => (self.next_path, self.best) = (Some(next_path), Some(path.clone())),
-            None => self.lower_bound = self.best.as_ref().map_or(self.lower_bound, Path::cost),
-            Some(Err(_)) => {}
+        if outcome.is_none() {
+            self.lower_bound = self.best.as_ref().map_or(self.lower_bound, Path::cost);
         }
-        outcome
+        Some(outcome?.map(|[path, copy]| {
+            (self.next_path, self.best) = (Some(next_path), Some(copy));
+            path
+        }))
     }
 }
 
@@ -73,40 +111,43 @@ impl<T, A, C: fmt::Debug> fmt::Debug for Improving<'_, T, A, C> {
     }
 }
 
-impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
-    BestFirstSearch<'_, S, I, V, G>
-{
-    /// A path that is cheaper than the last, after which only cheaper ones are wanted.
-    pub(super) fn improve(
-        &mut self,
-        starts: &Starts<S::State>,
-        goal: &mut impl FnMut(&S::State) -> bool,
-    ) -> Result<Option<PathOf<S>>> {
-        let Poll::Ready(Some(end)) = self.run(goal, u64::MAX)? else { return Ok(None) };
-        let path = self.path_to(starts, end)?;
-        self.work.nodes.close(end);
-        self.work.nodes.policy.bounds.beat(path.cost());
-        Ok(Some(path))
+/// The nodes that were opened, by their cost plus estimate with no weight. Every path that has not been
+/// found passes through one that is still open, so the least of them is a lower bound.
+struct OpenNodes<C> {
+    heap: BinaryHeap<Ranked<C, Node>>,
+    charge: Charge,
+}
+
+impl<A, C: Cost> Log<A, C> for OpenNodes<C> {
+    #[inline]
+    fn opened(&mut self, node: Node, priority: C) -> Result<()> {
+        self.charge.push_on_heap(&mut self.heap, Ranked(priority, node))
+    }
+}
+
+impl<C: Cost> OpenNodes<C> {
+    fn of_starts<S: Weighted<Cost = C>, V: Keying<S>>(
+        search: BestFirstSearch<S, V, impl Guide<S::State, C>>,
+    ) -> Result<Self> {
+        let mut open = Self { heap: BinaryHeap::new(), charge: Charge::new(&search.meter.budget) };
+        for (node, start) in (0..).zip(search.work.tree.nodes.records()) {
+            search.meter.tick()?;
+            let estimate = search.guide.estimate(&*search.set.load(search.space, &start.item)?)?;
+            estimate.map_or(Ok(()), |estimate| Log::<(), C>::opened(&mut open, node, estimate))?;
+        }
+        Ok(open)
     }
 
-    /// Queues afresh the open nodes that can still beat `best`. Gives their least cost plus estimate,
-    /// which no path can beat, since every cheaper path passes through one of them.
-    pub(super) fn requeue(&mut self, best: S::Cost) -> Result<S::Cost> {
-        self.relax_candidates(&mut NoLog)?;
-        let lesser = |a: S::Cost, b| if b < a { b } else { a };
-        let mut least = self.work.least_lost.map_or(best, |lost| lesser(best, lost));
-        let nodes = &mut self.work.nodes;
-        nodes.queue.clear();
-        for node in 0..nodes.tree.len() as Node {
-            self.meter.tick()?;
-            let record = nodes.tree.at(node);
-            if !record.is_closed() {
-                let (state, cost) = (self.format.decode(self.space, &record.state)?, record.cost);
-                let estimate = valid_estimate(self.guide.estimate(&state))?;
-                least = lesser(least, priority(cost, estimate));
-                nodes.open::<_, G>(node, (cost, estimate), false, &mut self.meter.budget)?;
-            }
+    /// A cost that no path is below, given one of cost `best`.
+    fn least<S: Weighted<Cost = C>, G>(
+        &mut self,
+        search: &BestFirstSearch<S, impl Keying<S>, G>,
+        best: C,
+    ) -> C {
+        while self.heap.peek().is_some_and(|top| search.work.is_finished(top.1)) {
+            self.heap.pop();
         }
-        Ok(least)
+        let bounds = [self.heap.peek().map(|top| top.0), search.work.least_lost];
+        bounds.into_iter().flatten().fold(Some(best), lesser).unwrap_or(best)
     }
 }

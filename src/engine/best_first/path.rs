@@ -1,80 +1,83 @@
 //! The path to a node.
 
-use alloc::vec::Vec;
-
-use super::format::NodeFormat;
-use super::workspace::Nodes;
-use crate::answer::{Path, PathOf};
+use super::search::{BestFirstSearch, Guide, WorkspaceOf};
+use crate::answer::{PathBuilder, PathOf};
 use crate::cost::Cost;
 use crate::engine::support::control::Starts;
-use crate::engine::support::cost_bounds::overflow;
+use crate::engine::support::cost_bounds::{overflow, valid_cost};
 use crate::error::{Error, Result};
 use crate::space::{Weighted, each_move};
-use crate::store::{Account, Node, Tree};
+use crate::store::{Account, List, Node};
+use crate::visited::Keying;
 
-#[inline]
-pub(super) fn path_to<S: Weighted, V: NodeFormat<S>>(
-    (space, starts, format): (&S, &Starts<S::State>, &V),
-    nodes: &Nodes<V::Item, V::Action, S::Cost>,
+impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_, S, V, G> {
+    #[inline]
+    pub(super) fn path_to(&mut self, starts: &Starts<S::State>, end: Node) -> Result<PathOf<S>> {
+        path_to((self.space, starts, &*self.set), self.work, end, self.meter)
+    }
+}
+
+pub(super) fn path_to<S: Weighted, V: Keying<S>>(
+    (space, starts, set): (&S, &Starts<S::State>, &V),
+    work: &WorkspaceOf<S, V>,
     end: Node,
     account: &mut (impl Account + ?Sized),
 ) -> Result<PathOf<S>> {
     if const { !V::IS_WHOLE } {
-        return replay((space, starts, format), &nodes.tree, end, account);
+        return replay((space, starts, set), work, end, account)?.ok_or_else(unlike);
     }
-    let tree = V::whole(&nodes.tree).expect("a whole format has a whole tree");
-    Path::in_tree(tree, end, account)
-}
-
-/// Adds up the cost of a path afresh, for when an ancestor of its end may have become cheaper since.
-pub(super) fn reprice<S: Weighted>(
-    space: &S,
-    path: PathOf<S>,
-    account: &mut (impl Account + ?Sized),
-) -> Result<PathOf<S>> {
+    let state_of = |item| Ok(set.load(space, item)?.into_owned());
+    let path = PathBuilder::in_tree(&work.tree, end, state_of, account)?.finish();
+    if !work.has_reopened {
+        return Ok(path.with_cost(work.tree.cost(end)));
+    }
+    // An ancestor may have become cheaper since the end was reached.
     let mut cost = S::Cost::ZERO;
-    for (step, pair) in path.states().windows(2).enumerate() {
+    for (step, (from, action, to)) in path.steps().enumerate() {
         account.pace(step)?;
-        let step = space.cost(&pair[0], &path.actions()[step], &pair[1]);
-        cost = cost.checked_add(step).ok_or_else(overflow)?;
+        cost = cost.checked_add(space.cost(from, action, to)).ok_or_else(overflow)?;
     }
     Ok(path.with_cost(cost))
 }
 
-/// Walks from a real start, each time by the cheapest move to a state for which the next node stands.
-fn replay<S: Weighted, V: NodeFormat<S>>(
-    (space, starts, format): (&S, &Starts<S::State>, &V),
-    tree: &Tree<V::Item, V::Action, S::Cost>,
+/// Walks from a real start, each time by the cheapest move to a state for which the next node stands. It
+/// gives `None` if there is no such move, or the path has become dearer.
+pub(super) fn replay<S: Weighted, V: Keying<S>>(
+    (space, starts, set): (&S, &Starts<S::State>, &V),
+    work: &WorkspaceOf<S, V>,
     end: Node,
     account: &mut (impl Account + ?Sized),
-) -> Result<PathOf<S>> {
-    let mut route = Vec::new();
-    tree.ancestry(end).try_for_each(|node| account.budget().push(&mut route, node))?;
-    let (mut states, mut actions) = Path::room_for(route.len() - 1, account)?;
-    let mut cost = S::Cost::ZERO;
-    for item in route.iter().rev().map(|&node| &tree.at(node).state) {
+) -> Result<Option<PathOf<S>>> {
+    let (tree, mut route) = (&work.tree, List::new(account.budget()));
+    tree.ancestry(end).try_for_each(|node| route.push(node))?;
+    let (mut path, mut cost) =
+        (PathBuilder::new(route.len() - 1, account.budget())?, S::Cost::ZERO);
+    for item in route.iter().rev().map(|&node| &tree.nodes[node].item) {
+        let (mut best, mut moves) = (None, 0);
         account.poll()?;
-        account.budget().note_kept::<(S::State, S::Action)>()?;
-        let mut best = None;
         let mut consider = |step, action, state| {
+            moves += 1;
+            account.pace(moves)?;
             let is_cheaper = best.as_ref().is_none_or(|&(least, _, _)| step < least);
-            if is_cheaper && format.stands_for(space, item, &state)? {
+            if is_cheaper && set.stands_for(space, item, &state)? {
                 best = Some((step, action, state));
             }
             Ok::<_, Error>(())
         };
-        match states.last() {
+        match path.last() {
             None => starts.each(space, |start| consider(S::Cost::ZERO, None, start))?,
             Some(from) => each_move(space, from, |action, next| {
-                consider(space.cost(from, &action, &next), Some(action), next)
+                consider(valid_cost(space.cost(from, &action, &next))?, Some(action), next)
             })?,
         }
-        let (step, action, state) = best.ok_or_else(unlike)?;
-        cost = cost.checked_add(step).filter(|&sum| sum <= tree.at(end).cost).ok_or_else(unlike)?;
-        states.push(state);
-        actions.extend(action);
+        let Some((step, action, state)) = best else { return Ok(None) };
+        let Some(sum) = cost.checked_add(step).filter(|&sum| sum <= tree.cost(end)) else {
+            return Ok(None);
+        };
+        cost = sum;
+        path.push(action, state)?;
     }
-    Ok(Path::new(states, actions, cost))
+    Ok(Some(path.finish().with_cost(cost)))
 }
 
 #[cold]

@@ -2,8 +2,7 @@
 
 use core::fmt;
 
-use super::format::Whole;
-use super::workspace::Workspace;
+use super::setup::Slot;
 use crate::cost::Cost;
 
 /// Memory that [`Dijkstra`](crate::Dijkstra) and [`AStar`](crate::AStar) can reuse from one query to
@@ -27,18 +26,18 @@ use crate::cost::Cost;
 /// }
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
-pub struct Scratch<T, A, C>(pub(super) Workspace<T, Whole<T>, A, C>);
+pub struct Scratch<T, A, C>(pub(super) Slot<T, usize, T, A, C>);
 
 impl<T, A, C: Cost> Scratch<T, A, C> {
     /// Empty memory, which grows as queries need.
     #[inline]
     pub fn new() -> Self {
-        Self(Workspace::new())
+        Self(None)
     }
 
-    /// The bytes held, not counting heap memory inside states.
+    /// The bytes held, as in [`Stats::memory_bytes`](crate::Stats::memory_bytes).
     pub fn memory_bytes(&self) -> usize {
-        self.0.bytes()
+        self.0.as_ref().map_or(0, |work| work.tree.nodes.budget().held())
     }
 }
 

@@ -1,147 +1,566 @@
-//! The textbook loop: take the most promising node, test the goal, generate its successors, and relax
-//! them.
+//! The best-first loop: take the most promising node, test the goal, expand it, and relax each successor,
+//! that is, keep it if it is new or cheaper than before.
+//!
+//! A small search relaxes each successor as it comes. A large one waits on memory, so it gathers the
+//! successors of several nodes in a *batch*, prefetching their places, and then relaxes them together.
+//!
+//! A path whose cost does not fit the cost type is set aside as *lost*, and is an error only if the answer
+//! may depend on it.
 
-use core::marker::PhantomData;
+use core::task::Poll;
 
-use super::format::{Encoded, NodeFormat};
-use super::lookup::Lookup;
-use super::policy::Guide;
-use super::relax::MoveLog;
-use super::workspace::{Candidate, Located, Workspace};
+use smallvec::SmallVec;
+
 use crate::cost::Cost;
 use crate::engine::support::control::Starts;
-use crate::engine::support::cost_bounds::valid_cost;
+use crate::engine::support::cost_bounds::{
+    self, CostBounds, Overflow, lesser, priority, valid_cost, valid_estimate,
+};
 use crate::engine::support::meter::Meter;
+use crate::engine::support::queue::Queue;
 use crate::error::Result;
-use crate::space::{Weighted, each_move};
-use crate::store::Node;
+use crate::space::{StateSpace, Weighted};
+use crate::store::{Budget, Link, List, Node, Nodes, Tree, if_moved, owned_bytes};
+use crate::visited::Keying;
+
+/// The most nodes in a batch.
+const BATCH_NODES: usize = 16;
+
+/// A batch is relaxed early, even half way through a node, rather than fill more bytes than this.
+const BATCH_BYTES: usize = 16 << 10;
+
+/// A heuristic, or the lack of one.
+pub(super) trait Guide<T, C> {
+    const ESTIMATES: bool;
+
+    /// `None` marks a dead end.
+    fn estimate(&mut self, state: &T) -> Result<Option<C>>;
+}
+
+impl<T, C: Cost, H: FnMut(&T) -> C> Guide<T, C> for H {
+    const ESTIMATES: bool = true;
+
+    #[inline(always)]
+    fn estimate(&mut self, state: &T) -> Result<Option<C>> {
+        valid_estimate(self(state))
+    }
+}
+
+pub(super) struct Unguided;
+
+impl<T, C: Cost> Guide<T, C> for Unguided {
+    const ESTIMATES: bool = false;
+
+    #[inline(always)]
+    fn estimate(&mut self, _: &T) -> Result<Option<C>> {
+        Ok(Some(C::ZERO))
+    }
+}
+
+/// What a question notes as the search goes. `()` notes nothing.
+pub(super) trait Log<A, C> {
+    /// A move reaches its target at the least cost so far, perhaps tied.
+    #[inline(always)]
+    fn reached(&mut self, _ends: (Node, Node), _action: &A, _cost: C) -> Result<()> {
+        Ok(())
+    }
+
+    /// A node is queued, with this cost plus estimate.
+    #[inline(always)]
+    fn opened(&mut self, _node: Node, _priority: C) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl<A, C> Log<A, C> for () {}
+
+/// Which nodes are worth taking, and in which order.
+#[derive(Clone, Copy)]
+pub(super) struct Policy<C> {
+    pub(super) bounds: CostBounds<C>,
+    /// What estimates are multiplied by, unless that is 1.
+    pub(super) weight: Option<f64>,
+}
+
+/// All that a search remembers. It borrows nothing, so a search can be put aside.
+///
+/// `I` and `K` are the item and the key of the [`Keying`], `T` a state and `A` an action.
+pub(crate) struct Workspace<I, K, T, A, C> {
+    pub(super) tree: Tree<I, A, C>,
+    queue: Queue<C>,
+    pub(super) policy: Policy<C>,
+    batch: List<Successor<K, T, A, C>>,
+    /// The closed nodes whose successors have not all been relaxed.
+    unfinished: SmallVec<[Node; BATCH_NODES]>,
+    /// A node with a greater key cannot join the batch, since a successor might come before it.
+    last_key: u64,
+    /// The ends of the lost paths, and a cost that none of them reaches a goal for.
+    lost: List<(T, Overflow<C>)>,
+    pub(super) least_lost: Option<C>,
+    /// The lowest estimate so far, with the cost and the node that have it.
+    pub(super) closest: Option<(C, C, Node)>,
+    /// How many times that estimate has fallen.
+    approaches: u32,
+    /// Whether an expanded node has become cheaper, which leaves its descendants' costs too high.
+    pub(super) has_reopened: bool,
+    pub(super) paused: Option<Paused<T>>,
+}
+
+/// What a search that `advance` can take up was begun with, and has done.
+pub(super) struct Paused<T> {
+    pub(super) starts: Starts<T>,
+    pub(super) is_guided: bool,
+    pub(super) ranks: Option<usize>,
+    pub(super) expansions: u64,
+}
+
+struct Successor<K, T, A, C> {
+    key: K,
+    state: T,
+    from: Node,
+    action: A,
+    /// The cost of the move, and of the path that it ends.
+    step: C,
+    cost: C,
+}
 
 pub(super) type WorkspaceOf<S, V> = Workspace<
-    <V as NodeFormat<S>>::Item,
-    <V as NodeFormat<S>>::Encoded,
-    <V as NodeFormat<S>>::Action,
+    <V as Keying<S>>::Item,
+    <V as Keying<S>>::Key,
+    <S as StateSpace>::State,
+    <S as StateSpace>::Action,
     <S as Weighted>::Cost,
 >;
 
-/// A running search: a workspace, and what it borrows for the length of one call.
-pub(super) struct BestFirstSearch<'a, S: Weighted, I, V: NodeFormat<S>, G> {
-    pub(super) space: &'a S,
-    pub(super) work: &'a mut WorkspaceOf<S, V>,
-    pub(super) format: &'a mut V,
-    pub(super) guide: G,
-    pub(super) meter: &'a mut Meter<'a>,
-    pub(super) lookup: PhantomData<I>,
-}
+impl<I, K, T, A, C: Cost> Workspace<I, K, T, A, C> {
+    /// It must be [reset](Self::reset) before it is used.
+    #[inline]
+    pub(super) fn new(budget: &Budget) -> Self {
+        Self {
+            tree: Tree::new(Nodes::new(budget)),
+            queue: Queue::new(),
+            policy: Policy { bounds: CostBounds::NONE, weight: None },
+            batch: List::new(budget),
+            unfinished: SmallVec::new(),
+            last_key: u64::MAX,
+            lost: List::new(budget),
+            least_lost: None,
+            closest: None,
+            approaches: 0,
+            has_reopened: false,
+            paused: None,
+        }
+    }
 
-/// Where a step left the search.
-pub(super) enum Status {
-    Searching,
-    /// This node is a goal. It is still open, and first in the queue.
-    AtGoal(Node),
-    Exhausted,
-}
+    /// Gets ready for a search by this many ranks, or else by hashes.
+    pub(super) fn reset(&mut self, ranks: Option<usize>, policy: Policy<C>) -> Result<()> {
+        self.tree.actions.clear();
+        self.queue.reset(self.tree.nodes.budget());
+        self.batch.clear();
+        self.unfinished.clear();
+        self.lost.clear();
+        (self.tree.roots, self.policy, self.last_key, self.least_lost) =
+            (0, policy, u64::MAX, None);
+        (self.closest, self.approaches, self.has_reopened) = (None, 0, false);
+        self.tree.nodes.reset(ranks)
+    }
 
-impl<S: Weighted, I: Lookup<S>, V: NodeFormat<S>, G: Guide<S::State, S::Cost>>
-    BestFirstSearch<'_, S, I, V, G>
-{
-    /// Expands the most promising nodes, `most` at most, and relaxes their successors. It stops at a
-    /// node whose state and cost `goal` accepts.
+    /// The most promising open node, and the key of its priority, if it may join the batch. A node is
+    /// queued again each time that its cost falls, and its other entries are dropped here.
+    #[inline(always)]
+    fn peek(&mut self) -> Result<Option<(Node, Option<u64>)>> {
+        loop {
+            match self.queue.peek(self.last_key)? {
+                Some((node, _)) if self.tree.nodes[node].data.is_closed() => self.queue.pop(),
+                top => return Ok(top),
+            }
+        }
+    }
+
+    /// Whether a node has been expanded, and its successors relaxed.
+    pub(super) fn is_finished(&self, node: Node) -> bool {
+        self.tree.nodes[node].data.is_closed() && !self.unfinished.contains(&node)
+    }
+
+    /// Closes the node that was just seen.
+    #[inline(always)]
+    fn close(&mut self, node: Node) {
+        self.queue.pop();
+        self.tree.nodes[node].data.set_closed(true);
+    }
+
+    /// Queues a node that a move of cost `step` has reached, unless its estimate shows that it cannot lead
+    /// to a path that is wanted.
     ///
-    /// A limit on time or on a count, or a cancel, stops it only between nodes, so the search can be
-    /// resumed.
+    /// A node is reopened whenever a cheaper way to it turns up, as an inconsistent heuristic requires.
+    /// A weight makes that very common, so such a node then waits as long as the promise allows: a path
+    /// is within the weight of the cheapest if no open node on the cheapest has a priority above that.
     #[inline(always)]
-    pub(super) fn step(
+    fn open(
         &mut self,
-        most: u64,
-        goal: &mut impl FnMut(&S::State, S::Cost) -> bool,
-        log: &mut impl MoveLog<V::Action, S::Cost>,
-    ) -> Result<Status> {
-        for taken in 0..self.work.batch.begin(most) {
-            let (node, key) = match self.peek_within(self.work.batch.last_key)? {
-                None if taken == 0 => return Ok(Status::Exhausted),
-                Some((node, key)) if taken == 0 || key.is_some() => (node, key),
-                _ => break,
-            };
-            let record = self.work.nodes.tree.at(node);
-            let state = self.format.decode(self.space, &record.state)?.into_owned();
-            if goal(&state, record.cost) {
-                return Ok(Status::AtGoal(node));
-            }
-            self.expand(node, (&state, record.cost), log)?;
-            if G::ESTIMATES {
-                // A consistent heuristic puts no successor's key below its parent's.
-                self.work.batch.last_key = key.unwrap_or(0);
-            }
-        }
-        self.relax_candidates(log).map(|()| Status::Searching)
-    }
-
-    /// Closes a node and makes its successors candidates.
-    #[inline(always)]
-    fn expand(
-        &mut self,
-        from: Node,
-        (state, so_far): (&S::State, S::Cost),
-        log: &mut impl MoveLog<V::Action, S::Cost>,
+        (node, is_reopened): (Node, bool),
+        (step, cost, estimate): (C, C, C),
+        log: &mut impl Log<A, C>,
     ) -> Result<()> {
-        let (space, format, guide) = (self.space, &mut *self.format, &mut self.guide);
-        let (work, meter) = (&mut *self.work, &mut *self.meter);
-        format.grow_ahead(meter)?;
-        meter.count_expansion()?;
-        work.nodes.close(from);
-        each_move(
-            space,
-            state,
-            #[inline(always)]
-            |action, mut next| {
-                let step = valid_cost(space.cost(state, &action, &next))?;
-                let code = format.encode(space, &mut next, &mut meter.budget)?;
-                let place = I::rank(space, &next, work.nodes.ranks.count)?;
-                let to = Located { encoded: Encoded::new(code, next), place };
-                let Some(cost) = so_far.checked_add(step) else {
-                    return work.lose(to, (so_far, step), guide, &mut meter.budget);
-                };
-                let candidate = Candidate { to, from, action: V::keep(action), cost };
-                work.gather::<I, G, _>(candidate, guide, log, meter)
-            },
-        )
-    }
-
-    #[inline(always)]
-    pub(super) fn relax_candidates(
-        &mut self,
-        log: &mut impl MoveLog<V::Action, S::Cost>,
-    ) -> Result<()> {
-        self.work.relax_batch::<I, G>(&mut self.guide, log, self.meter)
-    }
-
-    /// The most promising open node, and the key of its priority.
-    #[inline(always)]
-    pub(super) fn peek(&mut self) -> Result<Option<(Node, Option<u64>)>> {
-        self.peek_within(u64::MAX)
-    }
-
-    /// As [`peek`](Self::peek), unless that key is above `last_key`.
-    #[inline(always)]
-    pub(super) fn peek_within(&mut self, last_key: u64) -> Result<Option<(Node, Option<u64>)>> {
-        let top = self.work.nodes.peek(last_key, &mut self.meter.budget)?;
-        // A path whose cost overflowed was set aside by `lose`. Without estimates nodes come in order of
-        // cost, so whether it matters is known once they pass it. With estimates that is checked when
-        // the search ends.
-        if let Some((node, _)) = top.filter(|_| !G::ESTIMATES) {
-            self.work.rule_out_overflow(Some(self.work.nodes.tree.at(node).cost))?;
+        if self
+            .closest
+            .is_none_or(|(lowest, at, _)| estimate <= lowest && (estimate < lowest || cost < at))
+        {
+            self.closest = Some((estimate, cost, node));
+            self.approaches = self.approaches.saturating_add(1);
         }
-        Ok(top)
+        let plain = priority(cost, estimate);
+        if !self.policy.bounds.is_promising(plain) {
+            return Ok(());
+        }
+        log.opened(node, plain)?;
+        let priority = match self.policy.weight {
+            None => plain,
+            Some(weight) if is_reopened => plain.times(weight),
+            Some(weight) => priority(cost, estimate.times(weight)),
+        };
+        // The lowest estimate breaks ties, which heads for the goal. But an estimate so great that moves
+        // vanish beside it makes every node a tie, and only order of cost keeps them from being reopened.
+        let is_full = priority.checked_add(priority).is_none()
+            && priority >= priority.overflow_floor(priority);
+        let is_blurred = is_full || step > C::ZERO && priority.checked_add(step) == Some(priority);
+        self.queue.push(priority, if is_blurred { cost } else { estimate }, node)
+    }
+}
+
+/// A running search: a workspace, and what it borrows for the length of one call.
+pub(super) struct BestFirstSearch<'a, S: Weighted, V: Keying<S>, G> {
+    pub(super) space: &'a S,
+    pub(super) set: &'a mut V,
+    pub(super) guide: &'a mut G,
+    pub(super) work: &'a mut WorkspaceOf<S, V>,
+    pub(super) meter: &'a mut Meter<'a>,
+}
+
+type SuccessorOf<S, V> = Successor<
+    <V as Keying<S>>::Key,
+    <S as StateSpace>::State,
+    <S as StateSpace>::Action,
+    <S as Weighted>::Cost,
+>;
+
+impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_, S, V, G> {
+    /// Calls that are out of line take the search by value. The caller's then never has its address taken,
+    /// so it can stay in registers.
+    #[inline(always)]
+    pub(super) fn reborrow(&mut self) -> BestFirstSearch<'_, S, V, G> {
+        let Self { space, set, guide, work, meter } = self;
+        BestFirstSearch { space, set, guide, work, meter: &mut **meter }
     }
 
     /// Adds the starts.
     #[inline]
-    pub(super) fn seed(&mut self, starts: &Starts<S::State>) -> Result<()> {
+    pub(super) fn seed(mut self, starts: &Starts<S::State>) -> Result<()> {
         starts.each(self.space, |mut start| {
-            let code = self.format.encode(self.space, &mut start, &mut self.meter.budget)?;
-            let place = I::rank(self.space, &start, self.work.nodes.ranks.count)?;
-            let start = Located { encoded: Encoded::new(code, start), place };
-            self.work.add_start(start, &mut self.guide, self.meter)
+            self.meter.tick()?;
+            let (key, nodes) = (self.set.key(self.space, &mut start)?, &mut self.work.tree.nodes);
+            if self.set.find(nodes, (&key, &start), None)?.is_some() {
+                return Ok(());
+            }
+            let (estimate, zero) = (self.guide.estimate(&start)?, S::Cost::ZERO);
+            self.meter.count_state()?;
+            let node = self.set.add(nodes, (key, start), Link::new(None, zero), self.meter)?;
+            self.work.tree.roots += 1;
+            self.open((node, false), (zero, zero, estimate), &mut ())
         })
+    }
+
+    /// Searches until a node whose state and cost `goal` accepts is next, which stays open, or until no node
+    /// is left or it has counted `until` expansions.
+    #[inline(never)]
+    pub(super) fn run(
+        mut self,
+        until: u64,
+        goal: &mut impl FnMut(&S::State, S::Cost) -> bool,
+        log: &mut impl Log<S::Action, S::Cost>,
+    ) -> Result<Poll<Option<Node>>> {
+        loop {
+            let next = if self.meter.stats.expansions < until { self.peek()? } else { None };
+            if let Some((node, key)) = next {
+                let state = self.set.lend(self.space, &mut self.work.tree.nodes, node)?;
+                let is_goal = self.visit((node, key), &state, goal, log);
+                V::restore(&mut self.work.tree.nodes, state);
+                if is_goal? {
+                    let cost = self.work.tree.cost(node);
+                    return self.rule_out_overflow(Some(cost)).map(|()| Poll::Ready(Some(node)));
+                }
+                if self.work.unfinished.is_empty() || self.has_room_in_batch() {
+                    continue;
+                }
+            } else if self.work.unfinished.is_empty() {
+                if self.meter.stats.expansions >= until {
+                    return Ok(Poll::Pending);
+                }
+                return self.rule_out_overflow(None).map(|()| Poll::Ready(None));
+            }
+            self.finish_batch(log)?;
+        }
+    }
+
+    /// The node that is next, and the key of its priority.
+    #[inline(always)]
+    pub(super) fn peek(&mut self) -> Result<Option<(Node, Option<u64>)>> {
+        let top = self.work.peek()?;
+        // Without estimates nodes come in order of cost, so a lost path matters once they pass it.
+        if let Some((node, _)) = top.filter(|_| !G::ESTIMATES && self.work.least_lost.is_some()) {
+            self.rule_out_overflow(Some(self.work.tree.cost(node)))?;
+        }
+        Ok(top)
+    }
+
+    /// Tells whether a node is a goal, and expands it if not.
+    #[inline(always)]
+    fn visit(
+        &mut self,
+        (from, key): (Node, Option<u64>),
+        state: &S::State,
+        goal: &mut impl FnMut(&S::State, S::Cost) -> bool,
+        log: &mut impl Log<S::Action, S::Cost>,
+    ) -> Result<bool> {
+        let so_far = self.work.tree.cost(from);
+        if G::ESTIMATES
+            && self.work.policy.bounds.has_path_to_beat()
+            && self.reborrow().cannot_improve(state, so_far)?
+        {
+            self.work.close(from);
+            return Ok(false);
+        }
+        if goal(state, so_far) {
+            return Ok(true);
+        }
+        self.meter.count_expansion()?;
+        self.work.close(from);
+        let is_batched = self.work.tree.nodes.is_large(V::IS_RANKED);
+        if is_batched {
+            self.work.unfinished.push(from);
+            // A consistent heuristic puts no successor's key below its parent's.
+            if G::ESTIMATES || key.is_none() {
+                self.work.last_key = key.unwrap_or(0);
+            }
+            if let Some(entry) = self.work.queue.upcoming(8) {
+                self.work.tree.nodes.prefetch_node(entry.node);
+            }
+        }
+        let Self { space, set, guide, work, meter } = self;
+        let outcome = meter.each_move(
+            *space,
+            state,
+            #[inline(always)]
+            |meter, action, mut next| {
+                let mut search = BestFirstSearch {
+                    space: *space,
+                    set: &mut **set,
+                    guide: &mut **guide,
+                    work,
+                    meter,
+                };
+                let step = valid_cost(space.cost(state, &action, &next))?;
+                let key = search.set.key(space, &mut next)?;
+                let Some(cost) = so_far.checked_add(step) else {
+                    return search.lose((key, next), (so_far, step), if_moved(state));
+                };
+                let successor = Successor { key, state: next, from, action, step, cost };
+                match is_batched {
+                    true => search.gather(successor, if_moved(state), log),
+                    false => search.relax(successor, if_moved(state), log),
+                }
+            },
+        );
+        if outcome.is_err() && !is_batched {
+            self.work.unfinished.push(from);
+        }
+        outcome.map(|()| false)
+    }
+
+    /// Keeps a successor if it is new or cheaper than before. `lent` is the state being expanded, if any.
+    #[inline(always)]
+    fn relax(
+        &mut self,
+        Successor { key, state, from, action, step, cost }: SuccessorOf<S, V>,
+        lent: Option<&S::State>,
+        log: &mut impl Log<S::Action, S::Cost>,
+    ) -> Result<()> {
+        let tree = &mut self.work.tree;
+        let known = self.set.find(&tree.nodes, (&key, &state), lent)?;
+        match known {
+            Some(node) if cost < tree.cost(node) => {}
+            Some(node) if cost == tree.cost(node) => {
+                return log.reached((from, node), &action, cost);
+            }
+            None if self.work.policy.bounds.allows(cost) => {}
+            _ => return Ok(()),
+        }
+        let (estimate, link) = (self.guide.estimate(&state)?, Link::new(Some(from), cost));
+        let node = known.unwrap_or(tree.nodes.len() as Node);
+        log.reached((from, node), &action, cost)?;
+        let mut is_reopened = false;
+        if known.is_none() {
+            self.meter.count_state()?;
+            self.set.add(&mut tree.nodes, (key, state), link, self.meter)?;
+            if const { V::IS_WHOLE } {
+                tree.push_action(action)?;
+            }
+        } else {
+            if cost < tree.cost(from) || (node as usize) < tree.roots {
+                return Err(cost_bounds::invalid(
+                    "a move made a path cheaper",
+                    "`Cost::checked_add`",
+                ));
+            }
+            is_reopened = core::mem::replace(&mut tree.nodes[node].data, link).is_closed();
+            self.work.has_reopened |= is_reopened;
+            if const { V::IS_WHOLE } {
+                tree.actions[node as usize - tree.roots] = action;
+            }
+        }
+        self.open((node, is_reopened), (step, cost, estimate), log)
+    }
+
+    /// See [`Workspace::open`].
+    #[inline(always)]
+    fn open(
+        &mut self,
+        node: (Node, bool),
+        (step, cost, estimate): (S::Cost, S::Cost, Option<S::Cost>),
+        log: &mut impl Log<S::Action, S::Cost>,
+    ) -> Result<()> {
+        if const { !G::ESTIMATES } {
+            return self.work.queue.push(cost, S::Cost::ZERO, node.0);
+        }
+        let Some(estimate) = estimate else { return Ok(()) };
+        self.work.open(node, (step, cost, estimate), log)
+    }
+
+    /// Whether a node that was queued earlier cannot lead to a path that beats the best by now.
+    #[inline(never)]
+    fn cannot_improve(self, state: &S::State, cost: S::Cost) -> Result<bool> {
+        let (estimate, bounds) = (self.guide.estimate(state)?, &self.work.policy.bounds);
+        Ok(estimate.is_none_or(|estimate| !bounds.is_promising(priority(cost, estimate))))
+    }
+
+    /// Adds a successor of `lent` to the batch.
+    #[inline(always)]
+    fn gather(
+        &mut self,
+        successor: SuccessorOf<S, V>,
+        lent: Option<&S::State>,
+        log: &mut impl Log<S::Action, S::Cost>,
+    ) -> Result<()> {
+        let work = &mut *self.work;
+        work.tree.nodes.prefetch(self.set.place(&successor.key));
+        if !G::ESTIMATES {
+            work.last_key = work.last_key.min(successor.cost.radix_key().unwrap_or(0));
+        }
+        work.batch.push_owning(successor, |it| owned_bytes(&it.state))?;
+        if size_of_val(&work.batch[..]) >= BATCH_BYTES {
+            self.reborrow().relax_batch(lent, log)?;
+        }
+        Ok(())
+    }
+
+    /// A* often heads straight for the goal through nodes of equal priority, and then the other nodes of a
+    /// batch are wasted work. Each approach may waste a batch, so they are kept small enough that all that
+    /// is about a sixteenth of the work.
+    #[inline(always)]
+    fn has_room_in_batch(&self) -> bool {
+        let (taken, done) = (self.work.unfinished.len() as u64, self.meter.stats.expansions);
+        let most = (done >> (self.work.approaches | 1).ilog2() >> 4).min(BATCH_NODES as u64);
+        taken < most && self.work.last_key > 0 && done < self.meter.limits.expansions
+    }
+
+    #[inline(never)]
+    fn relax_batch(
+        mut self,
+        lent: Option<&S::State>,
+        log: &mut impl Log<S::Action, S::Cost>,
+    ) -> Result<()> {
+        let mut batch = core::mem::take(&mut *self.work.batch);
+        let outcome = batch.drain(..).try_for_each(|successor| self.relax(successor, lent, log));
+        *self.work.batch = batch;
+        outcome
+    }
+
+    /// Relaxes what the batch holds, and lets the next begin.
+    #[inline(always)]
+    pub(super) fn finish_batch(&mut self, log: &mut impl Log<S::Action, S::Cost>) -> Result<()> {
+        self.reborrow().relax_batch(None, log)?;
+        self.work.unfinished.clear();
+        self.work.last_key = u64::MAX;
+        Ok(())
+    }
+
+    /// Undoes the expansions that an error cut short, so that the search can go on, and counts them.
+    pub(super) fn reopen_unfinished(&mut self) -> Result<u64> {
+        let (unfinished, zero) = (core::mem::take(&mut self.work.unfinished), S::Cost::ZERO);
+        self.work.batch.clear();
+        self.work.last_key = u64::MAX;
+        for &node in &unfinished {
+            let record = &mut self.work.tree.nodes[node];
+            record.data.set_closed(false);
+            let estimate = self.guide.estimate(&*self.set.load(self.space, &record.item)?)?;
+            let cost = record.data.cost;
+            self.open((node, false), (zero, cost, estimate), &mut ())?;
+        }
+        Ok(unfinished.len() as u64)
+    }
+
+    /// Notes that the cost of a path through `lent` to `state` overflowed, as the sum of these two.
+    #[cold]
+    #[inline(never)]
+    fn lose(
+        self,
+        (key, state): (V::Key, S::State),
+        (so_far, step): (S::Cost, S::Cost),
+        lent: Option<&S::State>,
+    ) -> Result<()> {
+        let Some(estimate) = self.guide.estimate(&state)? else { return Ok(()) };
+        let (work, overflow) = (self.work, Overflow::new(so_far, step, estimate));
+        let known = self.set.find(&work.tree.nodes, (&key, &state), lent)?;
+        if work.policy.bounds.is_in_doubt(overflow, None)
+            && known.is_none_or(|node| work.tree.cost(node) > overflow.to_state)
+        {
+            work.lost.push_owning((state, overflow), |it| owned_bytes(&it.0))?;
+            work.least_lost = lesser(work.least_lost, overflow.to_goal);
+            // A successor that waits in the batch may reach the same state.
+            if !work.unfinished.is_empty() {
+                work.last_key = 0;
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if a lost path might lead to a goal more cheaply than `answer`, or if there is no answer, at all.
+    #[inline(always)]
+    pub(super) fn rule_out_overflow(&mut self, answer: Option<S::Cost>) -> Result<()> {
+        match self.work.least_lost {
+            Some(least) if answer.is_none_or(|answer| least < answer) => {
+                self.reborrow().review_lost(answer)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn review_lost(self, answer: Option<S::Cost>) -> Result<()> {
+        let (work, mut index, mut least) = (self.work, 0, None);
+        while let Some((state, overflow)) = work.lost.get_mut(index) {
+            let (key, overflow) = (self.set.key(self.space, state)?, *overflow);
+            let known = self.set.find(&work.tree.nodes, (&key, state), None)?;
+            let is_reached = known.is_some_and(|node| work.tree.cost(node) <= overflow.to_state);
+            if is_reached || !work.policy.bounds.is_in_doubt(overflow, None) {
+                work.lost.swap_remove(index);
+            } else if work.policy.bounds.is_in_doubt(overflow, answer) {
+                return Err(cost_bounds::overflow());
+            } else {
+                (least, index) = (lesser(least, overflow.to_goal), index + 1);
+            }
+        }
+        work.least_lost = least;
+        Ok(())
     }
 }

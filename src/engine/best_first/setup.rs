@@ -1,143 +1,334 @@
-//! What `Dijkstra` and `AStar` have in common: their options, and how a search begins and goes on.
+//! What `Dijkstra` and `AStar` have in common: their options, and the questions that both answer.
 
+use alloc::boxed::Box;
 use core::marker::PhantomData;
 use core::task::Poll;
 
-use super::format::NodeFormat;
-use super::lookup::Lookup;
-use super::policy::Guide;
-use super::search::{BestFirstSearch, WorkspaceOf};
-use super::workspace::{Paused, Workspace};
-use crate::answer::PathOf;
+use super::path::replay;
+use super::search::{BestFirstSearch, Guide, Log, Paused, Policy, Workspace, WorkspaceOf};
+use crate::answer::{AllPaths, AllPathsOf, Move, PathOf};
 use crate::engine::support::control::Starts;
+use crate::engine::support::cost_bounds::{CostBounds, priority};
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, ErrorKind, Result};
-use crate::space::Weighted;
+use crate::space::{StateSpace, Weighted};
+use crate::store::{Account, Budget, List, Node};
+use crate::visited::{Keying, OfNodes};
 
-pub(super) struct Setup<'s, S: Weighted, V: NodeFormat<S>> {
+/// Where a workspace is kept once there has been a search.
+pub(super) type Slot<I, K, T, A, C> = Option<Box<Workspace<I, K, T, A, C>>>;
+
+type WholeSlot<S> = <SlotOf<S> as OfNodes>::With<<S as StateSpace>::State, usize>;
+
+pub(super) struct SlotOf<S>(PhantomData<S>);
+
+impl<S: Weighted> OfNodes for SlotOf<S> {
+    type With<I, K> = Slot<I, K, S::State, S::Action, S::Cost>;
+}
+
+pub(super) struct Setup<'s, S: Weighted, V: Keying<S>> {
     pub(super) space: &'s S,
+    pub(super) set: V,
     pub(super) max_cost: Option<S::Cost>,
-    pub(super) weight: f64,
-    pub(super) format: V,
-    lent: Option<&'s mut WorkspaceOf<S, V>>,
-    own: Option<WorkspaceOf<S, V>>,
+    /// The workspace of a `Scratch`, which serves if the set keeps whole states.
+    lent: Option<&'s mut WholeSlot<S>>,
+    own: Option<Box<WorkspaceOf<S, V>>>,
 }
 
-impl<'s, S: Weighted> Setup<'s, S, ()> {
+impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
     #[inline]
-    pub(super) fn new(space: &'s S) -> Self {
-        Self { space, max_cost: None, weight: 1.0, format: (), lent: None, own: None }
-    }
-}
-
-impl<'s, S: Weighted, V: NodeFormat<S>> Setup<'s, S, V> {
-    pub(super) fn with_format<W: NodeFormat<S>>(self, format: W) -> Setup<'s, S, W> {
-        let Self { space, max_cost, weight, .. } = self;
-        Setup { space, max_cost, weight, format, lent: None, own: None }
+    pub(super) fn new(space: &'s S, set: V) -> Self {
+        Self { space, set, max_cost: None, lent: None, own: None }
     }
 
-    pub(super) fn lend(&mut self, work: &'s mut WorkspaceOf<S, V>) {
-        if work.paused.is_none() {
-            work.nodes.closest = None;
-        }
-        self.lent = Some(work);
-    }
-
-    /// Ends any search under way. A question that fails before it begins must not leave the last one's.
     #[inline]
-    pub(super) fn abandon(&mut self) {
-        if let Some(work) = self.lent.as_deref_mut().or(self.own.as_mut()) {
-            (work.nodes.closest, work.paused) = (None, None);
+    pub(super) fn with_set<W: Keying<S>>(self, set: W) -> Setup<'s, S, W> {
+        Setup { space: self.space, set, max_cost: self.max_cost, lent: self.lent, own: None }
+    }
+
+    pub(super) fn lend(&mut self, slot: &'s mut WholeSlot<S>) {
+        if let Some(work) = slot.as_mut().filter(|work| work.paused.is_none()) {
+            work.closest = None;
         }
+        self.lent = Some(slot);
     }
 
     pub(super) fn workspace(&self) -> Option<&WorkspaceOf<S, V>> {
-        self.lent.as_deref().or(self.own.as_ref())
+        self.lent.as_deref().and_then(V::cast_ref::<SlotOf<S>>).unwrap_or(&self.own).as_deref()
     }
 
-    /// The search in the workspace, as it stands.
     #[inline]
-    pub(super) fn search<'a, I, G>(
+    fn parts(&mut self) -> (&mut V, &mut Option<Box<WorkspaceOf<S, V>>>) {
+        let lent = self.lent.as_deref_mut().and_then(V::cast::<SlotOf<S>>);
+        (&mut self.set, lent.unwrap_or(&mut self.own))
+    }
+
+    /// The budget to which the workspace is charged, if there is one.
+    #[inline]
+    pub(super) fn budget(&self) -> Option<Budget> {
+        self.workspace().map(|work| work.tree.nodes.budget().clone())
+    }
+
+    /// Ends any search under way, and gives the [`budget`](Self::budget) for the next. A question that fails
+    /// before it begins must not leave the last one's.
+    #[inline]
+    pub(super) fn abandon(&mut self) -> Option<Budget> {
+        if let Some(work) = self.parts().1 {
+            (work.closest, work.paused) = (None, None);
+        }
+        self.budget()
+    }
+
+    /// The search that has begun, as it stands.
+    #[inline]
+    pub(super) fn search<'a, G>(
         &'a mut self,
-        guide: G,
+        guide: &'a mut G,
         meter: &'a mut Meter,
-    ) -> BestFirstSearch<'a, S, I, V, G> {
-        let work = match &mut self.lent {
-            Some(lent) => lent,
-            None => Workspace::get_or_new(&mut self.own),
-        };
-        let (space, format) = (self.space, &mut self.format);
-        BestFirstSearch { space, work, format, guide, meter, lookup: PhantomData }
+    ) -> BestFirstSearch<'a, S, V, G> {
+        let (space, (set, slot)) = (self.space, self.parts());
+        BestFirstSearch { space, set, guide, work: slot.as_mut().expect("it has begun"), meter }
     }
 
     /// A search whose queue holds the starts.
     #[inline]
-    pub(super) fn begin<'a, I: Lookup<S>, G: Guide<S::State, S::Cost>>(
+    pub(super) fn begin<'a, G: Guide<S::State, S::Cost>>(
         &'a mut self,
-        guide: G,
+        (guide, weight): (&'a mut G, f64),
         starts: &Starts<S::State>,
         meter: &'a mut Meter,
-    ) -> Result<BestFirstSearch<'a, S, I, V, G>> {
-        let ranks = I::rank_count(self.space)?;
-        self.format.reset(self.space)?;
-        let options = (self.max_cost, self.weight);
+    ) -> Result<BestFirstSearch<'a, S, V, G>> {
+        if !(1.0..=f64::MAX).contains(&weight) {
+            return Err(bad_weight(weight));
+        }
+        let (bounds, weight) = (CostBounds::new(self.max_cost)?, (weight > 1.0).then_some(weight));
+        self.reset(Policy { bounds, weight }, &meter.budget)?;
         let mut search = self.search(guide, meter);
-        search.work.reset(ranks, options, &mut search.meter.budget)?;
-        search.seed(starts)?;
-        Ok(search)
+        search.reborrow().seed(starts).map(|()| search)
+    }
+
+    /// Gets an empty workspace ready.
+    #[inline(never)]
+    fn reset(&mut self, policy: Policy<S::Cost>, budget: &Budget) -> Result<()> {
+        let (space, (set, slot)) = (self.space, self.parts());
+        let ranks = set.prepare(space, budget)?;
+        // Under a limit, what earlier searches left must not make this one fail. So it may take only a
+        // quarter of the limit, beside the four bytes a rank that this one needs in any case.
+        let quarter = budget.limit() / 4;
+        slot.take_if(|_| {
+            budget.held() > quarter + ranks.unwrap_or(0).saturating_mul(4).min(3 * quarter)
+        });
+        slot.get_or_insert_with(|| Box::new(Workspace::new(budget))).reset(ranks, policy)?;
+        budget.check()
+    }
+
+    #[inline]
+    pub(super) fn find<G: Guide<S::State, S::Cost>>(
+        &mut self,
+        (guide, mut goal): ((&mut G, f64), impl FnMut(&S::State) -> bool),
+        starts: &Starts<S::State>,
+        meter: &mut Meter,
+    ) -> Result<Option<PathOf<S>>> {
+        let mut search = self.begin(guide, starts, meter)?;
+        match search.reborrow().run(u64::MAX, &mut |state, _| goal(state), &mut ())? {
+            Poll::Ready(Some(end)) => search.path_to(starts, end).map(Some),
+            _ => Ok(None),
+        }
     }
 
     /// As [`begin`](Self::begin), for a search that [`advance`](Self::advance) will take up.
-    pub(super) fn begin_paused<I: Lookup<S>, G: Guide<S::State, S::Cost>>(
+    pub(super) fn begin_paused<G: Guide<S::State, S::Cost>>(
         &mut self,
-        guide: G,
+        guide: (&mut G, f64),
         starts: &Starts<S::State>,
         meter: &mut Meter,
     ) -> Result<()> {
-        let search = self.begin::<I, G>(guide, starts, meter)?;
-        search.work.paused = Some(Paused { is_guided: G::ESTIMATES, expansions: 0 });
+        let ranks = self.set.prepare(self.space, &meter.budget)?;
+        let search = self.begin(guide, starts, meter)?;
+        let starts = starts.fixed(search.space);
+        search.work.paused = Some(Paused { starts, is_guided: G::ESTIMATES, ranks, expansions: 0 });
         Ok(())
     }
 
-    /// Takes up the search under way for this many expansions.
-    #[inline]
-    pub(super) fn advance<I: Lookup<S>, G: Guide<S::State, S::Cost>>(
+    /// Takes up the search under way. `slice` gives the number of expansions to make next, or zero to pause.
+    pub(super) fn advance<G: Guide<S::State, S::Cost>>(
         &mut self,
-        (guide, mut goal): (G, impl FnMut(&S::State) -> bool),
-        expansions: u64,
-        starts: &Starts<S::State>,
+        (guide, goal): (&mut G, impl FnMut(&S::State) -> bool),
+        slice: &mut dyn FnMut() -> u64,
         meter: &mut Meter,
     ) -> Result<Poll<Option<PathOf<S>>>> {
-        let ranks = I::rank_count(self.space)?;
-        let mut search = self.search::<I, G>(guide, meter);
-        let BestFirstSearch { work, format, meter, .. } = &mut search;
-        let paused = work.paused.ok_or_else(no_search)?;
-        if paused.is_guided != G::ESTIMATES || work.nodes.ranks.count != ranks {
+        let (space, (set, slot)) = (self.space, self.parts());
+        let work = slot.as_mut().ok_or_else(no_search)?;
+        let paused = work.paused.as_ref().ok_or_else(no_search)?;
+        // With a `Scratch`, this engine's set may be new. One that keeps whole states holds none itself.
+        let ranks = if V::IS_WHOLE { set.prepare(space, &meter.budget)? } else { paused.ranks };
+        if paused.is_guided != G::ESTIMATES || paused.ranks != ranks {
             return Err(another_search());
         }
-        meter.budget.claim(work.bytes() + format.bytes())?;
-        meter.resume(work.nodes.tree.len() as u64, paused.expansions)?;
-
+        meter.resume(work.tree.nodes.len() as u64, paused.expansions)?;
         // Until it is put back, so that a search which a panic cut short is not taken up.
-        work.paused = None;
-        let until = paused.expansions.saturating_add(expansions);
-        let outcome = search.run(&mut goal, until).and_then(|poll| match poll {
-            Poll::Ready(Some(end)) => Ok(Poll::Ready(Some(search.path_to(starts, end)?))),
-            Poll::Ready(None) => Ok(Poll::Ready(None)),
-            Poll::Pending => Ok(Poll::Pending),
-        });
+        let mut paused = work.paused.take().ok_or_else(no_search)?;
+        let nodes = &mut work.tree.nodes;
+        let is_astray = |node| {
+            set.hash_of(&nodes[node].item)
+                .is_some_and(|hash| nodes.find_by_hash(hash, |it| it == node).is_none())
+        };
+        if is_astray(0) || is_astray(nodes.len() as Node - 1) {
+            *nodes = nodes
+                .rehashed(|item| set.hash_of(item).unwrap_or_default(), &mut Budget::default())?;
+        }
+
+        let outcome = self.run_slices((guide, goal), slice, &paused, meter);
         if outcome.as_ref().map_or_else(leaves_search_whole, Poll::is_pending) {
-            search.work.paused =
-                Some(Paused { expansions: search.meter.stats.expansions, ..paused });
+            let mut search = self.search(guide, meter);
+            paused.expansions = search.meter.stats.expansions - search.reopen_unfinished()?;
+            search.work.paused = Some(paused);
         }
         outcome
     }
+
+    fn run_slices<G: Guide<S::State, S::Cost>>(
+        &mut self,
+        (guide, mut goal): (&mut G, impl FnMut(&S::State) -> bool),
+        slice: &mut dyn FnMut() -> u64,
+        Paused { starts, expansions, .. }: &Paused<S::State>,
+        meter: &mut Meter,
+    ) -> Result<Poll<Option<PathOf<S>>>> {
+        // The space may have changed between calls, so moves that an earlier call saw are tried again.
+        let (mut may_be_stale, mut until) = (*expansions > 0, *expansions);
+        loop {
+            if meter.stats.expansions >= until {
+                match slice() {
+                    0 => return Ok(Poll::Pending),
+                    more => until = until.saturating_add(more),
+                }
+            }
+            let mut search = self.search(guide, meter);
+            let end = match search.reborrow().run(until, &mut |state, _| goal(state), &mut ())? {
+                Poll::Pending => continue,
+                Poll::Ready(None) => return Ok(Poll::Ready(None)),
+                Poll::Ready(Some(end)) => end,
+            };
+            let path = match may_be_stale {
+                true => {
+                    replay((search.space, starts, &*search.set), search.work, end, search.meter)?
+                }
+                false => Some(search.path_to(starts, end)?),
+            };
+            if path.is_some() {
+                return Ok(Poll::Ready(path));
+            }
+            let policy = search.work.policy;
+            self.reset(policy, &meter.budget)?;
+            meter.resume(0, meter.stats.expansions)?;
+            // A search that is stopped with only some of its starts could not go on.
+            let limits = meter.lift_limits();
+            let seeded = self.search(guide, meter).seed(starts);
+            meter.impose_limits(limits);
+            seeded?;
+            may_be_stale = false;
+        }
+    }
+
+    /// Goes on past the first goal, until no node can lead to one that is as cheap.
+    pub(super) fn all_paths<G: Guide<S::State, S::Cost>>(
+        &mut self,
+        (guide, mut goal): (&mut G, impl FnMut(&S::State) -> bool),
+        starts: &Starts<S::State>,
+        meter: &mut Meter,
+    ) -> Result<Option<AllPathsOf<S>>>
+    where
+        V: Keying<S, Item = S::State>,
+    {
+        let mut log =
+            BestMoves { moves: List::new(&meter.budget), costs: List::new(&meter.budget) };
+        let (mut goals, mut best) = (List::new(&meter.budget), None);
+        let mut search = self.begin((guide, 1.0), starts, meter)?;
+        // The search runs freely up to the first goal, and from there a node at a time.
+        let mut until = u64::MAX;
+        loop {
+            let mut is_wanted = |state: &S::State, _| until == u64::MAX && goal(state);
+            search.reborrow().run(until, &mut is_wanted, &mut log).map(drop)?;
+            search.finish_batch(&mut log)?;
+            let Some((node, _)) = search.peek()? else { break };
+            let (state, cost) = (&search.work.tree.nodes[node].item, search.work.tree.cost(node));
+            let estimate = search.guide.estimate(state)?.unwrap_or(cost);
+            if best.is_some_and(|best| priority(cost, estimate) > best) {
+                break;
+            }
+            if goal(state) {
+                goals.push(node)?;
+                // Only a heuristic that overestimates lets a cheaper goal come later.
+                best = Some(cost);
+                search.work.policy.bounds.lower_max_cost(cost);
+            }
+            until = search.meter.stats.expansions + 1;
+        }
+        search.rule_out_overflow(best)?;
+        let Some(best) = best else { return Ok(None) };
+
+        let (tree, BestMoves { mut moves, costs }) = (&search.work.tree, log);
+        goals.retain(|&goal| tree.cost(goal) == best);
+        let mut kept = 0;
+        for (index, &cost) in costs.iter().enumerate() {
+            search.meter.pace(index)?;
+            if cost == tree.cost(moves[index].to) {
+                moves.swap(index, kept);
+                kept += 1;
+            }
+        }
+        moves.truncate(kept);
+        drop(costs);
+        AllPaths::new(tree, moves, (&goals, best), search.meter).map(Some)
+    }
+}
+
+/// Each move that was as good as any to its target when it was tried, and the cost that it reached.
+struct BestMoves<A, C> {
+    moves: List<Move<A>>,
+    costs: List<C>,
+}
+
+impl<A: Clone, C> Log<A, C> for BestMoves<A, C> {
+    #[inline(always)]
+    fn reached(&mut self, (from, to): (Node, Node), action: &A, cost: C) -> Result<()> {
+        self.moves.push(Move { from, to, action: action.clone() })?;
+        self.costs.push(cost)
+    }
+}
+
+/// The slices of a call of `advance`: one, of this many expansions.
+pub(super) fn once(mut expansions: u64) -> impl FnMut() -> u64 {
+    move || core::mem::take(&mut expansions)
+}
+
+/// The slices of a call of `advance_for`: at least one, and longer ones while they are quick.
+#[cfg(feature = "std")]
+pub(super) fn during(time: core::time::Duration) -> Result<impl FnMut() -> u64> {
+    let no_clock = || Error::invalid("this target has no clock for `advance_for`; use `advance`");
+    let (stopwatch, mut made) = (crate::stopwatch::Stopwatch::start().ok_or_else(no_clock)?, 0_u64);
+    Ok(move || {
+        let elapsed = stopwatch.elapsed();
+        let Some(left) = time.checked_sub(elapsed).or((made == 0).then_some(time)) else {
+            return 0;
+        };
+        // As many as would take half of the time that is left, at the pace so far.
+        let fitting = u128::from(made) * left.as_nanos() / (2 * elapsed.as_nanos() + 1);
+        let more = fitting.clamp(1, made.clamp(1, 64).into()) as u64;
+        made += more;
+        more
+    })
 }
 
 fn leaves_search_whole(error: &Error) -> bool {
     use ErrorKind::{Cancelled, ExpansionLimit, StateLimit, TimeLimit};
     matches!(error.kind(), Cancelled | ExpansionLimit | TimeLimit)
         || error.kind() == StateLimit && *error != Error::too_many_states()
+}
+
+#[cold]
+fn bad_weight(weight: f64) -> Error {
+    Error::invalid(format_args!("`weight` is {weight}, but must be finite and at least 1"))
 }
 
 #[cold]
@@ -149,6 +340,47 @@ fn no_search() -> Error {
 fn another_search() -> Error {
     Error::invalid(
         "the search under way was begun by another kind of engine; \
-         use the same engine, space and `dense` for `begin` and `advance`",
+         use the same engine, space and visited set for `begin` and `advance`",
     )
 }
+
+/// Writes the options that both engines have, inside an `impl` for either.
+///
+/// The arguments are the engine's type with `W` for another set and with `BitSet`, and its fields other
+/// than `setup`.
+macro_rules! best_first_options {
+    ($engine:ident, $visited:ty, $dense:ty, { $($field:ident),* }) => {
+        /// Looks only for paths that cost at most this much.
+        pub fn max_cost(mut self, cost: S::Cost) -> Self {
+            self.setup.max_cost = Some(cost);
+            self
+        }
+
+        /// Keeps states as `set` would, to save memory or time, or to take like states for one. See
+        /// [`ExactSet`](crate::visited::ExactSet).
+        pub fn visited<W: $crate::visited::ExactSet<S>>(self, set: W) -> $visited {
+            $engine { setup: self.setup.with_set(set), $($field: self.$field),* }
+        }
+
+        /// Finds states in an array indexed by [`Rank`](crate::Rank) instead of a hash table. It is short
+        /// for `visited(BitSet::new())`. The array takes four bytes a rank; for many short queries, keep it
+        /// in a [`scratch`](Self::scratch).
+        pub fn dense(self) -> $dense
+        where
+            S: $crate::Rank,
+        {
+            self.visited($crate::visited::BitSet::new())
+        }
+
+        /// Works in memory that outlives the engine. See [`Scratch`](crate::Scratch). If a later
+        /// [`visited`](Self::visited) chooses a set that does not keep whole states, it is not used.
+        pub fn scratch(mut self, scratch: &'s mut $crate::Scratch<S::State, S::Action, S::Cost>) -> Self
+        where
+            V: $crate::visited::WholeSet<S>,
+        {
+            self.setup.lend(&mut scratch.0);
+            self
+        }
+    };
+}
+pub(super) use best_first_options;

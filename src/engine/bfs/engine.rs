@@ -2,25 +2,26 @@
 
 use alloc::vec::Vec;
 use core::fmt;
+use core::mem::needs_drop;
 
-use super::frontier::Frontier;
 use super::goal::{FirstMatch, NoGoal};
-use super::search::{BfsOptions, BfsSearch};
+use super::layered::{BfsOptions, Frontier, LayeredBfs, OneThread};
+use super::numbered::Question;
 use super::verify::{Properties, Verifier};
-use super::workers::OneThread;
-use crate::answer::{Census, Path, Verification};
-use crate::engine::support::control::{Control, NoProgress, common_options};
-use crate::error::Result;
+use crate::answer::{AllPaths, Census, DistancesOf, Path, StateGraph, Verification};
+use crate::engine::support::control::{Control, NoProgress, Starts, common_options};
+use crate::engine::support::meter::Meter;
+use crate::error::{Error, Result};
 use crate::space::{StateSpace, Undirected};
 use crate::stats::Stats;
-use crate::visited::{Hashed, VisitedSet};
+use crate::visited::{Hashed, Layout, VisitedSet, WholeSet};
 
 /// Breadth-first search: the path with the fewest moves, or every state in order of distance.
 ///
-/// **Time:** each state is expanded once. **Space:** the visited set and up to two layers of
-/// states; [`find`](Self::find) adds a little over two bytes a state, from which it replays
-/// the path. If a poor `Hash` or thousands of moves a state make those ambiguous, it searches a
-/// second time and keeps every state.
+/// **Time:** each state is expanded once. **Space:** the visited set and up to two layers of states. With
+/// [`Hashed`], [`find`](Self::find) keeps a parent and an action for each state in place of the layers.
+/// With another set it adds a little over two bytes a state, from which it replays the path. If a poor
+/// `Hash` or thousands of moves a state make those ambiguous, it searches a second time and keeps every state.
 ///
 /// ```
 /// use state_space_search::{Bfs, from_fn};
@@ -44,11 +45,49 @@ pub struct Bfs<'s, S: StateSpace, V = Hashed<<S as StateSpace>::State>, P = NoPr
     pub(super) space: &'s S,
     pub(super) set: V,
     pub(super) options: BfsOptions,
+    /// `find` on a [`Hashed`] set that forgets. It is a pointer so that only a program that may forget
+    /// compiles the layered loop beside the numbered one.
+    forgetful_find: Option<LayeredFind<S, V>>,
     pub(super) control: Control<S::State, P>,
 }
 
+type PathIn<S> = Path<<S as StateSpace>::State, <S as StateSpace>::Action>;
+
+type LayeredFind<S, V> = fn(
+    (&S, &mut V, BfsOptions),
+    &mut dyn FnMut(&<S as StateSpace>::State) -> bool,
+    &Starts<<S as StateSpace>::State>,
+    &mut Meter,
+) -> Result<Option<PathIn<S>>>;
+
+fn forgetful_find<S: StateSpace, V: VisitedSet<S>, L: Layout<S, V>>(
+    _: L,
+) -> Option<LayeredFind<S, V>> {
+    if const { !L::IS_HASHED } {
+        return None;
+    }
+    Some(|parts, test, starts, meter| {
+        layered(parts, (FirstMatch { test, found: None }, OneThread), starts, meter, |search| {
+            search.find()
+        })
+    })
+}
+
+/// Puts a question to a fresh layered search.
+#[inline(always)]
+fn layered<S: StateSpace, V: VisitedSet<S>, G, W, R>(
+    (space, set, options): (&S, &mut V, BfsOptions),
+    (goal, workers): (G, W),
+    starts: &Starts<S::State>,
+    meter: &mut Meter,
+    question: impl FnOnce(&mut LayeredBfs<S, V, G, W>) -> Result<R>,
+) -> Result<R> {
+    let frontier = &mut Frontier::new(set.layer_codec(), &meter.budget);
+    question(&mut LayeredBfs { space, starts, set, meter, options, frontier, goal, workers })
+}
+
 impl<'s, S: StateSpace, V, P> Bfs<'s, S, V, P> {
-    common_options!(Bfs<'s, S, V, Q> { space, set, options });
+    common_options!(Bfs<'s, S, V, Q> { space, set, options, forgetful_find });
 }
 
 impl<S: StateSpace, V, P> fmt::Debug for Bfs<'_, S, V, P> {
@@ -62,14 +101,15 @@ impl<'s, S: StateSpace> Bfs<'s, S> {
     #[inline]
     pub fn new(space: &'s S) -> Self {
         let options = BfsOptions { max_depth: usize::MAX, forget: false };
-        Self { space, set: Hashed::new(), options, control: Control::new() }
+        Self { space, set: Hashed::new(), options, forgetful_find: None, control: Control::new() }
     }
 }
 
 impl<'s, S: StateSpace, V, P> Bfs<'s, S, V, P> {
     /// Remembers states in `set`. See [`visited`](crate::visited) for the choice.
     pub fn visited<W: VisitedSet<S>>(self, set: W) -> Bfs<'s, S, W, P> {
-        Bfs { space: self.space, set, options: self.options, control: self.control }
+        let Self { space, options, control, .. } = self;
+        Bfs { space, set, options, forgetful_find: forgetful_find(W::layout()), control }
     }
 
     /// Looks no further than this many moves from a start.
@@ -97,8 +137,9 @@ impl<'s, S: StateSpace, V, P> Bfs<'s, S, V, P> {
     pub fn forget_old_layers(mut self) -> Self
     where
         S: Undirected,
+        V: VisitedSet<S>,
     {
-        self.options.forget = true;
+        (self.options.forget, self.forgetful_find) = (true, forgetful_find(V::layout()));
         self
     }
 }
@@ -114,11 +155,34 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
         &mut self,
         goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        self.ask(
-            FirstMatch { test: goal, found: None },
-            OneThread,
+        self.find_by(V::layout(), goal)
+    }
+
+    #[inline(always)]
+    fn find_by<L: Layout<S, V>>(
+        &mut self,
+        _: L,
+        mut test: impl FnMut(&S::State) -> bool,
+    ) -> Result<Option<PathIn<S>>> {
+        if const { !L::IS_HASHED } {
+            return self.ask(
+                FirstMatch { test, found: None },
+                OneThread,
+                #[inline(always)]
+                |search| search.find(),
+            );
+        }
+        let Self { space, set, options, forgetful_find, control } = self;
+        control.ask(
             #[inline(always)]
-            |search| search.find(),
+            |starts, meter| match forgetful_find.filter(|_| options.forget) {
+                Some(find) => find((space, set, *options), &mut test, starts, meter),
+                None => {
+                    let set = L::hashed(set).expect("the layout says so");
+                    Question { space: *space, set, starts, max_depth: options.max_depth, meter }
+                        .find(test)
+                }
+            },
         )
     }
 
@@ -126,12 +190,26 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
     ///
     /// With a lossy set this is [`Inconclusive`](crate::ErrorKind::Inconclusive).
     pub fn reachable(&mut self) -> Result<Vec<S::State>> {
+        if const { is_dear_to_copy::<S::State>() }
+            && let Some(set) = numbering(V::layout(), &mut self.set, self.options)
+        {
+            return ask_numbered((self.space, set, self.options), &mut self.control, |it| {
+                it.reachable()
+            });
+        }
         self.ask(NoGoal, OneThread, |search| search.reachable())
     }
 
     /// The number of states at each depth up to `max_depth`.
     #[inline(never)]
     pub fn census(&mut self) -> Result<Census> {
+        if const { is_dear_to_copy::<S::State>() }
+            && let Some(set) = numbering(V::layout(), &mut self.set, self.options)
+        {
+            return ask_numbered((self.space, set, self.options), &mut self.control, |it| {
+                it.census()
+            });
+        }
         self.ask(NoGoal, OneThread, |search| search.census())
     }
 
@@ -141,6 +219,9 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
     /// If a lossy set or `max_depth` may have hidden states, a property that none settled is
     /// [`Unknown`](crate::Verdict::Unknown). No property, or two with one name, gives
     /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
+    ///
+    /// Once a property has failed there is a report, even if a limit or another error then ends the search;
+    /// see [`stopped_by`](Verification::stopped_by). Its traces are built whatever the limits.
     ///
     /// ```
     /// use state_space_search::{Bfs, Properties, Verdict, from_fn};
@@ -166,30 +247,70 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
         self.ask(Verifier::new(&properties), OneThread, |search| search.verify())
     }
 
-    /// Puts a question to a fresh search.
     #[inline(always)]
     pub(super) fn ask<G, W, R>(
         &mut self,
         goal: G,
         workers: W,
-        question: impl FnOnce(&mut BfsSearch<S, V, G, W>) -> Result<R>,
+        question: impl FnOnce(&mut LayeredBfs<S, V, G, W>) -> Result<R>,
     ) -> Result<R> {
-        let (space, set, options) = (self.space, &mut self.set, self.options);
+        let parts = (self.space, &mut self.set, self.options);
         self.control.ask(
             #[inline(always)]
-            |starts, meter| {
-                let frontier = &mut Frontier::new(set.layer_codec());
-                question(&mut BfsSearch {
-                    space,
-                    starts,
-                    set,
-                    meter,
-                    options,
-                    frontier,
-                    goal,
-                    workers,
-                })
-            },
+            |starts, meter| layered(parts, (goal, workers), starts, meter, question),
         )
     }
+}
+
+/// These keep every state whole, and can hold at most 1.8 billion.
+impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
+    /// The fewest moves to every state within `max_depth`, and a path to each.
+    pub fn distances(&mut self) -> Result<DistancesOf<S, usize, V::Hasher>> {
+        ask_numbered((self.space, &mut self.set, self.options), &mut self.control, |it| {
+            it.distances()
+        })
+    }
+
+    /// Every path with the fewest moves to a state that satisfies `goal`, or `None` if there is none
+    /// within `max_depth`.
+    pub fn all_paths(
+        &mut self,
+        goal: impl FnMut(&S::State) -> bool,
+    ) -> Result<Option<AllPaths<S::State, S::Action>>> {
+        ask_numbered((self.space, &mut self.set, self.options), &mut self.control, |it| {
+            it.all_paths(goal)
+        })
+    }
+
+    /// Every state within `max_depth`, and every move between them.
+    pub fn graph(&mut self) -> Result<StateGraph<S::State, S::Action>> {
+        ask_numbered((self.space, &mut self.set, self.options), &mut self.control, |it| it.graph())
+    }
+}
+
+/// A question that needs no paths takes the layered loop, which keeps no parents, unless the second copy
+/// that it makes of each state would cost much.
+pub(super) const fn is_dear_to_copy<T>() -> bool {
+    needs_drop::<T>() || size_of::<T>() > 64
+}
+
+/// The set, if the numbered loop can stand in for the layered one.
+#[inline(always)]
+pub(super) fn numbering<S: StateSpace, V, L: Layout<S, V>>(
+    _: L,
+    set: &mut V,
+    options: BfsOptions,
+) -> Option<&mut Hashed<S::State, L::Hasher>> {
+    L::hashed(set).filter(|_| !options.forget)
+}
+
+fn ask_numbered<S: StateSpace, V, R>(
+    (space, set, BfsOptions { max_depth, forget }): (&S, &mut V, BfsOptions),
+    control: &mut Control<S::State, impl FnMut(&Stats)>,
+    question: impl FnOnce(Question<S, V>) -> Result<R>,
+) -> Result<R> {
+    control.ask(|starts, meter| match forget {
+        true => Err(Error::invalid("this answer holds every state; drop `forget_old_layers`")),
+        false => question(Question { space, set, starts, max_depth, meter }),
+    })
 }

@@ -1,7 +1,7 @@
 //! Frontier search: dropping the layers that no move can lead back to.
 
 use super::layer::Layer;
-use super::workers::CurrentLayer;
+use super::layered::CurrentLayer;
 use crate::error::{Error, Result};
 
 /// Decides when to empty the set and give it the last two layers again, since a set cannot remove
@@ -15,7 +15,7 @@ pub(super) struct Forgetter<T> {
     landmark: Option<T>,
 }
 
-impl<T: Clone + Eq> Forgetter<T> {
+impl<T: Clone + Eq + core::hash::Hash> Forgetter<T> {
     pub(super) fn new(set_is_exact: bool) -> Result<Self> {
         if !set_is_exact {
             return Err(Error::invalid(
@@ -27,6 +27,7 @@ impl<T: Clone + Eq> Forgetter<T> {
 
     /// To be called when `layer`, at `depth`, has been expanded into `next`. Tells whether to refill
     /// the set, which holds `set_bytes`.
+    #[inline(never)]
     pub(super) fn is_due(
         &mut self,
         (layer, depth): (&CurrentLayer<T>, usize),

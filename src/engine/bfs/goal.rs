@@ -1,7 +1,6 @@
 //! What a search looks for.
 
 use crate::engine::support::halt::Halt;
-use crate::store::Budget;
 
 /// `Halt::Found` means that the goal needs no more states.
 pub(super) type Flow = Result<(), Halt>;
@@ -22,13 +21,10 @@ pub(super) enum Origin {
 
 /// Is shown the states of a search as they are found.
 pub(super) trait Goal<T> {
-    /// False if [`new_state`](Self::new_state) does nothing.
-    const SEES_STATES: bool = true;
-
     /// Whether paths will be asked for.
-    fn needs_trail(&self) -> bool;
+    const NEEDS_TRAIL: bool;
 
-    fn new_state(&mut self, state: &T, parent: u64, budget: &mut Budget) -> Flow;
+    fn new_state(&mut self, state: &T, parent: u64) -> Flow;
 
     /// Is shown each expanded state that has no moves.
     #[inline(always)]
@@ -49,15 +45,10 @@ pub(super) trait SharedGoal<T>: Goal<T> + Send {
 pub(super) struct NoGoal;
 
 impl<T> Goal<T> for NoGoal {
-    const SEES_STATES: bool = false;
+    const NEEDS_TRAIL: bool = false;
 
     #[inline(always)]
-    fn needs_trail(&self) -> bool {
-        false
-    }
-
-    #[inline(always)]
-    fn new_state(&mut self, _: &T, _: u64, _: &mut Budget) -> Flow {
+    fn new_state(&mut self, _: &T, _: u64) -> Flow {
         Ok(())
     }
 }
@@ -80,13 +71,10 @@ pub(super) struct FirstMatch<T, F> {
 }
 
 impl<T: Clone, F: FnMut(&T) -> bool> Goal<T> for FirstMatch<T, F> {
-    #[inline(always)]
-    fn needs_trail(&self) -> bool {
-        true
-    }
+    const NEEDS_TRAIL: bool = true;
 
     #[inline(always)]
-    fn new_state(&mut self, state: &T, parent: u64, _: &mut Budget) -> Flow {
+    fn new_state(&mut self, state: &T, parent: u64) -> Flow {
         if !(self.test)(state) {
             return Ok(());
         }

@@ -1,12 +1,12 @@
 //! The states at one depth, kept whole or, if the visited set has a codec, compressed by the block.
 
 use alloc::boxed::Box;
-use alloc::vec::Vec;
+use core::hash::Hash;
 use core::mem::take;
 
 use crate::engine::support::meter::Meter;
 use crate::error::Result;
-use crate::store::{Blocks, Budget};
+use crate::store::{Blocks, Budget, List, owned_bytes};
 use crate::visited::LayerCodec;
 
 /// Enough states for a block to compress well, and few enough to hold whole.
@@ -22,15 +22,15 @@ pub(super) struct Layer<T> {
 struct CompressedBlocks<T> {
     codec: LayerCodec<T>,
     /// The bytes of each, and its number of states.
-    blocks: Vec<(Vec<u8>, usize)>,
+    blocks: List<(List<u8>, usize)>,
     len: usize,
 }
 
 impl<T> Layer<T> {
     #[inline(always)]
-    pub(super) fn new(codec: Option<LayerCodec<T>>) -> Self {
-        let boxed = |codec| Box::new(CompressedBlocks { codec, blocks: Vec::new(), len: 0 });
-        Self { compressed: codec.map(boxed), whole: Blocks::default() }
+    pub(super) fn new(codec: Option<LayerCodec<T>>, budget: &Budget) -> Self {
+        let boxed = |codec| Box::new(CompressedBlocks { codec, blocks: List::new(budget), len: 0 });
+        Self { compressed: codec.map(boxed), whole: Blocks::new(budget) }
     }
 
     /// The states that were pushed, even if their blocks have been freed since.
@@ -39,40 +39,32 @@ impl<T> Layer<T> {
         self.compressed.as_ref().map_or(0, |it| it.len) + self.whole.len()
     }
 
-    /// Whether [`make_room`](Self::make_room) must come before the next push.
     #[inline(always)]
-    pub(super) fn is_full(&self) -> bool {
-        self.whole.is_full()
-    }
-
-    #[inline]
-    pub(super) fn make_room(&mut self, budget: &mut Budget) -> Result<()> {
-        if self.whole.len() >= COMPRESSED_LEN {
-            self.compress(budget)?;
+    pub(super) fn push(&mut self, state: T) -> Result<()>
+    where
+        T: Hash,
+    {
+        if self.whole.is_full() && self.whole.len() >= COMPRESSED_LEN {
+            self.compress()?;
         }
-        self.whole.make_room(budget)
-    }
-
-    #[inline(always)]
-    pub(super) fn push(&mut self, state: T) {
-        self.whole.push(state);
+        self.whole.push_owning(state, owned_bytes)
     }
 
     /// Compresses the whole blocks, if there is a codec.
-    fn compress(&mut self, budget: &mut Budget) -> Result<()> {
+    #[inline(never)]
+    fn compress(&mut self) -> Result<()> {
         let Some(compressed) = &mut self.compressed else { return Ok(()) };
-        for index in 0..self.whole.block_count() {
-            let states = self.whole.block(index);
-            let bytes = (compressed.codec.compress)(states, budget)?;
-            budget.push(&mut compressed.blocks, (bytes, states.len()))?;
+        for states in (0..self.whole.block_count()).map(|index| self.whole.block(index)) {
+            let bytes = (compressed.codec.compress)(states, self.whole.budget())?;
+            compressed.blocks.push((bytes, states.len()))?;
         }
         compressed.len += self.whole.len();
-        self.whole.clear(budget);
+        self.whole.clear();
         Ok(())
     }
 
     #[inline(always)]
-    fn compressed_blocks(&self) -> &[(Vec<u8>, usize)] {
+    fn compressed_blocks(&self) -> &[(List<u8>, usize)] {
         self.compressed.as_ref().map_or(&[], |it| &it.blocks)
     }
 
@@ -83,7 +75,7 @@ impl<T> Layer<T> {
 
     /// The states of a block, which may be none. They are decompressed into `buffer` if need be.
     #[inline(always)]
-    pub(super) fn read<'a>(&'a self, index: usize, buffer: &'a mut Vec<T>) -> Result<&'a [T]> {
+    pub(super) fn read<'a>(&'a self, index: usize, buffer: &'a mut List<T>) -> Result<&'a [T]> {
         let Some(compressed) = &self.compressed else { return Ok(self.whole.block(index)) };
         if let Some((bytes, len)) = compressed.blocks.get(index) {
             (compressed.codec.decompress)(bytes, *len, buffer)?;
@@ -100,43 +92,44 @@ impl<T> Layer<T> {
 
     /// Frees a block that will not be read again.
     #[inline(never)]
-    pub(super) fn discard(&mut self, index: usize, budget: &mut Budget) {
+    pub(super) fn discard(&mut self, index: usize) {
         match self.compressed.as_mut().and_then(|it| it.blocks.get_mut(index)) {
-            Some((bytes, _)) => budget.free(take(bytes)),
-            None => self.whole.discard(index - self.compressed_blocks().len(), budget),
+            Some((bytes, _)) => drop(take(bytes)),
+            None => self.whole.discard(index - self.compressed_blocks().len()),
         }
     }
 
     #[inline(always)]
-    pub(super) fn clear(&mut self, budget: &mut Budget) {
+    pub(super) fn clear(&mut self) {
         if let Some(compressed) = &mut self.compressed {
             compressed.len = 0;
-            free_blocks(&mut compressed.blocks, budget);
+            compressed.blocks.clear();
         }
-        self.whole.clear(budget);
+        self.whole.clear();
     }
 
     /// Calls `visit` with the states of each block.
     pub(super) fn each_block(&self, visit: &mut dyn FnMut(&[T]) -> Result<()>) -> Result<()> {
-        let mut buffer = Vec::new();
+        let mut buffer = List::default();
         (0..self.block_count()).try_for_each(|index| visit(self.read(index, &mut buffer)?))
     }
 
-    /// Moves the states to the end of `all`, which must have room.
-    pub(super) fn move_into(&mut self, all: &mut Vec<T>, meter: &mut Meter) -> Result<()> {
-        let mut buffer = Vec::new();
+    /// Moves the states to the end of `all`. They still count in [`len`](Self::len).
+    pub(super) fn move_into(&mut self, all: &mut List<T>, meter: &mut Meter) -> Result<()>
+    where
+        T: Hash,
+    {
+        let mut buffer = List::default();
+        let mut move_block = |block: &mut List<T>| {
+            meter.tick()?;
+            block.drain(..).try_for_each(|state| all.push_owning(state, owned_bytes))
+        };
         for index in 0..self.compressed_blocks().len() {
-            meter.poll()?;
             self.read(index, &mut buffer)?;
-            buffer.drain(..).try_for_each(|state| meter.budget.push(all, state))?;
+            move_block(&mut buffer)?;
         }
-        self.whole.move_into(all);
-        Ok(())
+        self.whole.drain_blocks(move_block)
     }
-}
-
-fn free_blocks(blocks: &mut Vec<(Vec<u8>, usize)>, budget: &mut Budget) {
-    blocks.drain(..).for_each(|(bytes, _)| budget.free(bytes));
 }
 
 /// Some states of one block, for one thread to work on.
@@ -151,25 +144,25 @@ pub(super) struct Unit {
 #[cfg(feature = "parallel")]
 impl<T> Layer<T> {
     /// Moves the blocks of `other` to the end, touching at most one block of states.
-    pub(super) fn append(&mut self, other: &mut Self, budget: &mut Budget) -> Result<()> {
-        self.compress(budget)?;
+    pub(super) fn append(&mut self, other: &mut Self) -> Result<()> {
+        self.compress()?;
         if let (Some(ours), Some(theirs)) = (&mut self.compressed, &mut other.compressed) {
-            budget.reserve(&mut ours.blocks, theirs.blocks.len())?;
+            ours.blocks.reserve(theirs.blocks.len())?;
             ours.blocks.append(&mut theirs.blocks);
             ours.len += take(&mut theirs.len);
         }
-        self.whole.append(take(&mut other.whole), budget)
+        self.whole.append(&mut other.whole)
     }
 
     /// Divides the layer into units of at most `most` states, or of one compressed block.
-    pub(super) fn units(&self, most: usize) -> Result<Vec<Unit>> {
-        let (mut units, mut offset, budget) = (Vec::new(), 0, &mut Budget::default());
+    pub(super) fn units(&self, most: usize) -> Result<List<Unit>> {
+        let (mut units, mut offset) = (List::default(), 0);
         let compressed = self.compressed_blocks().iter().map(|&(_, len)| (len, usize::MAX));
         let whole = (0..self.whole.block_count()).map(|n| (self.whole.block(n).len(), most));
         for (block, (len, step)) in compressed.chain(whole).enumerate() {
             for start in (0..len).step_by(step) {
                 let range = start..len.min(start.saturating_add(step));
-                budget.push(&mut units, Unit { block, range, offset: offset + start as u64 })?;
+                units.push(Unit { block, range, offset: offset + start as u64 })?;
             }
             offset += len as u64;
         }
@@ -177,7 +170,7 @@ impl<T> Layer<T> {
     }
 
     /// The blocks that one thread would free as it went.
-    pub(super) fn sealed_blocks(&mut self) -> &mut [Vec<T>] {
+    pub(super) fn sealed_blocks(&mut self) -> &mut [List<T>] {
         self.whole.sealed_blocks()
     }
 }

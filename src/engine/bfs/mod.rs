@@ -1,32 +1,30 @@
-//! Breadth-first search.
+//! Breadth-first search, by two loops.
 //!
-//! The textbook loop is in [`expander`], and the loop over layers in [`search`]. [`engine`] is the
-//! public type, to which [`iter`], [`verify`], [`whole`] and `parallel` add questions.
+//! [`layered`] works over any visited set and frees each [`layer`] that it has expanded. It shows states to
+//! a [`goal`], records paths in a [`trail`], may [`forget`] old layers, and has a `team` for threads.
 //!
-//! The rest serves those loops: [`frontier`] holds two [`layer`]s, [`batch`] overlaps cache misses, [`goal`]
-//! says what to look for, [`trail`] records paths, [`replay`] turns that record into moves, and
-//! [`erased`] keeps what is not hot from being compiled for each closure.
+//! [`numbered`] keeps every state once, with its parent. It serves the questions that look states up
+//! afterwards, and is the quicker wherever the set would hold whole states anyway.
+//!
+//! [`engine`] is the public type, which chooses between them, and [`iter`], [`verify`] and `parallel` add
+//! to it. [`bidirectional`] runs a numbered search from each end.
 
-mod batch;
+mod bidirectional;
 mod engine;
-mod erased;
-mod expander;
 mod forget;
-mod frontier;
 mod goal;
 mod iter;
 mod layer;
+mod layered;
+mod numbered;
 #[cfg(feature = "parallel")]
 mod parallel;
-mod replay;
-mod search;
 #[cfg(feature = "parallel")]
 mod team;
 mod trail;
 mod verify;
-mod whole;
-mod workers;
 
+pub use bidirectional::BidirectionalBfs;
 pub use engine::Bfs;
 #[cfg(feature = "parallel")]
 pub use parallel::ParallelBfs;

@@ -119,6 +119,7 @@ impl<'s, S: StateSpace, V, P> ParallelBfs<'s, S, V, P> {
     pub fn forget_old_layers(self) -> Self
     where
         S: Undirected,
+        V: ParallelSet<S>,
     {
         Self(self.0.forget_old_layers())
     }

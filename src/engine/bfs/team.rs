@@ -4,23 +4,21 @@
 //! layer of its own. Those are then linked up, block by block.
 
 use alloc::vec::Vec;
-use core::mem::{needs_drop, take};
+use core::mem::{needs_drop, replace};
 
 use rayon::prelude::*;
 
-use super::erased::SetOf;
-use super::expander::{Expander, NextLayer};
 use super::goal::{Flow, SharedGoal};
 use super::layer::Layer;
+use super::layered::{CurrentLayer, Expander, NextLayer, OneThread, Workers, insert_all};
 use super::trail::Trail;
-use super::workers::{CurrentLayer, OneThread, Workers, insert_all};
 use crate::engine::support::meter::Meter;
 use crate::engine::support::threads;
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Budget, Poll};
+use crate::store::{Budget, List, Poll};
 use crate::visited::VisitedSet;
-use crate::visited::shared::{Share, Shared, SharedBatch};
+use crate::visited::shared::{Share, Shared, SharedBatch, Sharing};
 
 /// Empty until the first wide layer, so that a narrow search never pays for sharing.
 pub(super) struct Threads<S: StateSpace, V: Share<S>>(Option<Team<S, V>>);
@@ -34,6 +32,7 @@ impl<S: StateSpace, V: Share<S>> Default for Threads<S, V> {
 struct Team<S: StateSpace, V: Share<S>> {
     shared: V::Shared,
     members: Vec<Member<S::State, V::Buffers>>,
+    budget: Budget,
 }
 
 /// Aligned so that threads do not write to one another's cache lines.
@@ -41,7 +40,6 @@ struct Team<S: StateSpace, V: Share<S>> {
 struct Member<T, B> {
     next: NextLayer<T>,
     buffers: B,
-    budget: Budget,
 }
 
 /// Four shards a thread keep the odds of meeting a busy one low.
@@ -54,7 +52,7 @@ struct SetHandle<'a, S: StateSpace, V: Share<S>> {
     set: &'a V,
     shared: &'a V::Shared,
     buffers: &'a mut V::Buffers,
-    budget: &'a mut Budget,
+    budget: &'a Budget,
 }
 
 impl<S: StateSpace, V: Share<S>> VisitedSet<S> for SetHandle<'_, S, V> {
@@ -72,7 +70,6 @@ impl<S: StateSpace, V: Share<S>> VisitedSet<S> for SetHandle<'_, S, V> {
         self.set.is_exact()
     }
 
-    /// Shards charge the budget themselves.
     fn memory_bytes(&self) -> usize {
         self.set.memory_bytes()
     }
@@ -94,19 +91,17 @@ impl<S: StateSpace, V: Share<S>> VisitedSet<S> for SetHandle<'_, S, V> {
 
 impl<S: StateSpace<State: Send + Sync> + Sync, V: Share<S>> Team<S, V> {
     fn share(space: &S, set: &mut V, meter: &mut Meter) -> Result<V::Shared> {
-        meter.track_set(set)?;
-        let shared = set.share(space, shard_bits(), &mut &mut *meter)?;
-        meter.track_set(set).map(|()| shared)
+        set.share(space, Sharing { shard_bits: shard_bits(), poll: &mut || meter.poll() })
     }
 
     fn new(space: &S, set: &mut V, meter: &mut Meter) -> Result<Self> {
         let shared = Self::share(space, set, meter)?;
         let member = |_| Member {
-            next: NextLayer::new(set.layer_codec()),
+            next: NextLayer::new(set.layer_codec(), &meter.budget),
             buffers: V::Buffers::default(),
-            budget: meter.budget.share(),
         };
-        Ok(Self { shared, members: (0..threads::count()).map(member).collect() })
+        let members = (0..threads::count()).map(member).collect();
+        Ok(Self { shared, members, budget: meter.budget.share() })
     }
 
     fn expand<G: SharedGoal<S::State>>(
@@ -114,9 +109,9 @@ impl<S: StateSpace<State: Send + Sync> + Sync, V: Share<S>> Team<S, V> {
         Expander { space, set, goal, next, meter }: Expander<S, V, G>,
         layer: &mut CurrentLayer<S::State>,
     ) -> Flow {
-        let (set, shared) = (&*set, &self.shared);
+        let (set, shared, budget) = (&*set, &self.shared, &self.budget);
         if !threads::is_worthwhile(layer.states.len() as u64, meter) {
-            let Member { buffers, budget, .. } = &mut self.members[0];
+            let Member { buffers, .. } = &mut self.members[0];
             let set = &mut SetHandle { set, shared, buffers, budget };
             return OneThread.expand(Expander { space, set, goal, next, meter }, layer);
         }
@@ -124,24 +119,27 @@ impl<S: StateSpace<State: Send + Sync> + Sync, V: Share<S>> Team<S, V> {
         let units = layer.states.units(threads::unit_len(layer.states.len()))?;
         let mut workers: Vec<_> = self.members.iter_mut().map(|it| (it, goal.fork())).collect();
         for (member, _) in &mut workers {
-            member.next.trail = Trail::starting_at(layer.first);
+            member.next.trail = Trail::new(layer.first, budget);
         }
         let mut outcome = threads::run(meter, &mut workers, units.len(), |worker, meter, unit| {
-            let ((Member { next, buffers, budget }, goal), unit) = (worker, &units[unit]);
-            let (set, buffer) = (&mut SetHandle { set, shared, buffers, budget }, &mut Vec::new());
+            let ((Member { next, buffers }, goal), unit) = (worker, &units[unit]);
+            let (set, buffer) =
+                (&mut SetHandle { set, shared, buffers, budget }, &mut List::default());
             let states = &layer.states.read(unit.block, buffer)?[unit.range.clone()];
             Expander { space, set, goal, next, meter }.expand(states, layer.first + unit.offset)
         });
         for (member, copy) in workers {
-            next.states.append(&mut member.next.states, &mut member.budget)?;
-            if goal.needs_trail() {
-                next.trail.append(take(&mut member.next.trail), &mut member.budget)?;
-            }
+            // What a thread has found is kept, whatever else fails.
             let joined = goal.join(copy);
-            outcome = outcome.and(joined);
+            let mut linked = next.states.append(&mut member.next.states);
+            if G::NEEDS_TRAIL {
+                linked = linked
+                    .and(next.trail.append(replace(&mut member.next.trail, Trail::new(0, budget))));
+            }
+            outcome = outcome.and(joined).and(linked.map_err(Into::into));
         }
         if needs_drop::<S::State>() && !layer.keep {
-            layer.states.sealed_blocks().par_iter_mut().for_each(Vec::clear);
+            layer.states.sealed_blocks().par_iter_mut().for_each(List::clear);
         }
         outcome
     }
@@ -153,16 +151,13 @@ impl<S: StateSpace<State: Send + Sync> + Sync, V: Share<S>> Team<S, V> {
         meter: &mut Meter,
         layer: &Layer<S::State>,
     ) -> Result<()> {
-        let (shared, units) = (&self.shared, layer.units(threads::unit_len(layer.len()))?);
+        let (shared, budget) = (&self.shared, &self.budget);
+        let units = layer.units(threads::unit_len(layer.len()))?;
         threads::run(meter, &mut self.members, units.len(), |member, meter, unit| {
-            let (Member { buffers, budget, .. }, unit, buffer) =
-                (member, &units[unit], &mut Vec::new());
+            let (Member { buffers, .. }, unit, buffer) =
+                (member, &units[unit], &mut List::default());
             let states = &layer.read(unit.block, buffer)?[unit.range.clone()];
-            insert_all(
-                &mut SetOf(space, &mut SetHandle { set, shared, buffers, budget }),
-                states,
-                meter,
-            )
+            insert_all(space, &mut SetHandle { set, shared, buffers, budget }, states, meter)
         })
     }
 }
@@ -189,18 +184,17 @@ where
         (space, set, meter): (&S, &mut V, &mut Meter),
         layers: [&Layer<S::State>; 2],
     ) -> Result<()> {
-        let Some(Team { shared, members }) = self.0.take() else {
+        let Some(Team { shared, members, budget }) = self.0.take() else {
             return Workers::<S, V, G>::refill(&mut OneThread, (space, set, meter), layers);
         };
-        meter.budget.release(shared.bytes());
         drop(shared);
         meter.reset_set(space, set)?;
-        let team = self.0.insert(Team { shared: Team::share(space, set, meter)?, members });
+        let team = self.0.insert(Team { shared: Team::share(space, set, meter)?, members, budget });
         layers.into_iter().try_for_each(|layer| team.refill(space, set, meter, layer))
     }
 
-    fn dismiss(&mut self, meter: &mut Meter) {
-        meter.budget.release(self.0.take().map_or(0, |team| team.shared.bytes()));
+    fn dismiss(&mut self) {
+        self.0 = None;
     }
 
     fn held(&self, set: &V) -> (usize, f64) {

@@ -8,11 +8,15 @@
 use alloc::vec::Vec;
 use core::hash::Hash;
 
-use smallvec::SmallVec;
-
+use super::goal::{Flow, Origin, Witness};
+use crate::answer::{Path, PathBuilder};
+use crate::engine::support::control::Starts;
+use crate::engine::support::halt::{Halt, found};
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
-use crate::store::{Blocks, Budget, fixed_hash};
+use crate::space::StateSpace;
+use crate::store::{Account, Blocks, Budget, List, fixed_hash, owned_bytes};
+use crate::visited::VisitedSet;
 
 const TAG_BITS: u32 = 13;
 const TAG_MASK: u16 = (1 << TAG_BITS) - 1;
@@ -20,21 +24,17 @@ const TAG_MASK: u16 = (1 << TAG_BITS) - 1;
 /// In place of an advance: this entry is no state, and its tag bits hold the advance.
 const SKIP: u16 = 7;
 
-pub(super) type Tags = SmallVec<[u16; 32]>;
-
 #[inline(always)]
-pub(super) fn tag<T: Hash>(state: &T) -> u16 {
+fn tag<T: Hash>(state: &T) -> u16 {
     (fixed_hash(state) >> (64 - TAG_BITS)) as u16
 }
 
-#[derive(Default)]
 pub(super) struct Trail {
     /// Each thread writes a segment of its own for each layer.
     earlier: Vec<Segment>,
     last: Segment,
 }
 
-#[derive(Default)]
 struct Segment {
     entries: Blocks<u16>,
     skips: usize,
@@ -43,56 +43,49 @@ struct Segment {
 }
 
 impl Trail {
-    /// Whether a child of `parent` can be pushed as things are.
-    #[inline(always)]
-    pub(super) fn is_ready_for(&self, parent: u64) -> bool {
-        parent - self.last.parent < u64::from(SKIP) && !self.last.entries.is_full()
+    /// A trail whose parents are numbered `parent` and up.
+    #[inline]
+    pub(super) fn new(parent: u64, budget: &Budget) -> Self {
+        Self {
+            earlier: Vec::new(),
+            last: Segment { entries: Blocks::new(budget), skips: 0, parent },
+        }
     }
 
-    /// Gets ready for a child of `parent` if that needs no memory.
-    #[inline]
-    pub(super) fn try_skip_to(&mut self, parent: u64) -> bool {
+    #[inline(always)]
+    pub(super) fn push<T: Hash>(&mut self, parent: u64, state: &T) -> Result<()> {
+        if parent - self.last.parent >= u64::from(SKIP) {
+            self.skip_towards(parent)?;
+        }
+        self.last.entries.push(((parent - self.last.parent) as u16) << TAG_BITS | tag(state))?;
+        self.last.parent = parent;
+        Ok(())
+    }
+
+    fn skip_towards(&mut self, parent: u64) -> Result<()> {
         let last = &mut self.last;
-        while parent - last.parent >= u64::from(SKIP) && !last.entries.is_full() {
+        while parent - last.parent >= u64::from(SKIP) {
             let advance = (parent - last.parent).min(TAG_MASK.into());
-            last.entries.push(SKIP << TAG_BITS | advance as u16);
+            last.entries.push(SKIP << TAG_BITS | advance as u16)?;
             last.skips += 1;
             last.parent += advance;
-        }
-        !last.entries.is_full()
-    }
-
-    pub(super) fn prepare_for(&mut self, parent: u64, budget: &mut Budget) -> Result<()> {
-        while !self.try_skip_to(parent) {
-            self.last.entries.make_room(budget)?;
         }
         Ok(())
     }
 
-    #[inline(always)]
-    pub(super) fn push<T: Hash>(&mut self, parent: u64, state: &T) {
-        let advance = (parent - self.last.parent) as u16;
-        self.last.entries.push(advance << TAG_BITS | tag(state));
-        self.last.parent = parent;
-    }
-
-    /// A trail for another thread, whose parents are numbered `parent` and up.
+    /// Continues with the trail of another thread.
     #[cfg(feature = "parallel")]
-    pub(super) fn starting_at(parent: u64) -> Self {
-        Self { earlier: Vec::new(), last: Segment { parent, ..Segment::default() } }
-    }
-
-    /// Continues with a trail made by [`starting_at`](Self::starting_at).
-    #[cfg(feature = "parallel")]
-    pub(super) fn append(&mut self, other: Self, budget: &mut Budget) -> Result<()> {
-        budget.push(&mut self.earlier, core::mem::replace(&mut self.last, other.last))
+    pub(super) fn append(&mut self, other: Self) -> Result<()> {
+        self.earlier.try_reserve(1).map_err(|_| Error::out_of_memory())?;
+        self.earlier.push(core::mem::replace(&mut self.last, other.last));
+        Ok(())
     }
 
     /// The tags of state number `wanted` and its ancestors, the start last.
-    pub(super) fn tags_back_from(&self, mut wanted: u64, meter: &mut Meter) -> Result<Tags> {
+    fn tags_back_from(&self, mut wanted: u64, meter: &mut Meter) -> Result<List<u16>> {
         let states_in = |segment: &Segment| (segment.entries.len() - segment.skips) as u64;
         let mut number = states_in(&self.last) + self.earlier.iter().map(states_in).sum::<u64>();
-        let mut tags = Tags::new();
+        let mut tags = List::default();
         for segment in [&self.last].into_iter().chain(self.earlier.iter().rev()) {
             let mut parent = segment.parent;
             for block in (0..segment.entries.block_count()).rev() {
@@ -104,10 +97,7 @@ impl Trail {
                         continue;
                     }
                     if number == wanted {
-                        if tags.len() == tags.capacity() {
-                            tags.try_reserve(1).map_err(|_| Error::out_of_memory())?;
-                        }
-                        tags.push(tag);
+                        tags.push(tag)?;
                         wanted = parent;
                     }
                     parent -= u64::from(advance);
@@ -116,5 +106,141 @@ impl Trail {
             }
         }
         Ok(tags)
+    }
+}
+
+/// Turns the tags of a trail back into moves.
+pub(super) struct Replay<'a, S: StateSpace> {
+    space: &'a S,
+    starts: &'a Starts<S::State>,
+    end: S::State,
+    /// The tags of its ancestors, the start last.
+    tags: List<u16>,
+}
+
+/// A state at some depth, and the move to it unless it is a start.
+struct Step<S: StateSpace> {
+    depth: usize,
+    action: Option<S::Action>,
+    state: S::State,
+}
+
+impl<'a, S: StateSpace> Replay<'a, S> {
+    pub(super) fn new(
+        (space, starts): (&'a S, &'a Starts<S::State>),
+        trail: &Trail,
+        Witness { state, origin }: Witness<S::State>,
+        meter: &mut Meter,
+    ) -> Result<Self> {
+        let (Origin::ChildOf(number) | Origin::Numbered(number)) = origin;
+        let mut tags = trail.tags_back_from(number, meter)?;
+        if let Origin::Numbered(_) = origin {
+            tags.remove(0);
+        }
+        Ok(Self { space, starts, end: state, tags })
+    }
+
+    /// Calls `visit` with each step out of `from` to this depth, or given none with each start, until it
+    /// has found what it wants.
+    fn each_step(
+        &self,
+        (from, depth): (Option<&S::State>, usize),
+        meter: &mut Meter,
+        visit: &mut dyn FnMut(&mut Meter, Step<S>) -> Flow,
+    ) -> Result<Option<()>> {
+        meter.tick()?;
+        found(match from {
+            None => self
+                .starts
+                .each(self.space, |state| visit(meter, Step { depth, action: None, state })),
+            Some(from) => meter.each_move(self.space, from, |meter, action, state| {
+                visit(meter, Step { depth, action: Some(action), state })
+            }),
+        })
+    }
+
+    /// Walks from a start, taking the successor that has each tag.
+    ///
+    /// Nearly always there is one. When there are several, the others wait their turn in case the
+    /// first leads nowhere. A poor `Hash` or thousands of moves could make that take for ever, so it
+    /// gives `None` once guessing has cost a few times what the search did.
+    pub(super) fn follow_tags(
+        &self,
+        meter: &mut Meter,
+    ) -> Result<Option<Path<S::State, S::Action>>> {
+        let (tags, mut patience) = (&self.tags[..], 4 * meter.stats.states + 256);
+        let (mut path, mut waiting) =
+            (PathBuilder::new(tags.len(), &meter.budget)?, List::new(&meter.budget));
+        while let Some(left) = tags.len().checked_sub(path.len()) {
+            let (mut chosen, mut generated) = (None::<Step<S>>, 0);
+            self.each_step((path.last(), path.len()), meter, &mut |_, step| {
+                generated += 1;
+                match &chosen {
+                    None if left == 0 && step.state == self.end => {
+                        chosen = Some(step);
+                        return Err(Halt::Found(()));
+                    }
+                    _ if left == 0 || tag(&step.state) != tags[left - 1] => {}
+                    None => chosen = Some(step),
+                    Some(first) if first.state == step.state => {}
+                    Some(_) if waiting.len() > tags.len() + 64 => patience = 0,
+                    Some(_) => waiting.push_owning(step, |it| owned_bytes(&it.state))?,
+                }
+                Ok(())
+            })?;
+            if !waiting.is_empty() {
+                patience = patience.saturating_sub(generated);
+                if patience == 0 {
+                    return Ok(None);
+                }
+            }
+            let Step { depth, action, state } =
+                chosen.or_else(|| waiting.pop()).ok_or_else(Error::unrepeatable)?;
+            path.truncate(depth);
+            path.push(action, state)?;
+        }
+        Ok(Some(path.finish()))
+    }
+
+    /// Repeats the search, keeping each state and its parent.
+    ///
+    /// If moves come in another order, a set that merges states may keep others this time, so any
+    /// state at the right depth that `is_as_good` will do.
+    #[cold]
+    pub(super) fn search_again(
+        &self,
+        set: &mut impl VisitedSet<S>,
+        is_as_good: &mut dyn FnMut(&S::State) -> bool,
+        meter: &mut Meter,
+    ) -> Result<Path<S::State, S::Action>> {
+        meter.reset_set(self.space, set)?;
+        let mut steps = List::<(Step<S>, Option<usize>)>::new(&meter.budget);
+        for parent in [None].into_iter().chain((0..).map(Some)) {
+            let from =
+                parent.map(|index| steps.get(index).filter(|it| it.0.depth < self.tags.len()));
+            let from = from.map(|it| it.ok_or_else(Error::unrepeatable)).transpose()?;
+            let (from, depth) =
+                from.map_or((None, 0), |(it, _)| (Some(it.state.clone()), it.depth + 1));
+            let outcome = self.each_step((from.as_ref(), depth), meter, &mut |meter, step| {
+                if !set.insert(self.space, &step.state)? {
+                    return Ok(());
+                }
+                meter.tend_set(set)?;
+                let is_end =
+                    step.state == self.end || depth == self.tags.len() && is_as_good(&step.state);
+                steps.push_owning((step, parent), |it| owned_bytes(&it.0.state))?;
+                if is_end { Err(Halt::Found(())) } else { Ok(()) }
+            })?;
+            if outcome.is_some() {
+                break;
+            }
+        }
+        let mut path = PathBuilder::new(self.tags.len(), &meter.budget)?;
+        for (step, _) in core::iter::successors(steps.last(), |it| steps.get(it.1?)) {
+            meter.pace(path.len())?;
+            path.push(step.action.clone(), step.state.clone())?;
+        }
+        path.reverse();
+        Ok(path.finish())
     }
 }

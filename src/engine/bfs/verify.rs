@@ -6,13 +6,12 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::goal::{Flow, Goal, Origin, Witness};
-use super::search::BfsSearch;
-use super::workers::Workers;
+use super::layered::{LayeredBfs, Workers};
 use crate::answer::{Coverage, Finding, PropertyKind, Verification};
 use crate::engine::support::halt::Halt;
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
-use crate::store::Budget;
+use crate::store::List;
 use crate::visited::VisitedSet;
 
 /// Named claims about the reachable states, for [`Bfs::verify`](crate::Bfs::verify).
@@ -22,6 +21,7 @@ use crate::visited::VisitedSet;
 #[must_use]
 pub struct Properties<'p, T> {
     list: Vec<Property<'p, T>>,
+    stops_at_first_failure: bool,
 }
 
 struct Property<'p, T> {
@@ -34,7 +34,7 @@ struct Property<'p, T> {
 impl<'p, T> Properties<'p, T> {
     /// No properties yet.
     pub fn new() -> Self {
-        Self { list: Vec::new() }
+        Self { list: Vec::new(), stops_at_first_failure: false }
     }
 
     /// Claims that every reachable state passes `test`. A trace leads to one that does not.
@@ -59,6 +59,13 @@ impl<'p, T> Properties<'p, T> {
     /// is stuck. The property is named `"no deadlock"`.
     pub fn no_deadlock(self, is_final: impl Fn(&T) -> bool + Send + Sync + 'p) -> Self {
         self.with("no deadlock".into(), PropertyKind::NoDeadlock, move |state| !is_final(state))
+    }
+
+    /// Ends the search at the first counter-example. Properties that are not settled by then are
+    /// [`Unknown`](crate::Verdict::Unknown).
+    pub fn stop_at_first_failure(mut self) -> Self {
+        self.stops_at_first_failure = true;
+        self
     }
 
     fn with(
@@ -123,20 +130,25 @@ impl<'a, T: Clone> Verifier<'a, T> {
         }
     }
 
+    fn has_failure(&self) -> bool {
+        self.witnesses.iter().any(|(property, _)| property.kind != PropertyKind::Sometimes)
+    }
+
+    fn is_done(&self) -> bool {
+        self.on_states.is_empty() && self.on_dead_ends.is_none()
+            || self.properties.stops_at_first_failure && self.has_failure()
+    }
+
     fn stop_if_settled(&self) -> Flow {
-        let is_settled = self.on_states.is_empty() && self.on_dead_ends.is_none();
-        if is_settled { Err(Halt::Found(())) } else { Ok(()) }
+        if self.is_done() { Err(Halt::Found(())) } else { Ok(()) }
     }
 }
 
 impl<T: Clone> Goal<T> for Verifier<'_, T> {
-    #[inline(always)]
-    fn needs_trail(&self) -> bool {
-        true
-    }
+    const NEEDS_TRAIL: bool = true;
 
     #[inline(always)]
-    fn new_state(&mut self, state: &T, parent: u64, _: &mut Budget) -> Flow {
+    fn new_state(&mut self, state: &T, parent: u64) -> Flow {
         // From the back, since a property that is settled leaves the list.
         for index in (0..self.on_states.len()).rev() {
             let property = self.on_states[index];
@@ -176,27 +188,43 @@ impl<T: Clone + Send> super::goal::SharedGoal<T> for Verifier<'_, T> {
 /// Whether `state` has no moves.
 fn is_dead_end<S: StateSpace>(space: &S, state: &S::State) -> Result<bool> {
     let mut has_move = false;
-    space.try_successors(state, |_, _| has_move = true).map(|()| !has_move)
+    let note = |_, _| {
+        has_move = true;
+        false
+    };
+    space.successors_while(state, note).map(|()| !has_move)
 }
 
 impl<'p, S: StateSpace, V: VisitedSet<S>, W: Workers<S, V, Verifier<'p, S::State>>>
-    BfsSearch<'_, S, V, Verifier<'p, S::State>, W>
+    LayeredBfs<'_, S, V, Verifier<'p, S::State>, W>
 {
     pub(super) fn verify(&mut self) -> Result<Verification<S::State, S::Action>> {
-        let (properties, space, mut truncated) = (self.goal.properties, self.space, false);
-        properties.validate()?;
-        self.run(|search| {
-            if search.is_at_max_depth() {
-                search.look_for_dead_ends()?;
-                truncated = search.leads_further()?;
-            }
-            Ok(())
-        })?;
+        self.goal.properties.validate()?;
+        let outcome = self.run(true, |search| match search.is_at_max_depth() {
+            true => search.look_for_dead_ends(),
+            false => Ok(()),
+        });
         let coverage = Coverage {
             states: self.meter.stats.states,
             missed: (!self.set.is_exact()).then_some(self.meter.stats.missed_estimate),
-            max_depth: truncated.then_some(self.options.max_depth),
+            max_depth: (outcome == Ok(true)).then_some(self.options.max_depth),
+            ended_early: outcome.is_err() || self.goal.is_done(),
+            stopped_by: outcome.err(),
         };
+        if !self.goal.has_failure() {
+            coverage.stopped_by.clone().map_or(Ok(()), Err)?;
+            return Ok(Verification::new(self.findings()?, coverage));
+        }
+        // No limit may lose a counter-example. Its trace only goes over part of the search again.
+        self.meter.stop_counting_memory();
+        let limits = self.meter.lift_limits();
+        let findings = self.findings();
+        self.meter.impose_limits(limits);
+        Ok(Verification::new(findings?, coverage))
+    }
+
+    fn findings(&mut self) -> Result<Vec<Finding<S::State, S::Action>>> {
+        let (properties, space) = (self.goal.properties, self.space);
         let mut findings = Vec::new();
         for property @ Property { name, kind, is_witness } in &properties.list {
             let witnesses = &mut self.goal.witnesses;
@@ -209,12 +237,12 @@ impl<'p, S: StateSpace, V: VisitedSet<S>, W: Workers<S, V, Verifier<'p, S::State
             let trace = witness.map(|witness| self.path_to(witness, is_as_good)).transpose()?;
             findings.push(Finding { name: name.clone(), kind: *kind, trace });
         }
-        Ok(Verification::new(findings, coverage))
+        Ok(findings)
     }
 
     /// Shows the goal the dead ends of a layer that will not be expanded in full.
     fn look_for_dead_ends(&mut self) -> Flow {
-        let (layer, mut buffer) = (&self.frontier.layer, Vec::new());
+        let (layer, mut buffer) = (&self.frontier.layer, List::default());
         let mut numbers = layer.first..;
         for block in 0..layer.states.block_count() {
             for (state, number) in layer.states.read(block, &mut buffer)?.iter().zip(&mut numbers) {

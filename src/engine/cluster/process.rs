@@ -25,7 +25,7 @@ use super::worker::{BfsWorker, ClusterAnswer, ClusterQuestion};
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::Pack;
-use crate::store::system::has_headroom;
+use crate::store::{Charge, headroom};
 
 /// What timely holds for each pair of a worker here and a worker anywhere. Measured with 256 threads.
 const CHANNEL_BYTES: usize = 4400;
@@ -56,7 +56,7 @@ pub(super) fn run<S: Pack + Sync>(
         };
         guard(stop, || {
             let question = question?;
-            charge_channels(&cluster, meter)?;
+            let _channels = charge_channels(&cluster, meter)?;
             let sockets = links.iter().map(|link| link.clone().map(start).transpose());
             Ok(run_workers(sockets.collect::<Result<_>>()?, &question, meter, stop))
         })?
@@ -69,7 +69,7 @@ pub(super) fn run<S: Pack + Sync>(
 }
 
 /// timely's channels grow with the square of the threads, and it aborts if it cannot allocate them.
-fn charge_channels(cluster: &Cluster, meter: &mut Meter) -> Result<()> {
+fn charge_channels(cluster: &Cluster, meter: &Meter) -> Result<Charge> {
     let (threads, processes) = (cluster.threads, cluster.addresses.len());
     let channels = (threads * threads).saturating_mul(processes).saturating_mul(CHANNEL_BYTES);
     let buffers = ((threads + 1) * (processes - 1)).saturating_mul(NETWORK_BUFFER_BYTES);
@@ -79,11 +79,11 @@ fn charge_channels(cluster: &Cluster, meter: &mut Meter) -> Result<()> {
         );
         Error::new(kind, message)
     };
-    if !has_headroom(channels.saturating_add(buffers)) {
-        return Err(refusal(ErrorKind::OutOfMemory, "the system"));
-    }
-    let charged = meter.budget.claim(channels.saturating_sub(UNCHARGED_BYTES));
-    charged.map_err(|error| refusal(error.kind(), "the memory limit"))
+    let mut charge = Charge::new(&meter.budget);
+    let charged = charge.add(channels.saturating_sub(UNCHARGED_BYTES));
+    charged.map_err(|error| refusal(error.kind(), "the memory limit"))?;
+    let taken = headroom::take(channels.saturating_add(buffers));
+    taken.map(|()| charge).map_err(|_| refusal(ErrorKind::OutOfMemory, "the system"))
 }
 
 /// Runs the workers, the first on this thread. `None` means that the signal has the error.

@@ -5,7 +5,7 @@
 //! [`WorkerStatus`], so after a round all know the same facts and make the same decision, with no leader.
 
 use alloc::vec::Vec;
-use core::mem::{swap, take};
+use core::mem::{replace, swap};
 
 use super::all_to_all::AllToAll;
 use super::config::{ANOTHER_PROBLEM, Cluster};
@@ -16,7 +16,7 @@ use crate::engine::support::keyed::KeyedSpace;
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
 use crate::space::{Pack, StateSpace};
-use crate::store::{Account, BATCH, BlockPosition, Blocks, KeyTable, Mixer, Word};
+use crate::store::{Account, BATCH, BlockPosition, Blocks, Charge, KeyTable, List, Mixer, Word};
 
 /// The most successors that a worker sends in a round, unless one state has more.
 const MAX_ROUND: usize = 1 << 17;
@@ -34,7 +34,7 @@ pub(super) type GoalTest<'a, T> = &'a (dyn Fn(&T) -> bool + Sync);
 pub(super) struct ClusterQuestion<'a, S: Pack> {
     pub(super) cluster: &'a Cluster,
     pub(super) keyed: KeyedSpace<'a, S>,
-    pub(super) starts: Vec<S::Key>,
+    pub(super) starts: List<S::Key>,
     pub(super) goal: Option<GoalTest<'a, S::State>>,
     pub(super) max_depth: usize,
 }
@@ -46,8 +46,8 @@ impl<S: Pack> ClusterQuestion<'_, S> {
     }
 
     /// A digest of a state's moves and of whether it is a goal, on which all processes must agree.
-    fn digest(&self, key: S::Key) -> Result<u64> {
-        Ok(self.keyed.moves_digest(key, drop)? ^ u64::from(self.is_goal(key)))
+    fn digest(&self, key: S::Key, meter: &mut Meter) -> Result<u64> {
+        Ok(self.keyed.moves_digest(key, meter, drop)? ^ u64::from(self.is_goal(key)))
     }
 }
 
@@ -80,9 +80,9 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
         stop: &'a StopSignal,
     ) -> Self {
         let mixer = Mixer::new(question.keyed.width.bits());
-        let seen = KeyTable::new(mixer.bits(), meter.budget.share());
+        let seen = KeyTable::new(mixer.bits(), &meter.budget);
         let [outgoing, arrived] = [(); 2].map(|()| alloc::vec![Parcel::new(); exchange.workers()]);
-        let (status, next, beyond) = Default::default();
+        let (status, next, beyond) = (WorkerStatus::default(), Blocks::new(&meter.budget), false);
         Self {
             exchange,
             question,
@@ -101,7 +101,7 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
     /// The part of a process's first worker, which also builds the answer.
     pub(super) fn answer(mut self) -> Result<ClusterAnswer<S>> {
         let (census, keys) = self.search()?;
-        let path = keys.map(|keys| self.question.keyed.path_back_through(&keys, &mut self.meter));
+        let path = keys.map(|keys| self.question.keyed.path_back_through(&keys, self.meter));
         let answer = (census, path.transpose()?);
         // One more round, so that no process answers unless all have their answers within their limits.
         self.round().map(|_| answer)
@@ -114,10 +114,11 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
     }
 
     /// The layers, and the keys from a goal back to a start. They are the same for every worker.
-    fn search(&mut self) -> Result<(Census, Option<Vec<S::Key>>)> {
-        let share = self.meter.budget.limit / self.question.cluster.threads;
+    fn search(&mut self) -> Result<(Census, Option<List<S::Key>>)> {
+        let share = self.meter.budget.limit() / self.question.cluster.threads;
         let round = (share / BYTES_A_ROUND_KEY).clamp(1, MAX_ROUND);
-        self.meter.budget.claim(COPIES_IN_FLIGHT * round * size_of::<S::Key>())?;
+        let mut in_flight = Charge::new(&self.meter.budget);
+        in_flight.add(COPIES_IN_FLIGHT * round * size_of::<S::Key>())?;
         let (me, workers) = (self.exchange.index(), self.exchange.workers());
         for (step, &key) in self.question.starts.iter().enumerate() {
             self.meter.pace(step)?;
@@ -126,30 +127,32 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
             }
         }
 
-        let (mut counts, mut kept, mut counted) = (Vec::new(), Vec::new(), 0);
+        let (mut counts, mut kept, mut counted) =
+            (List::new(&self.meter.budget), List::new(&self.meter.budget), 0);
         loop {
             self.take_in()?;
-            let (layer, mut place) = (take(&mut self.next), BlockPosition::default());
+            let (layer, mut place) = (
+                replace(&mut self.next, Blocks::new(&self.meter.budget)),
+                BlockPosition::default(),
+            );
             self.beyond = counts.len() >= self.question.max_depth;
             // The first round of a layer tells its size, since nothing has been taken in after it.
             let mut all = self.expand(&layer, &mut place, round)?;
             if all.states == counted {
-                return Ok((Census::new(counts, true, all.found.is_some()), None));
+                return Ok((Census::new(counts.into_vec(), true, all.found.is_some()), None));
             }
             self.meter.stats.depth = counts.len();
             if let Some(goal) = all.found {
                 let keys = self.path_to(S::Key::narrow(goal), kept, round)?;
-                return Ok((Census::new(counts, true, true), Some(keys)));
+                return Ok((Census::new(counts.into_vec(), true, true), Some(keys)));
             }
-            self.meter.budget.push(&mut counts, all.states - counted)?;
+            counts.push(all.states - counted)?;
             counted = all.states;
             while all.busy && all.found.is_none() {
                 all = self.expand(&layer, &mut place, round)?;
             }
             if self.question.goal.is_some() {
-                self.meter.budget.push(&mut kept, layer)?;
-            } else {
-                layer.free(&mut self.meter.budget);
+                kept.push(layer)?;
             }
         }
     }
@@ -175,8 +178,9 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
             let parcels = &mut self.outgoing[..];
             question.keyed.successors(
                 key,
+                self.meter,
                 #[inline(always)]
-                |next| {
+                |next, _| {
                     sent += 1;
                     send_to_owner(parcels, next)
                 },
@@ -185,7 +189,7 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
         self.status.busy = sent >= round;
         let goal = self.status.found.filter(|_| !self.beyond).map(S::Key::narrow);
         if let Some(key) = goal.or(last).filter(|_| question.cluster.addresses.len() > 1) {
-            self.status.witness = Some((key.widen(), question.digest(key)?));
+            self.status.witness = Some((key.widen(), question.digest(key, self.meter)?));
         }
         self.round()
     }
@@ -204,7 +208,7 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
             // Workers are numbered process by process, so each checks its like in the next process.
             if let Some((key, digest)) = theirs.witness
                 && from == (exchange.index() + cluster.threads) % exchange.workers()
-                && question.digest(S::Key::narrow(key))? != digest
+                && question.digest(S::Key::narrow(key), meter)? != digest
             {
                 return Err(cluster.fault(from / cluster.threads, ANOTHER_PROBLEM));
             }
@@ -246,10 +250,7 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
             }
             status.states += count as u64;
             for key in new[..count].iter().map(|&n| key(n)) {
-                if next.is_full() {
-                    next.make_room(&mut meter.budget)?;
-                }
-                next.push(key);
+                next.push(key)?;
                 if question.goal.is_some() && status.found.is_none() {
                     stop.check().and_then(|()| meter.tick())?;
                     status.found = question.is_goal(key).then_some(key.widen());
@@ -264,17 +265,15 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
     fn path_to(
         &mut self,
         mut key: S::Key,
-        layers: Vec<Blocks<S::Key>>,
+        mut layers: List<Blocks<S::Key>>,
         round: usize,
-    ) -> Result<Vec<S::Key>> {
+    ) -> Result<List<S::Key>> {
         // What the search no longer needs makes room for the path.
-        self.meter.budget.release(take(&mut self.seen).bytes());
-        take(&mut self.next).free(&mut self.meter.budget);
-        let mut keys = Vec::new();
-        self.meter.budget.reserve_exact(&mut keys, layers.len() + 1)?;
-        keys.push(key);
+        (self.seen, self.next) = (KeyTable::default(), Blocks::new(&self.meter.budget));
+        let mut keys = List::with_capacity(layers.len() + 1, &self.meter.budget)?;
+        keys.push(key)?;
         self.arrived.iter_mut().for_each(|parcel| parcel.clear());
-        for layer in layers.into_iter().rev() {
+        while let Some(layer) = layers.pop() {
             let mut place = BlockPosition::default();
             key = loop {
                 (self.status.found, self.status.busy) = (None, false);
@@ -283,7 +282,7 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
                 {
                     self.stop.check().and_then(|()| self.meter.tick())?;
                     self.status.busy = count == round;
-                    if self.question.keyed.has_move(parent, key)? {
+                    if self.question.keyed.has_move(parent, key, self.meter)? {
                         self.status.found = Some(parent.widen());
                         break;
                     }
@@ -294,8 +293,7 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
                     _ => {}
                 }
             };
-            keys.push(key);
-            layer.free(&mut self.meter.budget);
+            keys.push(key)?;
         }
         Ok(keys)
     }

@@ -1,13 +1,12 @@
 //! The current path of a deepening search.
 
-use alloc::vec::Vec;
 use core::hash::Hash;
 use core::mem::replace;
 
-use crate::answer::Path;
+use crate::answer::{Path, PathBuilder};
 use crate::engine::support::meter::Meter;
 use crate::error::Result;
-use crate::store::{Budget, fixed_hash};
+use crate::store::{List, fixed_hash, owned_bytes};
 
 /// The end of a chain.
 const NONE: usize = usize::MAX;
@@ -33,9 +32,9 @@ struct Ancestor<T, A> {
 /// Those below a step's depth are its ancestors. Deeper ones are left until they are
 /// overwritten, so backing up takes no loop, whose length the processor could not predict.
 pub(super) struct CurrentPath<T, A> {
-    ancestors: Vec<Ancestor<T, A>>,
+    ancestors: List<Ancestor<T, A>>,
     /// The first ancestor in each bucket.
-    buckets: Vec<usize>,
+    buckets: List<usize>,
 }
 
 #[inline(always)]
@@ -43,9 +42,9 @@ pub(super) fn hash(state: &impl Hash) -> usize {
     fixed_hash(state) as usize
 }
 
-impl<T: Eq, A> CurrentPath<T, A> {
-    pub(super) fn new(budget: &mut Budget) -> Result<Self> {
-        Ok(Self { ancestors: Vec::new(), buckets: budget.filled(NONE, 1)? })
+impl<T: Eq + Hash, A> CurrentPath<T, A> {
+    pub(super) fn new(meter: &mut Meter) -> Result<Self> {
+        Ok(Self { ancestors: List::new(&meter.budget), buckets: List::filled(NONE, 1, meter)? })
     }
 
     /// The parent of a step at `depth`.
@@ -78,17 +77,17 @@ impl<T: Eq, A> CurrentPath<T, A> {
         &mut self,
         Step { state, action, depth, .. }: Step<T, A, C>,
         hash: usize,
-        budget: &mut Budget,
+        meter: &mut Meter,
     ) -> Result<()> {
-        budget.note_kept::<(T, A)>()?;
         if depth < self.ancestors.len() {
             self.unlink(depth);
             let next = replace(self.bucket(hash), depth);
             self.ancestors[depth] = Ancestor { state, action, hash, next };
         } else {
-            self.make_room(budget)?;
+            self.make_room(meter)?;
             let next = replace(self.bucket(hash), depth);
-            self.ancestors.push(Ancestor { state, action, hash, next });
+            self.ancestors
+                .push_owning(Ancestor { state, action, hash, next }, |it| owned_bytes(&it.state))?;
         }
         Ok(())
     }
@@ -109,16 +108,15 @@ impl<T: Eq, A> CurrentPath<T, A> {
 
     /// Keeps the table so sparse that a bucket is nearly always empty, and the branch predictable.
     #[cold]
-    fn make_room(&mut self, budget: &mut Budget) -> Result<()> {
+    fn make_room(&mut self, meter: &mut Meter) -> Result<()> {
         if self.ancestors.len() < self.ancestors.capacity() {
             return Ok(());
         }
-        budget.reserve(&mut self.ancestors, 1)?;
+        self.ancestors.reserve(1)?;
         let ancestors = self.ancestors.capacity();
         // 32 buckets for each ancestor while that fits in 16 KiB, and beyond that one each.
-        let larger =
-            budget.filled(NONE, (32 * ancestors).min(2048).max(ancestors).next_power_of_two())?;
-        budget.free(replace(&mut self.buckets, larger));
+        let buckets = (32 * ancestors).min(2048).max(ancestors).next_power_of_two();
+        self.buckets = List::filled(NONE, buckets, meter)?;
         for index in 0..self.ancestors.len() {
             self.ancestors[index].next = replace(self.bucket(self.ancestors[index].hash), index);
         }
@@ -133,6 +131,7 @@ impl<T: Eq, A> CurrentPath<T, A> {
     ) -> Result<Path<T, A, C>> {
         self.buckets.fill(NONE);
         let ancestors = self.ancestors.drain(..).take(last.depth).map(|it| (it.action, it.state));
-        Ok(Path::collect(ancestors.chain([(last.action, last.state)]), meter)?.with_cost(last.cost))
+        Ok(PathBuilder::collect(ancestors.chain([(last.action, last.state)]), meter)?
+            .with_cost(last.cost))
     }
 }

@@ -1,9 +1,7 @@
 //! The textbook loop: depth first within a threshold, which then rises to the least that it cut off.
 
-use alloc::vec::Vec;
-
 use super::current_path::{CurrentPath, Step, hash};
-use super::threshold::{LostStates, Threshold};
+use super::threshold::{LostStates, Threshold, place};
 use crate::answer::Path;
 use crate::cost::Cost;
 use crate::engine::support::control::Starts;
@@ -12,8 +10,8 @@ use crate::engine::support::cost_bounds::{
 };
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
-use crate::space::{StateSpace, each_move};
-use crate::store::Tree;
+use crate::space::StateSpace;
+use crate::store::{List, Nodes, Record, owned_bytes};
 
 /// What a deepening search is looking for.
 pub(super) trait Objective<S: StateSpace> {
@@ -31,10 +29,10 @@ pub(super) struct DeepeningSearch<'a, S: StateSpace, O: Objective<S>> {
     objective: O,
     meter: &'a mut Meter<'a>,
     /// Without repeats.
-    starts: Tree<S::State, (), ()>,
+    starts: Nodes<S::State, ()>,
     path: CurrentPath<S::State, S::Action>,
     /// The steps that have not been tried, the next on top.
-    pending: Vec<StepIn<S, O::Cost>>,
+    pending: List<StepIn<S, O::Cost>>,
     threshold: Threshold<O::Cost>,
     lost: LostStates<S::State, O::Cost>,
 }
@@ -73,7 +71,7 @@ impl<'a, S: StateSpace, O: Objective<S>> DeepeningSearch<'a, S, O> {
             self.meter.count_expansion()?;
             first = self.expand(&step)?;
             if first.is_some() {
-                self.path.enter(step, hash, &mut self.meter.budget)?;
+                self.path.enter(step, hash, self.meter)?;
             }
         }
         Ok(None)
@@ -86,11 +84,11 @@ impl<'a, S: StateSpace, O: Objective<S>> DeepeningSearch<'a, S, O> {
         let &Step { state: ref from, cost: so_far, depth, .. } = step;
         let (mut first, mut generated, older) = (None, 0, pending.len());
         let parent = path.parent(depth).unwrap_or(from);
-        each_move(
+        meter.each_uncounted_move(
             *space,
             from,
             #[inline(always)]
-            |action, state| {
+            |meter, action, state| {
                 generated += 1;
                 let step = valid_cost(objective.cost(from, &action, &state))?;
                 // The way back is by far the commonest cycle, and the cheapest to see.
@@ -98,9 +96,11 @@ impl<'a, S: StateSpace, O: Objective<S>> DeepeningSearch<'a, S, O> {
                     return Ok(());
                 }
                 let is_cycle = || state == *from || path.holds(depth, hash(&state), &state);
-                let estimate = valid_estimate(objective.estimate(&state))?;
+                let Some(estimate) = valid_estimate(objective.estimate(&state))? else {
+                    return Ok(());
+                };
                 let Some(cost) = so_far.checked_add(step) else {
-                    let overflow = Overflow::new(so_far, step, estimate)?;
+                    let overflow = Overflow::new(so_far, step, estimate);
                     let matters = threshold.bounds.is_in_doubt(overflow, None) && !is_cycle();
                     return if matters { lost.add(state, overflow, meter) } else { Ok(()) };
                 };
@@ -108,7 +108,7 @@ impl<'a, S: StateSpace, O: Objective<S>> DeepeningSearch<'a, S, O> {
                     let step = Step { state, action: Some(action), cost, depth: depth + 1 };
                     match first {
                         None => first = Some(step),
-                        Some(_) => meter.budget.push(pending, step)?,
+                        Some(_) => pending.push_owning(step, |it| owned_bytes(&it.state))?,
                     }
                 }
                 Ok::<_, Error>(())
@@ -124,26 +124,29 @@ impl<'a, S: StateSpace, O: Objective<S>> DeepeningSearch<'a, S, O> {
         given: &Starts<S::State>,
         meter: &'a mut Meter,
     ) -> Result<Self> {
-        let mut starts = Tree::default();
-        given.each(space, |start| {
-            starts.reserve(1, meter)?;
-            let Err(vacancy) = starts.find(&start) else { return Ok(()) };
+        let mut starts = Nodes::new(&meter.budget);
+        given.each(space, |item| {
+            meter.tick()?;
+            if starts.find(place(&item), &item, None)?.is_some() {
+                return Ok(());
+            }
             meter.count_state()?;
-            starts.add((start, Some(vacancy)), None, (), &mut meter.budget).map(drop)
+            starts.add(place(&item), Record { item, data: () }, owned_bytes, meter).map(drop)
         })?;
-        let (threshold, lost) = (Threshold::new(CostBounds::new(max_cost)?), LostStates::new());
-        let (path, pending) = (CurrentPath::new(&mut meter.budget)?, Vec::new());
+        let (threshold, lost) =
+            (Threshold::new(CostBounds::new(max_cost)?), LostStates::new(&meter.budget));
+        let (path, pending) = (CurrentPath::new(meter)?, List::new(&meter.budget));
         Ok(Self { space, objective, meter, starts, path, pending, threshold, lost })
     }
 
     fn begin_iteration(&mut self) -> Result<()> {
         self.pending.clear();
-        for state in self.starts.records().iter().rev().map(|start| &start.state) {
+        for state in self.starts.records().iter().rev().map(|start| &start.item) {
             self.meter.tick()?;
             let (cost, estimate) = (O::Cost::ZERO, valid_estimate(self.objective.estimate(state))?);
-            if self.threshold.admits((cost, estimate), || false) {
+            if estimate.is_some_and(|estimate| self.threshold.admits((cost, estimate), || false)) {
                 let start = Step { state: state.clone(), action: None, cost, depth: 0 };
-                self.meter.budget.push(&mut self.pending, start)?;
+                self.pending.push_owning(start, |it| owned_bytes(&it.state))?;
             }
         }
         Ok(())

@@ -3,10 +3,10 @@
 use core::hash::Hash;
 
 use crate::cost::Cost;
-use crate::engine::support::cost_bounds::{CostBounds, Overflow};
+use crate::engine::support::cost_bounds::{CostBounds, Overflow, lesser};
 use crate::engine::support::meter::Meter;
 use crate::error::Result;
-use crate::store::{Interner, ShortHash, fixed_hash};
+use crate::store::{Budget, Nodes, Place, Record, ShortHash, fixed_hash, owned_bytes};
 
 pub(super) struct Threshold<C> {
     pub(super) bounds: CostBounds<C>,
@@ -53,60 +53,50 @@ impl<C: Cost> Threshold<C> {
 }
 
 /// The states to which the cost of some path overflowed. It is empty in nearly every search.
-pub(super) struct LostStates<T, C>(Interner<LostState<T, C>>);
+pub(super) struct LostStates<T, C>(Nodes<T, Lost<C>>);
 
-struct LostState<T, C> {
-    state: T,
+struct Lost<C> {
     /// The cheapest of those paths.
     overflow: Overflow<C>,
     /// The least cost at which the state has been reached since.
     reached: Option<C>,
 }
 
-fn hash<T: Hash>(state: &T) -> ShortHash {
-    ShortHash::new(fixed_hash(state))
+pub(super) fn place<T: Hash>(state: &T) -> Place {
+    Place::Hash(ShortHash::new(fixed_hash(state)))
 }
 
 impl<T: Eq + Hash, C: Cost> LostStates<T, C> {
-    pub(super) fn new() -> Self {
-        Self(Interner::default())
+    pub(super) fn new(budget: &Budget) -> Self {
+        Self(Nodes::new(budget))
     }
 
     #[inline(always)]
     pub(super) fn is_empty(&self) -> bool {
-        self.0.items().is_empty()
+        self.0.len() == 0
     }
 
     #[cold]
-    pub(super) fn add(&mut self, state: T, overflow: Overflow<C>, meter: &mut Meter) -> Result<()> {
-        self.0.reserve(1, meter, |lost| hash(&lost.state))?;
-        match self.0.find(hash(&state), |lost| lost.state == state) {
-            Ok(number) => {
-                let known = &mut self.0.items_mut()[number as usize].overflow;
-                *known = if overflow.to_state < known.to_state { overflow } else { *known };
-            }
-            Err(vacancy) => {
-                self.0.add(
-                    vacancy,
-                    LostState { state, overflow, reached: None },
-                    &mut meter.budget,
-                )?;
-            }
-        }
+    pub(super) fn add(&mut self, item: T, overflow: Overflow<C>, meter: &mut Meter) -> Result<()> {
+        let Some(node) = self.0.find(place(&item), &item, None)? else {
+            let data = Lost { overflow, reached: None };
+            return self.0.add(place(&item), Record { item, data }, owned_bytes, meter).map(drop);
+        };
+        let known = &mut self.0[node].data.overflow;
+        *known = if overflow.to_state < known.to_state { overflow } else { *known };
         Ok(())
     }
 
     #[cold]
     pub(super) fn note_reached(&mut self, state: &T, cost: C) {
-        if let Ok(number) = self.0.find(hash(state), |lost| lost.state == *state) {
-            let reached = &mut self.0.items_mut()[number as usize].reached;
-            *reached = Some(reached.filter(|&least| least < cost).unwrap_or(cost));
+        if let Ok(Some(node)) = self.0.find(place(state), state, None) {
+            self.0[node].data.reached = lesser(self.0[node].data.reached, cost);
         }
     }
 
     /// Whether a path that overflowed might lead to a better answer.
     pub(super) fn cast_doubt(&self, bounds: &CostBounds<C>, answer: Option<C>) -> bool {
-        self.0.items().iter().any(|&LostState { overflow, reached, .. }| {
+        self.0.records().iter().any(|&Record { data: Lost { overflow, reached }, .. }| {
             reached.is_none_or(|cost| cost > overflow.to_state)
                 && bounds.is_in_doubt(overflow, answer)
         })

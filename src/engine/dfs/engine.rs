@@ -3,16 +3,16 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::search::DfsSearch;
-use super::{components, cycle, path_count};
+use super::search::{DfsSearch, Step};
+use super::shape;
 use crate::answer::{Cycle, Path, Visit};
 use crate::engine::support::control::{Control, NoProgress, common_options};
-use crate::engine::support::meter::Meter;
 use crate::engine::support::visits::{Walk, into_visits};
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::stats::Stats;
-use crate::visited::{Hashed, VisitedSet};
+use crate::store::{Budget, List, owned_bytes};
+use crate::visited::{Hashed, Layout, VisitedSet, WholeSet};
 
 /// Depth-first search: some path, not the shortest, or every state in pre-order with successors
 /// taken in the order given. It also finds strong components and cycles, and counts paths.
@@ -21,7 +21,8 @@ use crate::visited::{Hashed, VisitedSet};
 /// [`Iddfs`](crate::Iddfs) for that.
 ///
 /// **Time:** each state is expanded once. **Space:** the visited set, and the current path with the
-/// untried successors of each state on it. These are on the heap, so depth is no danger.
+/// untried successors of each state on it. These are on the heap, so depth is no danger. With [`Hashed`],
+/// [`find`](Self::find) keeps those successors in the set, so they count as found.
 ///
 /// ```
 /// use state_space_search::{Dfs, from_fn};
@@ -71,16 +72,32 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
     /// A path to the first state met that satisfies `goal`, or `None` if there is none.
     ///
     /// With a lossy set, finding none is [`Inconclusive`](crate::ErrorKind::Inconclusive).
+    #[inline(never)]
     pub fn find(
         &mut self,
+        goal: impl FnMut(&S::State) -> bool,
+    ) -> Result<Option<Path<S::State, S::Action>>> {
+        self.find_by(V::layout(), goal)
+    }
+
+    #[inline(always)]
+    fn find_by<L: Layout<S, V>>(
+        &mut self,
+        _: L,
         mut goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        self.ask(|mut search, space, set, meter| {
-            while let Some(state) = search.step(space, set, meter)? {
-                if goal(state) {
-                    meter.track_set(set)?;
-                    return search.into_path(meter).map(Some);
+        let Self { space, set, control } = self;
+        if const { L::IS_HASHED } {
+            let set = L::hashed(set).expect("the layout says so");
+            return control.ask(|starts, meter| shape::find((*space, set, starts), goal, meter));
+        }
+        control.ask_with_set(set, |starts, set, meter| {
+            let (mut search, mut first) = (DfsSearch::new((*space, set, starts), meter)?, None);
+            while let Some(step) = search.next(first, (*space, set), meter)? {
+                if goal(&step.arrival.1) {
+                    return search.into_path(step, meter).map(Some);
                 }
+                first = search.expand(*space, step, meter)?;
             }
             Ok(None)
         })
@@ -90,34 +107,21 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
     ///
     /// With a lossy set this is [`Inconclusive`](crate::ErrorKind::Inconclusive).
     pub fn reachable(&mut self) -> Result<Vec<S::State>> {
-        self.ask(|mut search, space, set, meter| {
-            let mut states = Vec::new();
-            while let Some(state) = search.step(space, set, meter)? {
-                meter.push_with_set(set, &mut states, state.clone())?;
+        let space = self.space;
+        self.control.ask_with_set(&mut self.set, |starts, set, meter| {
+            let (mut search, mut first) = (DfsSearch::new((space, set, starts), meter)?, None);
+            let mut states = List::new(&meter.budget);
+            while let Some(step) = search.next(first, (space, set), meter)? {
+                states.push_owning(step.arrival.1.clone(), owned_bytes)?;
+                first = search.expand(space, step, meter)?;
             }
-            Ok(states)
-        })
-    }
-
-    /// Gives `question` a search that is about to try the first start.
-    fn ask<R>(
-        &mut self,
-        question: impl FnOnce(DfsSearch<S::State, S::Action>, &S, &mut V, &mut Meter) -> Result<R>,
-    ) -> Result<R> {
-        let (space, set) = (self.space, &mut self.set);
-        self.control.ask(|starts, meter| {
-            let mut search = DfsSearch::default();
-            let begun = search.begin(space, starts, set, meter);
-            let answer = begun.and_then(|()| question(search, space, set, meter));
-            let fits = meter.release_set(set);
-            answer.and_then(|answer| fits.map(|()| answer))
+            Ok(states.into_vec())
         })
     }
 }
 
-/// These keep a mark for every state in a table of their own, so they exist only with the default
-/// set. They expand each state at most once, and can hold 2.1 billion states.
-impl<S: StateSpace, P: FnMut(&Stats)> Dfs<'_, S, Hashed<S::State>, P> {
+/// These keep every state whole, with a mark. They expand each at most once, and can hold 1.8 billion.
+impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
     /// The strongly connected components: the largest groups whose states can all reach each other.
     ///
     /// They are in topological order, so no move leads to an earlier one. If every move can be undone,
@@ -131,7 +135,9 @@ impl<S: StateSpace, P: FnMut(&Stats)> Dfs<'_, S, Hashed<S::State>, P> {
     /// # Ok::<(), state_space_search::Error>(())
     /// ```
     pub fn strong_components(&mut self) -> Result<Vec<Vec<S::State>>> {
-        self.control.ask(|starts, meter| components::strong_components(self.space, starts, meter))
+        self.control.ask(|starts, meter| {
+            shape::strong_components((self.space, &mut self.set, starts), meter)
+        })
     }
 
     /// Some cycle that can be reached from a start, or `None` if there is none.
@@ -148,7 +154,8 @@ impl<S: StateSpace, P: FnMut(&Stats)> Dfs<'_, S, Hashed<S::State>, P> {
     /// # Ok::<(), state_space_search::Error>(())
     /// ```
     pub fn find_cycle(&mut self) -> Result<Option<Cycle<S::State, S::Action>>> {
-        self.control.ask(|starts, meter| cycle::find_cycle(self.space, starts, meter))
+        self.control
+            .ask(|starts, meter| shape::find_cycle((self.space, &mut self.set, starts), meter))
     }
 
     /// The number of paths from a start that end at their first state to satisfy `goal`. Parallel
@@ -165,28 +172,45 @@ impl<S: StateSpace, P: FnMut(&Stats)> Dfs<'_, S, Hashed<S::State>, P> {
     /// # Ok::<(), state_space_search::Error>(())
     /// ```
     pub fn count_paths(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<u128>> {
-        self.control.ask(|starts, meter| path_count::count_paths(self.space, starts, goal, meter))
+        self.control.ask(|starts, meter| {
+            shape::count_paths((self.space, &mut self.set, starts), goal, meter)
+        })
+    }
+}
+
+/// A search, and the state that it yielded last, which has not been expanded.
+#[expect(missing_debug_implementations, reason = "users cannot name it")]
+pub struct DfsCursor<T, A>(DfsSearch<T, A>, Option<Step<T, A>>);
+
+impl<T, A> Default for DfsCursor<T, A> {
+    fn default() -> Self {
+        Self(DfsSearch::default(), None)
     }
 }
 
 impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Walk for Dfs<'_, S, V, P> {
     type Item = Visit<S::State>;
-    type Cursor = DfsSearch<S::State, S::Action>;
+    type Cursor = DfsCursor<S::State, S::Action>;
 
-    fn begin(&mut self, search: &mut Self::Cursor) -> Result<()> {
+    fn begin(&mut self, cursor: &mut Self::Cursor) -> Result<()> {
         let (starts, meter) = self.control.parts();
-        meter.begin()?;
-        search.begin(self.space, starts, &mut self.set, meter)
+        meter.begin(None)?;
+        DfsSearch::new((self.space, &mut self.set, starts), meter).map(|search| cursor.0 = search)
     }
 
     /// The iterator may be dropped after any visit, so the set is released before each.
     #[inline]
-    fn advance(&mut self, search: &mut Self::Cursor) -> Result<Option<Self::Item>> {
+    fn advance(
+        &mut self,
+        DfsCursor(search, latest): &mut Self::Cursor,
+    ) -> Result<Option<Self::Item>> {
         let (set, meter) = (&mut self.set, self.control.parts().1);
         meter.track_set(set)?;
-        let state = search.step(self.space, set, meter)?.cloned();
+        let first =
+            latest.take().map_or(Ok(None), |step| search.expand(self.space, step, meter))?;
+        *latest = search.next(first, (self.space, set), meter)?;
         meter.release_set(set)?;
-        Ok(state.map(|state| Visit::unweighted(state, search.depth())))
+        Ok(latest.as_ref().map(|step| Visit::unweighted(step.arrival.1.clone(), step.depth)))
     }
 
     fn end(&mut self) -> Result<()> {
@@ -198,5 +222,9 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Walk for Dfs<'_, S, V, P
 
     fn work(&self) -> Stats {
         self.stats()
+    }
+
+    fn budget(&self) -> &Budget {
+        &self.control.meter.budget
     }
 }

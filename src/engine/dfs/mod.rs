@@ -1,15 +1,13 @@
-//! Depth-first search.
+//! Depth-first search, by two loops.
 //!
-//! `search.rs` is the loop over any visited set. The questions about a graph's shape need a mark on
-//! each state, so they share the loop in `walk.rs`, and each adds its own `Visitor`.
+//! [`search`] works over any visited set, for [`engine`] and [`branch_and_bound`]. [`walk`] numbers the
+//! states and reports events, for the questions about a graph's [`shape`].
 
-mod components;
-mod cycle;
+mod branch_and_bound;
 mod engine;
-mod marks;
-mod path_count;
 mod search;
-mod visitor;
+mod shape;
 mod walk;
 
+pub use branch_and_bound::BranchAndBound;
 pub use engine::Dfs;

@@ -1,98 +1,180 @@
 //! Depth-first search over a visited set, one state at a time.
+//!
+//! The caller takes a new state with [`next`](DfsSearch::next), and then may [`expand`](DfsSearch::expand)
+//! it. The first successor goes straight back to `next`, so a dive never touches the stack.
 
-use alloc::vec::Vec;
+use core::hash::Hash;
 
-use crate::answer::Path;
+use crate::answer::{Path, PathBuilder};
 use crate::engine::support::control::Starts;
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
-use crate::space::{StateSpace, each_move};
-use crate::store::Account;
+use crate::space::StateSpace;
+use crate::store::{Account, List, owned_bytes};
 use crate::visited::{VisitedSet, conclusive};
 
-#[expect(missing_debug_implementations, reason = "users cannot name it")]
-pub struct DfsSearch<T, A> {
-    /// The current path, whose last state has not been expanded.
-    path: Vec<PathStep<T, A>>,
-    /// The untried starts and then each step's untried successors, the next to try on top.
-    untried: Vec<(Option<A>, T)>,
+/// A state, and the action that leads to it unless it is a start.
+type Arrival<T, A> = (Option<A>, T);
+
+/// An arrival at some depth.
+#[derive(Clone)]
+pub(super) struct Step<T, A> {
+    pub(super) arrival: Arrival<T, A>,
+    pub(super) depth: usize,
 }
 
-struct PathStep<T, A> {
-    state: T,
-    /// How it was reached, unless it is a start.
-    action: Option<A>,
-    /// Where its successors begin in `untried`.
-    base: usize,
+pub(super) struct DfsSearch<T, A> {
+    /// The current path, and past its end arrivals that wait to be overwritten.
+    path: List<Arrival<T, A>>,
+    /// The untried starts and successors, the next to try on top.
+    untried: List<Step<T, A>>,
+    /// A path that was [marked](Self::mark) is this many arrivals of the current one and then its tail, which
+    /// is kept last first. What they share is held once, so marking copies no path.
+    shared: usize,
+    marked_tail: List<Arrival<T, A>>,
 }
 
-impl<T: Clone, A> DfsSearch<T, A> {
-    /// Moves to the next new state in pre-order.
-    #[inline]
-    pub(super) fn step<S: StateSpace<State = T, Action = A>>(
-        &mut self,
-        space: &S,
-        set: &mut impl VisitedSet<S>,
-        meter: &mut Meter,
-    ) -> Result<Option<&T>> {
-        let Self { path, untried } = self;
-        if let Some(last) = path.last() {
-            meter.count_expansion_with_set(set)?;
-            each_move(space, &last.state, |action, next| {
-                meter.push_with_set(set, untried, (Some(action), next))
-            })?;
-            untried[last.base..].reverse();
+impl<T, A> Default for DfsSearch<T, A> {
+    fn default() -> Self {
+        Self {
+            path: List::default(),
+            untried: List::default(),
+            shared: 0,
+            marked_tail: List::default(),
         }
+    }
+}
+
+impl<T: Clone + Hash, A: Clone> DfsSearch<T, A> {
+    /// Empties `set`, and makes the starts the states to try.
+    pub(super) fn new<S: StateSpace<State = T>>(
+        (space, set, starts): (&S, &mut impl VisitedSet<S>, &Starts<T>),
+        meter: &mut Meter,
+    ) -> Result<Self> {
+        meter.reset_set(space, set)?;
+        let [path, marked_tail] = [(); 2].map(|()| List::new(&meter.budget));
+        let mut search = Self { path, untried: List::new(&meter.budget), shared: 0, marked_tail };
+        starts.each(space, |start| {
+            meter.tick()?;
+            search.put_by(Step { arrival: (None, start), depth: 0 })
+        })?;
+        search.untried.reverse();
+        Ok(search)
+    }
+
+    #[inline(always)]
+    fn put_by(&mut self, step: Step<T, A>) -> Result<()> {
+        self.untried.push_owning(step, |step| owned_bytes(&step.arrival.1))
+    }
+
+    /// The next new state in pre-order. `first` is what the latest state's expansion gave, if it had one.
+    #[inline(always)]
+    pub(super) fn next<S: StateSpace<State = T>>(
+        &mut self,
+        mut first: Option<Step<T, A>>,
+        (space, set): (&S, &mut impl VisitedSet<S>),
+        meter: &mut Meter,
+    ) -> Result<Option<Step<T, A>>> {
         let mut known = 0;
-        while let Some((action, state)) = untried.pop() {
-            if set.insert(space, &state)? {
-                meter.count_state_with_set(set)?;
-                // Backtrack to the state whose successor this is.
-                let base = untried.len();
-                while path.pop_if(|step| step.base > base).is_some() {}
-                meter.stats.depth = meter.stats.depth.max(path.len());
-                meter.push_with_set(set, path, PathStep { state, action, base })?;
-                return Ok(path.last().map(|step| &step.state));
+        while let Some(step) = first.take().or_else(|| self.untried.pop()) {
+            if set.insert(space, &step.arrival.1)? {
+                meter.count_state_in(set)?;
+                if step.depth > meter.stats.depth {
+                    meter.stats.depth = step.depth;
+                }
+                return Ok(Some(step));
             }
             meter.pace(known)?;
             known += 1;
         }
-        if path.is_empty() {
+        if meter.stats.states == 0 {
             return Err(Error::start_refused());
         }
         conclusive(set).map(|()| None)
     }
 
-    /// Empties `set`, and makes the starts the states to try.
-    pub(super) fn begin<S: StateSpace<State = T, Action = A>>(
+    /// Gives the first successor of the latest state, and stacks the others.
+    #[inline(always)]
+    pub(super) fn expand<S: StateSpace<State = T, Action = A>>(
         &mut self,
         space: &S,
-        starts: &Starts<T>,
-        set: &mut impl VisitedSet<S>,
+        step: Step<T, A>,
         meter: &mut Meter,
-    ) -> Result<()> {
-        meter.reset_set(space, set)?;
-        starts.each(space, |start| {
-            meter.pace(self.untried.len())?;
-            meter.push_with_set(set, &mut self.untried, (None, start))
-        })?;
-        self.untried.reverse();
+    ) -> Result<Option<Step<T, A>>> {
+        meter.count_expansion()?;
+        let (mut first, older, depth) = (None, self.untried.len(), step.depth + 1);
+        meter.each_uncounted_move(
+            space,
+            &step.arrival.1,
+            #[inline(always)]
+            |_, action, next| {
+                let next = Step { arrival: (Some(action), next), depth };
+                if first.is_some() {
+                    return self.put_by(next);
+                }
+                first = Some(next);
+                Ok(())
+            },
+        )?;
+        if self.untried.len() > older + 1 {
+            self.untried[older..].reverse();
+        }
+        if first.is_some() {
+            self.enter(step)?;
+        }
+        Ok(first)
+    }
+
+    /// Makes `step` the end of the current path.
+    #[inline(always)]
+    fn enter(&mut self, Step { arrival, depth }: Step<T, A>) -> Result<()> {
+        if depth < self.shared {
+            self.save_marked(depth)?;
+        }
+        match self.path.get_mut(depth) {
+            Some(old) => *old = arrival,
+            None => self.path.push_owning(arrival, |it| owned_bytes(&it.1))?,
+        }
         Ok(())
     }
 
-    /// The moves from a start to the latest state.
-    pub(super) fn depth(&self) -> usize {
-        self.path.len() - 1
+    /// Cuts the current path back to this many arrivals, and saves those of the marked one.
+    #[cold]
+    fn save_marked(&mut self, len: usize) -> Result<()> {
+        self.marked_tail.reserve(self.shared - len)?;
+        self.path.truncate(self.shared);
+        self.marked_tail.extend(self.path.drain(len..).rev());
+        self.shared = len;
+        Ok(())
     }
 
-    pub(super) fn into_path(self, meter: &mut Meter) -> Result<Path<T, A>> {
-        meter.budget.free(self.untried);
-        Path::collect(self.path.into_iter().map(|step| (step.action, step.state)), meter)
+    /// Remembers the path to the latest state, in place of any other.
+    #[cold]
+    pub(super) fn mark(&mut self, step: Step<T, A>) -> Result<()> {
+        let len = step.depth + 1;
+        self.enter(step)?;
+        self.marked_tail.clear();
+        self.shared = len;
+        Ok(())
     }
-}
 
-impl<T, A> Default for DfsSearch<T, A> {
-    fn default() -> Self {
-        Self { path: Vec::new(), untried: Vec::new() }
+    /// Frees what only a search that goes on needs.
+    pub(super) fn stop(&mut self) {
+        self.untried = List::default();
+    }
+
+    pub(super) fn marked_path(
+        &self,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Option<Path<T, A>>> {
+        let arrivals = self.path[..self.shared].iter().chain(self.marked_tail.iter().rev());
+        let is_marked = self.shared + self.marked_tail.len() > 0;
+        is_marked.then(|| PathBuilder::collect(arrivals.cloned(), account)).transpose()
+    }
+
+    /// The path to the latest state.
+    pub(super) fn into_path(mut self, last: Step<T, A>, meter: &mut Meter) -> Result<Path<T, A>> {
+        self.stop();
+        PathBuilder::collect(self.path.drain(..).take(last.depth).chain([last.arrival]), meter)
     }
 }

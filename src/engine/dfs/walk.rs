@@ -1,144 +1,189 @@
-//! Depth-first search over numbered states, which tells a visitor of each state that it enters or
-//! leaves and of every move.
+//! Depth-first search over numbered states, which reports each state that it enters or leaves and every move.
 
-use alloc::vec::Vec;
-
-use super::marks::{MarkTable, Marked};
-use super::visitor::Visitor;
+use crate::answer::{Path, PathBuilder};
 use crate::engine::support::control::Starts;
 use crate::engine::support::halt::{Halt, found};
 use crate::engine::support::meter::Meter;
 use crate::error::Result;
-use crate::space::{StateSpace, each_move};
-use crate::store::{Account, Node};
+use crate::space::StateSpace;
+use crate::store::{Account, List, Node, Nodes, Record, if_moved};
+use crate::visited::WholeKeying;
+
+/// What a question is told. It can end the walk with `Halt::Found`.
+pub(super) enum Event {
+    /// A state joins the path. The question must change its mark, and tell whether to expand it.
+    Enter(Node),
+    /// A move leads to a state that is on the path or finished. The move by which a state was entered comes
+    /// once that state is finished.
+    Edge { from: Node, to: Node },
+    /// All the moves of a state that was expanded have been reported.
+    Leave(Node),
+}
 
 /// A state on the current path.
-pub(super) struct OpenNode<G, L> {
-    pub(super) node: Node,
-    /// How it was reached, unless it is a start.
-    pub(super) label: Option<L>,
-    tally: G,
+struct Open<L> {
+    node: Node,
+    /// What is kept of the move to it, unless it is a start.
+    label: Option<L>,
     /// Where its successors begin in `untried`.
     base: usize,
 }
 
-pub(super) struct DfsWalk<S: StateSpace, V: Visitor<S>> {
+/// `M` is a question's mark on a state, whose default means that it has not been entered. `L` is what the
+/// question keeps of an action.
+pub(super) struct DfsWalk<T, M, L> {
     /// The starts come first.
-    pub(super) nodes: MarkTable<S::State, V::Mark>,
+    pub(super) nodes: Nodes<T, M>,
     pub(super) starts: usize,
-    pub(super) path: Vec<OpenNode<V::Tally, V::Label>>,
+    path: List<Open<L>>,
     /// The moves out of the path whose ends had not been entered, the next to try on top.
-    untried: Vec<(V::Label, Node)>,
+    untried: List<(L, Node)>,
     /// The move that ended the walk, if that happened as it was generated.
-    pub(super) last_move: Option<(V::Label, Node)>,
-    /// One state's successors. Numbering them may move the table, and that state with it.
-    successors: Vec<(S::Action, S::State)>,
+    pub(super) last_move: Option<(L, Node)>,
 }
 
-impl<S: StateSpace, V: Visitor<S>> DfsWalk<S, V> {
-    /// Enters the next new successor of the path's last state, or else leaves that state.
+impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
+    /// Walks from each start in turn. It gives the walk as it ended, and tells whether `visit` ended it.
     #[inline(always)]
-    fn step(&mut self, space: &S, visitor: &mut V, meter: &mut Meter) -> Result<(), Halt> {
-        let depth = self.path.len();
-        let Some(last) = self.path.last_mut() else { return Ok(()) };
-        let entries = self.nodes.entries_mut();
-        while self.untried.len() > last.base
-            && let Some((label, node)) = self.untried.pop()
-        {
-            meter.pace(self.untried.len())?;
-            let entry = &mut entries[node as usize];
-            if V::is_unentered(&entry.mark) {
-                meter.stats.depth = meter.stats.depth.max(depth);
-                if let Some(tally) = visitor.enter(node, entry, meter)? {
-                    return self.expand(node, Some(label), tally, space, meter);
-                }
+    pub(super) fn run<S: StateSpace<State = T>>(
+        (space, set, starts): (&S, &mut impl WholeKeying<S>, &Starts<T>),
+        label_of: impl Fn(S::Action) -> L,
+        meter: &mut Meter,
+        mut visit: impl FnMut(Event, &mut Nodes<T, M>, &mut Meter) -> Result<bool, Halt>,
+    ) -> Result<(Self, bool)> {
+        let mut nodes = Nodes::new(&meter.budget);
+        nodes.reset(set.prepare(space, &meter.budget)?)?;
+        let (path, untried) = (List::new(&meter.budget), List::new(&meter.budget));
+        let mut walk = Self { nodes, starts: 0, path, untried, last_move: None };
+        starts.each(space, |start| {
+            meter.tick()?;
+            walk.number((space, set), (start, None), meter).map(drop)
+        })?;
+        walk.starts = walk.nodes.len();
+
+        let (mut starts, mut steps) = (0..walk.starts as Node, 0);
+        let outcome = loop {
+            steps += 1;
+            meter.pace(steps)?;
+            let (label, node) = match walk.path.last() {
+                Some(last) if walk.untried.len() > last.base => walk.untried.pop().unzip(),
+                Some(_) => (None, None),
+                None if starts.is_empty() => break Ok(()),
+                None => (None, starts.next()),
+            };
+            if let Err(halt) = walk.step((space, set), (node, label), &label_of, meter, &mut visit)
+            {
+                break Err(halt);
             }
-            V::gather(&mut last.tally, &mut entry.mark)?;
-        }
-        let node = last.node;
-        visitor.leave(node, last.tally, entries, meter)?;
-        self.path.pop();
-        meter.pace(self.path.len())?;
-        match self.path.last_mut() {
-            Some(parent) => V::gather(&mut parent.tally, &mut entries[node as usize].mark),
-            None => Ok(()),
-        }
+        };
+        found(outcome).map(|ended| (walk, ended.is_some()))
     }
 
-    /// Puts a state on the path and numbers its successors. Moves to states that have been entered are
-    /// gathered at once, so only the others wait on the stack.
+    /// Tries the move to `node`, or given none leaves the last state of the path.
     #[inline(always)]
-    fn expand(
+    fn step<S: StateSpace<State = T>>(
         &mut self,
-        node: Node,
-        label: Option<V::Label>,
-        mut tally: V::Tally,
-        space: &S,
+        (space, set): (&S, &mut impl WholeKeying<S>),
+        (node, label): (Option<Node>, Option<L>),
+        label_of: impl Fn(S::Action) -> L,
         meter: &mut Meter,
+        visit: &mut impl FnMut(Event, &mut Nodes<T, M>, &mut Meter) -> Result<bool, Halt>,
     ) -> Result<(), Halt> {
-        let Self { nodes, path, untried, last_move, successors, .. } = self;
-        meter.count_expansion()?;
-        each_move(space, &nodes.entries()[node as usize].state, |action, next| {
-            meter.budget.push(successors, (action, next))
-        })?;
-        let (base, mut outcome) = (untried.len(), Ok(()));
-        nodes.reserve(successors.len(), meter)?;
-        // The last comes first, so that the first ends on top.
-        while let Some((action, next)) = successors.pop() {
-            let (to, mark) = nodes.number(next, V::UNENTERED, meter)?;
-            if V::is_unentered(mark) {
-                meter.budget.push(untried, (V::label(action), to))?;
-            } else if let Err(halt) = V::gather(&mut tally, mark) {
-                (*last_move, outcome) = (Some((V::label(action), to)), Err(halt));
-                break;
+        let to = match node {
+            Some(node) if self.nodes[node].data != M::default() => node,
+            Some(node) => {
+                meter.stats.depth = meter.stats.depth.max(self.path.len());
+                self.path.push(Open { node, label, base: self.untried.len() })?;
+                if visit(Event::Enter(node), &mut self.nodes, meter)? {
+                    return self.expand((space, set), node, label_of, meter, visit);
+                }
+                meter.tick()?;
+                self.path.pop();
+                node
             }
-        }
-        meter.budget.push(path, OpenNode { node, label, tally, base })?;
+            None => {
+                let node = self.path.pop().expect("the path is not empty").node;
+                visit(Event::Leave(node), &mut self.nodes, meter).map(|_| node)?
+            }
+        };
+        let Some(from) = self.path.last().map(|parent| parent.node) else { return Ok(()) };
+        visit(Event::Edge { from, to }, &mut self.nodes, meter).map(drop)
+    }
+
+    /// Numbers the successors of a state. Moves to states that have been entered are reported at once, so
+    /// only the others wait on the stack.
+    #[inline(always)]
+    fn expand<S: StateSpace<State = T>>(
+        &mut self,
+        (space, set): (&S, &mut impl WholeKeying<S>),
+        from: Node,
+        label_of: impl Fn(S::Action) -> L,
+        meter: &mut Meter,
+        visit: &mut impl FnMut(Event, &mut Nodes<T, M>, &mut Meter) -> Result<bool, Halt>,
+    ) -> Result<(), Halt> {
+        meter.count_expansion()?;
+        let (state, base) = (self.nodes.lend(from), self.untried.len());
+        let outcome = meter.each_move(
+            space,
+            &state,
+            #[inline(always)]
+            |meter, action, next| {
+                let (label, to) =
+                    (label_of(action), self.number((space, set), (next, if_moved(&state)), meter)?);
+                if self.nodes[to].data == M::default() {
+                    return Ok(self.untried.push((label, to))?);
+                }
+                let seen = visit(Event::Edge { from, to }, &mut self.nodes, meter);
+                seen.map(drop).inspect_err(|_| self.last_move = Some((label, to)))
+            },
+        );
+        self.nodes.restore(state);
+        self.untried[base..].reverse();
         outcome
     }
 
-    /// Numbers the starts.
-    pub(super) fn new(space: &S, starts: &Starts<S::State>, meter: &mut Meter) -> Result<Self> {
-        let mut nodes = MarkTable::new();
-        let mut given = 0;
-        starts.each(space, |start| {
-            given += 1;
-            meter.pace(given)?;
-            nodes.reserve(1, meter)?;
-            nodes.number(start, V::UNENTERED, meter).map(drop)
-        })?;
-        Ok(Self {
-            starts: nodes.entries().len(),
-            nodes,
-            path: Vec::new(),
-            untried: Vec::new(),
-            last_move: None,
-            successors: Vec::new(),
-        })
+    /// The node of a state, which is added if it is new. The second state is the one being expanded.
+    #[inline(always)]
+    fn number<S: StateSpace<State = T>>(
+        &mut self,
+        (space, set): (&S, &mut impl WholeKeying<S>),
+        (state, lent): (T, Option<&T>),
+        meter: &mut Meter,
+    ) -> Result<Node> {
+        let key = set.key_of(space, &state)?;
+        if let Some(node) = set.find(&self.nodes, (&key, &state), lent)? {
+            return Ok(node);
+        }
+        meter.count_state()?;
+        set.add(&mut self.nodes, (key, state), M::default(), meter)
     }
 
-    /// Walks from each start in turn, and tells whether the visitor ended the walk early.
-    pub(super) fn run(&mut self, space: &S, visitor: &mut V, meter: &mut Meter) -> Result<bool> {
-        let outcome = (0..self.starts).try_for_each(|start| {
-            meter.pace(start)?;
-            let entry = &mut self.nodes.entries_mut()[start];
-            if V::is_unentered(&entry.mark)
-                && let Some(tally) = visitor.enter(start as Node, entry, meter)?
-            {
-                self.expand(start as Node, None, tally, space, meter)?;
-            }
-            while !self.path.is_empty() {
-                self.step(space, visitor, meter)?;
-            }
-            Ok(())
-        });
-        Ok(found(outcome)?.is_some())
+    /// The states with their marks. All else is freed.
+    pub(super) fn into_records(self) -> List<Record<T, M>> {
+        self.nodes.into_records()
     }
 
-    /// The states with their marks, in the order of their numbers.
-    pub(super) fn into_entries(self, meter: &mut Meter) -> Vec<Marked<S::State, V::Mark>> {
-        meter.budget.free(self.path);
-        meter.budget.free(self.untried);
-        self.nodes.into_entries(&mut meter.budget)
+    /// How many states of the current path come before `node`.
+    pub(super) fn position(&self, node: Node) -> usize {
+        self.path.iter().take_while(|open| open.node != node).count()
+    }
+
+    /// The current path from one position to just before another, and on by `last` if that is given.
+    pub(super) fn path(
+        &self,
+        (start, end): (usize, usize),
+        last: Option<(L, Node)>,
+        meter: &mut Meter,
+    ) -> Result<Path<T, L>>
+    where
+        L: Clone,
+    {
+        let opens = (start..).zip(&self.path[start..end.min(self.path.len())]);
+        let steps = opens.map(|(at, open)| (open.label.clone().filter(|_| at > start), open.node));
+        let steps = steps.chain(last.map(|(label, node)| (Some(label), node)));
+        PathBuilder::collect(
+            steps.map(|(label, node)| (label, self.nodes[node].item.clone())),
+            meter,
+        )
     }
 }

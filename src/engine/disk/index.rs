@@ -15,7 +15,7 @@ use super::manifest::SortedRun;
 use super::merge::union;
 use crate::engine::support::meter::Meter;
 use crate::error::Result;
-use crate::store::{Account, Budget, Mixer, Word};
+use crate::store::{Account, List, Mixer, Word};
 
 /// The slots read from the file at once. A probe seldom goes further.
 const WINDOW: usize = 32;
@@ -52,7 +52,7 @@ pub(super) struct KeyIndex<K> {
     len: u64,
     /// Whether it holds the one key that would read as an empty slot.
     has_zero: bool,
-    memory: Vec<K>,
+    memory: List<K>,
     file: File,
     path: PathBuf,
     /// No slot from this one on is taken or is a home. The file goes on for a window past it.
@@ -76,8 +76,7 @@ impl<K: Word> KeyIndex<K> {
         let file = change("create", &path, |path| {
             File::options().read(true).write(true).create(true).truncate(true).open(path)
         })?;
-        let mut memory = Vec::new();
-        meter.budget.reserve_exact(&mut memory, size.in_memory)?;
+        let mut memory = List::with_capacity(size.in_memory, &meter.budget)?;
 
         let mut writer = BufWriter::with_capacity(archive.layout.buffer_bytes(), &file);
         let (mut end, mut len, mut has_zero) = (0, 0, false);
@@ -88,7 +87,7 @@ impl<K: Word> KeyIndex<K> {
                 meter.pace(end as usize)?;
                 let value = if end == slot { key } else { K::default() };
                 if memory.len() < size.in_memory {
-                    memory.push(value);
+                    memory.push(value)?;
                 } else {
                     let bytes = &value.widen().to_le_bytes()[..size_of::<K>()];
                     attempt("write", &path, |_| writer.write_all(bytes))?;
@@ -170,10 +169,6 @@ impl<K: Word> KeyIndex<K> {
     fn offset(&self, slot: u64) -> u64 {
         (slot - self.memory.len() as u64) * size_of::<K>() as u64
     }
-
-    pub(super) fn free(self, budget: &mut Budget) {
-        budget.free(self.memory);
-    }
 }
 
 /// Where the probe for a mixed key begins: the key as a fraction of its range, times the slots.
@@ -189,9 +184,9 @@ fn sort_mixed_keys<K: Word>(
     mixer: Mixer<K>,
     meter: &mut Meter,
 ) -> Result<Vec<SortedRun>> {
-    let (mut buffer, mut spills) = (Vec::new(), Vec::new());
     let capacity = meter.stats.states.min((meter.budget.room() / size_of::<K>()) as u64);
-    meter.budget.reserve_exact(&mut buffer, capacity.max(1) as usize)?;
+    let (mut buffer, mut spills) =
+        (List::with_capacity(capacity.max(1) as usize, &meter.budget)?, Vec::new());
     for run in archive.manifest.runs.clone() {
         let mut reader = archive.read(run)?;
         while reader.next_frame()? {
@@ -200,12 +195,11 @@ fn sort_mixed_keys<K: Word>(
                 if buffer.len() == buffer.capacity() {
                     archive.spill(&mut spills, &mut buffer, &mut || meter.poll())?;
                 }
-                buffer.push(mixer.mix(key));
+                buffer.push(mixer.mix(key))?;
             }
         }
     }
     archive.spill(&mut spills, &mut buffer, &mut || meter.poll())?;
-    meter.budget.free(buffer);
     Ok(spills)
 }
 

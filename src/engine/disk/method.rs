@@ -8,13 +8,11 @@
 //! other would have by the price of building an index. Costs are rough, in units of the time that
 //! one state takes in memory.
 
-use alloc::vec::Vec;
-use core::mem::take;
-
 use super::index::{IndexSize, KeyIndex};
 use super::search::StoredBfs;
 use crate::error::Result;
 use crate::space::Pack;
+use crate::store::List;
 
 /// The stored keys that a pass goes over in one unit.
 pub(super) const KEYS_PASSED_A_UNIT: u64 = 16;
@@ -26,13 +24,13 @@ const COMMIT_COST: u64 = 1 << 14;
 #[derive(Default)]
 pub(super) struct NarrowState<K> {
     /// The first strays met, to be known from the outset next time.
-    pub(super) known_strays: Vec<K>,
+    pub(super) known_strays: List<K>,
     /// The new states of the last stretch, if there was one. It is 0 if that could not stray, since
     /// it then says nothing of how the next will fare.
     pub(super) last_gain: Option<u64>,
     pub(super) index: Option<KeyIndex<K>>,
     /// Keys that are in the index but not yet stored: the first of the next layer.
-    pub(super) unstored: Vec<K>,
+    pub(super) unstored: List<K>,
     /// How much more the present method has lately cost than the other would have.
     regret: u64,
 }
@@ -92,7 +90,7 @@ impl<S: Pack> StoredBfs<'_, S> {
         } else if narrow.regret > build_cost {
             self.drop_index(narrow)?;
         } else if is_wide {
-            self.meter.budget.free(take(&mut narrow.unstored));
+            narrow.unstored = List::default();
             let mut reader =
                 self.archive.read(self.archive.layer(self.archive.counts.len() - 1))?;
             while reader.next_frame()? {
@@ -104,11 +102,7 @@ impl<S: Pack> StoredBfs<'_, S> {
     }
 
     pub(super) fn drop_index(&mut self, narrow: &mut NarrowState<S::Key>) -> Result<()> {
-        if let Some(index) = narrow.index.take() {
-            index.free(&mut self.meter.budget);
-        }
-        self.meter.budget.free(take(&mut narrow.unstored));
-        narrow.regret = 0;
+        (narrow.index, narrow.unstored, narrow.regret) = Default::default();
         self.archive.remove_scratch_file()
     }
 }

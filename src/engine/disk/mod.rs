@@ -71,11 +71,12 @@ pub struct DiskBfs<'s, S: Pack, P = NoProgress> {
     /// Whether the directory should already hold this search.
     begun: bool,
     label: String,
+    max_depth: usize,
     control: Control<S::State, P>,
 }
 
 impl<'s, S: Pack, P> DiskBfs<'s, S, P> {
-    common_options!(DiskBfs<'s, S, Q> { space, dir, begun, label });
+    common_options!(DiskBfs<'s, S, Q> { space, dir, begun, label, max_depth });
 }
 
 impl<S: Pack, P> fmt::Debug for DiskBfs<'_, S, P> {
@@ -93,6 +94,7 @@ impl<'s, S: Pack> DiskBfs<'s, S> {
             dir: dir.as_ref().to_path_buf(),
             begun: false,
             label: String::new(),
+            max_depth: usize::MAX,
             control: Control::new(),
         }
     }
@@ -117,10 +119,18 @@ impl<S: Pack, P> DiskBfs<'_, S, P> {
         self.label = label.into();
         self
     }
+
+    /// Looks no further than this many moves from a start. It is no part of the problem, so a stored search
+    /// can be resumed with another depth or with none.
+    pub fn max_depth(mut self, moves: usize) -> Self {
+        self.max_depth = moves;
+        self
+    }
 }
 
 impl<S: Pack, P: FnMut(&Stats)> DiskBfs<'_, S, P> {
-    /// A path with the fewest moves to a state that satisfies `goal`, or `None` if there is none.
+    /// A path with the fewest moves to a state that satisfies `goal`, or `None` if there is none
+    /// within `max_depth`.
     pub fn find(
         &mut self,
         mut goal: impl FnMut(&S::State) -> bool,
@@ -129,7 +139,7 @@ impl<S: Pack, P: FnMut(&Stats)> DiskBfs<'_, S, P> {
         self.ask(|search| search.find(|key| goal(&space.unpack(key))))
     }
 
-    /// The number of states at each depth.
+    /// The number of states at each depth up to `max_depth`.
     pub fn census(&mut self) -> Result<Census> {
         self.ask(|search| search.census())
     }
@@ -148,7 +158,7 @@ impl<S: Pack, P: FnMut(&Stats)> DiskBfs<'_, S, P> {
             question(StoredBfs::new(
                 KeyedSpace::new(self.space)?,
                 starts,
-                &self.label,
+                (&self.label, self.max_depth),
                 open,
                 meter,
             )?)

@@ -17,7 +17,7 @@ use crate::engine::support::meter::Meter;
 use crate::engine::support::sort::{sort, sort_distinct};
 use crate::error::{Error, Result};
 use crate::space::Pack;
-use crate::store::{Budget, KeyTable, Mixer, Word};
+use crate::store::{Budget, Charge, KeyTable, List, Mixer, Word};
 
 /// The most work that a crash can cost, unless one layer takes longer.
 const SAVE_EVERY: Duration = Duration::from_secs(2);
@@ -32,11 +32,10 @@ const MIN_STRETCH: u64 = 1 << 12;
 const STRIDE: usize = 1024;
 
 /// Layers held in memory, the first of which is already stored.
-#[derive(Default)]
 struct MemoryLayers<K> {
-    keys: Vec<K>,
+    keys: List<K>,
     /// Where each finished layer ends in `keys`.
-    ends: Vec<u32>,
+    ends: List<u32>,
     /// Whether the last finished layer has no new successors.
     is_last: bool,
 }
@@ -118,8 +117,7 @@ impl<S: Pack> StoredBfs<'_, S> {
             (self.meter.limits.states - stored).saturating_sub(narrow.unstored.len() as u64);
         let room = (fits - known).min(worthwhile).min(allowed) as usize;
 
-        let mut layers = MemoryLayers::default();
-        self.load_last_layer(&mut layers, last, take(&mut narrow.unstored))?;
+        let mut layers = self.load_last_layer(last, take(&mut narrow.unstored))?;
         let outcome = match &mut narrow.index {
             Some(index) => self.grow(&mut layers, room, |key, _| index.insert(key), goal, work),
             None => {
@@ -127,8 +125,7 @@ impl<S: Pack> StoredBfs<'_, S> {
                 let is_new = |key, meter: &mut Meter| recent.insert(key, meter);
                 let outcome = self.grow(&mut layers, room, is_new, goal, work);
                 // `fits` left room for the table. This puts it in the peak that the stats report.
-                self.meter.budget.claim(recent.table.bytes())?;
-                self.meter.budget.release(recent.table.bytes());
+                Charge::new(&self.meter.budget).add(recent.table.bytes())?;
                 outcome
             }
         };
@@ -148,33 +145,30 @@ impl<S: Pack> StoredBfs<'_, S> {
         let goal = found(outcome)?;
         saved?;
         if narrow.index.is_some() {
-            self.meter.budget.reserve_exact(&mut narrow.unstored, unfinished)?;
+            narrow.unstored = List::with_capacity(unfinished, &self.meter.budget)?;
             narrow.unstored.extend(&layers.keys[layers.finished_len()..]);
         }
-        self.meter.budget.free(layers.keys);
-        self.meter.budget.free(layers.ends);
         let Some(key) = goal else { return Ok(None) };
         self.meter.count_states(unfinished as u64)?;
         Ok(Some(FoundGoal { key, depth: self.archive.counts.len() }))
     }
 
-    /// Begins `layers` with the last stored one, and the part of the next that is already known.
+    /// Layers that begin with the last stored one, and the part of the next that is already known.
     fn load_last_layer(
         &mut self,
-        layers: &mut MemoryLayers<S::Key>,
         last: SortedRun,
-        begun: Vec<S::Key>,
-    ) -> Result<()> {
-        self.meter.budget.reserve_exact(&mut layers.keys, last.keys as usize + begun.len())?;
+        begun: List<S::Key>,
+    ) -> Result<MemoryLayers<S::Key>> {
+        let keys = List::with_capacity(last.keys as usize + begun.len(), &self.meter.budget)?;
+        let mut layers = MemoryLayers { keys, ends: List::new(&self.meter.budget), is_last: false };
         let mut reader = self.archive.read(last)?;
         while reader.next_frame()? {
             self.meter.poll()?;
             layers.keys.extend(&reader.keys);
         }
-        self.meter.budget.push(&mut layers.ends, layers.keys.len() as u32)?;
-        layers.keys.extend(&begun);
-        self.meter.budget.free(begun);
-        Ok(())
+        layers.ends.push(layers.keys.len() as u32)?;
+        layers.keys.extend_from_slice(&begun);
+        Ok(layers)
     }
 
     fn recent_keys(
@@ -184,7 +178,7 @@ impl<S: Pack> StoredBfs<'_, S> {
     ) -> Result<RecentKeys<S::Key>> {
         let mixer = Mixer::new(self.keyed.width.bits());
         let mut recent =
-            RecentKeys { table: KeyTable::new(mixer.bits(), Budget::default()), mixer };
+            RecentKeys { table: KeyTable::new(mixer.bits(), Budget::UNCOUNTED), mixer };
         let mut insert_all = |keys: &[S::Key]| {
             keys.iter().try_for_each(|&key| recent.insert(key, self.meter).map(drop))
         };
@@ -207,22 +201,24 @@ impl<S: Pack> StoredBfs<'_, S> {
         mut goal: impl FnMut(S::Key) -> bool,
         work: &mut StretchWork,
     ) -> Result<(), Halt<S::Key>> {
-        let Self { keyed, meter, .. } = self;
+        let Self { keyed, archive, meter, max_depth, .. } = self;
         let (began, capacity) = (Instant::now(), layers.keys.len() + room);
         let mut layer = 0..layers.finished_len();
-        while began.elapsed() < SAVE_EVERY {
+        while began.elapsed() < SAVE_EVERY
+            && archive.counts.len() + layers.ends.len() - 2 < *max_depth
+        {
             for parent in layer.clone() {
                 meter.count_expansion()?;
                 work.expansions += 1;
                 let mut is_full = false;
-                keyed.successors(layers.keys[parent], |key| {
+                keyed.successors(layers.keys[parent], meter, |key, meter| {
                     work.moves += 1;
                     // Room is checked first, since a key that is marked as known must be kept.
                     is_full = layers.keys.len() == capacity;
                     if is_full || !is_new(key, meter)? {
                         return Ok(());
                     }
-                    meter.budget.push(&mut layers.keys, key)?;
+                    layers.keys.push(key)?;
                     if goal(key) { Err(Halt::Found(key)) } else { Ok(()) }
                 })?;
                 if is_full {
@@ -234,7 +230,7 @@ impl<S: Pack> StoredBfs<'_, S> {
                 layers.is_last = true;
                 break;
             }
-            meter.budget.push(&mut layers.ends, layer.end as u32)?;
+            layers.ends.push(layer.end as u32)?;
         }
         Ok(())
     }
@@ -249,8 +245,7 @@ impl<S: Pack> StoredBfs<'_, S> {
         let Self { archive, meter, .. } = self;
         let mut grace = GracePeriod::default();
         let candidates = &layers.keys[layers.ends[0] as usize..layers.finished_len()];
-        let mut new = Vec::new();
-        meter.budget.reserve_exact(&mut new, candidates.len())?;
+        let mut new = List::with_capacity(candidates.len(), &meter.budget)?;
         new.extend(candidates);
         sort_distinct(&mut new, &mut || grace.poll(meter))?;
         if narrow.index.is_none() {
@@ -280,7 +275,7 @@ impl<S: Pack> StoredBfs<'_, S> {
                     log.push(&[key])?;
                     witnesses = [previous, Some(key)];
                 } else if strays.len() < strays_wanted {
-                    meter.budget.push(strays, key)?;
+                    strays.push(key)?;
                 }
             }
             let layer = log.end_run()?;
@@ -292,7 +287,7 @@ impl<S: Pack> StoredBfs<'_, S> {
         }
         log.close(true)?;
         let run = archive.write_sorted(&new, true, &mut || grace.poll(meter))?;
-        meter.budget.free(new);
+        drop(new);
         self.commit(run, &witnesses.into_iter().flatten().collect::<Vec<_>>())?;
         self.meter.count_states(run.keys).and(grace.end())
     }

@@ -1,21 +1,30 @@
 //! The loop over stored layers, and the way back along them.
 
-use alloc::vec::Vec;
-
 use super::manifest::SortedRun;
 use super::method::{NarrowState, StretchWork};
 use super::search::{FoundGoal, StoredBfs};
 use crate::answer::{Census, Path};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::space::Pack;
-use crate::store::{Budget, Poll};
+use crate::store::List;
 
 impl<S: Pack> StoredBfs<'_, S> {
     pub(super) fn census(mut self) -> Result<Census> {
-        self.meter.stats.depth = self.archive.counts.len() - 1;
-        self.meter.count_states(self.archive.total())?;
+        let layers = self.max_depth.saturating_add(1);
+        self.meter.stats.depth = self.max_depth.min(self.archive.counts.len() - 1);
+        self.meter.count_states(self.archive.counts.iter().take(layers).sum())?;
         self.extend(|_| false)?;
-        Ok(Census::new(self.archive.counts, true, false))
+        let mut truncated = self.archive.counts.len() > layers;
+        if !truncated && !self.archive.manifest.finished {
+            // This stops at the first new state, and stores none.
+            self.meter.refuse_more_states();
+            truncated = match self.add_wide_layer(|_| true) {
+                Err(error) if error.kind() == ErrorKind::StateLimit => true,
+                outcome => outcome?.is_some(),
+            };
+        }
+        self.archive.counts.truncate(layers);
+        Ok(Census::new(self.archive.counts, true, truncated))
     }
 
     pub(super) fn find(
@@ -35,7 +44,7 @@ impl<S: Pack> StoredBfs<'_, S> {
         mut goal: impl FnMut(S::Key) -> bool,
     ) -> Result<Option<FoundGoal<S::Key>>> {
         let mut reader = self.archive.read(SortedRun::default())?;
-        for depth in 0..self.archive.counts.len() {
+        for depth in 0..=self.max_depth.min(self.archive.counts.len() - 1) {
             self.meter.stats.depth = depth;
             reader.jump_to(self.archive.layer(depth))?;
             while reader.next_frame()? {
@@ -51,9 +60,10 @@ impl<S: Pack> StoredBfs<'_, S> {
         Ok(None)
     }
 
-    /// Adds layers until one has a goal or is empty.
+    /// Adds layers until one has a goal, is empty or lies at `max_depth`.
     fn extend(&mut self, goal: impl FnMut(S::Key) -> bool) -> Result<Option<FoundGoal<S::Key>>> {
         let mut narrow = NarrowState::default();
+        narrow.known_strays = List::new(&self.meter.budget);
         let found = self.add_layers(&mut narrow, goal);
         let removed = self.drop_index(&mut narrow);
         found.and_then(|found| removed.map(|()| found))
@@ -64,7 +74,7 @@ impl<S: Pack> StoredBfs<'_, S> {
         narrow: &mut NarrowState<S::Key>,
         mut goal: impl FnMut(S::Key) -> bool,
     ) -> Result<Option<FoundGoal<S::Key>>> {
-        while !self.archive.manifest.finished {
+        while !self.archive.manifest.finished && self.archive.counts.len() <= self.max_depth {
             self.archive.compact(&mut || self.meter.poll())?;
             let (layers, states) = (self.archive.counts.len(), self.meter.stats.states);
             let mut work = StretchWork::default();
@@ -88,10 +98,9 @@ impl<S: Pack> StoredBfs<'_, S> {
         let FoundGoal { mut key, depth } = goal;
         self.meter.stats.depth = depth;
         // The memory limit is for working space, and the answer may well be larger.
-        let mut answer_budget = Budget::default();
-        let (mut keys, mut reader) = (Vec::new(), self.archive.read(SortedRun::default())?);
-        answer_budget.reserve_exact(&mut keys, depth + 1)?;
-        keys.push(key);
+        self.meter.stop_counting_memory();
+        let (mut keys, mut reader) = (List::default(), self.archive.read(SortedRun::default())?);
+        keys.push(key)?;
         let mut buffered_from = u64::MAX;
         for layer in (0..depth).rev().map(|depth| self.archive.layer(depth)) {
             if layer.start < buffered_from {
@@ -104,14 +113,13 @@ impl<S: Pack> StoredBfs<'_, S> {
                 }
                 for &parent in &reader.keys {
                     self.meter.tick()?;
-                    if self.keyed.has_move(parent, key)? {
+                    if self.keyed.has_move(parent, key, self.meter)? {
                         break 'layer parent;
                     }
                 }
             };
-            keys.push(key);
+            keys.push(key)?;
         }
-        let tick: Poll = &mut || self.meter.tick();
-        self.keyed.path_back_through(&keys, &mut (&mut answer_budget, tick))
+        self.keyed.path_back_through(&keys, self.meter)
     }
 }

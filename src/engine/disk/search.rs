@@ -9,7 +9,7 @@ use crate::engine::support::keyed::KeyedSpace;
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::Pack;
-use crate::store::Word;
+use crate::store::{Charge, Word};
 
 const DEFAULT_MEMORY: usize = 512 << 20;
 const MIN_MEMORY: usize = 64 << 10;
@@ -29,6 +29,9 @@ pub(super) struct StoredBfs<'a, S: Pack> {
     pub(super) keyed: KeyedSpace<'a, S>,
     pub(super) archive: Archive<S::Key>,
     pub(super) meter: &'a mut Meter<'a>,
+    pub(super) max_depth: usize,
+    /// Pays for the buffers of open files.
+    _buffers: Charge,
 }
 
 impl<'a, S: Pack> StoredBfs<'a, S> {
@@ -36,7 +39,7 @@ impl<'a, S: Pack> StoredBfs<'a, S> {
     pub(super) fn new(
         keyed: KeyedSpace<'a, S>,
         starts: &Starts<S::State>,
-        label: &str,
+        (label, max_depth): (&str, usize),
         open: impl FnOnce() -> Result<Directory>,
         meter: &'a mut Meter<'a>,
     ) -> Result<Self> {
@@ -44,7 +47,7 @@ impl<'a, S: Pack> StoredBfs<'a, S> {
         if memory < MIN_MEMORY {
             return Err(too_little_memory(MIN_MEMORY));
         }
-        meter.budget.limit = memory;
+        meter.budget.set_limit(memory);
         let starts = keyed.starts(starts, meter)?;
         let signature = keyed.signature(label, &starts, usize::MAX, meter)?;
 
@@ -58,16 +61,17 @@ impl<'a, S: Pack> StoredBfs<'a, S> {
         if reserved > memory - memory / 8 {
             return Err(too_little_memory(reserved + reserved / 7 + 1));
         }
-        meter.budget.claim(reserved)?;
+        let mut charge = Charge::new(&meter.budget);
+        charge.add(reserved)?;
         for &(key, moves) in &archive.manifest.witnesses {
             meter.poll()?;
-            if keyed.moves_digest(S::Key::narrow(key), drop)? != moves {
+            if keyed.moves_digest(S::Key::narrow(key), meter, drop)? != moves {
                 return Err(archive.another_problem());
             }
         }
         archive.verify(&mut || meter.poll())?;
 
-        let mut search = Self { keyed, archive, meter };
+        let mut search = Self { keyed, archive, meter, max_depth, _buffers: charge };
         if search.archive.counts.is_empty() {
             // The manifest goes first, so that no file of ours is ever without one.
             search.archive.commit()?;
@@ -81,7 +85,6 @@ impl<'a, S: Pack> StoredBfs<'a, S> {
             search.archive.add_layer(layer)?;
             search.commit(layer, &starts[..1])?;
         }
-        search.meter.budget.free(starts);
         Ok(search)
     }
 
@@ -95,7 +98,7 @@ impl<'a, S: Pack> StoredBfs<'a, S> {
         }
         // The layers are sound even if the space fails on a witness, so they are saved first.
         let witnessed = witnesses.iter().try_for_each(|&key| {
-            manifest.witnesses.push((key.widen(), self.keyed.moves_digest(key, drop)?));
+            manifest.witnesses.push((key.widen(), self.keyed.moves_digest(key, self.meter, drop)?));
             Ok(())
         });
         self.meter.stats.depth = self.archive.counts.len() - 1;

@@ -6,19 +6,20 @@ use super::manifest::SortedRun;
 use super::merge::union;
 use super::search::{FoundGoal, StoredBfs};
 use crate::engine::support::sort::sort_distinct;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::space::Pack;
+use crate::store::List;
 
 impl<S: Pack> StoredBfs<'_, S> {
     pub(super) fn add_wide_layer(
         &mut self,
         goal: impl FnMut(S::Key) -> bool,
     ) -> Result<Option<FoundGoal<S::Key>>> {
-        let (mut buffer, mut spills) = (Vec::new(), Vec::new());
+        let (mut buffer, mut spills) = (List::new(&self.meter.budget), Vec::new());
         let outcome = self
             .sort_successors(&mut buffer, &mut spills)
             .and_then(|()| self.append_new(&buffer, &spills, goal));
-        self.meter.budget.free(buffer);
+        drop(buffer);
         match outcome {
             Ok(WideOutcome::Layer(layer, last)) => {
                 self.archive.manifest.finished = last.is_none();
@@ -40,7 +41,7 @@ impl<S: Pack> StoredBfs<'_, S> {
     /// Leaves the successors of the last layer, sorted, in `spills` and `buffer`.
     fn sort_successors(
         &mut self,
-        buffer: &mut Vec<S::Key>,
+        buffer: &mut List<S::Key>,
         spills: &mut Vec<SortedRun>,
     ) -> Result<()> {
         let Self { keyed, archive, meter, .. } = self;
@@ -49,20 +50,20 @@ impl<S: Pack> StoredBfs<'_, S> {
         // to use: 32 successors a state, or four million if that is more.
         let useful = usize::try_from(layer.keys.saturating_mul(32)).unwrap_or(usize::MAX);
         let capacity = (meter.budget.room() / size_of::<S::Key>()).clamp(1, useful.max(1 << 22));
-        meter.budget.reserve_exact(buffer, capacity)?;
+        buffer.reserve_exact(capacity)?;
         let mut parents = archive.read(layer)?;
         while parents.next_frame()? {
             for &parent in &parents.keys {
                 meter.count_expansion()?;
                 keyed.successors(
                     parent,
+                    meter,
                     #[inline(always)]
-                    |key| {
+                    |key, meter| {
                         if buffer.len() == buffer.capacity() {
                             archive.spill(spills, buffer, &mut || meter.poll())?;
                         }
-                        buffer.push(key);
-                        Ok::<_, Error>(())
+                        buffer.push(key)
                     },
                 )?;
             }

@@ -4,12 +4,13 @@ use core::fmt;
 
 use smallvec::SmallVec;
 
-use super::halt::Halt;
 use super::meter::{Meter, MeterWith};
 use crate::error::{Error, Result};
 use crate::limits::Limits;
-use crate::space::{StateSpace, each_move};
+use crate::space::StateSpace;
 use crate::stats::Stats;
+use crate::store::Budget;
+use crate::visited::VisitedSet;
 
 /// The type of the progress closure until one is given.
 pub(crate) type NoProgress = fn(&Stats);
@@ -54,12 +55,37 @@ impl<T, P: FnMut(&Stats)> Control<T, P> {
         &mut self,
         question: impl FnOnce(&Starts<T>, &mut Meter) -> Result<R>,
     ) -> Result<R> {
+        self.ask_on(None, question)
+    }
+
+    /// As [`ask`](Self::ask), and [releases](Meter::release_set) a visited set afterwards.
+    #[inline(always)]
+    pub(crate) fn ask_with_set<S: StateSpace, V: VisitedSet<S>, R>(
+        &mut self,
+        set: &mut V,
+        question: impl FnOnce(&Starts<T>, &mut V, &mut Meter) -> Result<R>,
+    ) -> Result<R> {
+        self.ask(|starts, meter| {
+            let (answer, fits) = (question(starts, set, meter), meter.release_set(set));
+            answer.and_then(|answer| fits.map(|()| answer))
+        })
+    }
+
+    /// As [`ask`](Self::ask), on the budget of containers that an earlier question left, if any.
+    #[inline(always)]
+    pub(crate) fn ask_on<R>(
+        &mut self,
+        budget: Option<Budget>,
+        question: impl FnOnce(&Starts<T>, &mut Meter) -> Result<R>,
+    ) -> Result<R> {
         let (starts, meter) = self.parts();
-        let answer = match meter.begin() {
+        let answer = match meter.begin(budget) {
             Ok(()) => question(starts, meter),
             Err(error) => Err(error),
         };
         meter.end();
+        // A visited set may outlive the question, and keeps its budget.
+        meter.budget.set_limit(usize::MAX);
         answer
     }
 }
@@ -93,24 +119,11 @@ impl<T: Clone> Starts<T> {
         if is_empty { Err(no_start().into()) } else { Ok(()) }
     }
 
-    /// These starts and the moves of `space`, with the type of the space hidden.
-    #[inline]
-    pub(crate) fn steps<S: StateSpace<State = T>>(
-        &self,
-        space: &S,
-    ) -> impl Fn(Option<&T>, VisitStep<T, S::Action>) -> Result<(), Halt> {
-        move |from, visit| match from {
-            None => self.each(space, |start| visit(None, start)),
-            Some(from) => each_move(space, from, |action, next| visit(Some(action), next)),
-        }
+    /// The starts as they are now, whatever the engine is given later.
+    pub(crate) fn fixed(&self, space: &impl StateSpace<State = T>) -> Self {
+        self.0.clone().map_or_else(|| Self::given(space.starts()), |given| Self(Some(given)))
     }
 }
-
-/// Calls its second argument with each move out of a state, or given none with each start.
-pub(crate) type Steps<'a, T, A> = &'a dyn Fn(Option<&T>, VisitStep<T, A>) -> Result<(), Halt>;
-
-/// Takes a state and the action that leads to it, unless it is a start.
-type VisitStep<'a, T, A> = &'a mut dyn FnMut(Option<A>, T) -> Result<(), Halt>;
 
 #[inline(never)]
 fn each_given<T: Clone, E: From<Error>>(

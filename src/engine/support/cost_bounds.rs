@@ -41,6 +41,12 @@ impl<C: Cost> CostBounds<C> {
             && self.to_beat.is_none_or(|best| priority < best)
     }
 
+    /// Whether paths that were promising when they were queued may no longer be.
+    #[inline(always)]
+    pub(crate) fn has_path_to_beat(&self) -> bool {
+        self.to_beat.is_some()
+    }
+
     /// Wants nothing dearer than `cost`, which is allowed, from now on.
     pub(crate) fn lower_max_cost(&mut self, cost: C) {
         (self.max_cost, self.max_priority) = (Some(cost), cost.with_rounding_margin());
@@ -69,9 +75,9 @@ pub(crate) struct Overflow<C> {
 
 impl<C: Cost> Overflow<C> {
     /// For a move of cost `step` after `so_far`, to a state with this estimate.
-    pub(crate) fn new(so_far: C, step: C, estimate: C) -> Result<Self> {
+    pub(crate) fn new(so_far: C, step: C, estimate: C) -> Self {
         let to_state = so_far.overflow_floor(step);
-        Ok(Self { to_state, to_goal: priority(to_state, valid_estimate(estimate)?) })
+        Self { to_state, to_goal: priority(to_state, estimate) }
     }
 }
 
@@ -81,19 +87,33 @@ pub(crate) fn priority<C: Cost>(so_far: C, estimate: C) -> C {
     so_far.checked_add(estimate).unwrap_or_else(|| so_far.overflow_floor(estimate))
 }
 
-#[inline(always)]
-pub(crate) fn valid_cost<C: Cost>(cost: C) -> Result<C> {
-    if cost.is_valid() { Ok(cost) } else { Err(invalid("a move's cost", "`Weighted::cost`")) }
+/// The lesser of `cost` and the least so far, if there is one.
+pub(crate) fn lesser<C: Cost>(least: Option<C>, cost: C) -> Option<C> {
+    least.filter(|&least| least < cost).or(Some(cost))
 }
 
 #[inline(always)]
-pub(crate) fn valid_estimate<C: Cost>(estimate: C) -> Result<C> {
-    if estimate.is_valid() { Ok(estimate) } else { Err(invalid("an estimate", "the heuristic")) }
+pub(crate) fn valid_cost<C: Cost>(cost: C) -> Result<C> {
+    if cost.is_valid() {
+        Ok(cost)
+    } else {
+        Err(invalid("a move's cost is negative, infinite or NaN", "`Weighted::cost`"))
+    }
+}
+
+/// `None` marks a dead end.
+#[inline(always)]
+pub(crate) fn valid_estimate<C: Cost>(estimate: C) -> Result<Option<C>> {
+    match estimate {
+        _ if estimate.is_valid() => Ok(Some(estimate)),
+        _ if estimate.is_infinite() => Ok(None),
+        _ => Err(invalid("an estimate is negative or NaN", "the heuristic")),
+    }
 }
 
 #[cold]
 pub(crate) fn invalid(what: &str, source: &str) -> Error {
-    let message = format_args!("{what} is negative, infinite or NaN; correct {source}");
+    let message = format_args!("{what}; correct {source}");
     Error::new(ErrorKind::InvalidCost, message)
 }
 

@@ -1,15 +1,13 @@
 //! A space seen through its keys, for the engines that store or send nothing else.
 
-use alloc::vec::Vec;
-
 use super::control::Starts;
 use super::meter::Meter;
 use super::sort::sort_distinct;
-use crate::answer::Path;
+use crate::answer::{Path, PathBuilder};
 use crate::error::{Error, Result};
+use crate::space::Pack;
 use crate::space::contract::KeyWidth;
-use crate::space::{Pack, each_move};
-use crate::store::Account;
+use crate::store::List;
 
 pub(crate) struct KeyedSpace<'s, S: Pack> {
     pub(crate) space: &'s S,
@@ -26,11 +24,11 @@ impl<'s, S: Pack> KeyedSpace<'s, S> {
         &self,
         starts: &Starts<S::State>,
         meter: &mut Meter,
-    ) -> Result<Vec<S::Key>> {
-        let mut keys = Vec::new();
+    ) -> Result<List<S::Key>> {
+        let mut keys = List::new(&meter.budget);
         starts.each(self.space, |start| {
             meter.tick()?;
-            meter.budget.push(&mut keys, self.pack_and_check(&start)?)
+            keys.push(self.pack_and_check(&start)?)
         })?;
         sort_distinct(&mut keys, &mut || meter.poll())?;
         Ok(keys)
@@ -41,21 +39,22 @@ impl<'s, S: Pack> KeyedSpace<'s, S> {
     pub(crate) fn successors<E: From<Error>>(
         &self,
         key: S::Key,
-        mut visit: impl FnMut(S::Key) -> Result<(), E>,
+        meter: &mut Meter,
+        mut visit: impl FnMut(S::Key, &mut Meter) -> Result<(), E>,
     ) -> Result<(), E> {
-        each_move(
+        meter.each_uncounted_move(
             self.space,
             &self.space.unpack(key),
             #[inline(always)]
-            |_, next| visit(self.width.pack(self.space, &next)?),
+            |meter, _, next| visit(self.width.pack(self.space, &next)?, meter),
         )
     }
 
     /// Whether a move leads from one key to the other.
     #[inline]
-    pub(crate) fn has_move(&self, from: S::Key, to: S::Key) -> Result<bool> {
+    pub(crate) fn has_move(&self, from: S::Key, to: S::Key, meter: &mut Meter) -> Result<bool> {
         let mut found = false;
-        self.successors(from, |next| {
+        self.successors(from, meter, |next, _| {
             found |= next == to;
             Ok::<_, Error>(())
         })?;
@@ -77,14 +76,14 @@ impl<'s, S: Pack> KeyedSpace<'s, S> {
     pub(crate) fn path_back_through(
         &self,
         keys: &[S::Key],
-        account: &mut dyn Account,
+        meter: &mut Meter,
     ) -> Result<Path<S::State, S::Action>> {
-        let mut states = Vec::new();
-        account.budget().reserve_exact(&mut states, keys.len())?;
+        let mut path = PathBuilder::new(keys.len() - 1, &meter.budget)?;
         for &key in keys.iter().rev() {
-            account.poll()?;
-            account.budget().push(&mut states, self.space.unpack(key))?;
+            if !path.move_to(self.space, self.space.unpack(key), meter)? {
+                return Err(Error::unrepeatable());
+            }
         }
-        Path::through(self.space, states, account)?.ok_or_else(Error::unrepeatable)
+        Ok(path.finish())
     }
 }

@@ -1,14 +1,17 @@
 //! Counting work and enforcing limits, at the price of a compare or two an expansion.
 
 use super::clock::{Clock, MAX_STRIDE};
+use super::halt::Halt;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{CancelToken, Limits};
+use crate::space::{StateSpace, each_move};
 use crate::stats::Stats;
 use crate::stopwatch::Stopwatch;
-use crate::store::{Account, Budget};
+use crate::store::{Account, Budget, Charge, headroom};
+use crate::visited::{TENDED_EVERY, VisitedSet};
 
-/// The most new states between two polls.
-const STATE_STRIDE: u64 = 2048;
+/// The most moves of one expansion between two polls.
+const MOVE_STRIDE: u64 = 1024;
 
 /// A progress closure, or the lack of one.
 pub(crate) trait Progress {
@@ -41,8 +44,8 @@ pub(crate) struct MeterWith<R: ?Sized> {
     check_at_states: u64,
     ticks_left: u64,
     max_states: u64,
-    /// The part of the budget that the visited set holds.
-    pub(super) set_bytes: usize,
+    /// What a visited set holds that does not charge the budget itself.
+    foreign_set: Option<Charge>,
     clock: Option<Clock>,
     progress: R,
 }
@@ -58,7 +61,7 @@ impl<R> MeterWith<R> {
             check_at_states: 0,
             ticks_left: 0,
             max_states: 0,
-            set_bytes: 0,
+            foreign_set: None,
             clock: None,
             progress,
         }
@@ -68,16 +71,17 @@ impl<R> MeterWith<R> {
 impl<R: ?Sized> MeterWith<R> {
     #[inline]
     pub(crate) fn snapshot(&self) -> Stats {
-        Stats { memory_bytes: self.budget.peak(), ..self.stats }
+        Stats { memory_bytes: self.stats.memory_bytes.max(self.budget.peak()), ..self.stats }
     }
 }
 
 impl Meter<'_> {
-    /// Starts a question.
-    pub(crate) fn begin(&mut self) -> Result<()> {
-        self.stats = Stats::default();
-        self.budget = Budget::new(self.limits.memory_bytes.unwrap_or(usize::MAX));
-        (self.set_bytes, self.clock) = (0, None);
+    /// Starts a question, on the budget of containers that an earlier one left, if any.
+    pub(crate) fn begin(&mut self, budget: Option<Budget>) -> Result<()> {
+        self.budget = budget.unwrap_or_else(|| Budget::new(usize::MAX));
+        self.budget.set_limit(self.limits.memory_bytes.unwrap_or(usize::MAX));
+        self.budget.set_peak(0);
+        (self.stats, self.foreign_set, self.clock) = (Stats::default(), None, None);
         self.limit_states(self.limits.states);
         let timed = self.limits.time.is_some() || self.progress.is_wanted();
         if timed {
@@ -93,7 +97,7 @@ impl Meter<'_> {
         (self.stats.states, self.stats.expansions) = (states, expansions);
         self.settle_states()?;
         self.limit_states(self.max_states);
-        Ok(())
+        self.budget.check()
     }
 
     /// Ends a question, however it went.
@@ -103,6 +107,27 @@ impl Meter<'_> {
             self.stats.elapsed = clock.elapsed();
             self.report();
         }
+    }
+
+    /// Leaves what is built from now on out of the limit and the stats.
+    pub(crate) fn stop_counting_memory(&mut self) {
+        self.budget.set_limit(usize::MAX);
+        (self.stats, self.budget) = (self.snapshot(), Budget::default());
+    }
+
+    /// Takes away the limits on time and on counts and the cancel token, for work that only repeats what was
+    /// done within them. Progress is still reported.
+    pub(crate) fn lift_limits(&mut self) -> Limits {
+        let limits = core::mem::take(&mut self.limits);
+        self.impose_limits(Limits::new());
+        limits
+    }
+
+    /// Puts `limits` in force, except for that on memory.
+    pub(crate) fn impose_limits(&mut self, limits: Limits) {
+        self.clock.iter_mut().for_each(|clock| clock.limit = limits.time);
+        self.limit_states(limits.states);
+        self.limits = limits;
     }
 
     /// Counts an expansion that is about to be made.
@@ -116,12 +141,12 @@ impl Meter<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn expansion_is_checked(&self) -> bool {
+    fn expansion_is_checked(&self) -> bool {
         self.stats.expansions >= self.check_at_expansions || self.is_cancelled()
     }
 
     #[cold]
-    pub(super) fn check_expansion(&mut self) -> Result<()> {
+    fn check_expansion(&mut self) -> Result<()> {
         if self.stats.expansions >= self.limits.expansions {
             return Err(self.expansion_limit());
         }
@@ -129,6 +154,71 @@ impl Meter<'_> {
         self.check_at_expansions =
             self.limits.expansions.min(self.stats.expansions + self.stride());
         Ok(())
+    }
+
+    /// Calls `visit` with each move out of `state` until it or the space fails, or a limit is reached.
+    #[inline(always)]
+    pub(crate) fn each_move<S: StateSpace, E: From<Error>>(
+        &mut self,
+        space: &S,
+        state: &S::State,
+        visit: impl FnMut(&mut Self, S::Action, S::State) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.each_move_checked(space, state, Self::check_moves, visit)
+    }
+
+    /// As [`each_move`](Self::each_move), for a search that counts the new states only afterwards.
+    #[inline(always)]
+    pub(crate) fn each_uncounted_move<S: StateSpace, E: From<Error>>(
+        &mut self,
+        space: &S,
+        state: &S::State,
+        visit: impl FnMut(&mut Self, S::Action, S::State) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.each_move_checked(space, state, Self::check_uncounted_moves, visit)
+    }
+
+    #[inline(always)]
+    fn each_move_checked<S: StateSpace, E: From<Error>>(
+        &mut self,
+        space: &S,
+        state: &S::State,
+        check: fn(&mut Self, u64) -> Result<()>,
+        mut visit: impl FnMut(&mut Self, S::Action, S::State) -> Result<(), E>,
+    ) -> Result<(), E> {
+        // Counting down takes the fewest instructions.
+        let (mut moves, mut left) = (0, MOVE_STRIDE);
+        each_move(
+            space,
+            state,
+            #[inline(always)]
+            |action, next| {
+                left -= 1;
+                if left == 0 {
+                    (moves, left) = (moves + MOVE_STRIDE, MOVE_STRIDE);
+                    check(self, moves)?;
+                }
+                visit(self, action, next)
+            },
+        )
+    }
+
+    /// An expansion limit is meant to bound the work, so it must also end an expansion that has no end.
+    #[cold]
+    fn check_moves(&mut self, moves: u64) -> Result<()> {
+        if moves > self.limits.expansions.saturating_mul(64).saturating_add(1 << 20) {
+            return Err(self.expansion_limit());
+        }
+        self.poll()
+    }
+
+    /// Some of the moves may be repeats, so the state limit allows for many.
+    #[cold]
+    fn check_uncounted_moves(&mut self, moves: u64) -> Result<()> {
+        if moves > self.limits.states.saturating_mul(64).saturating_add(1 << 16) {
+            return Err(self.state_limit());
+        }
+        self.check_moves(moves)
     }
 
     /// Counts a new state.
@@ -149,15 +239,17 @@ impl Meter<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn state_is_checked(&self) -> bool {
+    fn state_is_checked(&self) -> bool {
         self.stats.states >= self.check_at_states
     }
 
     #[cold]
-    pub(super) fn check_state(&mut self) -> Result<()> {
+    fn check_state(&mut self) -> Result<()> {
         if self.stats.states >= self.max_states {
             return Err(self.state_limit());
         }
+        // States may take memory that no container knows of, as in a cache or a set of the user's.
+        headroom::suspect(256 * TENDED_EVERY as usize)?;
         self.check_states()
     }
 
@@ -182,9 +274,27 @@ impl Meter<'_> {
         self.limit_states(self.stats.states);
     }
 
+    /// Runs `expand`. If it `is_last` and so must add no state, this tells whether it tried to.
+    #[inline(always)]
+    pub(crate) fn meets_new_state<T>(
+        &mut self,
+        is_last: bool,
+        expand: impl FnOnce(&mut Self) -> Result<(), Halt<T>>,
+    ) -> Result<bool, Halt<T>> {
+        if is_last {
+            self.refuse_more_states();
+        }
+        match expand(self) {
+            Err(Halt::Failed(error)) if is_last && error.kind() == ErrorKind::StateLimit => {
+                Ok(true)
+            }
+            outcome => outcome.map(|()| false),
+        }
+    }
+
     fn limit_states(&mut self, limit: u64) {
         self.max_states = limit;
-        self.check_at_states = limit.min(self.stats.states.saturating_add(STATE_STRIDE));
+        self.check_at_states = limit.min(self.stats.states.saturating_add(TENDED_EVERY));
     }
 
     /// Marks a step of work that no limit counts, such as replaying a move. It polls as often as
@@ -236,10 +346,80 @@ impl Meter<'_> {
     }
 }
 
+/// For searches over a visited set, which is tended whenever the meter leaves its fast path.
+impl Meter<'_> {
+    /// Empties `set` and puts it on the budget.
+    #[inline]
+    pub(crate) fn reset_set<S: StateSpace>(
+        &mut self,
+        space: &S,
+        set: &mut impl VisitedSet<S>,
+    ) -> Result<()> {
+        self.foreign_set = (!set.charge_to(&self.budget)).then(|| Charge::new(&self.budget));
+        if self.foreign_set.is_some() {
+            set.set_memory_budget(self.room_for_set(0));
+        }
+        set.reset(space)?;
+        self.track_set(set)
+    }
+
+    fn room_for_set(&self, held: usize) -> usize {
+        if self.budget.limit() == usize::MAX { usize::MAX } else { held + self.budget.room() }
+    }
+
+    /// Charges what a foreign set holds now, and lets it have whatever is left.
+    #[inline]
+    pub(crate) fn track_set<S: StateSpace>(&mut self, set: &mut impl VisitedSet<S>) -> Result<()> {
+        let Some(charge) = &mut self.foreign_set else { return Ok(()) };
+        let bytes = set.memory_bytes();
+        charge.release(charge.bytes());
+        charge.add(bytes)?;
+        set.set_memory_budget(self.room_for_set(bytes));
+        Ok(())
+    }
+
+    /// Takes the set's latest figures, and frees a foreign one of the limit until the next
+    /// [`track_set`](Self::track_set). It fails if that has outgrown the limit.
+    #[inline]
+    pub(crate) fn release_set<S: StateSpace>(
+        &mut self,
+        set: &mut impl VisitedSet<S>,
+    ) -> Result<()> {
+        self.stats.missed_estimate = set.missed_estimate();
+        let fits = self.track_set(set);
+        if self.foreign_set.is_some() {
+            set.set_memory_budget(usize::MAX);
+        }
+        fits
+    }
+
+    /// As [`count_state`](Self::count_state).
+    #[inline(always)]
+    pub(crate) fn count_state_in<S: StateSpace>(
+        &mut self,
+        set: &mut impl VisitedSet<S>,
+    ) -> Result<()> {
+        if self.state_is_checked() {
+            self.check_state()?;
+            self.tend_set(set)?;
+        }
+        self.stats.states += 1;
+        Ok(())
+    }
+
+    /// Polls, and lets a large set grow while it can be stopped.
+    #[inline(never)]
+    pub(crate) fn tend_set<S: StateSpace>(&mut self, set: &mut impl VisitedSet<S>) -> Result<()> {
+        self.poll()?;
+        set.grow_ahead(&mut || self.poll())?;
+        self.track_set(set)
+    }
+}
+
 impl Account for Meter<'_> {
     #[inline]
-    fn budget(&mut self) -> &mut Budget {
-        &mut self.budget
+    fn budget(&self) -> &Budget {
+        &self.budget
     }
 
     fn poll(&mut self) -> Result<()> {
@@ -254,14 +434,13 @@ pub(crate) type ThreadMeter = MeterWith<Option<fn(&Stats)>>;
 #[cfg(any(feature = "parallel", feature = "cluster"))]
 impl Meter<'_> {
     /// A meter with the same limits, counts, clock and budget.
-    pub(crate) fn for_thread(&mut self) -> ThreadMeter {
+    pub(crate) fn for_thread(&self) -> ThreadMeter {
         MeterWith {
             stats: self.stats,
             budget: self.budget.share(),
             check_at_expansions: self.check_at_expansions,
             check_at_states: self.check_at_states,
             max_states: self.max_states,
-            set_bytes: self.set_bytes,
             clock: self.clock.clone().filter(|clock| clock.limit.is_some()),
             ..MeterWith::new(self.limits.clone(), None)
         }

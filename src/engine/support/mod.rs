@@ -1,19 +1,16 @@
 //! What the engines are built from.
 
-pub(super) mod bfs_tree;
 mod clock;
 pub(super) mod control;
 pub(super) mod cost_bounds;
 #[cfg(any(feature = "disk", feature = "cluster"))]
 pub(super) mod digest;
-mod entry;
 pub(super) mod halt;
 #[cfg(any(feature = "disk", feature = "cluster"))]
 pub(super) mod keyed;
 pub(super) mod meter;
 pub(super) mod queue;
 mod radix_heap;
-mod set_budget;
 #[cfg(any(feature = "disk", feature = "cluster"))]
 mod signature;
 #[cfg(any(feature = "disk", feature = "cluster"))]

@@ -1,74 +1,89 @@
-//! Nodes in order of priority, and among equals in order of estimate.
+//! Nodes in order of priority, and among equals in order of a second cost, the tie.
 
 use alloc::collections::BinaryHeap;
 use core::cmp::Ordering;
 
-use super::entry::Entry;
-use super::radix_heap::RadixHeap;
+use super::radix_heap::{Entry, RadixHeap};
 use crate::cost::Cost;
 use crate::error::Result;
-use crate::store::{Budget, Node};
+use crate::store::{Budget, Charge, Node, spare};
+
+/// The largest radix heap that a thread keeps.
+const SPARE_BYTES: usize = 256 << 10;
 
 pub(crate) struct Queue<C> {
-    keyed: RadixHeap,
+    keyed: Keyed,
     /// Priorities that have no [`radix_key`](Cost::radix_key). They are above all that have one.
-    keyless: BinaryHeap<Keyless<C>>,
+    keyless: BinaryHeap<Ranked<(C, C), Node>>,
+    /// Pays for those.
+    charge: Charge,
 }
 
-impl<C: Cost> Default for Queue<C> {
-    #[inline]
-    fn default() -> Self {
-        Self { keyed: RadixHeap::default(), keyless: BinaryHeap::new() }
+/// A radix heap that the thread keeps when it is dropped.
+struct Keyed(RadixHeap);
+
+spare! {
+    /// The radix heap of the thread's last search.
+    fn swap_spare(RadixHeap)
+}
+
+impl Drop for Keyed {
+    fn drop(&mut self) {
+        if (1..=SPARE_BYTES).contains(&self.0.charge.bytes()) {
+            self.0.charge.move_to(Budget::UNCOUNTED);
+            swap_spare(&mut self.0);
+        }
     }
 }
 
 impl<C: Cost> Queue<C> {
-    pub(crate) fn bytes(&self) -> usize {
-        self.keyed.bytes() + self.keyless.capacity() * size_of::<Keyless<C>>()
+    /// It must be [reset](Self::reset) before it is used.
+    #[inline]
+    pub(crate) fn new() -> Self {
+        Self {
+            keyed: Keyed(RadixHeap::default()),
+            keyless: BinaryHeap::new(),
+            charge: Charge::default(),
+        }
     }
 
-    pub(crate) fn clear(&mut self) {
-        self.keyed.clear();
+    /// Empties the queue. Unless memory is limited, a new one starts with the storage that the thread used last.
+    pub(crate) fn reset(&mut self, budget: &Budget) {
+        let keyed = &mut self.keyed.0;
+        if keyed.charge.bytes() == 0 {
+            if budget.limit() == usize::MAX {
+                swap_spare(keyed);
+            }
+            keyed.charge.move_to(budget);
+        }
+        self.charge.move_to(budget);
+        keyed.clear();
         self.keyless.clear();
     }
 
     #[inline(always)]
-    pub(crate) fn push(
-        &mut self,
-        (priority, estimate): (C, C),
-        node: Node,
-        budget: &mut Budget,
-    ) -> Result<()> {
+    pub(crate) fn push(&mut self, priority: C, tie: C, node: Node) -> Result<()> {
         match priority.radix_key() {
-            Some(key) => self.keyed.push(Entry { key, tie: tie(estimate), node }, budget),
-            None => budget.push_on_heap(&mut self.keyless, Keyless { priority, estimate, node }),
+            Some(key) => self.keyed.0.push(Entry { key, tie: short(tie), node }),
+            None => self.charge.push_on_heap(&mut self.keyless, Ranked((priority, tie), node)),
         }
     }
 
-    /// The node that [`pop`](Self::pop) would remove, and the key of its priority.
+    /// The node that [`pop`](Self::pop) would remove and the key of its priority, unless that is above
+    /// `last_key`.
     #[inline(always)]
-    pub(crate) fn peek(&mut self, budget: &mut Budget) -> Result<Option<(Node, Option<u64>)>> {
-        self.peek_within(u64::MAX, budget)
-    }
-
-    /// As [`peek`](Self::peek), unless that key is above `last_key`.
-    #[inline(always)]
-    pub(crate) fn peek_within(
-        &mut self,
-        last_key: u64,
-        budget: &mut Budget,
-    ) -> Result<Option<(Node, Option<u64>)>> {
-        Ok(match self.keyed.peek(last_key, budget)? {
+    pub(crate) fn peek(&mut self, last_key: u64) -> Result<Option<(Node, Option<u64>)>> {
+        Ok(match self.keyed.0.peek(last_key)? {
             Some(entry) => Some((entry.node, Some(entry.key))),
             None if last_key < u64::MAX => None,
-            None => self.keyless.peek().map(|entry| (entry.node, None)),
+            None => self.keyless.peek().map(|entry| (entry.1, None)),
         })
     }
 
     /// Must follow a [`peek`](Self::peek).
     #[inline(always)]
     pub(crate) fn pop(&mut self) {
-        if !self.keyed.pop() {
+        if !self.keyed.0.pop() {
             self.pop_keyless();
         }
     }
@@ -81,15 +96,15 @@ impl<C: Cost> Queue<C> {
     /// See [`RadixHeap::upcoming`].
     #[inline(always)]
     pub(crate) fn upcoming(&self, later: usize) -> Option<Entry> {
-        self.keyed.upcoming(later)
+        self.keyed.0.upcoming(later)
     }
 }
 
-/// An estimate in 32 bits that keep its order. A key of up to 31 bits is kept as it is. A longer one
+/// A cost in 32 bits that keep its order. A key of up to 31 bits is kept as it is. A longer one
 /// is kept as a float would be: its length, and its next 25 bits.
 #[inline(always)]
-fn tie<C: Cost>(estimate: C) -> u32 {
-    let key = estimate.radix_key().unwrap_or(u64::MAX);
+fn short<C: Cost>(cost: C) -> u32 {
+    let key = cost.radix_key().unwrap_or(u64::MAX);
     if key < 1 << 31 {
         return key as u32;
     }
@@ -97,36 +112,30 @@ fn tie<C: Cost>(estimate: C) -> u32 {
     1 << 31 | length << 25 | (key >> (length - 25)) as u32 & ((1 << 25) - 1)
 }
 
-/// Ordered so that the entry to take next is the greatest.
-struct Keyless<C> {
-    priority: C,
-    estimate: C,
-    node: Node,
-}
+/// A value in a binary heap, from which the one with the least key leaves first.
+pub(crate) struct Ranked<K, V>(pub(crate) K, pub(crate) V);
 
-impl<C: PartialOrd> Ord for Keyless<C> {
+impl<K: PartialOrd, V> Ord for Ranked<K, V> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        let order =
-            (&other.priority, &other.estimate).partial_cmp(&(&self.priority, &self.estimate));
-        order.unwrap_or(Ordering::Equal)
+        other.0.partial_cmp(&self.0).unwrap_or(Ordering::Equal)
     }
 }
 
-impl<C: PartialOrd> PartialOrd for Keyless<C> {
+impl<K: PartialOrd, V> PartialOrd for Ranked<K, V> {
     #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl<C: PartialOrd> PartialEq for Keyless<C> {
+impl<K: PartialOrd, V> PartialEq for Ranked<K, V> {
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl<C: PartialOrd> Eq for Keyless<C> {}
+impl<K: PartialOrd, V> Eq for Ranked<K, V> {}
 
 #[cfg(test)]
 mod tests {
@@ -135,8 +144,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn nodes_leave_in_order_of_priority_and_then_of_estimate() {
-        let (mut queue, mut budget) = (Queue::<u128>::default(), Budget::default());
+    fn nodes_leave_in_order_of_priority_and_then_of_tie() {
+        let mut queue = Queue::<u128>::new();
         let mut rng = fastrand::Rng::with_seed(0);
         // Small, large and keyless priorities, which rise as in a search or come in no order.
         for (bits, rises) in
@@ -146,10 +155,10 @@ mod tests {
             for step in 0..6000 {
                 if step < 500 || rng.u8(..5) < 3 - u8::from(step > 3000) {
                     let entry = (least + rng.u128(..1 << bits), rng.u128(..100));
-                    queue.push(entry, pushed.len() as Node, &mut budget).unwrap();
+                    queue.push(entry.0, entry.1, pushed.len() as Node).unwrap();
                     pushed.push(entry);
                     waiting.insert(waiting.partition_point(|&other| other > entry), entry);
-                } else if let Some((node, _)) = queue.peek(&mut budget).unwrap() {
+                } else if let Some((node, _)) = queue.peek(u64::MAX).unwrap() {
                     queue.pop();
                     assert_eq!(Some(pushed[node as usize]), waiting.pop());
                     least = if rises { pushed[node as usize].0 } else { 0 };
@@ -157,8 +166,7 @@ mod tests {
                     assert_eq!(waiting, []);
                 }
             }
-            assert_eq!(queue.bytes(), budget.held());
-            queue.clear();
+            queue.reset(Budget::UNCOUNTED);
         }
     }
 }

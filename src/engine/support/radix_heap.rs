@@ -12,9 +12,8 @@ use core::hint::select_unpredictable;
 use core::mem::{replace, take};
 use core::ops::Range;
 
-use super::entry::{Entry, Sorter, insert_in_order};
 use crate::error::{Error, Result};
-use crate::store::{Budget, Node, bytes_of};
+use crate::store::{Charge, Node};
 
 const DIGIT_BITS: u32 = 6;
 const DIGITS: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
@@ -28,6 +27,35 @@ const SMALL_BUCKET: usize = 96;
 
 /// How far into the front a push looks for its place.
 const NEAR_THE_TOP: usize = 48;
+
+/// Entries leave in the order of their fields.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Entry {
+    pub(crate) key: u64,
+    pub(crate) tie: u32,
+    pub(crate) node: Node,
+}
+
+impl Entry {
+    #[inline(always)]
+    fn rank(self) -> u128 {
+        u128::from(self.key) << 64 | u128::from(self.tie)
+    }
+}
+
+/// Puts `entry` among the sorted entries before the last, whose place it takes. It
+/// goes ahead of its equals, which makes a search dive along a plateau.
+#[inline(always)]
+fn insert_in_order(entries: &mut [Entry], entry: Entry) {
+    let mut place = entries.len() - 1;
+    while let Some(&before) = entries.get(place.wrapping_sub(1))
+        && before.rank() < entry.rank()
+    {
+        entries[place] = before;
+        place -= 1;
+    }
+    entries[place] = entry;
+}
 
 #[derive(Default)]
 pub(crate) struct RadixHeap {
@@ -44,16 +72,10 @@ pub(crate) struct RadixHeap {
     chunks: Vec<Entry>,
     /// Where the first unused chunk ends, or zero. These are linked in the same way.
     free: u32,
-    sorter: Sorter,
+    pub(super) charge: Charge,
 }
 
 impl RadixHeap {
-    pub(crate) fn bytes(&self) -> usize {
-        let stragglers = self.stragglers.capacity() * size_of::<Entry>();
-        let buckets = bytes_of(&self.ends) + bytes_of(&self.chunks);
-        bytes_of(&self.front) + stragglers + buckets + self.sorter.bytes()
-    }
-
     pub(crate) fn clear(&mut self) {
         while let Some(bucket) = self.take_lowest_bucket() {
             self.ends[bucket] = 0;
@@ -65,20 +87,20 @@ impl RadixHeap {
     }
 
     #[inline(always)]
-    pub(crate) fn push(&mut self, entry: Entry, budget: &mut Budget) -> Result<()> {
+    pub(crate) fn push(&mut self, entry: Entry) -> Result<()> {
         if entry.key > self.floor {
-            self.file(entry, budget)
+            self.file(entry)
         } else {
-            self.push_in_front(entry.key, (entry.tie, entry.node), budget)
+            self.push_in_front(entry.key, (entry.tie, entry.node))
         }
     }
 
     /// The least entry, unless its key is above `last_key`.
     #[inline(always)]
-    pub(crate) fn peek(&mut self, last_key: u64, budget: &mut Budget) -> Result<Option<Entry>> {
+    pub(crate) fn peek(&mut self, last_key: u64) -> Result<Option<Entry>> {
         // Raising the floor needlessly would send the next keys the slow way.
         if !self.stragglers.is_empty() || self.front.is_empty() && last_key > self.floor {
-            self.refill(budget)?;
+            self.refill()?;
         }
         Ok(self.front.last().copied().filter(|entry| entry.key <= last_key))
     }
@@ -97,28 +119,24 @@ impl RadixHeap {
 
     /// The entry comes in parts, which are passed in registers. Passed whole it would be built on the stack and
     /// read back in one piece, which stalls the processor.
-    fn push_in_front(
-        &mut self,
-        key: u64,
-        (tie, node): (u32, Node),
-        budget: &mut Budget,
-    ) -> Result<()> {
+    fn push_in_front(&mut self, key: u64, (tie, node): (u32, Node)) -> Result<()> {
         let entry = Entry { key, tie, node };
         if self.upcoming(NEAR_THE_TOP).is_some_and(|deep| deep.rank() < entry.rank()) {
-            return budget.push_on_heap(&mut self.stragglers, Reverse(entry));
+            return self.charge.push_on_heap(&mut self.stragglers, Reverse(entry));
         }
-        budget.push(&mut self.front, entry)?;
+        self.charge.reserve(&mut self.front, 1)?;
+        self.front.push(entry);
         insert_in_order(&mut self.front, entry);
         Ok(())
     }
 
     #[inline(always)]
-    fn file(&mut self, entry: Entry, budget: &mut Budget) -> Result<()> {
+    fn file(&mut self, entry: Entry) -> Result<()> {
         let digit = ((entry.key ^ self.floor) | 1).ilog2() / DIGIT_BITS;
         let value = (entry.key >> (digit * DIGIT_BITS)) as usize % RADIX;
         let bucket = digit as usize * RADIX + value;
         if self.free == 0 {
-            self.allocate_chunk(budget)?;
+            self.allocate_chunk()?;
         }
         // Whether the bucket needs another chunk cannot be predicted, so this takes no branch on it.
         let (chunks, end, spare) =
@@ -136,13 +154,14 @@ impl RadixHeap {
     }
 
     #[inline(never)]
-    fn allocate_chunk(&mut self, budget: &mut Budget) -> Result<()> {
+    fn allocate_chunk(&mut self) -> Result<()> {
         if self.ends.is_empty() {
-            self.ends = budget.filled(0, DIGITS * RADIX)?;
+            self.charge.reserve(&mut self.ends, DIGITS * RADIX)?;
+            self.ends.resize(DIGITS * RADIX, 0);
         }
         let end =
             (self.chunks.len() as u32).checked_add(CHUNK).ok_or_else(Error::too_many_states)?;
-        budget.reserve(&mut self.chunks, CHUNK as usize)?;
+        self.charge.reserve(&mut self.chunks, CHUNK as usize)?;
         self.chunks.extend_from_slice(&[Entry::default(); CHUNK as usize]);
         self.free = end;
         Ok(())
@@ -158,10 +177,11 @@ impl RadixHeap {
     }
 
     /// Brings the least entry, if there is any, to the top of the front.
-    fn refill(&mut self, budget: &mut Budget) -> Result<()> {
+    fn refill(&mut self) -> Result<()> {
         if let Some(&Reverse(straggler)) = self.stragglers.peek() {
             if self.front.last().is_none_or(|top| straggler.rank() < top.rank()) {
-                budget.push(&mut self.front, straggler)?;
+                self.charge.reserve(&mut self.front, 1)?;
+                self.front.push(straggler);
                 self.stragglers.pop();
             }
             return Ok(());
@@ -170,9 +190,9 @@ impl RadixHeap {
         let end = take(&mut self.ends[bucket]);
         let (entries, earlier) = self.free_chunk(end);
         if earlier != 0 {
-            return self.refill_from_large(bucket, (entries, earlier), budget);
+            return self.refill_from_large(bucket, (entries, earlier));
         }
-        budget.reserve(&mut self.front, CHUNK as usize)?;
+        self.charge.reserve(&mut self.front, CHUNK as usize)?;
         for &entry in &self.chunks[entries] {
             self.front.push(entry);
             insert_in_order(&mut self.front, entry);
@@ -196,10 +216,9 @@ impl RadixHeap {
         &mut self,
         bucket: usize,
         (mut entries, mut earlier): (Range<usize>, u32),
-        budget: &mut Budget,
     ) -> Result<()> {
         loop {
-            budget.reserve(&mut self.front, entries.len())?;
+            self.charge.reserve(&mut self.front, entries.len())?;
             self.front.extend_from_slice(&self.chunks[entries]);
             if earlier == 0 {
                 break;
@@ -208,14 +227,14 @@ impl RadixHeap {
         }
         // The keys in a bucket of the lowest digit are all equal.
         if bucket >= RADIX && self.front.len() > SMALL_BUCKET {
-            self.keep_only_the_least(budget)?;
+            self.keep_only_the_least()?;
         }
-        self.sorter.sort(&mut self.front, budget)?;
+        self.front.sort_unstable_by_key(|entry| Reverse(entry.rank()));
         self.floor = self.front[0].key;
         Ok(())
     }
 
-    fn keep_only_the_least(&mut self, budget: &mut Budget) -> Result<()> {
+    fn keep_only_the_least(&mut self) -> Result<()> {
         self.floor = self.front.iter().map(|entry| entry.key).fold(u64::MAX, u64::min);
         let mut kept = 0;
         for index in 0..self.front.len() {
@@ -224,7 +243,7 @@ impl RadixHeap {
                 self.front[kept] = entry;
                 kept += 1;
             } else {
-                self.file(entry, budget)?;
+                self.file(entry)?;
             }
         }
         self.front.truncate(kept);

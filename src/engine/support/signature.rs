@@ -7,7 +7,7 @@ use super::digest::absorb;
 use super::keyed::KeyedSpace;
 use super::meter::Meter;
 use crate::error::{Error, Result};
-use crate::space::{Pack, each_move};
+use crate::space::Pack;
 use crate::store::{Account, Word};
 
 /// The states whose moves go into a signature.
@@ -15,9 +15,14 @@ const SAMPLE: usize = 64;
 
 impl<S: Pack> KeyedSpace<'_, S> {
     /// A digest of the moves out of a state, whatever their order. It shows `visit` their keys.
-    pub(crate) fn moves_digest(&self, key: S::Key, mut visit: impl FnMut(S::Key)) -> Result<u64> {
+    pub(crate) fn moves_digest(
+        &self,
+        key: S::Key,
+        meter: &mut Meter,
+        mut visit: impl FnMut(S::Key),
+    ) -> Result<u64> {
         let mut digest = absorb(0, key.widen());
-        each_move(self.space, &self.space.unpack(key), |_, next| {
+        meter.each_uncounted_move(self.space, &self.space.unpack(key), |_, _, next| {
             let next = self.pack_and_check(&next)?;
             visit(next);
             digest = digest.wrapping_add(absorb(1, next.widen()));
@@ -56,7 +61,7 @@ impl<S: Pack> KeyedSpace<'_, S> {
         {
             meter.poll()?;
             done.insert(key);
-            let moves = self.moves_digest(key, |next| {
+            let moves = self.moves_digest(key, meter, |next| {
                 if depth + 1 < max_depth && !done.contains(&next) {
                     let known = waiting.entry(ranked(next)).or_insert(depth + 1);
                     *known = (depth + 1).min(*known);

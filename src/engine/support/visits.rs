@@ -5,6 +5,7 @@ use core::iter::FusedIterator;
 
 use crate::error::Result;
 use crate::stats::Stats;
+use crate::store::Budget;
 
 /// An engine that can be advanced one state at a time.
 pub trait Walk {
@@ -16,6 +17,7 @@ pub trait Walk {
     fn advance(&mut self, cursor: &mut Self::Cursor) -> Result<Option<Self::Item>>;
     fn end(&mut self) -> Result<()>;
     fn work(&self) -> Stats;
+    fn budget(&self) -> &Budget;
 }
 
 impl<E: Walk> Walk for &mut E {
@@ -38,24 +40,39 @@ impl<E: Walk> Walk for &mut E {
     fn work(&self) -> Stats {
         (**self).work()
     }
+
+    fn budget(&self) -> &Budget {
+        (**self).budget()
+    }
+}
+
+/// Lifts the limit of a budget when it is dropped, since a visited set may outlive the iterator.
+struct Lease(Budget);
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.0.set_limit(usize::MAX);
+    }
 }
 
 /// The lazy iterator over a [`Bfs`](crate::Bfs), a [`Dfs`](crate::Dfs) or a
 /// [`Dijkstra`](crate::Dijkstra), or over a mutable reference to one.
 ///
-/// It yields `Result<`[`Visit`](crate::Visit)`>`, expands no more states than it must, and ends
-/// after an error. A time limit runs from the first call of `next`.
+/// It yields `Result<`[`Visit`](crate::Visit)`>`, and ends after an error. A time limit runs from the first
+/// call of `next`. It expands no more states than it must, except that a `Bfs` that has outgrown the cache
+/// runs up to 256 states ahead within a layer.
 #[must_use = "iterators do nothing unless consumed"]
 pub struct Visits<E: Walk> {
     engine: E,
     cursor: E::Cursor,
-    begun: bool,
+    /// `None` until it has begun.
+    lease: Option<Lease>,
     ended: bool,
 }
 
 impl<E: Walk> Visits<E> {
     pub(crate) fn new(engine: E) -> Self {
-        Self { engine, cursor: E::Cursor::default(), begun: false, ended: false }
+        Self { engine, cursor: E::Cursor::default(), lease: None, ended: false }
     }
 
     /// The work done so far.
@@ -65,9 +82,10 @@ impl<E: Walk> Visits<E> {
 
     #[inline]
     fn advance(&mut self) -> Result<Option<E::Item>> {
-        if !self.begun {
-            self.begun = true;
-            self.engine.begin(&mut self.cursor)?;
+        if self.lease.is_none() {
+            let begun = self.engine.begin(&mut self.cursor);
+            self.lease = Some(Lease(self.engine.budget().clone()));
+            begun?;
         }
         self.engine.advance(&mut self.cursor)
     }
@@ -87,7 +105,11 @@ impl<E: Walk> Iterator for Visits<E> {
                 self.ended = false;
                 Some(Ok(visit))
             }
-            last => last.and(self.engine.end()).err().map(Err),
+            last => {
+                let outcome = last.and(self.engine.end());
+                self.lease = None;
+                outcome.err().map(Err)
+            }
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
 use crate::space::{Undirected, Unrank, contract};
 use crate::stats::Stats;
-use crate::store::{Bits, Cells};
+use crate::store::{Bits, Cells, List};
 use scan::{CellCodes, LayerScan, NextRanks};
 
 /// A layer is also kept as a list if it has at most one rank in this many. Two such lists of 64-bit
@@ -44,6 +44,7 @@ const MIN_LISTED: usize = 64;
 pub struct TwoBitBfs<'s, S: Unrank, P = NoProgress> {
     space: &'s S,
     expand: ExpandLayer<S>,
+    max_depth: usize,
     control: Control<S::State, P>,
 }
 
@@ -52,7 +53,13 @@ pub struct TwoBitBfs<'s, S: Unrank, P = NoProgress> {
 type ExpandLayer<S> = fn(&LayerScan<S>, &mut NextRanks, &mut Meter) -> Result<()>;
 
 impl<'s, S: Unrank, P> TwoBitBfs<'s, S, P> {
-    common_options!(TwoBitBfs<'s, S, Q> { space, expand });
+    common_options!(TwoBitBfs<'s, S, Q> { space, expand, max_depth });
+
+    /// Looks no further than this many moves from a start.
+    pub fn max_depth(mut self, moves: usize) -> Self {
+        self.max_depth = moves;
+        self
+    }
 }
 
 impl<S: Unrank, P> fmt::Debug for TwoBitBfs<'_, S, P> {
@@ -67,6 +74,7 @@ impl<'s, S: Unrank> TwoBitBfs<'s, S> {
         Self {
             space,
             expand: |scan, next, meter| scan.on_one_thread(next, meter),
+            max_depth: usize::MAX,
             control: Control::new(),
         }
     }
@@ -84,12 +92,12 @@ impl<S: Unrank + Sync, P> TwoBitBfs<'_, S, P> {
 }
 
 impl<S: Unrank, P: FnMut(&Stats)> TwoBitBfs<'_, S, P> {
-    /// The number of states at each depth.
+    /// The number of states at each depth up to `max_depth`.
     pub fn census(&mut self) -> Result<Census> {
         self.search(false).map(|(_, _, census)| census)
     }
 
-    /// The distance of every state from the starts.
+    /// The distance from the starts of every state within `max_depth`.
     ///
     /// While it is being built the table takes a third bit for each rank, to tell a layer from the
     /// one three moves before. If the memory limit does not allow that, old layers are expanded
@@ -102,19 +110,19 @@ impl<S: Unrank, P: FnMut(&Stats)> TwoBitBfs<'_, S, P> {
     }
 
     fn search(&mut self, for_table: bool) -> Result<(Cells, Vec<usize>, Census)> {
-        let (space, expand) = (self.space, self.expand);
+        let Self { space, expand, max_depth, .. } = *self;
         self.control.ask(|starts, meter| {
             let ranks = contract::rank_count(space)?;
-            let cells = Cells::new(ranks, &mut meter.budget)?;
+            let cells = Cells::new(ranks, &meter.budget)?;
             let listed = ranks / RANKS_A_LIST_ENTRY + MIN_LISTED;
-            let mut next = NextRanks::new(listed, &mut meter.budget)?;
-            let mut list = NextRanks::new(listed, &mut meter.budget)?.list;
-            let mut start_ranks = Vec::new();
+            let mut next = NextRanks::new(listed, &meter.budget)?;
+            let mut list = NextRanks::new(listed, &meter.budget)?.list;
+            let mut start_ranks = List::new(&meter.budget);
             starts.each(space, |start| {
                 meter.tick()?;
                 let rank = contract::rank(space, &start, ranks)?;
                 if next.mark::<false>(&cells, rank, CellCodes::START, meter)? {
-                    meter.budget.push(&mut start_ranks, rank)?;
+                    start_ranks.push(rank)?;
                 }
                 Ok::<_, Error>(())
             })?;
@@ -123,22 +131,38 @@ impl<S: Unrank, P: FnMut(&Stats)> TwoBitBfs<'_, S, P> {
             let third_bit_bytes = ranks / 8;
             let spare = meter.budget.room() / 2 > third_bit_bytes;
             let expanded =
-                (for_table && spare).then(|| Bits::new(ranks, &mut meter.budget)).transpose()?;
+                (for_table && spare).then(|| Bits::new(ranks, &meter.budget)).transpose()?;
             let codes = if for_table { CellCodes::Depths(expanded) } else { CellCodes::Progress };
 
-            let mut layers = Vec::new();
-            while next.count > 0 {
+            let mut layers = List::new(&meter.budget);
+            while next.count > 0 && layers.len() <= max_depth {
                 let (depth, len) = (layers.len(), take(&mut next.count));
                 meter.stats.depth = depth;
-                meter.budget.push(&mut layers, len)?;
+                layers.push(len)?;
+                cells.bits.0.note_writes(len as usize)?;
+                if let CellCodes::Depths(Some(expanded)) = &codes {
+                    expanded.0.note_writes(len as usize)?;
+                }
                 core::mem::swap(&mut list, &mut next.list);
                 next.list.clear();
                 // A list that overflowed is of no use, and the layer is found by scanning.
                 let list = Some(&list[..]).filter(|list| list.len() as u64 == len);
-                let scan = LayerScan { space, cells: &cells, codes: &codes, depth, len, list };
+                let scan = LayerScan {
+                    space,
+                    cells: &cells,
+                    codes: &codes,
+                    depth,
+                    len,
+                    list,
+                    is_last: depth == max_depth,
+                };
                 expand(&scan, &mut next, meter)?;
             }
-            Ok((cells, start_ranks, Census::new(layers, true, false)))
+            Ok((
+                cells,
+                start_ranks.into_vec(),
+                Census::new(layers.into_vec(), true, next.count > 0),
+            ))
         })
     }
 }

@@ -1,14 +1,13 @@
 //! Expanding one layer of a two-bit search.
 
-use alloc::vec::Vec;
 use core::mem::take;
 use core::ops::Range;
 
 use crate::answer::DistanceTable;
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
-use crate::space::{Unrank, contract, each_move};
-use crate::store::{BATCH, Bits, Budget, CACHED_BYTES, Cells, pipeline};
+use crate::space::{Unrank, contract};
+use crate::store::{BATCH, Bits, Budget, CACHED_BYTES, Cells, List, pipeline};
 
 /// The words scanned between two looks at the clock and the cancel token.
 const STRIDE: usize = 1 << 14;
@@ -47,16 +46,14 @@ impl CellCodes {
 pub(super) struct NextRanks {
     pub(super) count: u64,
     /// As many of its ranks as fit. The list never grows.
-    pub(super) list: Vec<usize>,
+    pub(super) list: List<usize>,
     /// Ranks on their way to being marked.
-    batch: Vec<usize>,
+    batch: List<usize>,
 }
 
 impl NextRanks {
-    pub(super) fn new(listed: usize, budget: &mut Budget) -> Result<Self> {
-        let mut list = Vec::new();
-        budget.reserve_exact(&mut list, listed)?;
-        Ok(Self { count: 0, list, batch: Vec::new() })
+    pub(super) fn new(listed: usize, budget: &Budget) -> Result<Self> {
+        Ok(Self { count: 0, list: List::with_capacity(listed, budget)?, batch: List::new(budget) })
     }
 
     /// Gives a rank this code if it is new, and tells whether it was.
@@ -73,7 +70,7 @@ impl NextRanks {
             meter.count_state()?;
             self.count += 1;
             if self.list.len() < self.list.capacity() {
-                self.list.push(rank);
+                self.list.push(rank)?;
             }
         }
         Ok(is_new)
@@ -90,6 +87,8 @@ pub(super) struct LayerScan<'a, S> {
     pub(super) len: u64,
     /// Their ranks, if they are few enough to have been listed.
     pub(super) list: Option<&'a [usize]>,
+    /// Whether the layer is at `max_depth`. Then a new successor is counted, but not marked.
+    pub(super) is_last: bool,
 }
 
 impl<S: Unrank> LayerScan<'_, S> {
@@ -122,8 +121,8 @@ impl<S: Unrank> LayerScan<'_, S> {
             return self.on_one_thread(next, meter);
         }
         let threads = rayon::current_num_threads();
-        let share = |_| NextRanks::new(next.list.capacity() / threads, &mut meter.budget);
-        let mut shares = (0..threads).map(share).collect::<Result<Vec<_>>>()?;
+        let share = |_| NextRanks::new(next.list.capacity() / threads, &meter.budget);
+        let mut shares = (0..threads).map(share).collect::<Result<alloc::vec::Vec<_>>>()?;
         // Progress is reported only between units, so they are kept well below a stride.
         let (extent, unit_len) = (self.extent(), threads::unit_len(self.extent()).min(STRIDE / 16));
         threads::run(meter, &mut shares, extent.div_ceil(unit_len), |next, meter, unit| {
@@ -133,11 +132,9 @@ impl<S: Unrank> LayerScan<'_, S> {
                 meter,
             )
         })?;
-        for NextRanks { count, list, batch } in shares {
+        for NextRanks { count, list, .. } in shares {
             next.count += count;
-            next.list.extend(&list);
-            meter.budget.free(list);
-            meter.budget.free(batch);
+            next.list.extend_from_slice(&list);
         }
         Ok(())
     }
@@ -151,7 +148,7 @@ impl<S: Unrank> LayerScan<'_, S> {
         let mut batch = take(&mut next.batch);
         // A batch overlaps cache misses, so a small array needs none. A byte holds four cells.
         let cached = self.cells.len() / 4 <= CACHED_BYTES;
-        meter.budget.reserve(&mut batch, if cached { 1 } else { BATCH / 2 })?;
+        batch.reserve_exact(if cached { 32 } else { BATCH / 2 })?;
         let mut expand = |rank| self.expand::<SHARED>(rank, &mut batch, next, meter);
         match self.list {
             Some(list) => list[range].iter().copied().try_for_each(&mut expand)?,
@@ -169,7 +166,7 @@ impl<S: Unrank> LayerScan<'_, S> {
     fn expand<const SHARED: bool>(
         &self,
         rank: usize,
-        batch: &mut Vec<usize>,
+        batch: &mut List<usize>,
         next: &mut NextRanks,
         meter: &mut Meter,
     ) -> Result<()> {
@@ -185,16 +182,15 @@ impl<S: Unrank> LayerScan<'_, S> {
                 "`unrank({rank})` gave a state with another rank; it must be the inverse of `rank`"
             )));
         }
-        each_move(
+        meter.each_move(
             self.space,
             &state,
             #[inline(always)]
-            |_, successor| {
+            |meter, _, successor| {
                 if batch.len() == batch.capacity() {
                     self.flush::<SHARED>(batch, next, meter)?;
                 }
-                batch.push(contract::rank(self.space, &successor, self.cells.len())?);
-                Ok(())
+                batch.push(contract::rank(self.space, &successor, self.cells.len())?)
             },
         )
     }
@@ -202,7 +198,7 @@ impl<S: Unrank> LayerScan<'_, S> {
     #[inline(never)]
     fn flush<const SHARED: bool>(
         &self,
-        batch: &mut Vec<usize>,
+        batch: &mut List<usize>,
         next: &mut NextRanks,
         meter: &mut Meter,
     ) -> Result<()> {
@@ -212,7 +208,13 @@ impl<S: Unrank> LayerScan<'_, S> {
             batch.len(),
             |n| Ok(batch[n]),
             |_, rank| cells.prefetch(rank),
-            |next, _, rank| next.mark::<SHARED>(cells, rank, code, meter).map(drop),
+            |next, _, rank| {
+                if self.is_last {
+                    next.count |= u64::from(cells.get(rank) == 0);
+                    return Ok(());
+                }
+                next.mark::<SHARED>(cells, rank, code, meter).map(drop)
+            },
         )?;
         batch.clear();
         Ok(())

@@ -14,14 +14,14 @@
 mod tests;
 
 use alloc::vec::Vec;
-use core::mem::take;
+use core::mem::{replace, take};
 
-use super::budget::KEPT_BYTES;
-use super::hash::FIXED_HASHER;
 use super::line::{Baseline, Compare, Line, Task, with_best_compare};
 use super::pipeline::AHEAD;
 use super::system::{HugePages, prefetch};
-use super::{Budget, Poll, Slots, Word, fixed_hash, for_each_set, is_due_to_grow};
+use super::{
+    Budget, Charge, List, Poll, Slots, Word, fixed_hash, for_each_set, headroom, is_due_to_grow,
+};
 use crate::error::{Error, Result};
 
 type Page = allocator_api2::vec::Vec<Line, HugePages>;
@@ -127,24 +127,27 @@ pub(crate) struct KeyTable<K> {
     capacity: usize,
     /// Why growth failed half way. Keys were lost, so every later insertion fails likewise.
     broken: Option<Error>,
-    pub(crate) budget: Budget,
+    /// Pays for the pages.
+    charge: Charge,
 }
 
 impl<K: Word> KeyTable<K> {
     /// A table for keys below `2^bits`. `bits` must be at least 2.
-    pub(crate) fn new(bits: u32, budget: Budget) -> Self {
-        Self { bits, budget, ..Self::default() }
+    pub(crate) fn new(bits: u32, budget: &Budget) -> Self {
+        Self { bits, charge: Charge::new(budget), stash: Slots::new(budget), ..Self::default() }
     }
 
-    /// Empties the table, which must have a budget of its own.
     pub(crate) fn reset(&mut self, bits: u32) {
-        if bits == self.bits && self.broken.is_none() && self.bytes() <= KEPT_BYTES {
-            self.pages.iter_mut().for_each(|page| page.fill(Line::default()));
-            self.stash.clear();
-            self.len = 0;
-        } else {
-            *self = Self::new(bits, Budget::new(self.budget.limit));
-        }
+        *self = Self::new(bits, self.charge.budget());
+    }
+
+    pub(crate) fn budget(&self) -> &Budget {
+        self.charge.budget()
+    }
+
+    pub(crate) fn charge_to(&mut self, budget: &Budget) {
+        self.charge.move_to(budget);
+        self.stash.charge_to(budget);
     }
 
     #[cfg(feature = "parallel")]
@@ -158,7 +161,7 @@ impl<K: Word> KeyTable<K> {
 
     #[inline]
     pub(crate) fn bytes(&self) -> usize {
-        self.pages.len() * self.shape.page_lines() * size_of::<Line>() + self.stash.bytes()
+        self.charge.bytes() + self.stash.bytes()
     }
 
     /// Adds `key`, and tells whether it is new.
@@ -250,7 +253,9 @@ impl<K: Word> KeyTable<K> {
         if self.stash.find(hash, |&known| known == key).is_some() {
             return Ok(false);
         }
-        self.stash.reserve(1, &mut self.budget, &FIXED_HASHER)?;
+        if self.stash.room() == 0 {
+            self.stash.grow(1, fixed_hash, &mut || Ok(()))?;
+        }
         self.stash.add(hash, key);
         self.len += 1;
         Ok(true)
@@ -293,12 +298,14 @@ impl<K: Word> KeyTable<K> {
     fn rebuild(&mut self, additional: usize, poll: Poll) -> Result<()> {
         let (old, new) = (self.shape, Shape::holding(self.len + additional.max(1), self.bits));
         let page_bytes = |shape: Shape| shape.page_lines() * size_of::<Line>();
-        let (old_pages, old_stash) = (take(&mut self.pages), take(&mut self.stash));
+        let mut budget = self.charge.budget().clone();
+        let (old_pages, old_stash) =
+            (take(&mut self.pages), replace(&mut self.stash, Slots::new(&budget)));
         (self.shape, self.len, self.capacity) = (new, 0, 0);
 
         // How many slots of each line are taken: quicker than searching a line just written to.
         let split = (1 << new.page_bits) / old_pages.len().max(1);
-        let mut filled = self.budget.filled(0_u8, split << new.line_bits)?;
+        let mut filled = List::filled(0_u8, split << new.line_bits, &mut budget)?;
         if old_pages.is_empty() {
             self.add_pages(split)?;
         }
@@ -315,13 +322,11 @@ impl<K: Word> KeyTable<K> {
                     )
                 })?;
             }
-            self.budget.release(page_bytes(old));
+            self.charge.release(page_bytes(old));
         }
         for &key in old_stash.iter() {
             with_lanes!(L = new.lanes, self.place::<L>(Baseline::default(), new, key))?;
         }
-        self.budget.release(old_stash.bytes());
-        self.budget.free(filled);
         // With a line for every key, the table can never fill.
         self.capacity = if new.rest_bits == 0 { usize::MAX } else { new.capacity() };
         Ok(())
@@ -330,14 +335,13 @@ impl<K: Word> KeyTable<K> {
     fn add_pages(&mut self, count: usize) -> Result<()> {
         let lines = self.shape.page_lines();
         for _ in 0..count {
-            self.budget.replace(0, lines * size_of::<Line>(), || {
-                let mut page = Page::new_in(HugePages);
-                page.try_reserve_exact(lines).ok()?;
-                page.resize(lines, Line::default());
-                self.pages.try_reserve(1).ok()?;
-                self.pages.push(page);
-                Some(())
-            })?;
+            self.charge.add(lines * size_of::<Line>())?;
+            headroom::take(lines * size_of::<Line>())?;
+            let mut page = Page::new_in(HugePages);
+            page.try_reserve_exact(lines).map_err(|_| Error::out_of_memory())?;
+            page.resize(lines, Line::default());
+            self.pages.try_reserve(1).map_err(|_| Error::out_of_memory())?;
+            self.pages.push(page);
         }
         Ok(())
     }

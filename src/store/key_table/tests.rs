@@ -23,14 +23,14 @@ fn agrees_with_std<K: Word>(
     bits: u32,
     mut insert: impl FnMut(&mut KeyTable<K>, &[K]) -> Vec<bool>,
 ) {
-    let mut table = KeyTable::new(bits, Budget::default());
+    let mut table = KeyTable::new(bits, &Budget::new(usize::MAX));
     for count in [30_000, 3, 3] {
         let mut oracle = HashSet::new();
         for chunk in keys::<K>(bits, count).chunks(RUN + 100) {
             let expected: Vec<bool> = chunk.iter().map(|&key| oracle.insert(key)).collect();
             assert_eq!(insert(&mut table, chunk), expected, "{bits} bits");
             assert_eq!(table.len(), oracle.len());
-            assert_eq!(table.bytes(), table.budget.held());
+            assert_eq!(table.bytes(), table.charge.budget().held());
         }
         let take = |key| {
             assert!(oracle.remove(&key), "{key:?} was never inserted");
@@ -88,10 +88,11 @@ fn keys_of_128_bits() {
 #[test]
 fn slots_shorten_as_the_table_grows() {
     let bytes = |bits| {
-        let (mut table, mixer) = (KeyTable::new(bits, Budget::default()), Mixer::<u64>::new(bits));
+        let (mut table, mixer) =
+            (KeyTable::new(bits, &Budget::new(usize::MAX)), Mixer::<u64>::new(bits));
         (0..28_000).for_each(|key| assert!(table.insert(mixer.mix(key)).unwrap()));
         assert!(table.stash.len() < 10);
-        (table.bytes() - table.stash.bytes(), table.budget.peak() - table.bytes())
+        (table.bytes() - table.stash.bytes(), table.charge.budget().peak() - table.bytes())
     };
     let ((short, overlap), (long, _)) = (bytes(38), bytes(64));
     assert_eq!((short, long), (32_768 * 4, 32_768 * 8));
@@ -100,7 +101,7 @@ fn slots_shorten_as_the_table_grows() {
 
 #[test]
 fn a_table_doubles_when_seven_eighths_full() {
-    let (mut table, mixer) = (KeyTable::<u32>::new(32, Budget::default()), Mixer::new(32));
+    let (mut table, mixer) = (KeyTable::<u32>::new(32, &Budget::new(usize::MAX)), Mixer::new(32));
     let slots = |table: &KeyTable<u32>| (table.bytes() - table.stash.bytes()) / 4;
     table.reserve(896).unwrap();
     (0..896).for_each(|key| assert!(table.insert(mixer.mix(key)).unwrap()));
@@ -110,18 +111,8 @@ fn a_table_doubles_when_seven_eighths_full() {
 }
 
 #[test]
-fn a_small_table_is_reused_and_a_large_one_freed() {
-    let mut table = KeyTable::<u32>::new(32, Budget::default());
-    for (count, kept) in [(10, true), (10, true), (10_000, false)] {
-        (0..count).for_each(|key| assert!(table.insert(Mixer::new(32).mix(key)).unwrap()));
-        table.reset(32);
-        assert_eq!(table.bytes() > 0, kept);
-    }
-}
-
-#[test]
 fn a_table_that_lost_keys_refuses_more_until_reset() {
-    let mut table = KeyTable::<u32>::new(32, Budget::new(1000));
+    let mut table = KeyTable::<u32>::new(32, &Budget::new(1000));
     let error = (1..).find_map(|key| table.insert(Mixer::new(32).mix(key)).err()).unwrap();
     assert_eq!(error.kind(), ErrorKind::MemoryLimit);
     assert_eq!(table.insert(1).unwrap_err().kind(), ErrorKind::MemoryLimit);

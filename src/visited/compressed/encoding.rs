@@ -1,6 +1,7 @@
 //! States as bytes, and blocks of them as fewer bytes.
 
 use alloc::vec::Vec;
+use core::hash::Hash;
 
 use lz4_flex::block::{compress_into, decompress_into, get_maximum_output_size};
 use postcard::ser_flavors::Size;
@@ -8,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
-use crate::store::Budget;
+use crate::store::{Budget, List, owned_bytes};
 
 /// A state that can be written, read back and compared.
 pub(crate) trait Encodable: Eq + Serialize + DeserializeOwned {}
@@ -17,8 +18,7 @@ impl<T: Eq + Serialize + DeserializeOwned> Encodable for T {}
 
 /// Encodings, one after another.
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(not(feature = "parallel"), expect(unreachable_pub, reason = "`Share` names it"))]
-pub struct Encodings {
+pub(crate) struct Encodings {
     /// Writing to a slice is about twice as fast as pushing each byte, so this is kept longer than needed.
     storage: Vec<u8>,
     len: usize,
@@ -127,38 +127,37 @@ fn changed() -> Error {
 
 /// Neighbours in a layer are much alike, which LZ4 makes use of. They are checked again because
 /// under `Canonical` the set has seen only their canonical forms.
-pub(super) fn compress_block<T: Encodable>(states: &[T], budget: &mut Budget) -> Result<Vec<u8>> {
+pub(super) fn compress_block<T: Encodable>(states: &[T], budget: &Budget) -> Result<List<u8>> {
     lz4(Encodings::default().push_checked(states)?, budget)
 }
 
 /// A block is the length of `bytes` and then their compressed form. The buffers are made here because
 /// LZ4's own would abort if memory ran out.
-fn lz4(bytes: &[u8], budget: &mut Budget) -> Result<Vec<u8>> {
-    let mut buffer = Budget::default().filled(0, get_maximum_output_size(bytes.len()))?;
+fn lz4(bytes: &[u8], budget: &Budget) -> Result<List<u8>> {
+    let mut buffer = List::filled(0, get_maximum_output_size(bytes.len()), &mut Budget::default())?;
     let len = compress_into(bytes, &mut buffer).map_err(Error::broken)?;
-    let mut block = Vec::new();
-    budget.reserve_exact(&mut block, size_of::<usize>() + len)?;
+    let mut block = List::with_capacity(size_of::<usize>() + len, budget)?;
     block.extend(bytes.len().to_ne_bytes());
     block.extend(&buffer[..len]);
     Ok(block)
 }
 
-fn undo_lz4(block: &[u8]) -> Result<Vec<u8>> {
+fn undo_lz4(block: &[u8]) -> Result<List<u8>> {
     let (len, compressed) = block.split_first_chunk().expect("a block begins with its length");
-    let mut bytes = Budget::default().filled(0, usize::from_ne_bytes(*len))?;
+    let mut bytes = List::filled(0, usize::from_ne_bytes(*len), &mut Budget::default())?;
     decompress_into(compressed, &mut bytes).map_err(Error::broken)?;
     Ok(bytes)
 }
 
 /// Replaces `states` with the `len` that [`compress_block`] was given.
-pub(super) fn decompress_block<T: DeserializeOwned>(
+pub(super) fn decompress_block<T: DeserializeOwned + Hash>(
     block: &[u8],
     len: usize,
-    states: &mut Vec<T>,
+    states: &mut List<T>,
 ) -> Result<()> {
     let bytes = undo_lz4(block)?;
-    let (mut rest, budget) = (&bytes[..], &mut Budget::default());
+    let mut rest = &bytes[..];
     states.clear();
-    states.try_reserve_exact(len).map_err(|_| Error::out_of_memory())?;
-    (0..len).try_for_each(|_| budget.push(states, decode(&mut rest)?))
+    states.reserve_exact(len)?;
+    (0..len).try_for_each(|_| states.push_owning(decode(&mut rest)?, owned_bytes))
 }

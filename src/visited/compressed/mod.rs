@@ -1,7 +1,6 @@
 //! Exact compression of any state that `serde` can write.
 
 mod encoding;
-mod forest;
 mod part_table;
 mod parts;
 mod roots;
@@ -12,4 +11,3 @@ mod table;
 
 pub(crate) use encoding::{Encodings, decode};
 pub use set::Compressed;
-pub(crate) use table::hash;

@@ -13,7 +13,7 @@ use core::mem::swap;
 use super::encoding::Encodings;
 use super::part_table::{Id, PAIR, PartTable};
 use crate::error::{Error, Result};
-use crate::store::{Account, Budget, bytes_of};
+use crate::store::{Budget, Charge, Poll};
 
 /// The words of a string are its length, and then its bytes four at a time. Each is kept as its
 /// exclusive or with the first string's.
@@ -28,61 +28,74 @@ pub(super) struct Parts {
     /// The tree of the last string, laid out as a binary heap with a leaf for each word. Most of the
     /// next string's is the same.
     tree: Vec<u64>,
+    /// Pays for those four.
+    charge: Charge,
 }
 
 impl Parts {
     /// The bytes held.
     pub(super) fn bytes(&self) -> usize {
-        let strings = self.base.as_ref().map_or(0, bytes_of) + bytes_of(&self.words);
-        self.table.bytes() + strings + bytes_of(&self.last) + bytes_of(&self.tree)
+        self.table.bytes() + self.charge.bytes()
+    }
+
+    pub(super) fn budget(&self) -> &Budget {
+        self.charge.budget()
+    }
+
+    pub(super) fn charge_to(&mut self, budget: &Budget) {
+        self.table.charge_to(budget);
+        self.charge.move_to(budget);
     }
 
     /// A bound on the length of the strings so far.
     pub(super) fn longest(&self) -> usize {
-        bytes_of(&self.last)
+        4 * self.last.capacity()
     }
 
-    pub(super) fn grow_ahead(&mut self, account: &mut dyn Account) -> Result<()> {
-        self.table.grow_ahead(account)
+    #[inline]
+    pub(super) fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+        self.table.grow_ahead(poll)
     }
 
     /// Keeps `bytes`, and gives their root.
-    pub(super) fn add(&mut self, bytes: &[u8], budget: &mut Budget) -> Result<u64> {
+    pub(super) fn add(&mut self, bytes: &[u8]) -> Result<u64> {
         if u32::try_from(bytes.len()).is_err() {
             return Err(Error::invalid("`Compressed` takes states of less than 4 GiB"));
         }
         if self.base.is_none() {
-            self.table.prepare(budget)?;
-            self.base.insert(budget.filled(0, bytes.len())?).copy_from_slice(bytes);
+            self.table.prepare()?;
+            let mut base = Vec::new();
+            zero(&mut base, bytes.len(), &mut self.charge)?;
+            self.base.insert(base).copy_from_slice(bytes);
         }
         let leaves = (1 + bytes.len().div_ceil(4)).next_power_of_two();
-        zero(&mut self.words, leaves, budget)?;
+        zero(&mut self.words, leaves, &mut self.charge)?;
         if self.last.len() != leaves {
             self.last.clear();
-            zero(&mut self.tree, 2 * leaves, budget)?;
-            zero(&mut self.last, leaves, budget)?;
+            zero(&mut self.tree, 2 * leaves, &mut self.charge)?;
+            zero(&mut self.last, leaves, &mut self.charge)?;
         }
         let base = self.base.as_deref().unwrap_or_default();
         self.words[0] = (bytes.len() ^ base.len()) as u32;
         mix_in(&mut self.words[1..], bytes);
         mix_in(&mut self.words[1..], &base[..base.len().min(bytes.len())]);
         // A tree that was left half done is of no use to the next string.
-        self.update(1, 0, leaves, budget).inspect_err(|_| self.last.clear())?;
+        self.update(1, 0, leaves).inspect_err(|_| self.last.clear())?;
         swap(&mut self.words, &mut self.last);
         Ok(self.tree[1])
     }
 
     /// Works out the subtree at `node`, which covers `len` words from `first`.
-    fn update(&mut self, node: usize, first: usize, len: usize, budget: &mut Budget) -> Result<()> {
+    fn update(&mut self, node: usize, first: usize, len: usize) -> Result<()> {
         let (words, last) = (&self.words[first..][..len], &self.last[first..][..len]);
         self.tree[node] = match *words {
             _ if words.iter().eq(last) => return Ok(()),
             [0] => 0,
-            [word] => self.table.number((first as u64) << 32 | u64::from(word), budget)?.into(),
+            [word] => self.table.number((first as u64) << 32 | u64::from(word))?.into(),
             _ => {
-                self.update(2 * node, first, len / 2, budget)?;
-                self.update(2 * node + 1, first + len / 2, len / 2, budget)?;
-                self.table.join(&mut self.tree.as_chunks_mut().0[node], budget)?
+                self.update(2 * node, first, len / 2)?;
+                self.update(2 * node + 1, first + len / 2, len / 2)?;
+                self.table.join(&mut self.tree.as_chunks_mut().0[node])?
             }
         };
         Ok(())
@@ -126,9 +139,9 @@ impl Parts {
 }
 
 /// Makes `list` this many zeros.
-fn zero<T: Clone + Default>(list: &mut Vec<T>, len: usize, budget: &mut Budget) -> Result<()> {
+fn zero<T: Clone + Default>(list: &mut Vec<T>, len: usize, charge: &mut Charge) -> Result<()> {
     list.clear();
-    budget.reserve_exact(list, len)?;
+    charge.reserve_exact(list, len)?;
     list.resize(len, T::default());
     Ok(())
 }
@@ -158,13 +171,14 @@ mod tests {
     #[test]
     fn every_string_comes_back_from_its_root_even_after_failures() {
         let (mut parts, mut rng) = (Parts::default(), fastrand::Rng::with_seed(1));
-        let (budget, mut failures) = (&mut Budget::default(), 0);
+        let (budget, mut failures) = (Budget::new(0), 0);
+        parts.charge_to(&budget);
         let (mut kept, mut string) = (Vec::new(), std::vec![7; 9]);
         for _ in 0..20_000 {
-            budget.limit = 0;
-            failures += usize::from(parts.add(&string, budget).is_err());
-            budget.limit = usize::MAX;
-            kept.push((parts.add(&string, budget).unwrap(), string.clone()));
+            budget.set_limit(0);
+            failures += usize::from(parts.add(&string).is_err());
+            budget.set_limit(usize::MAX);
+            kept.push((parts.add(&string).unwrap(), string.clone()));
             match rng.u8(..8) {
                 0 => string.resize(rng.usize(..70), 0),
                 _ => drop(string.get_mut(rng.usize(..70)).map(|byte| *byte = rng.u8(..3))),
@@ -183,11 +197,11 @@ mod tests {
     fn a_short_string_costs_its_own_length_beside_a_long_one() {
         let (short, long) = (&[1, 2, 3][..], &std::vec![9; 1 << 20][..]);
         for order in [[short, long], [long, short]] {
-            let (mut parts, budget) = (Parts::default(), &mut Budget::default());
+            let mut parts = Parts::default();
             for string in order {
-                parts.add(string, budget).unwrap();
+                parts.add(string).unwrap();
             }
-            let (root, back) = (parts.add(&[4; 5], budget).unwrap(), &mut Encodings::default());
+            let (root, back) = (parts.add(&[4; 5]).unwrap(), &mut Encodings::default());
             parts.restore(root, back).unwrap();
             assert_eq!((back.bytes(), parts.tree.len()), (&[4; 5][..], 8));
         }

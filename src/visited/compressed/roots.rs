@@ -7,8 +7,8 @@ use alloc::vec::Vec;
 use core::mem::replace;
 
 use crate::error::Result;
+use crate::store::Charge;
 use crate::store::system::prefetch;
-use crate::store::{Budget, bytes_of};
 
 const SHARDS: usize = 256;
 const TAG_BITS: u32 = 24;
@@ -16,7 +16,7 @@ const TAG_BITS: u32 = 24;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Roots {
     shards: Vec<Shard>,
-    bytes: usize,
+    pub(super) charge: Charge,
 }
 
 /// A table with linear probing.
@@ -53,11 +53,6 @@ fn tag_of(entry: u128) -> u32 {
 }
 
 impl Roots {
-    /// The bytes held.
-    pub(super) fn bytes(&self) -> usize {
-        self.bytes + bytes_of(&self.shards)
-    }
-
     #[inline]
     pub(super) fn prefetch(&self, hash: u32) {
         if let Some(shard) = self.shards.get(hash as usize % SHARDS) {
@@ -83,21 +78,23 @@ impl Roots {
         })
     }
 
-    pub(super) fn add(&mut self, hash: u32, root: u64, budget: &mut Budget) -> Result<()> {
+    pub(super) fn add(&mut self, hash: u32, root: u64) -> Result<()> {
         if self.shards.is_empty() {
-            self.shards = budget.filled(Shard::default(), SHARDS)?;
+            self.charge.reserve_exact(&mut self.shards, SHARDS)?;
+            self.shards.resize(SHARDS, Shard::default());
         }
         let (shard, entry) = (&mut self.shards[hash as usize % SHARDS], entry(tag(hash), root));
         let width = shard.width.max(entry.ilog2() as usize / 8 + 1);
         let is_full = shard.len >= shard.slots / 8 * 7;
         if is_full || width > shard.width {
             let slots = shard.slots + if is_full { (shard.slots / 4).max(8) } else { 0 };
-            let bytes = budget.filled(0, slots * width + size_of::<u128>())?;
+            let (mut bytes, len) = (Vec::new(), slots * width + size_of::<u128>());
+            self.charge.reserve_exact(&mut bytes, len)?;
+            bytes.resize(len, 0);
             let old = replace(shard, Shard { bytes, width, slots, len: 0 });
             let entries = (0..old.slots).map(|slot| old.at(slot));
             entries.filter(|&entry| entry != 0).for_each(|entry| shard.put(entry));
-            self.bytes += bytes_of(&shard.bytes) - bytes_of(&old.bytes);
-            budget.free(old.bytes);
+            self.charge.release(old.bytes.len());
         }
         shard.put(entry);
         Ok(())
@@ -143,16 +140,17 @@ mod tests {
 
     #[test]
     fn roots_of_every_width_are_found_by_their_hashes() {
-        let (mut roots, budget) = (Roots::default(), &mut Budget::default());
+        let mut roots = Roots::default();
         let (mut rng, mut added) = (fastrand::Rng::with_seed(0), Vec::new());
         for n in 0..64_000 {
             let hash = if n % 100 == 0 { [0, u32::MAX][n / 100 % 2] } else { rng.u32(..) };
             let root = rng.u64(..) >> (63 - n / 1000);
-            roots.add(hash, root, budget).unwrap();
+            roots.add(hash, root).unwrap();
             added.push((hash, root));
         }
         assert!(added.iter().all(|&(hash, root)| roots.candidates(hash).any(|it| it == root)));
         assert_eq!(roots.candidates(u32::MAX).count(), 320);
-        assert_eq!(roots.bytes(), budget.held());
+        let slots = roots.shards.iter().map(|shard| shard.bytes.capacity()).sum::<usize>();
+        assert_eq!(roots.charge.bytes(), slots + size_of_val(&roots.shards[..]));
     }
 }

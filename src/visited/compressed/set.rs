@@ -1,5 +1,6 @@
 //! The set itself.
 
+use alloc::borrow::Cow;
 use core::fmt;
 
 use serde::Serialize;
@@ -9,7 +10,8 @@ use super::encoding::{compress_block, decompress_block};
 use super::table::{TURN, Table, hash, sift};
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Budget, Poll};
+use crate::store::{Budget, Node, Nodes, Place, Poll, ShortHash};
+use crate::visited::keying::{ExactSet, Keying};
 use crate::visited::set::{LayerCodec, VisitedSet, batch_size_for};
 
 /// About the most that the encodings of a batch may take.
@@ -54,8 +56,7 @@ const BATCH_BYTES: usize = 32 << 10;
 /// ```
 #[derive(Clone, Default)]
 pub struct Compressed {
-    pub(crate) table: Table,
-    budget: Budget,
+    pub(super) table: Table,
 }
 
 impl Compressed {
@@ -73,13 +74,13 @@ impl fmt::Debug for Compressed {
 
 impl<S: StateSpace<State: Serialize + DeserializeOwned>> VisitedSet<S> for Compressed {
     fn reset(&mut self, _: &S) -> Result<()> {
-        *self = Self { table: Table::default(), budget: Budget::new(self.budget.limit) };
+        self.table.take();
         Ok(())
     }
 
     #[inline]
     fn insert(&mut self, _: &S, state: &S::State) -> Result<bool> {
-        Ok(self.table.insert(hash(state), state, &mut self.budget)?.1)
+        self.table.insert(hash(state), state)
     }
 
     fn is_exact(&self) -> bool {
@@ -87,36 +88,91 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> VisitedSet<S> for Compr
     }
 
     fn memory_bytes(&self) -> usize {
-        self.budget.held()
+        self.table.bytes()
     }
 
     /// A long batch saves decoding the states that it repeats, but holds them all whole.
     fn batch_size(&self) -> usize {
         let most = BATCH_BYTES / self.table.forest.parts.longest().max(1);
-        batch_size_for(self.budget.held()).min(most.clamp(1, TURN))
+        batch_size_for(self.table.bytes()).min(most.clamp(1, TURN))
     }
 
     fn insert_batch(&mut self, _: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {
-        let Self { table, budget } = self;
+        let table = &mut self.table;
         for (states, is_new) in states.chunks(TURN).zip(is_new.chunks_mut(TURN)) {
             let hashes = &sift(states, is_new)[..states.len()];
             hashes.iter().for_each(|&hash| table.roots.prefetch(hash));
             for ((state, &hash), is_new) in states.iter().zip(hashes).zip(is_new) {
-                *is_new = *is_new && table.insert(hash, state, budget)?.1;
+                *is_new = *is_new && table.insert(hash, state)?;
             }
         }
         Ok(())
     }
 
-    fn set_memory_budget(&mut self, bytes: usize) {
-        self.budget.limit = bytes;
+    fn charge_to(&mut self, budget: &Budget) -> bool {
+        self.table.charge_to(budget);
+        true
     }
 
     fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
-        self.table.forest.grow_ahead(&mut (&mut self.budget, poll as Poll))
+        self.table.forest.parts.grow_ahead(poll)
     }
 
     fn layer_codec(&self) -> Option<LayerCodec<S::State>> {
         Some(LayerCodec { compress: compress_block, decompress: decompress_block })
     }
+}
+
+impl<S: StateSpace<State: Serialize + DeserializeOwned>> ExactSet<S> for Compressed {}
+
+/// A node holds a root, in halves so that it has no padding.
+impl<S: StateSpace<State: Serialize + DeserializeOwned>> Keying<S> for Compressed {
+    type Key = ShortHash;
+    type Item = [u32; 2];
+
+    fn prepare(&mut self, _: &S, budget: &Budget) -> Result<Option<usize>> {
+        self.table = Table::default();
+        self.table.charge_to(budget);
+        Ok(None)
+    }
+
+    #[inline]
+    fn key(&mut self, _: &S, state: &mut S::State) -> Result<ShortHash> {
+        Ok(ShortHash(hash(state)))
+    }
+
+    #[inline]
+    fn place(&self, &hash: &ShortHash) -> Place {
+        Place::Hash(hash)
+    }
+
+    #[inline]
+    fn find<D>(
+        &mut self,
+        nodes: &Nodes<[u32; 2], D>,
+        (&hash, state): (&ShortHash, &S::State),
+        _: Option<&S::State>,
+    ) -> Result<Option<Node>> {
+        let mut is_it = Ok(false);
+        let node = nodes.find_by_hash(hash, |node| {
+            is_it = self.table.forest.is(root(nodes[node].item), state);
+            is_it != Ok(false)
+        });
+        is_it.map(|_| node)
+    }
+
+    #[inline]
+    fn store(&mut self, _: ShortHash, state: S::State, poll: Poll) -> Result<[u32; 2]> {
+        self.table.forest.parts.grow_ahead(poll)?;
+        self.table.forest.store(&state).map(|root| [root as u32, (root >> 32) as u32])
+    }
+
+    #[inline]
+    fn load<'a>(&self, _: &S, &halves: &'a [u32; 2]) -> Result<Cow<'a, S::State>> {
+        self.table.forest.load(root(halves)).map(Cow::Owned)
+    }
+}
+
+fn root([low, high]: [u32; 2]) -> u64 {
+    u64::from(high) << 32 | u64::from(low)
 }

@@ -2,7 +2,6 @@
 //! to add the new ones.
 
 use core::hash::Hash;
-use core::mem::take;
 use core::ops::Range;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
@@ -14,19 +13,18 @@ use super::set::Compressed;
 use super::table::{TURN, Table, sift};
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Account, Budget, Poll};
-use crate::visited::shared::{Share, Shared, SharedBatch};
+use crate::store::Poll;
+use crate::visited::shared::{Share, Shared, SharedBatch, Sharing};
 
 /// Poison is ignored. It means that another thread's panic is on its way to the caller.
-#[expect(missing_debug_implementations, reason = "users cannot name it")]
-pub struct SharedCompressed(RwLock<(Table, Budget)>);
+pub(crate) struct SharedCompressed(RwLock<Table>);
 
 impl SharedCompressed {
-    fn read(&self) -> RwLockReadGuard<'_, (Table, Budget)> {
+    fn read(&self) -> RwLockReadGuard<'_, Table> {
         self.0.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn write(&self) -> RwLockWriteGuard<'_, (Table, Budget)> {
+    fn write(&self) -> RwLockWriteGuard<'_, Table> {
         self.0.write().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -43,7 +41,7 @@ impl SharedCompressed {
         let last = |buffer: &Encodings, len| buffer.bytes().len() - len..buffer.bytes().len();
         buffer.clear();
         {
-            let (Table { forest, roots }, _) = &*self.read();
+            let Table { forest, roots } = &*self.read();
             hashes.iter().for_each(|&hash| roots.prefetch(hash));
             for n in (0..states.len()).filter(|&n| is_new[n]) {
                 if let Some(root) = roots.candidates(hashes[n]).next() {
@@ -64,14 +62,14 @@ impl SharedCompressed {
         if !is_new.contains(&true) {
             return Ok(());
         }
-        let (table, budget) = &mut *self.write();
+        let table = &mut *self.write();
         for (n, place) in places.into_iter().enumerate() {
             let Some(place) = place else { continue };
             // Another candidate may match, or another thread may have added the state meanwhile.
-            is_new[n] = table.find(hashes[n], &states[n])?.is_none();
+            is_new[n] = !table.contains(hashes[n], &states[n])?;
             if is_new[n] {
-                let root = table.forest.parts.add(&buffer.bytes()[place], budget)?;
-                table.roots.add(hashes[n], root, budget)?;
+                let root = table.forest.parts.add(&buffer.bytes()[place])?;
+                table.roots.add(hashes[n], root)?;
             }
         }
         Ok(())
@@ -80,7 +78,7 @@ impl SharedCompressed {
 
 impl Shared for SharedCompressed {
     fn bytes(&self) -> usize {
-        self.read().0.bytes()
+        self.read().bytes()
     }
 }
 
@@ -88,10 +86,8 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Share<S> for Compressed
     type Shared = SharedCompressed;
     type Buffers = Encodings;
 
-    fn share(&mut self, _: &S, _: u32, account: &mut dyn Account) -> Result<Self::Shared> {
-        let (table, mut budget) = (take(self).table, account.budget().share());
-        budget.claim(table.bytes())?;
-        Ok(SharedCompressed(RwLock::new((table, budget))))
+    fn share(&mut self, _: &S, _: Sharing) -> Result<Self::Shared> {
+        Ok(SharedCompressed(RwLock::new(self.table.take())))
     }
 
     fn insert_shared(
@@ -105,7 +101,6 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Share<S> for Compressed
     }
 
     fn grow_shared(&self, shared: &Self::Shared, poll: Poll) -> Result<()> {
-        let (table, budget) = &mut *shared.write();
-        table.forest.grow_ahead(&mut (budget, poll as Poll))
+        shared.write().forest.parts.grow_ahead(poll)
     }
 }

@@ -1,10 +1,13 @@
 //! A set of compressed states, each found by its own `Hash` and known by its own `Eq`.
+//!
+//! Bytes never decide whether two states are the same: equal states may be written differently, and
+//! different ones alike. A state is kept only if it comes back equal, and is compared by decoding it.
 
 use core::hash::Hash;
 use core::mem::replace;
 
-use super::encoding::Encodable;
-use super::forest::Forest;
+use super::encoding::{Encodable, Encodings, decode};
+use super::parts::Parts;
 use super::roots::Roots;
 use crate::error::Result;
 use crate::store::{Budget, ShortHash, fixed_hash};
@@ -13,13 +16,13 @@ use crate::store::{Budget, ShortHash, fixed_hash};
 pub(super) const TURN: usize = 512;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Table {
-    pub(crate) forest: Forest,
+pub(super) struct Table {
+    pub(super) forest: Forest,
     pub(super) roots: Roots,
 }
 
 #[inline]
-pub(crate) fn hash(state: &impl Hash) -> u32 {
+pub(super) fn hash(state: &impl Hash) -> u32 {
     ShortHash::new(fixed_hash(state)).0
 }
 
@@ -37,33 +40,67 @@ pub(super) fn sift<T: Eq + Hash>(states: &[T], is_new: &mut [bool]) -> [u32; TUR
 
 impl Table {
     /// The bytes charged to the budget.
-    pub(crate) fn bytes(&self) -> usize {
-        self.forest.bytes() + self.roots.bytes()
+    pub(super) fn bytes(&self) -> usize {
+        self.forest.parts.bytes() + self.roots.charge.bytes()
     }
 
-    /// The root of the kept state that equals `state`, whose hash this is.
+    pub(super) fn charge_to(&mut self, budget: &Budget) {
+        self.forest.parts.charge_to(budget);
+        self.roots.charge.move_to(budget);
+    }
+
+    /// Moves the states out, and leaves an empty table on the same budget.
+    pub(super) fn take(&mut self) -> Self {
+        let mut empty = Self::default();
+        empty.charge_to(self.forest.parts.budget());
+        replace(self, empty)
+    }
+
+    /// Whether a kept state equals `state`, whose hash this is.
     #[inline]
-    pub(super) fn find<T: Encodable>(&mut self, hash: u32, state: &T) -> Result<Option<u64>> {
+    pub(super) fn contains<T: Encodable>(&mut self, hash: u32, state: &T) -> Result<bool> {
         for root in self.roots.candidates(hash) {
             if self.forest.is(root, state)? {
-                return Ok(Some(root));
+                return Ok(true);
             }
         }
-        Ok(None)
+        Ok(false)
     }
 
-    /// The one root of the states that equal `state`, whose hash this is, and whether it is new.
+    /// Keeps `state`, whose hash this is, and tells whether it is new.
     #[inline]
-    pub(crate) fn insert(
-        &mut self,
-        hash: u32,
-        state: &impl Encodable,
-        budget: &mut Budget,
-    ) -> Result<(u64, bool)> {
-        if let Some(root) = self.find(hash, state)? {
-            return Ok((root, false));
+    pub(super) fn insert(&mut self, hash: u32, state: &impl Encodable) -> Result<bool> {
+        if self.contains(hash, state)? {
+            return Ok(false);
         }
-        let root = self.forest.store(state, budget)?;
-        self.roots.add(hash, root, budget).map(|()| (root, true))
+        let root = self.forest.store(state)?;
+        self.roots.add(hash, root).map(|()| true)
+    }
+}
+
+/// States as the roots of their trees.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Forest {
+    pub(super) parts: Parts,
+    buffer: Encodings,
+}
+
+impl Forest {
+    /// Keeps a new state and gives its root, or `BrokenContract` if it would not come back equal.
+    pub(super) fn store<T: Encodable>(&mut self, state: &T) -> Result<u64> {
+        self.buffer.clear();
+        self.parts.add(self.buffer.push_checked(core::slice::from_ref(state))?)
+    }
+
+    /// The state for which `root` stands.
+    pub(super) fn load<T: Encodable>(&self, root: u64) -> Result<T> {
+        decode(&mut self.parts.restore(root, &mut Encodings::default())?)
+    }
+
+    /// Whether `root` stands for `state`.
+    #[inline]
+    pub(super) fn is<T: Encodable>(&mut self, root: u64, state: &T) -> Result<bool> {
+        self.buffer.clear();
+        Ok(decode::<T>(&mut self.parts.restore(root, &mut self.buffer)?)? == *state)
     }
 }

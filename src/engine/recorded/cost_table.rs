@@ -1,79 +1,42 @@
 //! Building a pattern database by Dial's algorithm: Dijkstra's, with one bucket for each cost.
 
 use alloc::collections::BinaryHeap;
-use alloc::vec::Vec;
-use core::cmp::Ordering;
-use core::mem::take;
+use core::mem::replace;
 
-use super::dijkstra::Dijkstra;
-use super::explicit_graph::extend_with;
 use crate::answer::CostTable;
 use crate::engine::support::control::Starts;
 use crate::engine::support::cost_bounds::valid_cost;
 use crate::engine::support::meter::Meter;
+use crate::engine::support::queue::Ranked;
 use crate::error::{Error, Result};
-use crate::space::{Rank, Weighted, contract, each_move};
-use crate::stats::Stats;
-use crate::store::{Blocks, Budget, system};
+use crate::space::{Rank, Weighted, contract};
+use crate::store::{Blocks, Charge, List, Zeroed, owned_bytes};
 
 const SATURATED: u8 = CostTable::SATURATED;
 
 /// Successors that are gathered before any is looked up, so that their cache misses overlap.
 const BATCH: usize = 64;
 
-impl<S: Weighted, I, P: FnMut(&Stats)> Dijkstra<'_, S, I, P> {
-    /// A pattern database: for each index below `len`, the least cost from a start to a state that
-    /// `index` maps to it. Costs must be integers, and are kept as 254 if they are greater.
-    ///
-    /// To estimate the cost *to* a goal, search a simplified space from that goal, with its moves
-    /// turned round if they are one-way or cost more in one direction. Estimates from several
-    /// tables can be added if each move costs zero in all their spaces but one.
-    ///
-    /// **Space:** beside the table, a byte for each rank, and the states that are found but not yet
-    /// expanded. An index that is not below `len` is
-    /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
-    ///
-    /// ```
-    /// use state_space_search::{Dijkstra, from_fn};
-    ///
-    /// // A king on a chessboard, and the fewest moves to each file.
-    /// let king = from_fn((2_usize, 0_usize), |&(x, y)| {
-    ///     let near = |n: usize| n.saturating_sub(1)..8.min(n + 2);
-    ///     near(x).flat_map(move |x| near(y).map(move |y| (x, y)))
-    /// });
-    /// let king = king.ranked(64, |&(x, y)| (8 * y + x) as u64);
-    /// let files = Dijkstra::new(&king).max_cost(4).cost_table(8, |&(x, _)| x)?;
-    /// assert_eq!([0, 2, 6, 7].map(|x| files.get(x)), [Some(2), Some(0), Some(4), None]);
-    /// # Ok::<(), state_space_search::Error>(())
-    /// ```
-    pub fn cost_table(
-        &mut self,
-        len: usize,
-        index: impl FnMut(&S::State) -> usize,
-    ) -> Result<CostTable>
-    where
-        S: Rank,
-        S::Cost: TryInto<u128>,
-    {
-        self.setup.abandon();
-        let (space, max_cost) = (self.setup.space, self.setup.max_cost);
-        self.control.ask(|starts, meter| {
-            let max_cost = max_cost.map(TryInto::try_into).transpose();
-            let max_cost = max_cost.map_err(|_| Error::invalid("`max_cost` is negative"))?;
-            let mut dial = Dial {
-                space,
-                index,
-                max_cost,
-                least: LeastCosts::new(contract::rank_count(space)?, &mut meter.budget)?,
-                table: unreached(len, meter)?,
-                buckets: Vec::new(),
-                distant: BinaryHeap::new(),
-                batch: Vec::new(),
-            };
-            dial.run(starts, meter)?;
-            CostTable::from_bytes(len, dial.table)
-        })
-    }
+pub(crate) fn cost_table<S: Rank + Weighted<Cost: TryInto<u128>>>(
+    (space, max_cost): (&S, Option<S::Cost>),
+    (len, index): (usize, impl FnMut(&S::State) -> usize),
+    starts: &Starts<S::State>,
+    meter: &mut Meter,
+) -> Result<CostTable> {
+    let max_cost = max_cost.map(TryInto::try_into).transpose();
+    let ranks = contract::rank_count(space)?;
+    let mut dial = Dial {
+        space,
+        index,
+        max_cost: max_cost.map_err(|_| Error::invalid("`max_cost` is negative"))?,
+        least: LeastCosts { words: Zeroed::new(ranks.div_ceil(4), &meter.budget)?, len: ranks },
+        table: List::filled(CostTable::UNREACHED, len, meter)?,
+        buckets: List::new(&meter.budget),
+        distant: (BinaryHeap::new(), Charge::new(&meter.budget)),
+        batch: List::new(&meter.budget),
+    };
+    dial.run(starts, meter)?;
+    CostTable::from_bytes(len, dial.table.into_vec())
 }
 
 struct Dial<'s, S: Weighted, F> {
@@ -81,13 +44,13 @@ struct Dial<'s, S: Weighted, F> {
     index: F,
     max_cost: Option<u128>,
     least: LeastCosts,
-    table: Vec<u8>,
+    table: List<u8>,
     /// The waiting states, by saturated cost.
-    buckets: Vec<Bucket<S::State>>,
+    buckets: List<Bucket<S::State>>,
     /// Takes the place of the last bucket under a `max_cost`, which needs exact costs.
-    distant: BinaryHeap<Distant<S::State>>,
+    distant: (BinaryHeap<Ranked<u128, S::State>>, Charge),
     /// Successors that have not been looked up, with their ranks and saturated costs.
-    batch: Vec<(S::State, usize, u8)>,
+    batch: List<(S::State, usize, u8)>,
 }
 
 struct Bucket<T> {
@@ -110,14 +73,16 @@ where
         for cost in 0..=SATURATED {
             // Free moves refill the bucket that is being emptied.
             while let Some(bucket) = self.buckets.get_mut(usize::from(cost))
-                && !bucket.states.is_empty()
+                && bucket.states.len() > 0
             {
-                let (states, has_stale) = (take(&mut bucket.states), bucket.has_stale);
+                let (states, has_stale) =
+                    (replace(&mut bucket.states, Blocks::new(&meter.budget)), bucket.has_stale);
                 self.expand_bucket(states, cost, has_stale, meter)?;
             }
         }
-        while let Some(Distant { cost, state }) = self.distant.pop() {
+        while let Some(Ranked(cost, state)) = self.distant.0.pop() {
             meter.tick()?;
+            self.distant.1.release(owned_bytes(&state).min(self.distant.1.bytes()));
             let rank = self.rank(&state)?;
             if self.least.get(rank) == CostTable::UNREACHED {
                 meter.count_state()?;
@@ -142,13 +107,11 @@ where
                     continue;
                 }
                 self.expand(state, cost.into(), meter)?;
-                if self.batch.len() >= BATCH {
-                    self.file_batch(meter)?;
-                }
             }
-            states.discard(block, &mut meter.budget);
+            self.least.words.note_writes(states.block(block).len())?;
+            states.discard(block);
         }
-        states.free(&mut meter.budget);
+        drop(states);
         self.file_batch(meter)
     }
 
@@ -159,11 +122,11 @@ where
         let (space, index, len) = (self.space, (self.index)(state), self.table.len());
         let entry = self.table.get_mut(index).ok_or_else(|| index_out_of_range(index, len))?;
         *entry = saturate(cost).min(*entry);
-        each_move(
+        meter.each_move(
             space,
             state,
             #[inline(always)]
-            |action, next| {
+            |meter, action, next| {
                 let step = valid_cost(space.cost(state, &action, &next))?;
                 self.offer(next, cost.saturating_add(step.try_into().unwrap_or(u128::MAX)), meter)
             },
@@ -175,29 +138,27 @@ where
         let rank = self.rank(&state)?;
         match self.max_cost {
             Some(max) if cost > max => Ok(()),
-            Some(_) if cost >= SATURATED.into() => self.offer_distant(state, rank, cost, meter),
+            Some(_) if cost >= SATURATED.into() => self.offer_distant(state, rank, cost),
             _ => {
                 self.least.prefetch(rank);
-                meter.budget.push(&mut self.batch, (state, rank, saturate(cost)))
+                self.batch.push_owning((state, rank, saturate(cost)), |it| owned_bytes(&it.0))?;
+                if self.batch.len() < BATCH { Ok(()) } else { self.file_batch(meter) }
             }
         }
     }
 
     #[cold]
-    fn offer_distant(
-        &mut self,
-        state: S::State,
-        rank: usize,
-        cost: u128,
-        meter: &mut Meter,
-    ) -> Result<()> {
+    fn offer_distant(&mut self, state: S::State, rank: usize, cost: u128) -> Result<()> {
         if self.least.get(rank) != CostTable::UNREACHED {
             return Ok(());
         }
-        meter.budget.push_on_heap(&mut self.distant, Distant { cost, state })
+        let (heap, charge) = &mut self.distant;
+        charge.add(owned_bytes(&state))?;
+        charge.push_on_heap(heap, Ranked(cost, state))
     }
 
     /// Moves each successor that is the cheapest way yet to its state into its bucket.
+    #[inline(never)]
     fn file_batch(&mut self, meter: &mut Meter) -> Result<()> {
         for (state, rank, cost) in self.batch.drain(..) {
             let known = self.least.get(rank);
@@ -210,15 +171,10 @@ where
             }
             self.least.set(rank, cost);
             while self.buckets.len() <= cost.into() {
-                let empty = Bucket { states: Blocks::default(), has_stale: false };
-                meter.budget.push(&mut self.buckets, empty)?;
+                let empty = Bucket { states: Blocks::new(&meter.budget), has_stale: false };
+                self.buckets.push(empty)?;
             }
-            let states = &mut self.buckets[usize::from(cost)].states;
-            if states.is_full() {
-                states.make_room(&mut meter.budget)?;
-            }
-            meter.budget.note_kept::<S::State>()?;
-            states.push(state);
+            self.buckets[usize::from(cost)].states.push_owning(state, owned_bytes)?;
         }
         Ok(())
     }
@@ -237,20 +193,14 @@ fn saturate(cost: u128) -> u8 {
 /// The least cost found for each rank, four to a word. The bits are inverted, so that memory fresh
 /// from the system reads as unreached and unused ranks are never touched.
 struct LeastCosts {
-    words: Vec<u32>,
+    words: Zeroed<u32>,
     len: usize,
 }
 
 impl LeastCosts {
-    fn new(len: usize, budget: &mut Budget) -> Result<Self> {
-        let count = len.div_ceil(4);
-        let words = budget.replace(0, count.saturating_mul(4), || system::zeroed(count))?;
-        Ok(Self { words, len })
-    }
-
     #[inline(always)]
     fn prefetch(&self, rank: usize) {
-        system::prefetch(self.words.as_ptr().wrapping_add(rank / 4));
+        self.words.prefetch(rank / 4);
     }
 
     #[inline(always)]
@@ -262,39 +212,6 @@ impl LeastCosts {
     fn set(&mut self, rank: usize, cost: u8) {
         self.words[rank / 4] ^= u32::from(self.get(rank) ^ cost) << (rank % 4 * 8);
     }
-}
-
-/// A waiting state whose cost does not fit a byte. The cheapest is the greatest.
-struct Distant<T> {
-    cost: u128,
-    state: T,
-}
-
-impl<T> Ord for Distant<T> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.cost.cmp(&self.cost)
-    }
-}
-
-impl<T> PartialOrd for Distant<T> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<T> PartialEq for Distant<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.cost == other.cost
-    }
-}
-
-impl<T> Eq for Distant<T> {}
-
-/// A table with no entries.
-fn unreached(len: usize, meter: &mut Meter) -> Result<Vec<u8>> {
-    let mut table = Vec::new();
-    meter.budget.reserve_exact(&mut table, len)?;
-    extend_with(&mut table, len, CostTable::UNREACHED, meter).map(|()| table)
 }
 
 #[cold]

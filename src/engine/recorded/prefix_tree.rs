@@ -1,13 +1,11 @@
 //! The paths that have been given so far, with their common beginnings stored once.
 
-use alloc::vec::Vec;
 use core::iter::successors;
 
-use super::explicit_graph::{EdgeId, extend_with};
 use crate::cost::Cost;
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, Result};
-use crate::store::{Budget, Node};
+use crate::store::{EdgeId, List, Node};
 
 /// A prefix's number in a [`PrefixTree`].
 pub(super) type PrefixId = u32;
@@ -31,23 +29,24 @@ pub(super) struct Prefix<C> {
 }
 
 pub(super) struct PrefixTree<C> {
-    prefixes: Vec<Prefix<C>>,
+    prefixes: List<Prefix<C>>,
     selected: PrefixId,
     /// For each node, whether it is on the selected prefix.
-    is_on_selected: Vec<bool>,
+    is_on_selected: List<bool>,
 }
 
 impl<C: Cost> PrefixTree<C> {
-    pub(super) fn new(budget: &mut Budget) -> Result<Self> {
+    pub(super) fn new(meter: &mut Meter) -> Result<Self> {
         let (parent, last_child, earlier_sibling) = (EMPTY, EMPTY, EMPTY);
         let empty =
             Prefix { end: 0, edge: 0, cost: C::ZERO, len: 0, parent, last_child, earlier_sibling };
-        Ok(Self { prefixes: budget.filled(empty, 1)?, selected: EMPTY, is_on_selected: Vec::new() })
+        let (prefixes, is_on_selected) = (List::filled(empty, 1, meter)?, List::new(&meter.budget));
+        Ok(Self { prefixes, selected: EMPTY, is_on_selected })
     }
 
     /// Makes room for this many nodes.
     pub(super) fn cover(&mut self, nodes: usize, meter: &mut Meter) -> Result<()> {
-        extend_with(&mut self.is_on_selected, nodes, false, meter)
+        self.is_on_selected.lengthen(nodes, false, meter)
     }
 
     #[inline]
@@ -59,13 +58,12 @@ impl<C: Cost> PrefixTree<C> {
         &mut self,
         parent: PrefixId,
         (edge, end, cost): (EdgeId, Node, C),
-        budget: &mut Budget,
     ) -> Result<PrefixId> {
         let id = PrefixId::try_from(self.prefixes.len()).map_err(|_| Error::out_of_memory())?;
         let Prefix { len, last_child: earlier_sibling, .. } = self.at(parent);
         let prefix =
             Prefix { end, edge, cost, len: len + 1, parent, last_child: EMPTY, earlier_sibling };
-        budget.push(&mut self.prefixes, prefix)?;
+        self.prefixes.push(prefix)?;
         self.prefixes[parent as usize].last_child = id;
         Ok(id)
     }

@@ -1,0 +1,492 @@
+//! Breadth-first search over any visited set: take a state of the layer, generate its successors, and keep
+//! for the next layer those that the set calls new.
+//!
+//! A set that has outgrown the cache is given a batch of successors at once, so that it can overlap their
+//! cache misses.
+
+use alloc::vec::Vec;
+use core::mem::{needs_drop, swap, take};
+
+use super::forget::Forgetter;
+use super::goal::{FirstMatch, Flow, Goal, NoGoal, Witness};
+use super::layer::Layer;
+use super::trail::{Replay, Trail};
+use crate::answer::{Census, Path};
+use crate::engine::support::control::Starts;
+use crate::engine::support::halt::{Halt, found};
+use crate::engine::support::meter::Meter;
+use crate::error::{Error, Result};
+use crate::space::StateSpace;
+use crate::store::{BATCH, Budget, List, for_each_set, owned_bytes};
+use crate::visited::{LayerCodec, VisitedSet};
+
+/// Fewer states than this have too few cache misses to be worth a batch.
+const NARROW: usize = 16;
+
+/// Bounds a batch of large states, and whatever a user's set may ask for.
+const MAX_BATCH_BYTES: usize = 1 << 20;
+
+/// How far a search has got. It borrows nothing, so an iterator can keep it between calls.
+pub(super) struct Frontier<T> {
+    pub(super) layer: CurrentLayer<T>,
+    pub(super) next: NextLayer<T>,
+    /// The depth of the next layer.
+    pub(super) next_depth: usize,
+    forgetter: Option<Forgetter<T>>,
+}
+
+/// The layer whose turn it is to be expanded.
+pub(super) struct CurrentLayer<T> {
+    pub(super) states: Layer<T>,
+    /// The number of its first state.
+    pub(super) first: u64,
+    /// Whether its states are needed after their expansion. If not, they are freed as it goes.
+    pub(super) keep: bool,
+}
+
+impl<T> CurrentLayer<T> {
+    /// Frees a block that has been expanded, unless it is kept. The last is left for reuse.
+    #[inline(always)]
+    pub(super) fn discard(&mut self, block: usize) {
+        if block + 1 < self.states.block_count() && !self.keep {
+            self.states.discard(block);
+        }
+    }
+}
+
+/// What expanding has produced.
+pub(super) struct NextLayer<T> {
+    pub(super) states: Layer<T>,
+    /// It covers the earlier layers too.
+    pub(super) trail: Trail,
+    /// Successors on their way to the set, with their parents and the set's answers.
+    batch: List<T>,
+    parents: List<u64>,
+    is_new: List<bool>,
+}
+
+impl<T> NextLayer<T> {
+    #[inline]
+    pub(super) fn new(codec: Option<LayerCodec<T>>, budget: &Budget) -> Self {
+        let (batch, parents, is_new) = Default::default();
+        Self {
+            states: Layer::new(codec, budget),
+            trail: Trail::new(0, budget),
+            batch,
+            parents,
+            is_new,
+        }
+    }
+
+    #[cold]
+    fn make_batch(&mut self, len: usize, meter: &mut Meter) -> Result<()> {
+        self.batch = List::with_capacity(len, &meter.budget)?;
+        self.parents = List::new(&meter.budget);
+        List::filled(false, len, meter).map(|is_new| self.is_new = is_new)
+    }
+}
+
+impl<T> Frontier<T> {
+    #[inline]
+    pub(super) fn new(codec: Option<LayerCodec<T>>, budget: &Budget) -> Self {
+        let layer = CurrentLayer { states: Layer::new(codec, budget), first: 1, keep: false };
+        Self { layer, next: NextLayer::new(codec, budget), next_depth: 0, forgetter: None }
+    }
+
+    /// Makes the next layer the current one, unless it is empty.
+    #[inline(always)]
+    pub(super) fn advance(&mut self, meter: &mut Meter) -> bool {
+        let Self { layer, next, next_depth, .. } = self;
+        if next.states.len() == 0 {
+            return false;
+        }
+        layer.first += layer.states.len() as u64;
+        layer.states.clear();
+        swap(&mut layer.states, &mut next.states);
+        meter.stats.depth = *next_depth;
+        *next_depth += 1;
+        true
+    }
+}
+
+/// Expands states into the next layer.
+pub(super) struct Expander<'a, S: StateSpace, V, G> {
+    pub(super) space: &'a S,
+    pub(super) set: &'a mut V,
+    pub(super) goal: &'a mut G,
+    pub(super) next: &'a mut NextLayer<S::State>,
+    pub(super) meter: &'a mut Meter<'a>,
+}
+
+impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Expander<'_, S, V, G> {
+    /// Hot loops pass this to the calls that they make. Their own expander then never has its address
+    /// taken, so it can stay in registers.
+    #[inline(always)]
+    fn reborrow(&mut self) -> Expander<'_, S, V, G> {
+        let Self { space, set, goal, next, meter } = self;
+        Expander { space, set, goal, next, meter: &mut **meter }
+    }
+
+    /// Expands `states`, which are numbered from `first`, in batches if the set would like that.
+    #[inline(always)]
+    pub(super) fn expand(&mut self, states: &[S::State], first: u64) -> Flow {
+        if size_of::<S::State>() > 0 && states.len() >= NARROW && self.set.batch_size() > 1 {
+            return self.reborrow().expand_in_batches(states, first);
+        }
+        self.reborrow().each_successor(
+            (states, first),
+            #[inline(always)]
+            |mut expander, next, parent| expander.offer(next, parent),
+        )
+    }
+
+    /// Calls `visit` with each successor of `states`, and the number of its parent.
+    #[inline(always)]
+    fn each_successor(
+        self,
+        (states, first): (&[S::State], u64),
+        mut visit: impl FnMut(Expander<S, V, G>, S::State, u64) -> Flow,
+    ) -> Flow {
+        let Self { space, set, goal, next, meter } = self;
+        for (state, number) in states.iter().zip(first..) {
+            meter.count_expansion()?;
+            let mut is_dead_end = true;
+            meter.each_move(
+                space,
+                state,
+                #[inline(always)]
+                |meter, _, successor| {
+                    is_dead_end = false;
+                    visit(Expander { space, set, goal, next, meter }, successor, number)
+                },
+            )?;
+            if is_dead_end {
+                goal.dead_end(state, number)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps a successor unless the set knows it.
+    #[inline(always)]
+    fn offer(&mut self, state: S::State, parent: u64) -> Flow {
+        if self.set.insert(self.space, &state)? { self.admit(state, parent) } else { Ok(()) }
+    }
+
+    /// Keeps a state that the set has called new.
+    #[inline(always)]
+    fn admit(&mut self, state: S::State, parent: u64) -> Flow {
+        self.meter.count_state_in(self.set)?;
+        self.goal.new_state(&state, parent)?;
+        if const { G::NEEDS_TRAIL } {
+            self.next.trail.push(parent, &state)?;
+        }
+        Ok(self.next.states.push(state)?)
+    }
+
+    #[inline(never)]
+    fn expand_in_batches(mut self, states: &[S::State], first: u64) -> Flow {
+        if self.next.is_new.is_empty() {
+            let most = (MAX_BATCH_BYTES / (size_of::<S::State>() + 9)).max(1);
+            self.next.make_batch(self.set.batch_size().min(most), self.meter)?;
+        }
+        let outcome = self.reborrow().each_successor(
+            (states, first),
+            #[inline(always)]
+            |expander, successor, parent| {
+                let next = &mut *expander.next;
+                if const { G::NEEDS_TRAIL } {
+                    next.parents.push(parent)?;
+                }
+                next.batch.push_owning(successor, owned_bytes)?;
+                if next.batch.len() < next.batch.capacity() { Ok(()) } else { expander.flush() }
+            },
+        );
+        // Even after a limit: the goal may be among the successors that were within it.
+        self.flush().and(outcome)
+    }
+
+    /// Admits the new states of the batch, and empties it.
+    #[inline(never)]
+    fn flush(mut self) -> Flow {
+        let NextLayer { batch, parents, is_new, .. } = self.next;
+        let (mut batch, mut parents, mut is_new) =
+            (take(&mut **batch), take(&mut **parents), take(&mut **is_new));
+        let (parent, flags) =
+            (|index: usize| parents.get(index).copied().unwrap_or(0), &mut is_new[..batch.len()]);
+        let outcome =
+            self.set.insert_batch(self.space, &batch, flags).map_err(Halt::from).and_then(|()| {
+                if const { !needs_drop::<S::State>() } {
+                    return for_each_set(
+                        flags,
+                        #[inline(always)]
+                        |index| self.admit(batch[index].clone(), parent(index)),
+                    );
+                }
+                let mut new = batch.drain(..).enumerate().filter(|&(index, _)| flags[index]);
+                new.try_for_each(|(index, state)| self.admit(state, parent(index)))
+            });
+        batch.clear();
+        parents.clear();
+        (*self.next.batch, *self.next.parents, *self.next.is_new) = (batch, parents, is_new);
+        outcome
+    }
+}
+
+/// Who expands a layer: this thread, or many.
+pub(super) trait Workers<S: StateSpace, V, G> {
+    /// Puts the new successors of `layer` in the next layer.
+    fn expand(&mut self, expander: Expander<S, V, G>, layer: &mut CurrentLayer<S::State>) -> Flow;
+
+    /// Empties the set of all but the states of `layers`.
+    fn refill(
+        &mut self,
+        parts: (&S, &mut V, &mut Meter),
+        layers: [&Layer<S::State>; 2],
+    ) -> Result<()>;
+
+    /// Frees any part of the set that the workers have taken over.
+    #[inline(always)]
+    fn dismiss(&mut self) {}
+
+    /// The bytes and the missed states of any part of the set that the workers have taken over.
+    #[inline(always)]
+    fn held(&self, _set: &V) -> (usize, f64) {
+        (0, 0.0)
+    }
+}
+
+pub(super) struct OneThread;
+
+impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Workers<S, V, G> for OneThread {
+    #[inline(always)]
+    fn expand(
+        &mut self,
+        mut expander: Expander<S, V, G>,
+        layer: &mut CurrentLayer<S::State>,
+    ) -> Flow {
+        let (mut first, mut buffer) = (layer.first, List::default());
+        for index in 0..layer.states.block_count() {
+            let block = layer.states.read(index, &mut buffer)?;
+            expander.expand(block, first)?;
+            first += block.len() as u64;
+            layer.discard(index);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn refill(
+        &mut self,
+        (space, set, meter): (&S, &mut V, &mut Meter),
+        layers: [&Layer<S::State>; 2],
+    ) -> Result<()> {
+        meter.reset_set(space, set)?;
+        layers.iter().try_for_each(|layer| {
+            layer.each_block(&mut |block| insert_all(space, set, block, meter))
+        })
+    }
+}
+
+/// Puts states that have been counted before back in a set.
+pub(super) fn insert_all<S: StateSpace>(
+    space: &S,
+    set: &mut impl VisitedSet<S>,
+    states: &[S::State],
+    meter: &mut Meter,
+) -> Result<()> {
+    let mut is_new = [false; BATCH];
+    for chunk in states.chunks(BATCH) {
+        if chunk.len() >= NARROW {
+            meter.tend_set(set)?;
+        }
+        set.insert_batch(space, chunk, &mut is_new[..chunk.len()])?;
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct BfsOptions {
+    pub(super) max_depth: usize,
+    pub(super) forget: bool,
+}
+
+/// A frontier, with all that it takes to move it on.
+pub(super) struct LayeredBfs<'a, S: StateSpace, V, G, W> {
+    pub(super) space: &'a S,
+    pub(super) starts: &'a Starts<S::State>,
+    pub(super) set: &'a mut V,
+    pub(super) meter: &'a mut Meter<'a>,
+    pub(super) options: BfsOptions,
+    pub(super) frontier: &'a mut Frontier<S::State>,
+    pub(super) goal: G,
+    pub(super) workers: W,
+}
+
+impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
+    LayeredBfs<'_, S, V, G, W>
+{
+    #[inline(always)]
+    pub(super) fn expander(&mut self) -> (Expander<'_, S, V, G>, &mut CurrentLayer<S::State>) {
+        let Self { space, set, meter, frontier: Frontier { layer, next, .. }, goal, .. } = self;
+        (Expander { space, set, goal, next, meter: &mut **meter }, layer)
+    }
+
+    /// Empties the set, and makes the starts the next layer.
+    #[inline(never)]
+    pub(super) fn begin(&mut self) -> Flow {
+        if self.options.forget {
+            self.frontier.forgetter = Some(Forgetter::new(self.set.is_exact())?);
+            self.frontier.layer.keep = true;
+        }
+        self.meter.reset_set(self.space, self.set)?;
+        self.starts.each(self.space, |start| self.expander().0.offer(start, 0))?;
+        if self.frontier.next.states.len() == 0 {
+            Err(Error::start_refused().into())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Searches until the goal is satisfied or no state is left, and calls `note` after expanding each
+    /// layer, or on reaching the one at `max_depth`. With `looks_past` it tells whether there are states beyond.
+    #[inline(always)]
+    pub(super) fn run(
+        &mut self,
+        looks_past: bool,
+        mut note: impl FnMut(&mut Self) -> Flow,
+    ) -> Result<bool> {
+        let mut truncated = false;
+        let outcome = found(self.begin().and_then(
+            #[inline(always)]
+            |()| {
+                while !truncated && self.frontier.advance(self.meter) {
+                    let is_last = self.is_at_max_depth();
+                    if is_last {
+                        note(self)?;
+                    }
+                    if is_last && !looks_past {
+                        break;
+                    }
+                    let Self {
+                        space,
+                        set,
+                        meter,
+                        frontier: Frontier { layer, next, .. },
+                        goal,
+                        workers,
+                        ..
+                    } = self;
+                    truncated = meter.meets_new_state(
+                        is_last,
+                        #[inline(always)]
+                        |meter| workers.expand(Expander { space, set, goal, next, meter }, layer),
+                    )?;
+                    if !is_last {
+                        self.forget_old_layers()?;
+                        note(self)?;
+                    }
+                }
+                Ok(())
+            },
+        ));
+        if self.frontier.next.states.len() > 0 {
+            self.meter.stats.depth = self.frontier.next_depth;
+        }
+        let fits = self.meter.release_set(self.set);
+        self.meter.stats.missed_estimate += self.workers.held(self.set).1;
+        outcome?.map_or(fits, Ok).map(|()| truncated)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_at_max_depth(&self) -> bool {
+        self.frontier.next_depth > self.options.max_depth
+    }
+
+    /// To be called when the layer has been expanded.
+    #[inline(always)]
+    pub(super) fn forget_old_layers(&mut self) -> Result<()> {
+        let Self {
+            space,
+            set,
+            meter,
+            frontier: Frontier { layer, next, next_depth, forgetter },
+            workers,
+            ..
+        } = self;
+        let Some(forgetter) = forgetter else { return Ok(()) };
+        if forgetter.is_due(
+            (layer, *next_depth - 1),
+            &next.states,
+            set.memory_bytes() + workers.held(set).0,
+        )? {
+            workers.refill((space, set, meter), [&layer.states, &next.states])?;
+        }
+        Ok(())
+    }
+
+    /// Whether a search that has run out of states has really seen them all.
+    #[inline]
+    pub(super) fn conclusive(&self) -> Result<()> {
+        let missed = self.meter.stats.missed_estimate;
+        if self.set.is_exact() { Ok(()) } else { Err(Error::inconclusive(missed)) }
+    }
+
+    /// A shortest path to `witness`, once the search is over. Any state that passes `is_as_good` may
+    /// stand in for it.
+    #[inline(never)]
+    pub(super) fn path_to(
+        &mut self,
+        witness: Witness<S::State>,
+        is_as_good: impl Fn(&mut G, &S::State) -> bool,
+    ) -> Result<Path<S::State, S::Action>> {
+        let Self { space, starts, set, meter, frontier, goal, workers, .. } = self;
+        frontier.layer.states.clear();
+        frontier.next.states.clear();
+        let replay = Replay::new((*space, *starts), &frontier.next.trail, witness, meter)?;
+        if let Some(path) = replay.follow_tags(meter)? {
+            return Ok(path);
+        }
+        workers.dismiss();
+        let path = replay.search_again(*set, &mut |state| is_as_good(goal, state), meter);
+        meter.release_set(*set).and(path)
+    }
+}
+
+impl<S, V, F, W> LayeredBfs<'_, S, V, FirstMatch<S::State, F>, W>
+where
+    S: StateSpace,
+    V: VisitedSet<S>,
+    F: FnMut(&S::State) -> bool,
+    W: Workers<S, V, FirstMatch<S::State, F>>,
+{
+    #[inline(always)]
+    pub(super) fn find(&mut self) -> Result<Option<Path<S::State, S::Action>>> {
+        self.run(false, |_| Ok(()))?;
+        let Some(witness) = self.goal.found.take() else {
+            return self.conclusive().map(|()| None);
+        };
+        let path = self.path_to(witness, |goal, state| (goal.test)(state))?;
+        self.meter.stats.depth = path.len();
+        Ok(Some(path))
+    }
+}
+
+impl<S: StateSpace, V: VisitedSet<S>, W: Workers<S, V, NoGoal>> LayeredBfs<'_, S, V, NoGoal, W> {
+    #[inline]
+    pub(super) fn census(&mut self) -> Result<Census> {
+        let mut counts = List::new(&self.meter.budget);
+        let truncated =
+            self.run(true, |search| Ok(counts.push(search.frontier.layer.states.len() as u64)?))?;
+        Ok(Census::new(counts.into_vec(), self.set.is_exact(), truncated))
+    }
+
+    pub(super) fn reachable(&mut self) -> Result<Vec<S::State>> {
+        let mut all = List::new(&self.meter.budget);
+        self.frontier.layer.keep = true;
+        self.run(false, |search| {
+            Ok(search.frontier.layer.states.move_into(&mut all, search.meter)?)
+        })?;
+        self.conclusive().map(|()| all.into_vec())
+    }
+}

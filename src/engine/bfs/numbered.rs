@@ -1,0 +1,365 @@
+//! Breadth-first search over numbered states, and the questions that it answers.
+//!
+//! The nodes are in the order of their discovery, so they are their own queue. A small search looks up
+//! each successor as it comes. A large one gathers a batch of them first, so that their cache misses overlap.
+
+use alloc::vec::Vec;
+use core::mem::needs_drop;
+use core::ops::Range;
+
+use crate::answer::{
+    AllPaths, Census, Distances, DistancesOf, Move, Path, PathBuilder, StateGraph,
+};
+use crate::engine::support::control::Starts;
+use crate::engine::support::halt::{Halt, found};
+use crate::engine::support::meter::Meter;
+use crate::error::{Error, Result};
+use crate::space::StateSpace;
+use crate::store::{Account, Link, List, Node, Nodes, Tree, if_moved, owned_bytes};
+use crate::visited::{WholeKeying, WholeSet};
+
+/// A narrower layer has too few cache misses to be worth a batch.
+const NARROW: usize = 16;
+
+/// What a node keeps of its depth: all of it, or nothing.
+pub(super) trait Depth: Copy {
+    fn of(depth: usize) -> Self;
+}
+
+impl Depth for usize {
+    fn of(depth: usize) -> usize {
+        depth
+    }
+}
+
+impl Depth for () {
+    fn of(_: usize) {}
+}
+
+/// A search of states `T` with actions `A`. It borrows nothing, so an iterator can keep it between calls.
+pub(super) struct NumberedBfs<T, A, D> {
+    pub(super) tree: Tree<T, A, D>,
+    /// The nodes of the current layer that have not been expanded, and their depth.
+    pub(super) layer: Range<Node>,
+    pub(super) depth: usize,
+    /// Whether successors that are not known yet are passed over.
+    is_closed: bool,
+    batch: List<Successor<T, A>>,
+}
+
+struct Successor<T, A> {
+    key: usize,
+    state: T,
+    from: Node,
+    action: A,
+}
+
+/// A move, as a question is shown it.
+pub(super) struct Edge<A> {
+    pub(super) from: Node,
+    pub(super) to: Node,
+    pub(super) action: A,
+    /// Whether it has just added its target.
+    pub(super) is_new: bool,
+}
+
+impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> {
+    /// A search that holds no state yet.
+    #[inline]
+    pub(super) fn new<S: StateSpace<State = T>>(
+        space: &S,
+        set: &mut impl WholeKeying<S>,
+        meter: &Meter,
+    ) -> Result<Self> {
+        let mut nodes = Nodes::new(&meter.budget);
+        nodes.reset(set.prepare(space, &meter.budget)?)?;
+        Ok(Self {
+            tree: Tree::new(nodes),
+            layer: 0..0,
+            depth: 0,
+            is_closed: false,
+            batch: List::new(&meter.budget),
+        })
+    }
+
+    /// Makes the starts the first layer, up to one that `is_goal`, whose node it gives.
+    #[inline]
+    pub(super) fn seed<S: StateSpace<State = T>>(
+        &mut self,
+        (space, set, starts): (&S, &mut impl WholeKeying<S>, &Starts<T>),
+        mut is_goal: impl FnMut(&T) -> bool,
+        meter: &mut Meter,
+    ) -> Result<Option<Node>> {
+        let Self { tree, layer, .. } = self;
+        found(starts.each(space, |start| {
+            meter.tick()?;
+            let key = set.key_of(space, &start)?;
+            if set.find(&tree.nodes, (&key, &start), None)?.is_some() {
+                return Ok(());
+            }
+            meter.count_state()?;
+            let node = set.add(&mut tree.nodes, (key, start), Link::new(None, D::of(0)), meter)?;
+            (tree.roots, layer.end) = (tree.nodes.len(), node + 1);
+            if is_goal(&tree.nodes[node].item) { Err(Halt::Found(node)) } else { Ok(()) }
+        }))
+    }
+
+    /// A search whose first layer is the starts.
+    #[inline]
+    pub(super) fn of_starts<S: StateSpace<State = T>>(
+        (space, set, starts): (&S, &mut impl WholeKeying<S>, &Starts<T>),
+        meter: &mut Meter,
+    ) -> Result<Self> {
+        let mut bfs = Self::new(space, set, meter)?;
+        bfs.seed((space, set, starts), |_| false, meter).map(|_| bfs)
+    }
+
+    /// Expands up to `most` nodes of the layer, and calls `visit` with each move out of them. After its last
+    /// node the next layer takes its place, which is empty when no state is left.
+    #[inline(always)]
+    pub(super) fn expand<
+        S: StateSpace<State = T, Action = A>,
+        V: WholeKeying<S>,
+        E: From<Error>,
+    >(
+        &mut self,
+        (space, set): (&S, &mut V),
+        most: usize,
+        meter: &mut Meter,
+        visit: &mut impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        // An allocator is quick only while it can reuse the last few blocks that were freed.
+        let batch_len =
+            if needs_drop::<T>() { 16 } else { (4096 / size_of::<T>().max(1)).clamp(16, 128) };
+        let is_wide = self.layer.len().min(most) >= NARROW;
+        let mut outcome = self.layer.clone().take(most).try_for_each(
+            #[inline(always)]
+            |from| {
+                meter.count_expansion()?;
+                self.layer.start += 1;
+                let is_batched = is_wide && self.tree.nodes.is_large(V::IS_RANKED);
+                let parent = self.tree.nodes.lend(from);
+                let outcome = meter.each_move(
+                    space,
+                    &parent,
+                    #[inline(always)]
+                    |meter, action, state| {
+                        let next =
+                            Successor { key: set.key_of(space, &state)?, state, from, action };
+                        if !is_batched {
+                            return self.reach(set, (next, if_moved(&parent)), meter, visit);
+                        }
+                        self.tree.nodes.prefetch(set.place(&next.key));
+                        self.batch.push_owning(next, |it| owned_bytes(&it.state))?;
+                        if self.batch.len() < batch_len {
+                            return Ok(());
+                        }
+                        self.flush(set, if_moved(&parent), meter, visit)
+                    },
+                );
+                self.tree.nodes.restore(parent);
+                outcome
+            },
+        );
+        // Even after a limit: a goal may be among the successors that were within it.
+        if !self.batch.is_empty() {
+            outcome = self.flush(set, None, meter, visit).and(outcome);
+        }
+        let len = self.tree.nodes.len() as Node;
+        if len > self.layer.end {
+            meter.stats.depth = meter.stats.depth.max(self.depth + 1);
+        }
+        if self.layer.is_empty() && outcome.is_ok() {
+            (self.layer.end, self.depth) = (len, self.depth + 1);
+        }
+        outcome
+    }
+
+    /// Numbers a successor, and shows the move to `visit`. The second state is the one being expanded.
+    #[inline(always)]
+    fn reach<S: StateSpace<State = T>, E: From<Error>>(
+        &mut self,
+        set: &mut impl WholeKeying<S>,
+        (Successor { key, state, from, action }, lent): (Successor<T, A>, Option<&T>),
+        meter: &mut Meter,
+        visit: &mut impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if let Some(to) = set.find(&self.tree.nodes, (&key, &state), lent)? {
+            return visit(&mut self.tree, Edge { from, to, action, is_new: false });
+        }
+        if self.is_closed {
+            return Ok(());
+        }
+        meter.count_state()?;
+        let link = Link::new(Some(from), D::of(self.depth + 1));
+        let to = set.add(&mut self.tree.nodes, (key, state), link, meter)?;
+        visit(&mut self.tree, Edge { from, to, action, is_new: true })
+    }
+
+    #[inline(never)]
+    fn flush<S: StateSpace<State = T>, E: From<Error>>(
+        &mut self,
+        set: &mut impl WholeKeying<S>,
+        lent: Option<&T>,
+        meter: &mut Meter,
+        visit: &mut impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut batch = core::mem::take(&mut *self.batch);
+        self.tree.nodes.prefetch_items(batch.iter().map(|it| set.place(&it.key)));
+        let outcome =
+            batch.drain(..).try_for_each(|next| self.reach(set, (next, lent), meter, visit));
+        *self.batch = batch;
+        outcome
+    }
+
+    /// Expands the layers before `max_depth`.
+    #[inline(always)]
+    fn expand_all<S: StateSpace<State = T, Action = A>, E: From<Error>>(
+        &mut self,
+        (space, set, max_depth): (&S, &mut impl WholeKeying<S>, usize),
+        meter: &mut Meter,
+        mut visit: impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        while !self.layer.is_empty() && self.depth < max_depth {
+            self.expand((space, set), usize::MAX, meter, &mut visit)?;
+        }
+        Ok(())
+    }
+
+    fn into_states(self, meter: &mut Meter) -> Result<Vec<T>> {
+        let mut records = self.tree.nodes.into_records();
+        let mut states = List::with_capacity(records.len(), &meter.budget)?.into_vec();
+        for record in records.drain(..) {
+            meter.pace(states.len())?;
+            states.push(record.item);
+        }
+        Ok(states)
+    }
+}
+
+/// What every question is asked of.
+pub(super) struct Question<'a, S: StateSpace, V> {
+    pub(super) space: &'a S,
+    pub(super) set: &'a mut V,
+    pub(super) starts: &'a Starts<S::State>,
+    pub(super) max_depth: usize,
+    pub(super) meter: &'a mut Meter<'a>,
+}
+
+impl<S: StateSpace, V: WholeKeying<S>> Question<'_, S, V> {
+    #[inline]
+    fn begin<D: Depth>(&mut self) -> Result<NumberedBfs<S::State, S::Action, D>> {
+        NumberedBfs::of_starts((self.space, self.set, self.starts), self.meter)
+    }
+
+    #[inline(always)]
+    pub(super) fn find(
+        self,
+        mut goal: impl FnMut(&S::State) -> bool,
+    ) -> Result<Option<Path<S::State, S::Action>>> {
+        let Self { space, set, starts, max_depth, meter } = self;
+        let mut bfs = NumberedBfs::<_, _, ()>::new(space, set, meter)?;
+        let mut end = bfs.seed((space, set, starts), &mut goal, meter)?;
+        if end.is_none() {
+            end = found(bfs.expand_all(
+                (space, set, max_depth),
+                meter,
+                #[inline(always)]
+                |tree, Edge { to, action, is_new, .. }| {
+                    if !is_new {
+                        return Ok(());
+                    }
+                    tree.push_action(action)?;
+                    if goal(&tree.nodes[to].item) { Err(Halt::Found(to)) } else { Ok(()) }
+                },
+            ))?;
+        }
+        let path =
+            |end| PathBuilder::in_tree(&bfs.tree, end, cloned, meter).map(PathBuilder::finish);
+        end.map(path).transpose()
+    }
+
+    pub(super) fn reachable(mut self) -> Result<Vec<S::State>> {
+        let mut bfs = self.begin::<()>()?;
+        bfs.expand_all((self.space, self.set, self.max_depth), self.meter, |_, _| {
+            Ok::<_, Error>(())
+        })?;
+        bfs.into_states(self.meter)
+    }
+
+    pub(super) fn census(mut self) -> Result<Census> {
+        let (mut bfs, mut counts) = (self.begin::<()>()?, List::new(&self.meter.budget));
+        let mut truncated = false;
+        while !bfs.layer.is_empty() && !truncated {
+            counts.push(bfs.layer.len() as u64)?;
+            let is_last = bfs.depth == self.max_depth;
+            let expand = |meter: &mut Meter| {
+                bfs.expand((self.space, self.set), usize::MAX, meter, &mut |_, _| Ok(()))
+            };
+            found::<()>(
+                self.meter.meets_new_state(is_last, expand).map(|meets| truncated = meets),
+            )?;
+        }
+        Ok(Census::new(counts.into_vec(), true, truncated))
+    }
+
+    pub(super) fn distances(mut self) -> Result<DistancesOf<S, usize, V::Hasher>>
+    where
+        V: WholeSet<S>,
+    {
+        let mut bfs = self.begin()?;
+        bfs.expand_all(
+            (self.space, self.set, self.max_depth),
+            self.meter,
+            #[inline(always)]
+            |tree, edge| if edge.is_new { tree.push_action(edge.action) } else { Ok(()) },
+        )?;
+        Distances::new(&mut bfs.tree, (self.set.hasher(), V::IS_RANKED), self.meter)
+    }
+
+    pub(super) fn all_paths(
+        mut self,
+        mut goal: impl FnMut(&S::State) -> bool,
+    ) -> Result<Option<AllPaths<S::State, S::Action>>> {
+        let mut bfs = self.begin()?;
+        let (mut moves, mut goals) = (List::new(&self.meter.budget), List::new(&self.meter.budget));
+        loop {
+            let layer = bfs.layer.clone();
+            for node in layer.clone() {
+                self.meter.tick()?;
+                if goal(&bfs.tree.nodes[node].item) {
+                    goals.push(node)?;
+                }
+            }
+            if !goals.is_empty() {
+                return AllPaths::new(&bfs.tree, moves, (&goals, bfs.depth), self.meter).map(Some);
+            }
+            if layer.is_empty() || bfs.depth == self.max_depth {
+                return Ok(None);
+            }
+            let mut note = |_: &mut _, Edge { from, to, action, .. }| match to < layer.end {
+                true => Ok(()),
+                false => moves.push(Move { from, to, action }),
+            };
+            bfs.expand((self.space, self.set), usize::MAX, self.meter, &mut note)?;
+        }
+    }
+
+    pub(super) fn graph(mut self) -> Result<StateGraph<S::State, S::Action>> {
+        let (mut bfs, mut edges) = (self.begin::<()>()?, List::new(&self.meter.budget));
+        let mut note = |_: &mut _, Edge { from, to, action, .. }| {
+            edges.push((from as usize, to as usize, action))
+        };
+        while !bfs.layer.is_empty() {
+            bfs.is_closed = bfs.depth == self.max_depth;
+            bfs.expand((self.space, self.set), usize::MAX, self.meter, &mut note)?;
+        }
+        let starts = bfs.tree.roots;
+        Ok(StateGraph::new(bfs.into_states(self.meter)?, starts, edges.into_vec()))
+    }
+}
+
+/// A function, so that searches of one type of state share the code that builds their paths.
+fn cloned<T: Clone>(state: &T) -> Result<T> {
+    Ok(state.clone())
+}

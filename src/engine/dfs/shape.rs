@@ -1,0 +1,185 @@
+//! The questions that a [walk](super::walk) answers.
+
+use alloc::vec::Vec;
+use core::convert::identity;
+
+use super::walk::{DfsWalk, Event};
+use crate::answer::{Cycle, Path};
+use crate::engine::support::control::Starts;
+use crate::engine::support::halt::Halt;
+use crate::engine::support::meter::Meter;
+use crate::error::Result;
+use crate::space::StateSpace;
+use crate::store::{Account, Charge, List};
+use crate::visited::WholeKeying;
+
+const FOUND: Result<bool, Halt> = Err(Halt::Found(()));
+
+/// The space, its set and the starts.
+type Problem<'a, S, V> = (&'a S, &'a mut V, &'a Starts<<S as StateSpace>::State>);
+
+#[inline(always)]
+pub(super) fn find<S: StateSpace>(
+    problem: Problem<S, impl WholeKeying<S>>,
+    mut goal: impl FnMut(&S::State) -> bool,
+    meter: &mut Meter,
+) -> Result<Option<Path<S::State, S::Action>>> {
+    let (walk, is_found) = DfsWalk::run(
+        problem,
+        identity,
+        meter,
+        #[inline(always)]
+        |event, nodes, _| {
+            let Event::Enter(node) = event else { return Ok(true) };
+            nodes[node].data = true;
+            if goal(&nodes[node].item) { FOUND } else { Ok(true) }
+        },
+    )?;
+    is_found.then(|| walk.path((0, usize::MAX), None, meter)).transpose()
+}
+
+/// A move to a state on the current path closes a cycle.
+pub(super) fn find_cycle<S: StateSpace>(
+    problem: Problem<S, impl WholeKeying<S>>,
+    meter: &mut Meter,
+) -> Result<Option<Cycle<S::State, S::Action>>> {
+    // The mark of a state that has been entered tells whether it is on the path.
+    let (mut walk, _) = DfsWalk::run(
+        problem,
+        identity,
+        meter,
+        #[inline(always)]
+        |event, nodes, _| {
+            match event {
+                Event::Enter(node) => nodes[node].data = Some(true),
+                Event::Edge { to, .. } if nodes[to].data == Some(true) => return FOUND,
+                Event::Edge { .. } => {}
+                Event::Leave(node) => nodes[node].data = Some(false),
+            }
+            Ok(true)
+        },
+    )?;
+    // A state's ancestors are all entered before it is expanded, so a move back is seen at once.
+    let Some(back) = walk.last_move.take() else { return Ok(None) };
+    let joint = walk.position(back.1);
+    let stem = walk.path((0, joint + 1), None, meter)?;
+    Ok(Some(Cycle::new(stem, walk.path((joint, usize::MAX), Some(back), meter)?)))
+}
+
+/// Tarjan's algorithm. A state's mark is its low link: the lowest position on the stack, counted from 1,
+/// that it is known to reach. Once it has a component, the mark is that component's number above all
+/// positions, so that a move into it lowers no low link.
+pub(super) fn strong_components<S: StateSpace>(
+    problem: Problem<S, impl WholeKeying<S>>,
+    meter: &mut Meter,
+) -> Result<Vec<Vec<S::State>>> {
+    const FINISHED: u32 = 1 << 31;
+    // The entered states that have no component yet, and the size of each finished component.
+    let (mut stack, mut sizes) = (List::new(&meter.budget), List::<usize>::new(&meter.budget));
+    let (walk, _) = DfsWalk::<_, u32, ()>::run(
+        problem,
+        drop,
+        meter,
+        #[inline(always)]
+        |event, nodes, meter| {
+            match event {
+                Event::Enter(node) => {
+                    stack.push(node)?;
+                    nodes[node].data = stack.len() as u32;
+                }
+                Event::Edge { from, to } => nodes[from].data = nodes[from].data.min(nodes[to].data),
+                // It reaches nothing below itself, so it and all above it are a component.
+                Event::Leave(node) if stack[nodes[node].data as usize - 1] == node => {
+                    let (first, len) = (nodes[node].data as usize - 1, stack.len());
+                    for (step, member) in stack.drain(first..).enumerate() {
+                        meter.pace(step)?;
+                        nodes[member].data = FINISHED + sizes.len() as u32;
+                    }
+                    sizes.push(len - first)?;
+                }
+                Event::Leave(_) => {}
+            }
+            Ok(true)
+        },
+    )?;
+    let mut records = walk.into_records();
+    drop(stack);
+
+    // A component is finished after all those that it leads to, so the last comes first.
+    let (mut components, mut charge) =
+        (List::with_capacity(sizes.len(), &meter.budget)?, Charge::new(&meter.budget));
+    for &size in sizes.iter().rev() {
+        meter.pace(components.len())?;
+        let mut component = Vec::new();
+        charge.reserve_exact(&mut component, size)?;
+        components.push(component)?;
+    }
+    for (step, record) in records.drain(..).enumerate() {
+        meter.pace(step)?;
+        components[sizes.len() - 1 - (record.data - FINISHED) as usize].push(record.item);
+    }
+    Ok(components.into_vec())
+}
+
+/// The paths from a state that have been counted so far.
+#[derive(Clone, Copy, Default, PartialEq)]
+#[repr(Rust, packed(4))]
+struct Count {
+    paths: u128,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Stage {
+    #[default]
+    Unentered,
+    OnPath,
+    OnPathAndCycle,
+    Finished,
+}
+
+/// The paths from a state are the sum of those from its successors.
+///
+/// A move back to a state on the path adds nothing, but shows that state to lie on a cycle. If it also
+/// reaches a goal, the paths are endless. No such case is missed: in a strong component with a cycle,
+/// the state entered first has a move back to it, and gathers the counts of all the others.
+pub(super) fn count_paths<S: StateSpace>(
+    problem: Problem<S, impl WholeKeying<S>>,
+    mut goal: impl FnMut(&S::State) -> bool,
+    meter: &mut Meter,
+) -> Result<Option<u128>> {
+    let (walk, is_uncountable) = DfsWalk::<_, Count, ()>::run(
+        problem,
+        drop,
+        meter,
+        #[inline(always)]
+        |event, nodes, _| {
+            match event {
+                Event::Enter(node) if goal(&nodes[node].item) => {
+                    nodes[node].data = Count { paths: 1, stage: Stage::Finished };
+                    return Ok(false);
+                }
+                Event::Enter(node) => nodes[node].data.stage = Stage::OnPath,
+                Event::Edge { from, to } if nodes[to].data.stage == Stage::Finished => {
+                    let Some(sum) = { nodes[from].data.paths }.checked_add(nodes[to].data.paths)
+                    else {
+                        return FOUND;
+                    };
+                    nodes[from].data.paths = sum;
+                }
+                Event::Edge { to, .. } => nodes[to].data.stage = Stage::OnPathAndCycle,
+                Event::Leave(node) => match nodes[node].data {
+                    Count { paths: 1.., stage: Stage::OnPathAndCycle } => return FOUND,
+                    _ => nodes[node].data.stage = Stage::Finished,
+                },
+            }
+            Ok(true)
+        },
+    )?;
+    let mut total = Some(0_u128).filter(|_| !is_uncountable);
+    for (step, start) in walk.nodes.records()[..walk.starts].iter().enumerate() {
+        meter.pace(step)?;
+        total = total.and_then(|total| total.checked_add(start.data.paths));
+    }
+    Ok(total)
+}

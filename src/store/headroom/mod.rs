@@ -1,0 +1,38 @@
+//! Ending a search while the system still has memory.
+//!
+//! With overcommit or in a container, allocations succeed until the process is killed. And where they do
+//! fail, one in the user's code aborts. So on Linux each thread tallies how much its searches may have
+//! grown, and now and then looks at what is left. Elsewhere these functions do nothing.
+
+use crate::error::Result;
+
+/// To be called before allocating `bytes` that will be written to.
+#[inline]
+pub(crate) fn take(bytes: usize) -> Result<()> {
+    spend(bytes, bytes)
+}
+
+/// To be called for `count` values that own heap memory, about `each` as far as their `Hash` tells. It may
+/// not tell all, and the user's code needs room for a few successors more.
+#[inline]
+pub(crate) fn keep(count: usize, each: usize) -> Result<()> {
+    spend(count * each.max(4096), each.saturating_mul(8))
+}
+
+/// To be called when memory that no container has asked for may have grown by about this much.
+#[inline]
+pub(crate) fn suspect(bytes: usize) -> Result<()> {
+    spend(bytes, 0)
+}
+
+#[cfg(not(all(feature = "std", target_os = "linux", not(miri))))]
+#[inline]
+fn spend(_bytes: usize, _needed: usize) -> Result<()> {
+    Ok(())
+}
+
+#[cfg(all(feature = "std", target_os = "linux", not(miri)))]
+use linux::spend;
+
+#[cfg(all(feature = "std", target_os = "linux", not(miri)))]
+mod linux;

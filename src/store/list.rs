@@ -1,0 +1,191 @@
+//! A vector that pays for itself.
+
+use alloc::vec::Vec;
+use core::mem::needs_drop;
+use core::ops::{Deref, DerefMut};
+
+use super::{Account, Budget, Charge, headroom};
+use crate::error::Result;
+
+/// At least one in this many items that own heap memory is weighed.
+const WEIGHED_EVERY: usize = 32;
+
+/// A `Vec` whose storage, and an estimate of what its items own, is charged to a budget.
+///
+/// It dereferences to the `Vec`, through which it must not be made to grow: reserve first.
+#[derive(Clone, Debug)]
+pub(crate) struct List<T> {
+    items: Vec<T>,
+    charge: Charge,
+    /// For items that own heap memory, how many have been paid for.
+    paid: usize,
+}
+
+/// A list that is charged to no budget.
+impl<T> Default for List<T> {
+    #[inline]
+    fn default() -> Self {
+        Self::new(Budget::UNCOUNTED)
+    }
+}
+
+impl<T> List<T> {
+    #[inline]
+    pub(crate) fn new(budget: &Budget) -> Self {
+        let budget = if size_of::<T>() == 0 { Budget::UNCOUNTED } else { budget };
+        Self { items: Vec::new(), charge: Charge::new(budget), paid: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn with_capacity(capacity: usize, budget: &Budget) -> Result<Self> {
+        let mut list = Self::new(budget);
+        list.reserve_exact(capacity).map(|()| list)
+    }
+
+    #[inline]
+    pub(crate) fn budget(&self) -> &Budget {
+        self.charge.budget()
+    }
+
+    #[inline]
+    pub(crate) fn bytes(&self) -> usize {
+        self.charge.bytes()
+    }
+
+    #[inline]
+    pub(crate) fn charge_to(&mut self, budget: &Budget) {
+        self.charge.move_to(budget);
+    }
+
+    /// Makes room for `additional` more items, by a good stride if it must grow.
+    #[inline]
+    pub(crate) fn reserve(&mut self, additional: usize) -> Result<()> {
+        self.charge.reserve(&mut self.items, additional)
+    }
+
+    #[inline]
+    pub(crate) fn reserve_exact(&mut self, additional: usize) -> Result<()> {
+        self.charge.reserve_exact(&mut self.items, additional)
+    }
+
+    /// Pushes an item that holds no state.
+    #[inline(always)]
+    pub(crate) fn push(&mut self, item: T) -> Result<()> {
+        self.push_owning(item, |_| 0)
+    }
+
+    /// Pushes an item, where `owned` estimates the heap memory that it owns.
+    ///
+    /// The item stays out of the slow calls. Passed to one, it would be built on the stack field by
+    /// field and read back whole, which stalls the processor.
+    #[inline(always)]
+    pub(crate) fn push_owning(&mut self, item: T, owned: impl FnOnce(&T) -> usize) -> Result<()> {
+        if const { needs_drop::<T>() } && self.items.len() >= self.paid {
+            self.paid = self.items.len() + pay_ahead(&mut self.charge, owned(&item))?;
+        }
+        if size_of::<T>() > 0 {
+            self.reserve(1)?;
+        }
+        self.items.push(item);
+        Ok(())
+    }
+
+    /// Empties the list, and keeps its storage.
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.items.clear();
+        if const { needs_drop::<T>() } {
+            self.charge.release(self.bytes() - self.items.capacity() * size_of::<T>());
+            self.paid = 0;
+        }
+    }
+
+    /// Moves the items out, and leaves an empty list on the same budget.
+    #[inline]
+    pub(crate) fn take(&mut self) -> Self {
+        let empty = Self::new(self.budget());
+        core::mem::replace(self, empty)
+    }
+
+    /// The items, which are the caller's from now on and no longer charged.
+    #[inline]
+    pub(crate) fn into_vec(self) -> Vec<T> {
+        self.items
+    }
+}
+
+impl<T: Clone> List<T> {
+    /// `len` copies of `item`.
+    #[inline]
+    pub(crate) fn filled(
+        item: T,
+        len: usize,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Self> {
+        let mut list = Self::with_capacity(len, account.budget())?;
+        list.lengthen(len, item, account).map(|()| list)
+    }
+
+    /// Adds copies of `item` up to `len`, a piece at a time so that it can be stopped.
+    #[inline]
+    pub(crate) fn lengthen(
+        &mut self,
+        len: usize,
+        item: T,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<()> {
+        const PIECE: usize = 1 << 16;
+        self.reserve(len - self.len())?;
+        while len - self.len() > PIECE {
+            self.items.resize(self.len() + PIECE, item.clone());
+            account.poll()?;
+        }
+        self.items.resize(len, item);
+        Ok(())
+    }
+}
+
+/// Pays for a few items that are taken to own this much each, and tells how many.
+#[inline(never)]
+fn pay_ahead(charge: &mut Charge, owned: usize) -> Result<usize> {
+    let at_once = (charge.budget().limit() / 256).min(64 << 10);
+    let count = (at_once / owned.max(1)).clamp(1, WEIGHED_EVERY);
+    charge.add(count * owned)?;
+    headroom::keep(count, owned).map(|()| count)
+}
+
+impl<T> Deref for List<T> {
+    type Target = Vec<T>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Vec<T> {
+        &self.items
+    }
+}
+
+impl<T> DerefMut for List<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Vec<T> {
+        &mut self.items
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::owned_bytes;
+
+    #[test]
+    fn a_list_is_charged_for_its_storage_and_what_it_owns_until_it_is_dropped() {
+        let budget = Budget::new(usize::MAX);
+        let mut list = List::new(&budget);
+        (0..640).for_each(|_| list.push_owning(alloc::vec![0_u8; 1000], owned_bytes).unwrap());
+        let storage = list.capacity() * size_of::<Vec<u8>>();
+        assert!((640_000..680_000).contains(&(budget.held() - storage)));
+        let (peak, copy) = (budget.held(), list.clone());
+        list.clear();
+        assert_eq!(budget.held(), storage);
+        drop((list, copy));
+        assert_eq!((budget.held(), budget.peak()), (0, peak));
+    }
+}

@@ -1,0 +1,263 @@
+//! How the exact sets serve the engines that keep a node for each state.
+//!
+//! Those engines need a cost, a parent or a mark with each state, which a
+//! [`VisitedSet`](super::VisitedSet) cannot hold. So they keep a table of [`Nodes`] themselves, and the set
+//! only says what a node holds and how it is found.
+
+use alloc::borrow::Cow;
+use core::hash::BuildHasher;
+
+use crate::error::Result;
+use crate::space::StateSpace;
+use crate::store::{Account, Budget, Node, Nodes, Place, Poll, Record, ShortHash};
+
+/// The built-in exact sets, which [`Dijkstra`](crate::Dijkstra) and [`AStar`](crate::AStar) can use. The
+/// trait is sealed.
+///
+/// These engines keep a node for each state, and the set says what the node holds:
+///
+/// | Set | A node holds | It is found by |
+/// |---|---|---|
+/// | `Hashed` | the state | its hash, from the set's hasher |
+/// | `BitSet` | the state | its rank, in an array of four bytes a rank |
+/// | `ByKey` | the state and its key | the key |
+/// | `Packed` | the integer key | the key |
+/// | `Compressed` | eight bytes | the state's hash |
+/// | `Canonical` | as the set inside, for the canonical form | as the set inside |
+///
+/// States that a set takes for one must also agree on the costs of their moves. Except with a
+/// [`WholeSet`], a path is replayed from the real start, which asks for the successors of its states again.
+#[diagnostic::on_unimplemented(
+    message = "a best-first search of `{S}` cannot use `{Self}`",
+    note = "it takes the built-in exact sets, by value: `Hashed`, `ByKey`, `Packed`, `BitSet`, `Compressed` and `Canonical`",
+    note = "`Packed` needs `Pack` and `BitSet` needs `Rank`; `space.within(ranges)` gives both"
+)]
+#[expect(private_bounds, reason = "the private trait is the seal")]
+pub trait ExactSet<S: StateSpace>: Keying<S> {}
+
+/// The sets for a question that keeps every state whole: [`Hashed`](super::Hashed) with any hasher that
+/// is `Clone`, and [`BitSet`](super::BitSet), which then takes four bytes a rank. The trait is sealed.
+#[diagnostic::on_unimplemented(
+    message = "this question keeps every state of `{S}` whole, so it cannot use `{Self}`",
+    note = "it takes `Hashed` or `BitSet`, by value; `BitSet` needs `Rank`, which `space.within(ranges)` gives"
+)]
+#[expect(private_bounds, reason = "the private trait is the seal")]
+pub trait WholeSet<S: StateSpace>: ExactSet<S> + WholeKeying<S> {
+    /// The hasher with which [`Distances`](crate::Distances) finds a state.
+    type Hasher: BuildHasher;
+
+    /// That hasher.
+    fn hasher(&self) -> Self::Hasher;
+}
+
+/// A type that is made of a [`Keying`]'s item and key.
+pub(crate) trait OfNodes {
+    type With<Item, Key>;
+}
+
+pub(crate) trait Keying<S: StateSpace> {
+    /// What is worked out once for a successor: a hash, a rank, a packed key or the user's key.
+    type Key;
+    /// What a node holds.
+    type Item;
+
+    /// Whether its places are ranks.
+    const IS_RANKED: bool = false;
+    /// Whether an item is the very state that was reached, so that a path needs no replay.
+    const IS_WHOLE: bool = false;
+
+    /// Gets ready for a new search, and gives the number of ranks if it goes by them.
+    #[inline]
+    fn prepare(&mut self, _space: &S, _budget: &Budget) -> Result<Option<usize>> {
+        Ok(None)
+    }
+
+    /// The key of `state`, which may first be replaced by one that stands for it.
+    ///
+    /// The state stays out of the `Result`. Inside one it would be copied in odd pieces, and reading
+    /// those back stalls the processor.
+    fn key(&mut self, space: &S, state: &mut S::State) -> Result<Self::Key>;
+
+    fn place(&self, key: &Self::Key) -> Place;
+
+    /// The node that stands for a state. `lent` is the state that is [lent](Self::lend) out, if any.
+    fn find<D>(
+        &mut self,
+        nodes: &Nodes<Self::Item, D>,
+        keyed: (&Self::Key, &S::State),
+        lent: Option<&S::State>,
+    ) -> Result<Option<Node>>;
+
+    /// The item for a new state. `poll` is for growing a table of the set's own.
+    fn store(&mut self, key: Self::Key, state: S::State, poll: Poll) -> Result<Self::Item>;
+
+    /// An estimate of the heap memory that `item` owns.
+    #[inline]
+    fn owned_bytes(_item: &Self::Item) -> usize {
+        0
+    }
+
+    /// A state for which `item` stands.
+    fn load<'a>(&self, space: &S, item: &'a Self::Item) -> Result<Cow<'a, S::State>>;
+
+    fn stands_for(&self, space: &S, item: &Self::Item, state: &S::State) -> Result<bool> {
+        Ok(*self.load(space, item)? == *state)
+    }
+
+    /// The state of a node, for the length of its expansion. It must then be [restored](Self::restore).
+    #[inline(always)]
+    fn lend<D>(&self, space: &S, nodes: &mut Nodes<Self::Item, D>, node: Node) -> Result<S::State> {
+        self.load(space, &nodes[node].item).map(Cow::into_owned)
+    }
+
+    #[inline(always)]
+    fn restore<D>(_nodes: &mut Nodes<Self::Item, D>, _state: S::State) {}
+
+    /// The hash by which a whole state is found.
+    fn hash_of(&self, _item: &Self::Item) -> Option<ShortHash> {
+        None
+    }
+
+    /// `it`, if items are [whole](Self::IS_WHOLE) states and so the types are the same.
+    #[inline]
+    fn cast<F: OfNodes>(
+        _it: &mut F::With<S::State, usize>,
+    ) -> Option<&mut F::With<Self::Item, Self::Key>> {
+        None
+    }
+
+    /// As [`cast`](Self::cast).
+    #[inline]
+    fn cast_ref<F: OfNodes>(
+        _it: &F::With<S::State, usize>,
+    ) -> Option<&F::With<Self::Item, Self::Key>> {
+        None
+    }
+
+    /// Adds a state that was not found.
+    #[inline(always)]
+    fn add<D>(
+        &mut self,
+        nodes: &mut Nodes<Self::Item, D>,
+        (key, state): (Self::Key, S::State),
+        data: D,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Node> {
+        let place = self.place(&key);
+        let item = self.store(key, state, &mut || account.poll())?;
+        nodes.add(place, Record { item, data }, Self::owned_bytes, account)
+    }
+}
+
+/// A set whose items are whole states. It has only to say where one is looked for.
+pub(crate) trait WholeKeying<S: StateSpace>:
+    Keying<S, Item = S::State, Key = usize>
+{
+    fn key_of(&self, space: &S, state: &S::State) -> Result<usize>;
+
+    #[inline(always)]
+    fn place_of(&self, space: &S, state: &S::State) -> Result<Place> {
+        self.key_of(space, state).map(|key| self.place(&key))
+    }
+}
+
+/// Writes the part of a [`Keying`] that follows from a [`WholeKeying`].
+macro_rules! whole_states {
+    () => {
+        type Key = usize;
+        type Item = S::State;
+        const IS_WHOLE: bool = true;
+
+        #[inline(always)]
+        fn key(&mut self, space: &S, state: &mut S::State) -> Result<usize> {
+            self.key_of(space, state)
+        }
+
+        #[inline(always)]
+        fn place(&self, &key: &usize) -> Place {
+            match <Self as Keying<S>>::IS_RANKED {
+                true => Place::Rank(key),
+                false => Place::Hash(ShortHash(key as u32)),
+            }
+        }
+
+        #[inline(always)]
+        fn find<D>(
+            &mut self,
+            nodes: &Nodes<S::State, D>,
+            (key, state): (&usize, &S::State),
+            lent: Option<&S::State>,
+        ) -> Result<Option<Node>> {
+            nodes.find(Keying::<S>::place(self, key), state, lent)
+        }
+
+        #[inline(always)]
+        fn store(&mut self, _: usize, state: S::State, _: Poll) -> Result<S::State> {
+            Ok(state)
+        }
+
+        #[inline]
+        fn owned_bytes(state: &S::State) -> usize {
+            crate::store::owned_bytes(state)
+        }
+
+        #[inline(always)]
+        fn load<'a>(&self, _: &S, state: &'a S::State) -> Result<Cow<'a, S::State>> {
+            Ok(Cow::Borrowed(state))
+        }
+
+        #[inline(always)]
+        fn lend<D>(&self, _: &S, nodes: &mut Nodes<S::State, D>, node: Node) -> Result<S::State> {
+            Ok(nodes.lend(node))
+        }
+
+        #[inline(always)]
+        fn restore<D>(nodes: &mut Nodes<S::State, D>, state: S::State) {
+            nodes.restore(state);
+        }
+
+        #[inline]
+        fn cast<F: OfNodes>(
+            it: &mut F::With<S::State, usize>,
+        ) -> Option<&mut F::With<S::State, usize>> {
+            Some(it)
+        }
+
+        #[inline]
+        fn cast_ref<F: OfNodes>(
+            it: &F::With<S::State, usize>,
+        ) -> Option<&F::With<S::State, usize>> {
+            Some(it)
+        }
+    };
+}
+pub(super) use whole_states;
+
+/// The set of a search that goes backwards, which keys states as the forward space does.
+pub(crate) struct Turned<'s, Forward, V>(pub(crate) &'s Forward, pub(crate) V);
+
+impl<Forward, V: Clone> Clone for Turned<'_, Forward, V> {
+    fn clone(&self) -> Self {
+        Self(self.0, self.1.clone())
+    }
+}
+
+impl<S: StateSpace, Forward: StateSpace<State = S::State>, V: WholeKeying<Forward>> WholeKeying<S>
+    for Turned<'_, Forward, V>
+{
+    #[inline(always)]
+    fn key_of(&self, _: &S, state: &S::State) -> Result<usize> {
+        self.1.key_of(self.0, state)
+    }
+}
+
+impl<S: StateSpace, Forward: StateSpace<State = S::State>, V: WholeKeying<Forward>> Keying<S>
+    for Turned<'_, Forward, V>
+{
+    whole_states!();
+    const IS_RANKED: bool = V::IS_RANKED;
+
+    fn prepare(&mut self, _: &S, budget: &Budget) -> Result<Option<usize>> {
+        self.1.prepare(self.0, budget)
+    }
+}
