@@ -27,30 +27,59 @@ impl BuildHasher for DefaultHashBuilder {
 
     #[inline(always)]
     fn build_hasher(&self) -> DefaultHasher {
-        DefaultHasher(fast::FoldHasher::with_seed(0x243f_6a88_85a3_08d3, self.0))
+        DefaultHasher {
+            inner: fast::FoldHasher::with_seed(0x243f_6a88_85a3_08d3, self.0),
+            gathered: 0,
+            bits: 0,
+        }
     }
 }
 
 /// What a [`DefaultHashBuilder`] builds. Its hashes may change between runs and releases.
 #[derive(Clone)]
-pub struct DefaultHasher(fast::FoldHasher<'static>);
+pub struct DefaultHasher {
+    inner: fast::FoldHasher<'static>,
+    /// Integers are gathered here until there are 128 bits. foldhash gathers them too, but with shifts by a
+    /// variable amount, which are most of the time of hashing a list of small fields.
+    gathered: u128,
+    bits: u32,
+}
 
-macro_rules! forward_writes {
-    ($($write:ident: $value:ty),*) => {$(
+impl DefaultHasher {
+    #[inline(always)]
+    fn flush(&mut self) {
+        self.inner.write_u128(self.gathered ^ u128::from(self.bits) << 120);
+        (self.gathered, self.bits) = (0, 0);
+    }
+}
+
+macro_rules! gather_writes {
+    ($($write:ident: $int:ty),*) => {$(
         #[inline(always)]
-        fn $write(&mut self, value: $value) {
-            self.0.$write(value);
+        fn $write(&mut self, value: $int) {
+            if self.bits > u128::BITS - <$int>::BITS {
+                self.flush();
+            }
+            self.gathered = self.gathered.unbounded_shl(<$int>::BITS) | value as u128;
+            self.bits += <$int>::BITS;
         }
     )*};
 }
 
 impl Hasher for DefaultHasher {
-    forward_writes!(write: &[u8], write_u8: u8, write_u16: u16, write_u32: u32);
-    forward_writes!(write_u64: u64, write_u128: u128, write_usize: usize);
+    gather_writes!(write_u8: u8, write_u16: u16, write_u32: u32, write_u64: u64, write_u128: u128);
+    gather_writes!(write_usize: usize);
+
+    #[inline(always)]
+    fn write(&mut self, bytes: &[u8]) {
+        self.inner.write(bytes);
+    }
 
     #[inline(always)]
     fn finish(&self) -> u64 {
-        self.0.finish()
+        let mut last = self.clone();
+        last.flush();
+        last.inner.finish()
     }
 }
 

@@ -26,6 +26,8 @@ struct Slot {
 #[derive(Clone, Debug, Default)]
 pub(super) struct HashIndex {
     slots: List<Slot>,
+    /// What leaves of a hash just the number of its slot.
+    shift: u32,
     base: u32,
     len: usize,
     /// The most items that it takes before it must grow.
@@ -47,6 +49,10 @@ fn capacity_of(slots: usize) -> usize {
     }
 }
 
+fn shift_for(slots: usize) -> u32 {
+    u32::BITS.saturating_sub(slots.trailing_zeros())
+}
+
 impl HashIndex {
     /// Takes over the thread's slots, and tells how many items they held.
     #[inline]
@@ -55,6 +61,7 @@ impl HashIndex {
         swap_spare(&mut spare);
         (self.slots, self.base, self.len) = spare;
         (self.capacity, self.is_passed_on) = (capacity_of(self.slots.len()), true);
+        self.shift = shift_for(self.slots.len());
         let len = self.len;
         self.charge_to(budget);
         self.clear();
@@ -88,7 +95,7 @@ impl HashIndex {
 
     #[inline(always)]
     fn home(&self, hash: ShortHash) -> usize {
-        ((u64::from(hash.0) * self.slots.len() as u64) >> 32) as usize
+        (hash.0 >> (self.shift % 32)) as usize
     }
 
     #[inline(always)]
@@ -142,8 +149,14 @@ impl HashIndex {
         }
         let peak = budget.peak();
         let slots = List::filled(Slot::default(), len, &mut (budget, &mut *poll as Poll))?;
-        let mut larger =
-            Self { slots, base: 1, len: self.len, capacity: capacity_of(len), is_passed_on: false };
+        let mut larger = Self {
+            slots,
+            shift: shift_for(len),
+            base: 1,
+            len: self.len,
+            capacity: capacity_of(len),
+            is_passed_on: false,
+        };
         // Both tables are gone through from one end to the other, so this takes few cache misses.
         for run in self.slots.chunks(4096) {
             poll()?;

@@ -5,6 +5,7 @@ use core::fmt;
 use core::mem::needs_drop;
 
 use super::goal::{FirstMatch, NoGoal};
+use super::iter::Iterate;
 use super::layered::{BfsOptions, Frontier, LayeredBfs, OneThread};
 use super::numbered::Question;
 use super::verify::{Properties, Verifier};
@@ -45,40 +46,45 @@ pub struct Bfs<'s, S: StateSpace, V = Hashed<<S as StateSpace>::State>, P = NoPr
     pub(super) space: &'s S,
     pub(super) set: V,
     pub(super) options: BfsOptions,
-    /// `find` on a [`Hashed`] set that forgets. It is a pointer so that only a program that may forget
-    /// compiles the layered loop beside the numbered one.
-    forgetful_find: Option<LayeredFind<S, V>>,
+    /// See [`Forgetful`]. It is used only if `options` say to forget.
+    pub(super) forgetful: Option<Forgetful<S, V>>,
     pub(super) control: Control<S::State, P>,
 }
 
 type PathIn<S> = Path<<S as StateSpace>::State, <S as StateSpace>::Action>;
 
-type LayeredFind<S, V> = fn(
-    (&S, &mut V, BfsOptions),
-    &mut dyn FnMut(&<S as StateSpace>::State) -> bool,
-    &Starts<<S as StateSpace>::State>,
-    &mut Meter,
-) -> Result<Option<PathIn<S>>>;
+/// The space, the set, the options and the starts.
+pub(super) type Parts<'a, S, V> =
+    (&'a S, &'a mut V, BfsOptions, &'a Starts<<S as StateSpace>::State>);
 
-fn forgetful_find<S: StateSpace, V: VisitedSet<S>, L: Layout<S, V>>(
-    _: L,
-) -> Option<LayeredFind<S, V>> {
-    if const { !L::IS_HASHED } {
-        return None;
-    }
-    Some(|parts, test, starts, meter| {
-        layered(parts, (FirstMatch { test, found: None }, OneThread), starts, meter, |search| {
-            search.find()
+type GoalTest<'a, T> = &'a mut dyn FnMut(&T) -> bool;
+
+/// The layered loop for a [`Hashed`] set, which `find` and iteration need only in order to forget. These are
+/// pointers so that a program that never forgets compiles only the numbered loop.
+pub(super) struct Forgetful<S: StateSpace, V> {
+    find: fn(Parts<S, V>, GoalTest<S::State>, &mut Meter) -> Result<Option<PathIn<S>>>,
+    pub(super) iterate: Iterate<S, V>,
+}
+
+impl<S: StateSpace, V: VisitedSet<S>> Forgetful<S, V> {
+    fn new<L: Layout<S, V>>(_: L) -> Option<Self> {
+        if const { !L::IS_HASHED } {
+            return None;
+        }
+        Some(Self {
+            find: |parts, test, meter| {
+                layered(parts, (FirstMatch { test, found: None }, OneThread), meter, |it| it.find())
+            },
+            iterate: super::iter::find_more,
         })
-    })
+    }
 }
 
 /// Puts a question to a fresh layered search.
 #[inline(always)]
 fn layered<S: StateSpace, V: VisitedSet<S>, G, W, R>(
-    (space, set, options): (&S, &mut V, BfsOptions),
+    (space, set, options, starts): Parts<S, V>,
     (goal, workers): (G, W),
-    starts: &Starts<S::State>,
     meter: &mut Meter,
     question: impl FnOnce(&mut LayeredBfs<S, V, G, W>) -> Result<R>,
 ) -> Result<R> {
@@ -87,7 +93,7 @@ fn layered<S: StateSpace, V: VisitedSet<S>, G, W, R>(
 }
 
 impl<'s, S: StateSpace, V, P> Bfs<'s, S, V, P> {
-    common_options!(Bfs<'s, S, V, Q> { space, set, options, forgetful_find });
+    common_options!(Bfs<'s, S, V, Q> { space, set, options, forgetful });
 }
 
 impl<S: StateSpace, V, P> fmt::Debug for Bfs<'_, S, V, P> {
@@ -101,7 +107,7 @@ impl<'s, S: StateSpace> Bfs<'s, S> {
     #[inline]
     pub fn new(space: &'s S) -> Self {
         let options = BfsOptions { max_depth: usize::MAX, forget: false };
-        Self { space, set: Hashed::new(), options, forgetful_find: None, control: Control::new() }
+        Self { space, set: Hashed::new(), options, forgetful: None, control: Control::new() }
     }
 }
 
@@ -109,7 +115,7 @@ impl<'s, S: StateSpace, V, P> Bfs<'s, S, V, P> {
     /// Remembers states in `set`. See [`visited`](crate::visited) for the choice.
     pub fn visited<W: VisitedSet<S>>(self, set: W) -> Bfs<'s, S, W, P> {
         let Self { space, options, control, .. } = self;
-        Bfs { space, set, options, forgetful_find: forgetful_find(W::layout()), control }
+        Bfs { space, set, options, forgetful: Forgetful::new(W::layout()), control }
     }
 
     /// Looks no further than this many moves from a start.
@@ -139,7 +145,7 @@ impl<'s, S: StateSpace, V, P> Bfs<'s, S, V, P> {
         S: Undirected,
         V: VisitedSet<S>,
     {
-        (self.options.forget, self.forgetful_find) = (true, forgetful_find(V::layout()));
+        (self.options.forget, self.forgetful) = (true, Forgetful::new(V::layout()));
         self
     }
 }
@@ -172,11 +178,11 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
                 |search| search.find(),
             );
         }
-        let Self { space, set, options, forgetful_find, control } = self;
+        let Self { space, set, options, forgetful, control } = self;
         control.ask(
             #[inline(always)]
-            |starts, meter| match forgetful_find.filter(|_| options.forget) {
-                Some(find) => find((space, set, *options), &mut test, starts, meter),
+            |starts, meter| match forgetful.as_ref().filter(|_| options.forget) {
+                Some(it) => (it.find)((space, set, *options, starts), &mut test, meter),
                 None => {
                     let set = L::hashed(set).expect("the layout says so");
                     Question { space: *space, set, starts, max_depth: options.max_depth, meter }
@@ -254,10 +260,12 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
         workers: W,
         question: impl FnOnce(&mut LayeredBfs<S, V, G, W>) -> Result<R>,
     ) -> Result<R> {
-        let parts = (self.space, &mut self.set, self.options);
+        let (space, set, options) = (self.space, &mut self.set, self.options);
         self.control.ask(
             #[inline(always)]
-            |starts, meter| layered(parts, (goal, workers), starts, meter, question),
+            |starts, meter| {
+                layered((space, set, options, starts), (goal, workers), meter, question)
+            },
         )
     }
 }
@@ -288,15 +296,15 @@ impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
     }
 }
 
-/// A question that needs no paths takes the layered loop, which keeps no parents, unless the second copy
+/// `census` and `reachable` take the layered loop, which keeps no parents, unless the second copy
 /// that it makes of each state would cost much.
-pub(super) const fn is_dear_to_copy<T>() -> bool {
+const fn is_dear_to_copy<T>() -> bool {
     needs_drop::<T>() || size_of::<T>() > 64
 }
 
 /// The set, if the numbered loop can stand in for the layered one.
 #[inline(always)]
-pub(super) fn numbering<S: StateSpace, V, L: Layout<S, V>>(
+fn numbering<S: StateSpace, V, L: Layout<S, V>>(
     _: L,
     set: &mut V,
     options: BfsOptions,

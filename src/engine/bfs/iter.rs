@@ -2,18 +2,19 @@
 
 use core::hash::Hash;
 
-use super::engine::{Bfs, is_dear_to_copy, numbering};
+use super::engine::{Bfs, Parts};
 use super::goal::{Flow, Goal};
 use super::layered::{Frontier, LayeredBfs, OneThread};
 use super::numbered::NumberedBfs;
 use crate::answer::Visit;
 use crate::engine::support::halt::found;
+use crate::engine::support::meter::Meter;
 use crate::engine::support::visits::{Walk, into_visits};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::stats::Stats;
 use crate::store::{Budget, List, Node, owned_bytes};
-use crate::visited::VisitedSet;
+use crate::visited::{Layout, VisitedSet};
 
 /// How many states a large search expands at a time, so that it can use batches.
 const AHEAD: usize = 256;
@@ -103,79 +104,88 @@ impl<S: StateSpace, V: VisitedSet<S>> LayeredBfs<'_, S, V, Collect<'_, S::State>
     }
 }
 
+pub(super) type Iterate<S, V> = fn(Parts<S, V>, &mut CursorOf<S>, &mut Meter);
+
+type CursorOf<S> = BfsCursor<<S as StateSpace>::State, <S as StateSpace>::Action>;
+
+/// Has the layered loop find some states to yield, which are the starts at first. A set of the user's is on
+/// the budget only meanwhile, so that nothing is left to do if the iterator is dropped.
+#[inline]
+pub(super) fn find_more<S: StateSpace, V: VisitedSet<S>>(
+    (space, set, options, starts): Parts<S, V>,
+    BfsCursor { layered, unyielded, error, .. }: &mut CursorOf<S>,
+    meter: &mut Meter,
+) {
+    let has_begun = layered.is_some();
+    let (frontier, reader) = layered.get_or_insert_with(|| {
+        *unyielded = List::new(&meter.budget);
+        (Frontier::new(set.layer_codec(), &meter.budget), Reader::default())
+    });
+    let (goal, workers) = (Collect(unyielded), OneThread);
+    let mut search = LayeredBfs { space, starts, set, meter, options, frontier, goal, workers };
+    let outcome = found(if has_begun { search.expand_lazily(reader) } else { search.begin() });
+    *error = outcome.and(search.meter.release_set(search.set)).err();
+    if !unyielded.is_empty() {
+        meter.stats.depth = frontier.next_depth;
+        unyielded.reverse();
+    }
+}
+
 impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
-    /// Does some work on the layered search in `cursor`. A set of the user's is on the budget only
-    /// meanwhile, so that nothing is left to do if the iterator is dropped.
-    #[inline]
-    fn work_on(
+    #[inline(always)]
+    fn next_state<L: Layout<S, V>>(
         &mut self,
-        BfsCursor { layered, unyielded, error, .. }: &mut BfsCursor<S::State, S::Action>,
-        work: impl FnOnce(
-            &mut LayeredBfs<S, V, Collect<S::State>, OneThread>,
-            &mut Reader<S::State>,
-        ) -> Flow,
-    ) {
-        let Some((frontier, reader)) = layered else { return };
-        let (space, set, options) = (self.space, &mut self.set, self.options);
-        let ((starts, meter), goal, workers) =
-            (self.control.parts(), Collect(unyielded), OneThread);
-        let mut search = LayeredBfs { space, starts, set, meter, options, frontier, goal, workers };
-        let outcome = found(work(&mut search, reader));
-        *error = outcome.and(search.meter.release_set(search.set)).err();
-        if !unyielded.is_empty() {
-            self.control.meter.stats.depth = frontier.next_depth;
-            unyielded.reverse();
+        _: L,
+        cursor: &mut CursorOf<S>,
+    ) -> Result<Option<S::State>> {
+        let Self { space, set, options, forgetful, control } = self;
+        let (starts, meter) = control.parts();
+        if const { !L::IS_HASHED } || options.forget {
+            if cursor.unyielded.is_empty() && cursor.error.is_none() {
+                let parts = (*space, set, *options, starts);
+                if const { L::IS_HASHED } {
+                    (forgetful.as_ref().expect("it forgets").iterate)(parts, cursor, meter);
+                } else {
+                    find_more(parts, cursor, meter);
+                }
+            }
+            return Ok(cursor.unyielded.pop());
         }
+        let set = L::hashed(set).expect("the layout says so");
+        let (bfs, yielded) = match &mut cursor.numbered {
+            Some(begun) => begun,
+            None => {
+                let begun = cursor.numbered.insert((NumberedBfs::new(*space, set, meter)?, 0));
+                cursor.error = begun.0.seed((*space, set, starts), |_| false, meter).err();
+                begun
+            }
+        };
+        while *yielded as usize == bfs.tree.nodes.len() {
+            if cursor.error.is_some() || bfs.layer.is_empty() || bfs.depth == options.max_depth {
+                return Ok(None);
+            }
+            let most = if bfs.tree.nodes.is_large(false) { AHEAD } else { 1 };
+            if let Err(error) = bfs.expand((*space, set), most, meter, &mut |_, _| Ok(())) {
+                cursor.error = Some(error);
+            }
+        }
+        *yielded += 1;
+        Ok(Some(bfs.tree.nodes[*yielded - 1].item.clone()))
     }
 }
 
 impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Walk for Bfs<'_, S, V, P> {
     type Item = Visit<S::State>;
-    type Cursor = BfsCursor<S::State, S::Action>;
+    type Cursor = CursorOf<S>;
 
-    fn begin(&mut self, cursor: &mut Self::Cursor) -> Result<()> {
-        let (starts, meter) = self.control.parts();
-        meter.begin(None)?;
-        if const { is_dear_to_copy::<S::State>() }
-            && let Some(set) = numbering(V::layout(), &mut self.set, self.options)
-        {
-            let (bfs, _) = cursor.numbered.insert((NumberedBfs::new(self.space, set, meter)?, 0));
-            cursor.error = bfs.seed((self.space, set, starts), |_| false, meter).err();
-            return Ok(());
-        }
-        cursor.layered =
-            Some((Frontier::new(self.set.layer_codec(), &meter.budget), Reader::default()));
-        cursor.unyielded = List::new(&meter.budget);
-        self.work_on(cursor, |search, _| search.begin());
-        Ok(())
+    fn begin(&mut self, _: &mut Self::Cursor) -> Result<()> {
+        self.control.parts().1.begin(None)
     }
 
     #[inline]
     fn advance(&mut self, cursor: &mut Self::Cursor) -> Result<Option<Self::Item>> {
-        let state = if const { is_dear_to_copy::<S::State>() }
-            && let Some((bfs, yielded)) = &mut cursor.numbered
-            && let Some(set) = numbering(V::layout(), &mut self.set, self.options)
-        {
-            let (meter, max_depth) = (self.control.parts().1, self.options.max_depth);
-            let is_spent = |bfs: &NumberedBfs<_, _, _>| *yielded as usize == bfs.tree.nodes.len();
-            while is_spent(bfs)
-                && cursor.error.is_none()
-                && !bfs.layer.is_empty()
-                && bfs.depth < max_depth
-            {
-                let most = if bfs.tree.nodes.is_large(false) { AHEAD } else { 1 };
-                cursor.error = bfs.expand((self.space, set), most, meter, &mut |_, _| Ok(())).err();
-            }
-            let next = bfs.tree.nodes.records().get(*yielded as usize);
-            next.map(|record| record.item.clone()).inspect(|_| *yielded += 1)
-        } else {
-            if cursor.unyielded.is_empty() && cursor.error.is_none() {
-                self.work_on(cursor, |search, reader| search.expand_lazily(reader));
-            }
-            cursor.unyielded.pop()
-        };
         // All the states that wait to be yielded are in the deepest layer.
-        match state {
+        match self.next_state(V::layout(), cursor)? {
             Some(state) => Ok(Some(Visit::unweighted(state, self.control.meter.stats.depth))),
             None => cursor.error.take().map_or(Ok(None), Err),
         }
