@@ -7,9 +7,10 @@ mod heap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use state_space_search::puzzles::{Hanoi, Pancakes};
-use state_space_search::visited::{BitSet, Fingerprints, Packed};
+use state_space_search::visited::{BitSet, ByKey, Fingerprints, Packed};
 use state_space_search::{
-    AStar, Bfs, BidirectionalBfs, Dfs, Dijkstra, ErrorKind, Limits, Result, Scratch, TwoBitBfs,
+    AStar, Beam, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Dfs, Dijkstra,
+    ErrorKind, IdaStar, Limits, Rank, Result, Scratch, StateSpace, TwoBitBfs, Undirected, Weighted,
     from_fn, from_moves,
 };
 
@@ -101,20 +102,27 @@ fn a_warm_scratch_allocates_only_the_path() {
     }
 }
 
-/// Runs itself in a child process whose address space is limited.
+/// Tells whether this is a child process whose address space is limited. If not, it runs `test` in one.
+#[cfg(all(target_os = "linux", feature = "std"))]
+fn is_confined(test: &str, kib: u32) -> bool {
+    if std::env::var_os("STARVED").is_some() {
+        return true;
+    }
+    let (_turn, mut child) = (turn(), std::process::Command::new("sh"));
+    let script = format!("ulimit -v {kib} && exec \"$0\" --exact {test}");
+    child.args(["-c", &script]).arg(std::env::current_exe().unwrap());
+    let output = child
+        .envs([("STARVED", "1"), ("RAYON_NUM_THREADS", "2"), ("MALLOC_ARENA_MAX", "1")])
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
+    false
+}
+
 #[test]
 #[cfg(all(target_os = "linux", feature = "std"))]
 fn running_out_of_memory_is_an_error() {
-    let _turn = turn();
-    if std::env::var_os("STARVED").is_none() {
-        let script = "ulimit -v 200000 && exec \"$0\" --exact running_out_of_memory_is_an_error";
-        let mut child = std::process::Command::new("sh");
-        child.args(["-c", script]).arg(std::env::current_exe().unwrap());
-        let output = child
-            .envs([("STARVED", "1"), ("RAYON_NUM_THREADS", "2"), ("MALLOC_ARENA_MAX", "1")])
-            .output()
-            .unwrap();
-        assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
+    if !is_confined("running_out_of_memory_is_an_error", 200_000) {
         return;
     }
     let pancakes = Pancakes::new(16).unwrap();
@@ -161,4 +169,180 @@ fn a_warm_frame_allocates_nothing() {
         });
         assert_eq!((frames, peak == 0), (100, is_warm));
     }
+}
+
+#[test]
+fn a_state_limit_spares_the_memory_for_twenty_million_moves() {
+    let (_turn, limits) = (turn(), || Limits::new().states(1000));
+    let star = from_fn(0_u64, |&n| 1..if n == 0 { 20_000_000 } else { 0 });
+    let goal = |_: &u64| false;
+    let searches: [&dyn Fn() -> Result<()>; 4] = [
+        &|| Dijkstra::new(&star).limits(limits()).find(goal).map(drop),
+        &|| Dijkstra::new(&star).limits(limits()).paths(goal).try_for_each(|it| it.map(drop)),
+        &|| Bfs::new(&star).limits(limits()).find(goal).map(drop),
+        &|| Dfs::new(&star).limits(limits()).reachable().map(drop),
+    ];
+    for (n, search) in searches.into_iter().enumerate() {
+        let (outcome, peak) = heap::peak_during(search);
+        assert_eq!(outcome.unwrap_err().kind(), ErrorKind::StateLimit, "search {n}");
+        assert!(peak < 8 << 20, "search {n} held {peak} bytes");
+    }
+}
+
+/// A tree whose states are each a `Vec` of this many copies of their number.
+struct Bulky {
+    words: usize,
+    children: u64,
+}
+
+impl StateSpace for Bulky {
+    type State = Vec<u64>;
+    type Action = ();
+
+    fn starts(&self) -> impl IntoIterator<Item = Vec<u64>> {
+        [vec![0; self.words]]
+    }
+
+    fn successors(&self, state: &Vec<u64>, mut emit: impl FnMut((), Vec<u64>)) {
+        let children = (1..=self.children).map(|child| self.children * state[0] + child);
+        let parent = state[0].checked_sub(1).map(|n| n / self.children);
+        for next in children.chain(parent).filter(|&next| next < self.rank_count()) {
+            emit((), vec![next; self.words]);
+        }
+    }
+}
+
+impl Undirected for Bulky {}
+
+impl Weighted for Bulky {
+    type Cost = u64;
+
+    fn cost(&self, _: &Vec<u64>, (): &(), _: &Vec<u64>) -> u64 {
+        1
+    }
+}
+
+impl Rank for Bulky {
+    fn rank_count(&self) -> u64 {
+        100_000
+    }
+
+    fn rank(&self, state: &Vec<u64>) -> u64 {
+        state[0]
+    }
+}
+
+const NO_GOAL: fn(&Vec<u64>) -> bool = |_| false;
+
+type BulkySearch = fn(Bulky, Limits) -> Result<()>;
+
+/// Each keeps thousands of whole states. Those that keep only a path or two are given a chain.
+const BULKY_SEARCHES: &[BulkySearch] = &[
+    |tree, limits| Bfs::new(&tree).limits(limits).find(NO_GOAL).map(drop),
+    |tree, limits| Bfs::new(&tree).limits(limits).census().map(drop),
+    |tree, limits| Bfs::new(&tree).limits(limits).graph().map(drop),
+    |tree, limits| Bfs::new(&tree).limits(limits).forget_old_layers().census().map(drop),
+    |tree, limits| Bfs::new(&tree).limits(limits).visited(BitSet::new()).census().map(drop),
+    |tree, limits| {
+        Bfs::new(&tree).limits(limits).visited(ByKey::new(Vec::clone)).census().map(drop)
+    },
+    |tree, limits| Dfs::new(&tree).limits(limits).find(NO_GOAL).map(drop),
+    |tree, limits| Dfs::new(&tree).limits(limits).reachable().map(drop),
+    |tree, limits| Dfs::new(&tree).limits(limits).strong_components().map(drop),
+    |tree, limits| Dijkstra::new(&tree).limits(limits).find(NO_GOAL).map(drop),
+    |tree, limits| Dijkstra::new(&tree).limits(limits).dense().distances().map(drop),
+    |tree, limits| Dijkstra::new(&tree).limits(limits).cost_table(1, |_| 0).map(drop),
+    |tree, limits| {
+        Dijkstra::new(&tree).limits(limits).paths(NO_GOAL).try_for_each(|it| it.map(drop))
+    },
+    |tree, limits| Beam::new(&tree, 10_000, |_| 0).limits(limits).find(NO_GOAL).map(drop),
+    |tree, limits| BranchAndBound::new(&tree, |_| 1).limits(limits).maximize(|_| 0).map(drop),
+    |tree, limits| {
+        let chain = Bulky { children: 1, ..tree };
+        IdaStar::new(&chain, |it| 100_000 - it[0]).limits(limits).find(NO_GOAL).map(drop)
+    },
+    |tree, limits| {
+        let chain = Bulky { children: 1, ..tree };
+        BidirectionalBfs::new(&chain).limits(limits).find(&vec![99_999; tree.words]).map(drop)
+    },
+    |tree, limits| {
+        let chain = Bulky { children: 1, ..tree };
+        BidirectionalDijkstra::new(&chain, &chain)
+            .limits(limits)
+            .find(&vec![99_999; tree.words])
+            .map(drop)
+    },
+    #[cfg(feature = "parallel")]
+    |tree, limits| Bfs::new(&tree).limits(limits).parallel().census().map(drop),
+];
+
+#[test]
+fn a_memory_limit_sees_inside_states() {
+    let _turn = turn();
+    // Under the greater limit, layers become wide enough for threads.
+    for limit in [10_000_000, 70_000_000] {
+        for (n, search) in BULKY_SEARCHES.iter().enumerate() {
+            let (tree, limits) =
+                (Bulky { words: 1250, children: 2 }, Limits::new().memory_bytes(limit));
+            let (outcome, peak) = heap::peak_during(|| search(tree, limits));
+            assert_eq!(outcome.map_err(|it| it.kind()), Err(ErrorKind::MemoryLimit), "search {n}");
+            assert!(
+                (limit / 4..2 * limit).contains(&peak),
+                "search {n} held {peak} bytes of {limit}"
+            );
+        }
+    }
+}
+
+#[test]
+#[cfg(all(target_os = "linux", feature = "std"))]
+fn running_out_of_memory_with_states_of_8_mb_is_an_error() {
+    if !is_confined("running_out_of_memory_with_states_of_8_mb_is_an_error", 200_000) {
+        return;
+    }
+    for (n, search) in BULKY_SEARCHES.iter().enumerate() {
+        let outcome = search(Bulky { words: 1 << 20, children: 2 }, Limits::new());
+        assert_eq!(outcome.unwrap_err().kind(), ErrorKind::OutOfMemory, "search {n}");
+    }
+}
+
+/// The search and one path fit, but not the copy that the iterator keeps.
+#[test]
+#[cfg(all(target_os = "linux", feature = "std"))]
+fn running_out_of_memory_for_an_improving_path_is_an_error() {
+    if !is_confined("running_out_of_memory_for_an_improving_path_is_an_error", 500_000) {
+        return;
+    }
+    let chain = Bulky { words: 1250, children: 1 };
+    let mut astar = AStar::new(&chain, |_| 0).weight(2.0);
+    let outcomes =
+        astar.improving(|it| it[0] == 19_000).map(|it| it.map(drop).map_err(|it| it.kind()));
+    assert_eq!(Vec::from_iter(outcomes), [Err(ErrorKind::OutOfMemory)]);
+}
+
+/// Each search has an array of 1 GiB, and touches a thousand pages of it.
+#[test]
+#[cfg(all(target_os = "linux", target_pointer_width = "64", feature = "std"))]
+fn scattered_ranks_take_only_the_pages_that_they_touch() {
+    if !is_confined("scattered_ranks_take_only_the_pages_that_they_touch", 2_000_000) {
+        return;
+    }
+    let chain = |ranks: u64| {
+        let stride = ranks / 1000;
+        from_fn(0_u64, move |&n| Some(n + stride).filter(|&next| next < 1000 * stride))
+            .within(0..ranks)
+    };
+    let check = |name: &str, states: u64| {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        let kib: u32 = peak.trim().trim_end_matches(" kB").parse().unwrap();
+        assert!(states == 1000 && kib < 40_000, "{name}: {states} states in {kib} KiB");
+    };
+    check("BitSet", Bfs::new(&chain(1 << 33)).visited(BitSet::new()).census().unwrap().total());
+    check("dense", Dijkstra::new(&chain(1 << 28)).dense().distances().unwrap().len() as u64);
+    check("TwoBitBfs", TwoBitBfs::new(&chain(1 << 32)).census().unwrap().total());
+    let space = chain(1 << 30);
+    let mut dijkstra = Dijkstra::new(&space);
+    dijkstra.cost_table(1, |_| 0).unwrap();
+    check("cost_table", dijkstra.stats().states);
 }

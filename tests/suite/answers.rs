@@ -125,3 +125,24 @@ fn distances_can_be_asked_with_a_borrowed_state() {
     let distances = Bfs::new(&words).distances().unwrap();
     assert_eq!(["aaa", "b"].map(|word| distances.get(word)), [Some(2), None]);
 }
+
+#[test]
+#[cfg(feature = "serde")]
+fn a_path_survives_serde_and_lists_that_do_not_fit_are_refused() {
+    // Postcard writes a struct as it does a tuple of its fields.
+    fn bytes(value: impl serde::Serialize) -> Vec<u8> {
+        postcard::to_slice(&value, &mut [0; 64]).unwrap().to_vec()
+    }
+    let parts = |states: &[u32], actions: &[char]| bytes((states, actions, actions.len()));
+    let read = |bytes: Vec<u8>| postcard::from_bytes::<state_space_search::Path<u32, char>>(&bytes);
+
+    let space = from_moves(1, |&n, emit| emit('d', 2 * n));
+    for (goal, expected) in [(4, parts(&[1, 2, 4], &['d', 'd'])), (1, parts(&[1], &[]))] {
+        let path = Bfs::new(&space).find(|&n| n == goal).unwrap().unwrap();
+        assert_eq!(bytes(&path), expected);
+        assert_eq!(read(expected), Ok(path));
+    }
+    for unfit in [parts(&[], &[]), parts(&[1], &['d']), parts(&[1, 2, 4], &['d'])] {
+        assert_eq!(read(unfit), Err(postcard::Error::SerdeDeCustom));
+    }
+}

@@ -1,16 +1,23 @@
 //! What must keep compiling.
 
 use std::fmt::Debug;
+use std::hash::RandomState;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use state_space_search::puzzles::{Hanoi, TileTables, Towers};
-use state_space_search::visited::{BitSet, Bloom, ByKey, Canonical, Fingerprints, Hashed, Packed};
+use state_space_search::visited::{
+    BitSet, Bloom, Budget, ByKey, Canonical, ExactSet, Fingerprints, Hashed, LayerCodec, NoSet,
+    Packed, WholeSet,
+};
 use state_space_search::*;
 
 const fn shareable<T: Send + Sync + Unpin + Debug>() {}
 const fn value<T: Send + Sync + Unpin + Debug + Clone + UnwindSafe + RefUnwindSafe + 'static>() {}
 
 const fn debuggable<T: Debug>() {}
+
+const fn exact<V: ExactSet<Hanoi>>() {}
+const fn whole<V: WholeSet<Hanoi> + Clone>() {}
 
 type Heuristic = fn(&Towers) -> u32;
 
@@ -45,6 +52,16 @@ const _: () = {
     )>();
     shareable::<(Beam<Hanoi, Heuristic>, BranchAndBound<Hanoi, Heuristic>)>();
     shareable::<(BidirectionalDijkstra<Hanoi>, Properties<u8>)>();
+    value::<(NoSet, Budget, LayerCodec<u8>, Distances<u8, u8, u8, RandomState>)>();
+    value::<(WithRanks<Hanoi, fn()>, WithSymmetry<Hanoi, fn()>)>();
+    shareable::<(
+        BidirectionalBfs<Hanoi, Hanoi, BitSet>,
+        BidirectionalDijkstra<Hanoi, Hanoi, BitSet>,
+    )>();
+    whole::<BitSet>();
+    whole::<Hashed<Towers, RandomState>>();
+    exact::<Canonical<BitSet>>();
+    exact::<ByKey<u32, Heuristic>>();
     // It holds the caller's goal and heuristic, which need not be `Send`.
     debuggable::<Improving<u8, u8, u8>>();
     #[cfg(feature = "serde")]

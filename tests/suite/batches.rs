@@ -1,5 +1,8 @@
 //! When searches work in batches, and that batches stay within bounds.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 use state_space_search::visited::{Hashed, Packed};
 use state_space_search::{
     AStar, Bfs, CancelToken, Dijkstra, ErrorKind, Limits, Result, Scratch, VisitedSet,
@@ -98,18 +101,66 @@ fn a_million_moves_to_a_few_states_take_little_memory() {
 
 #[test]
 fn a_long_dive_wastes_no_expansions_on_batches() {
-    let (net, last) = (Net::grid(3000), 3000 * 3000 - 1);
-    let mut astar = AStar::new(&net, |&at| 5998 - at % 3000 - at / 3000);
-    assert_eq!(astar.find(|&at| at == last).unwrap().unwrap().len(), 5998);
-    assert_eq!(astar.stats().expansions, 5998);
+    let (net, last) = (Net::grid(60_000), 60_000 * 60_000 - 1);
+    let mut astar = AStar::new(&net, |&at| 119_998 - at % 60_000 - at / 60_000);
+    assert_eq!(astar.find(|&at| at == last).unwrap().unwrap().len(), 119_998);
+    assert_eq!(astar.stats().expansions, 119_998);
 }
 
 #[test]
 fn what_a_scratch_saw_last_does_not_mislead_the_next_search() {
-    let (net, mut scratch) = (Net::grid(100), Scratch::new());
-    for (start, end) in [(0_u32, 9999_u32), (9999, 0), (5050, 99), (99, 100), (0, 9999)] {
+    let (net, mut scratch) = (Net::grid(300), Scratch::new());
+    for (start, end) in [(0_u32, 89_999_u32), (89_999, 0), (45_150, 299), (299, 300), (0, 89_999)] {
         let mut dijkstra = Dijkstra::new(&net).scratch(&mut scratch).starts([start]);
-        let expected = (start % 100).abs_diff(end % 100) + (start / 100).abs_diff(end / 100);
+        let expected = (start % 300).abs_diff(end % 300) + (start / 300).abs_diff(end / 300);
         assert_eq!(dijkstra.find(|&at| at == end).unwrap().unwrap().cost(), expected);
     }
+}
+
+/// Other tests rely on this size to reach the batched loops.
+#[test]
+fn searches_that_number_their_states_begin_batches_beyond_65_536() {
+    let newest = Arc::new(AtomicU32::new(0));
+    let tree = Net::new(u32::MAX, {
+        let newest = newest.clone();
+        move |n| {
+            let newest = newest.clone();
+            [2 * n + 1, 2 * n + 2].into_iter().inspect(move |&next| newest.store(next, Relaxed))
+        }
+    });
+    // In a batch, a state is looked at only after later ones have been generated.
+    let is_late = |&n: &u32| n > 0 && n != newest.load(Relaxed);
+    let limits = Limits::new().states(70_000);
+    let mut bfs = Bfs::new(&tree).limits(limits.clone());
+    assert!(bfs.find(is_late).unwrap().is_some() && bfs.stats().states > 65_536);
+
+    let token = CancelToken::new();
+    let estimate = |n: &u32| is_late(n).then(|| token.cancel()).map_or(0, |()| 0);
+    let mut astar = AStar::new(&tree, estimate).limits(limits.cancel_on(token.clone()));
+    assert_eq!(kind(astar.find(|_| false)), Some(ErrorKind::Cancelled));
+    assert!(astar.stats().states > 65_536);
+}
+
+#[test]
+fn a_million_moves_in_a_batch_take_little_memory() {
+    let peak = |moves: u32| {
+        let star = Net::new(70_000, move |n| {
+            let len = [70_000, moves].get(n as usize).map_or(0, |&len| len);
+            (0..len).map(|next| next % 70_000)
+        });
+        let limits = Limits::new().memory_bytes(1 << 30);
+        let (mut bfs, mut dijkstra) =
+            (Bfs::new(&star).limits(limits.clone()), Dijkstra::new(&star).limits(limits));
+        assert!(bfs.find(|_| false) == Ok(None) && dijkstra.find(|_| false) == Ok(None));
+        bfs.stats().memory_bytes + dijkstra.stats().memory_bytes
+    };
+    assert!(peak(1_000_000) < peak(0) + 200_000);
+}
+
+#[test]
+fn a_goal_in_an_unfinished_batch_is_found_within_the_expansion_limit() {
+    let net = Net::new(200_000, |n| if n == 0 { 1..70_000 } else { n + 100_000..n + 100_001 });
+    let mut bfs = Bfs::new(&net).limits(Limits::new().expansions(21));
+    assert_eq!(bfs.find(|&n| n == 100_020).unwrap().unwrap().states(), [0, 20, 100_020]);
+    assert_eq!(kind(bfs.find(|&n| n == 100_021)), Some(ErrorKind::ExpansionLimit));
 }

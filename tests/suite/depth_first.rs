@@ -13,6 +13,7 @@ use state_space_search::{
 
 use crate::net::Net;
 use crate::random::{CHEAP, Case, Shape, for_all, graphs};
+use crate::set_list::with_whole_set;
 use crate::{assert_replays, kind};
 
 const FAR: u32 = u32::MAX / 2;
@@ -75,12 +76,14 @@ fn components_of_small_graphs() {
 fn components_agree_with_mutual_reach() {
     for_all(3000, cases(), &|case| {
         let (net, moves) = (case.net(), all_costs(&case, |_| 1));
-        let mut dfs = Dfs::new(&net);
-        let components = dfs.strong_components().unwrap();
+        let (components, stats) = with_whole_set!(case, Dfs::new(&net), |dfs| (
+            dfs.strong_components().unwrap(),
+            dfs.stats()
+        ));
         let mut states = components.concat();
         states.sort_unstable();
         assert_eq!(states, reachable(&case));
-        assert_eq!([dfs.stats().states, dfs.stats().expansions], [states.len() as u64; 2]);
+        assert_eq!([stats.states, stats.expansions], [states.len() as u64; 2]);
         assert!(components.iter().all(|component| !component.is_empty()));
         let index = |state| components.iter().position(|it| it.contains(&state));
         for (a, b) in states.iter().flat_map(|&a| states.iter().map(move |&b| (a, b))) {
@@ -106,7 +109,7 @@ fn a_cycle_is_found_whenever_there_is_one() {
     for_all(3000, cases(), &|case| {
         let (net, moves, reached) = (case.net(), all_costs(&case, |_| 1), reachable(&case));
         let exists = case.edges.iter().any(|&(a, b, _)| reached.contains(&a) && moves(b, a) < FAR);
-        let cycle = Dfs::new(&net).find_cycle().unwrap();
+        let cycle = with_whole_set!(case, Dfs::new(&net), |dfs| dfs.find_cycle().unwrap());
         assert_eq!(cycle.is_some(), exists);
         if let Some(cycle) = cycle {
             let (stem, lap) = (cycle.stem(), cycle.lap());
@@ -152,7 +155,8 @@ fn path_counts_fill_a_u128() {
 #[test]
 fn path_counts_agree_with_counting_by_length() {
     for_all(5000, cases(), &|case| {
-        let count = Dfs::new(&case.net()).count_paths(|state| case.goals.contains(state));
+        let (net, goal) = (case.net(), |state: &u32| case.goals.contains(state));
+        let count = with_whole_set!(case, Dfs::new(&net), |dfs| dfs.count_paths(goal));
         assert_eq!(count, Ok(count_paths(&case)));
     });
 }
@@ -316,22 +320,24 @@ fn parents_and_the_farthest_state_agree_with_the_table() {
         ($case:ident, $engine:ident, $cost:expr) => {
             let (net, table, reached) = ($case.net(), all_costs(&$case, $cost), reachable(&$case));
             let least = |to| $case.starts.iter().map(|&start| table(start, to)).min().unwrap();
-            let distances = $engine::new(&net).distances().unwrap();
-            let (&farthest, cost) = distances.farthest();
-            assert_eq!(Some(cost as u32), reached.iter().map(|&state| least(state)).max());
-            assert_eq!(cost as u32, least(farthest));
-            for state in 0..$case.size {
-                let parent = distances.parent(&state);
-                let has_parent = reached.contains(&state) && !$case.starts.contains(&state);
-                assert_eq!(parent.is_some(), has_parent);
-                if let Some((&from, edge)) = parent {
-                    assert_eq!($case.edges[edge.name as usize], (from, state, edge.cost));
-                    assert_eq!(least(from) + $cost(edge.cost), least(state));
-                    let back =
-                        std::iter::successors(Some(&state), |it| Some(distances.parent(it)?.0));
-                    assert!(back.take(99).count() <= reached.len());
+            with_whole_set!($case, $engine::new(&net), |engine| {
+                let distances = engine.distances().unwrap();
+                let (&farthest, cost) = distances.farthest();
+                assert_eq!(Some(cost as u32), reached.iter().map(|&state| least(state)).max());
+                assert_eq!(cost as u32, least(farthest));
+                for state in 0..$case.size {
+                    let parent = distances.parent(&state);
+                    let has_parent = reached.contains(&state) && !$case.starts.contains(&state);
+                    assert_eq!(parent.is_some(), has_parent);
+                    if let Some((&from, edge)) = parent {
+                        assert_eq!($case.edges[edge.name as usize], (from, state, edge.cost));
+                        assert_eq!(least(from) + $cost(edge.cost), least(state));
+                        let back =
+                            std::iter::successors(Some(&state), |it| Some(distances.parent(it)?.0));
+                        assert!(back.take(99).count() <= reached.len());
+                    }
                 }
-            }
+            });
         };
     }
     let [one, itself]: [fn(u32) -> u32; 2] = [|_| 1, |cost| cost];

@@ -434,3 +434,25 @@ fn a_search_stored_in_format_1_is_resumed() {
     assert!(disk.stats().expansions < 18_000);
     assert_replays(&net, &disk.find(|&n| n == 20_010).unwrap().unwrap());
 }
+
+/// The cube has wide layers and the chain narrow ones, which are stored in different ways.
+#[test]
+fn a_stored_search_can_be_resumed_with_another_depth() {
+    let (cube, chain) = (Net::cube(14), Net::new(15, |n| (n < 14).then_some(n + 1)));
+    for (net, at_depth_8) in [(cube, 0xff), (chain, 8)] {
+        let dir = scratch_dir();
+        assert_eq!(
+            DiskBfs::new(&net, &dir).limits(tight()).max_depth(0).census().unwrap().layers(),
+            [1]
+        );
+        for depth in [3, 7, 2, 8, 7, 13, 14, 0, usize::MAX, 13, 14] {
+            let resumed = || DiskBfs::resume(&net, &dir).limits(tight()).max_depth(depth);
+            let path = resumed().find(|&n| n == at_depth_8).unwrap();
+            path.iter().for_each(|path| assert_replays(&net, path));
+            assert_eq!(path.map(|path| path.len()), (depth >= 8).then_some(8), "depth {depth}");
+            let census = resumed().census().unwrap();
+            assert_eq!(census.is_truncated(), depth < 14, "depth {depth}");
+            assert_eq!(census, Bfs::new(&net).max_depth(depth).census().unwrap());
+        }
+    }
+}

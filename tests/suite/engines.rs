@@ -268,8 +268,9 @@ fn parallel() -> Vec<Engine> {
         let needs = if forget { |net: &Net| net.undirected } else { |_: &Net| true };
         Engine { needs, threads: POOL_THREADS, ..row.using(facts) }
     }
-    let two_bit = Engine::new("parallel TwoBitBfs", Best::Moves)
-        .census(|ask| pooled(|| ready!(ask, TwoBitBfs::new(ask.net).parallel()).census()));
+    let two_bit = Engine::new("parallel TwoBitBfs", Best::Moves).census(|ask| {
+        pooled(|| ready!(ask, TwoBitBfs::new(ask.net).max_depth(ask.depth()).parallel()).census())
+    });
     let exact_sets = [false, true].into_iter().flat_map(|forget| {
         [
             row(exact("Hashed"), |_| Hashed::new(), forget),
@@ -284,7 +285,7 @@ fn parallel() -> Vec<Engine> {
     let lossy = [row(FINGERPRINTS, |_| Fingerprints::new(), false), row(BLOOM, bloom, false)];
     exact_sets
         .chain(lossy)
-        .chain([Engine { bounded: false, uses_keys: true, threads: POOL_THREADS, ..two_bit }])
+        .chain([Engine { uses_keys: true, threads: POOL_THREADS, ..two_bit }])
         .collect()
 }
 
@@ -304,9 +305,10 @@ fn others() -> Vec<Engine> {
         })
         .reachable(|ask| Ok(bfs(ask, Hashed::new(), false).graph()?.states().to_vec()));
     let two_bit = Engine::new("TwoBitBfs", Best::Moves)
-        .census(|ask| ready!(ask, TwoBitBfs::new(ask.net)).census());
-    let table = Engine::new("TwoBitBfs, table", Best::Moves)
-        .census(|ask| Ok(ready!(ask, TwoBitBfs::new(ask.net)).table()?.census().clone()));
+        .census(|ask| ready!(ask, TwoBitBfs::new(ask.net).max_depth(ask.depth())).census());
+    let table = Engine::new("TwoBitBfs, table", Best::Moves).census(|ask| {
+        Ok(ready!(ask, TwoBitBfs::new(ask.net).max_depth(ask.depth())).table()?.census().clone())
+    });
     let both_ways = Engine::new("BidirectionalBfs", Best::Moves).find(|ask| {
         ready!(ask, BidirectionalBfs::new(ask.net).max_depth(ask.depth())).find(&ask.goal)
     });
@@ -323,8 +325,10 @@ fn others() -> Vec<Engine> {
         let net = ask.net.within(0..ask.net.size);
         ready!(ask, Bfs::new(&net).visited(Packed::new()).max_depth(ask.depth())).census()
     });
-    let beam = Engine::new("Beam, wider than any layer", Best::Moves)
-        .find(|ask| ready!(ask, Beam::new(ask.net, usize::MAX, blind)).find(ask.is_goal()));
+    let beam = Engine::new("Beam, wider than any layer", Best::Moves).find(|ask| {
+        ready!(ask, Beam::new(ask.net, usize::MAX, blind).max_depth(ask.depth()))
+            .find(ask.is_goal())
+    });
     let branching = Engine::new("BranchAndBound", Best::Any).find(|ask| {
         let path = ready!(ask, BranchAndBound::new(ask.net, |_| true))
             .maximize(|&state| state == ask.goal)?;
@@ -332,11 +336,11 @@ fn others() -> Vec<Engine> {
     });
     vec![
         whole,
-        Engine { bounded: false, ..beam },
+        beam,
         Engine { bounded: false, ..branching },
         within.using(keyed("within")),
-        Engine { bounded: false, uses_keys: true, ..two_bit },
-        Engine { bounded: false, uses_keys: true, needs: |net| net.undirected, ..table },
+        Engine { uses_keys: true, ..two_bit },
+        Engine { uses_keys: true, needs: |net| net.undirected, ..table },
         Engine { needs: |net| net.undirected, ..both_ways },
         Engine { needs: |net| net.reversed.is_some(), ..directed },
         Engine { remembers: false, ..iddfs },
@@ -441,13 +445,13 @@ fn disk() -> Vec<Engine> {
     ) -> R {
         let (dir, mut report) = (crate::disk::scratch_dir(), ask.report());
         let engine = DiskBfs::new(ask.net, &dir).limits(ask.limits.clone().memory_bytes(64 << 10));
-        question(engine.on_progress(&mut report as &mut dyn FnMut(&Stats)))
+        question(engine.max_depth(ask.depth()).on_progress(&mut report as &mut dyn FnMut(&Stats)))
     }
     use state_space_search::DiskBfs;
     let row = Engine::new("DiskBfs", Best::Moves)
         .find(|ask| ask_disk(ask, |mut engine| engine.find(ask.is_goal())))
         .census(|ask| ask_disk(ask, |mut engine| engine.census()));
-    vec![Engine { bounded: false, external: true, spills: true, uses_keys: true, ..row }]
+    vec![Engine { external: true, spills: true, uses_keys: true, ..row }]
 }
 
 /// One process with three workers. The tests of several processes are elsewhere.

@@ -222,3 +222,69 @@ fn a_table_can_be_built_without_its_third_bit() {
     assert_eq!(lean_table.distance(&net, &0x3fff), Ok(Some(14)));
     assert!(quick.stats().expansions == 1 << 18 && lean.stats().expansions > 1 << 18);
 }
+
+type Deed = Box<dyn Fn() + Send + Sync>;
+
+/// Asserts that every engine ends in `expected` within `most` moves of an endless list. `limit` makes the
+/// limits, and something to be done at move 5,000.
+fn assert_long_lists_end_in(expected: ErrorKind, most: usize, limit: fn() -> (Limits, Deed)) {
+    // Only the limits that count states or their bytes need the moves to lead to new ones.
+    let needs_states = matches!(expected, ErrorKind::StateLimit | ErrorKind::MemoryLimit);
+    let targets = if needs_states { SIZE - 1 } else { 100 };
+    each(&Ask::new(&vast(|| ()).undirected(), NOWHERE), |engine| {
+        // These first go through the moves without keeping them, which needs no memory.
+        if (engine.external || !engine.remembers) && expected == ErrorKind::MemoryLimit {
+            return;
+        }
+        let (limits, at_5000) = limit();
+        let at_5000 = Arc::new(at_5000);
+        let net = Net::new(SIZE, move |_| {
+            let at_5000 = at_5000.clone();
+            (1..targets).cycle().enumerate().map(move |(moves, next)| {
+                assert!(moves < most, "the search is still asking for moves");
+                (moves == 5000).then(&**at_5000);
+                next
+            })
+        });
+        let outcomes = engine.outcomes(&Ask::new(&net, SIZE - 1).limits(limits));
+        assert!(outcomes.iter().all(|&it| it == Some(expected)), "{outcomes:?}");
+    });
+}
+
+#[test]
+fn a_state_limit_ends_a_long_list_of_moves() {
+    assert_long_lists_end_in(ErrorKind::StateLimit, 140_000, || {
+        (Limits::new().states(1000), Box::new(|| ()))
+    });
+}
+
+#[test]
+fn an_expansion_limit_ends_a_long_list_of_moves() {
+    assert_long_lists_end_in(ErrorKind::ExpansionLimit, 1_100_000, || {
+        (Limits::new().expansions(10), Box::new(|| ()))
+    });
+}
+
+#[test]
+fn a_memory_limit_ends_a_long_list_of_moves() {
+    assert_long_lists_end_in(ErrorKind::MemoryLimit, 3 << 20, || {
+        (Limits::new().memory_bytes(3 << 20), Box::new(|| ()))
+    });
+}
+
+#[test]
+#[cfg(feature = "std")]
+fn a_time_limit_ends_a_long_list_of_moves() {
+    const TIME: Duration = Duration::from_millis(5);
+    assert_long_lists_end_in(ErrorKind::TimeLimit, 8000, || {
+        (Limits::new().time(TIME), Box::new(|| std::thread::sleep(TIME)))
+    });
+}
+
+#[test]
+fn a_cancel_ends_a_long_list_of_moves() {
+    assert_long_lists_end_in(ErrorKind::Cancelled, 8000, || {
+        let token = CancelToken::new();
+        (Limits::new().cancel_on(token.clone()), Box::new(move || token.cancel()))
+    });
+}

@@ -22,7 +22,9 @@ mod engines;
 mod examples;
 #[cfg(any(feature = "disk", feature = "cluster"))]
 mod failing_keys;
+mod growth;
 mod guidance;
+mod heap_states;
 mod limits;
 mod metering;
 mod net;
@@ -35,6 +37,7 @@ mod puzzles;
 mod random;
 mod replay;
 mod routes;
+mod same_thread;
 mod set_list;
 mod sets;
 mod slices;

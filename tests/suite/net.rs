@@ -1,8 +1,10 @@
 //! One kind of space, with every capability, in which any case can be written.
 
 use std::collections::HashSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use state_space_search::{Pack, Rank, StateSpace, Symmetric, Undirected, Unrank, Weighted};
+use state_space_search::{Pack, Rank, Result, StateSpace, Symmetric, Undirected, Unrank, Weighted};
 
 /// Tells parallel moves apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -11,7 +13,8 @@ pub struct Edge {
     pub cost: u32,
 }
 
-type Moves = Box<dyn Fn(u32, &mut dyn FnMut(Edge, u32)) + Send + Sync>;
+/// It gives moves while they are wanted, and tells whether that was all of them.
+type Moves = Box<dyn Fn(u32, &mut dyn FnMut(Edge, u32) -> bool) -> bool + Send + Sync>;
 
 pub struct Net {
     pub starts: Vec<u32>,
@@ -29,8 +32,8 @@ impl Net {
         size: u32,
         next: impl Fn(u32) -> I + Send + Sync + 'static,
     ) -> Self {
-        let moves = move |state, emit: &mut dyn FnMut(Edge, u32)| {
-            next(state).into_iter().for_each(|to| emit(Edge { name: to, cost: 1 }, to));
+        let moves = move |state, emit: &mut dyn FnMut(Edge, u32) -> bool| {
+            next(state).into_iter().all(|to| emit(Edge { name: to, cost: 1 }, to))
         };
         Self { starts: vec![0], size, undirected: false, moves: Box::new(moves), reversed: None }
     }
@@ -43,6 +46,16 @@ impl Net {
         Self { starts: starts.into_iter().collect(), ..self }
     }
 
+    /// A net that has the moves of `later` while the switch is on, and that switch.
+    pub fn changing_to(self, later: Self) -> (Self, impl Fn(bool)) {
+        let is_on = Arc::new(AtomicBool::new(false));
+        let (switch, earlier) = (is_on.clone(), self.moves);
+        let moves = move |state, emit: &mut dyn FnMut(Edge, u32) -> bool| {
+            if is_on.load(Relaxed) { (later.moves)(state, emit) } else { earlier(state, emit) }
+        };
+        (Self { moves: Box::new(moves), ..self }, move |on| switch.store(on, Relaxed))
+    }
+
     /// Each edge is `(from, to, cost)`.
     pub fn of_edges(size: u32, edges: &[(u32, u32, u32)]) -> Self {
         let one_way = |turned: bool| {
@@ -51,8 +64,8 @@ impl Net {
                 let (from, to) = if turned { (b, a) } else { (a, b) };
                 lists[from as usize].push((Edge { name, cost }, to));
             }
-            let moves = move |state: u32, emit: &mut dyn FnMut(Edge, u32)| {
-                lists[state as usize].iter().for_each(|&(edge, to)| emit(edge, to));
+            let moves = move |state: u32, emit: &mut dyn FnMut(Edge, u32) -> bool| {
+                lists[state as usize].iter().all(|&(edge, to)| emit(edge, to))
             };
             Self { moves: Box::new(moves), ..Self::new(size, |_| None) }
         };
@@ -107,7 +120,19 @@ impl StateSpace for Net {
     }
 
     fn successors(&self, &state: &u32, mut emit: impl FnMut(Edge, u32)) {
+        (self.moves)(state, &mut |edge, next| {
+            emit(edge, next);
+            true
+        });
+    }
+
+    fn successors_while(
+        &self,
+        &state: &u32,
+        mut emit: impl FnMut(Edge, u32) -> bool,
+    ) -> Result<()> {
         (self.moves)(state, &mut emit);
+        Ok(())
     }
 }
 

@@ -12,7 +12,7 @@ use crate::assert_replays;
 use crate::net::{Edge, Net};
 use crate::oracle::check_all;
 use crate::random::{CHEAP, Case, Costs, Lent, Set, Shape, for_all, graphs};
-use crate::set_list::by_heap_key;
+use crate::set_list::{by_heap_key, sip_hashed};
 
 // As trait objects, so that each engine is compiled once for each set.
 type Goal<'a> = &'a dyn Fn(&u32) -> bool;
@@ -56,7 +56,7 @@ macro_rules! ask {
         match $case.options.set {
             Set::Packed => ask!(@bounded $case, $engine.visited(Packed::new()), $engine => $ask),
             Set::ByKey => ask!(@bounded $case, $engine.visited(by_heap_key()), $engine => $ask),
-            Set::Default | Set::Dense => ask!($case, whole_states, $engine => $ask),
+            Set::Default | Set::SipHash | Set::Dense => ask!($case, whole_states, $engine => $ask),
         }
     };
     ($case:ident, whole_states, $engine:ident => $ask:expr) => {{
@@ -65,6 +65,12 @@ macro_rules! ask {
             (Set::Dense, Lent::Nothing) => ask!(@bounded $case, $engine.dense(), $engine => $ask),
             (Set::Dense, _) => {
                 ask!(@bounded $case, $engine.dense().scratch(&mut scratch), $engine => $ask)
+            }
+            (Set::SipHash, Lent::Nothing) => {
+                ask!(@bounded $case, $engine.visited(sip_hashed()), $engine => $ask)
+            }
+            (Set::SipHash, _) => {
+                ask!(@bounded $case, $engine.visited(sip_hashed()).scratch(&mut scratch), $engine => $ask)
             }
             (_, Lent::Nothing) => ask!(@bounded $case, $engine, $engine => $ask),
             _ => ask!(@bounded $case, $engine.scratch(&mut scratch), $engine => $ask),
@@ -165,5 +171,48 @@ fn all_paths_of_astar_ignore_the_weight_under_any_options() {
         let engine = AStar::new(&net, estimate).weight(case.options.weight);
         let all = ask!(case, whole_states, engine => engine.all_paths(goal).unwrap());
         check_all(&bounded(&case), &net, all);
+    });
+}
+
+#[test]
+fn dijkstra_yields_states_in_order_of_cost_under_any_options() {
+    for_all(3000, cases(), &|case| {
+        let net = net(&case);
+        let engine = Dijkstra::new(&net);
+        let visits = ask!(case, any_set, engine => Vec::from_iter((&mut engine).into_iter().map(Result::unwrap)));
+        assert!(visits.is_sorted_by_key(|visit| visit.cost));
+        assert!(visits.iter().all(|it| (it.depth == 0) == case.starts.contains(&it.state)));
+        let mut found = Vec::from_iter(visits.iter().map(|visit| (visit.state, visit.cost)));
+        found.sort_unstable();
+        let expected = (0..)
+            .zip(case.costs())
+            .filter_map(|(state, cost)| Some((state, within_bound(&case, cost)?)));
+        assert_eq!(found, Vec::from_iter(expected));
+    });
+}
+
+/// The case with about a quarter of its moves gone, and another quarter dearer.
+fn worsened(case: &Case) -> Case {
+    let edges = (0..).zip(&case.edges).filter_map(|(n, &(from, to, cost))| {
+        let lot = (n + case.labels[from as usize]) % 4;
+        (lot > 0).then_some((from, to, if lot == 1 { cost + 3 } else { cost }))
+    });
+    Case { edges: edges.collect(), ..case.clone() }
+}
+
+#[test]
+fn advance_answers_for_a_space_that_has_become_worse_under_any_options() {
+    for_all(10_000, cases(), &|case| {
+        let (later, weight) = (worsened(&case), case.options.weight);
+        let (net, change) = net(&case).changing_to(later.net());
+        let (estimate, goal): (Estimate, Goal) = (&case.estimate(0), &|n| case.goals.contains(n));
+        let engine = AStar::new(&net, estimate).weight(weight);
+        ask!(case, any_set, engine => {
+            engine.begin().unwrap();
+            if engine.advance(goal, 1 + u64::from(case.target % 3)).unwrap().is_pending() {
+                change(true);
+                check_path(&later, when_ready(|| engine.advance(goal, 2).unwrap()), weight);
+            }
+        });
     });
 }

@@ -7,12 +7,14 @@ use std::collections::{BTreeSet, BinaryHeap};
 use fastrand::Rng;
 use proptest::strategy::BoxedStrategy;
 use state_space_search::{
-    AStar, AllPaths, Bfs, Dijkstra, ErrorKind, IdaStar, Properties, TwoBitBfs, Verdict,
+    AStar, AllPaths, Bfs, BidirectionalBfs, Dijkstra, ErrorKind, IdaStar, Properties, TwoBitBfs,
+    Verdict,
 };
 
 use crate::engines::{self, Ask, Best, each_of};
 use crate::net::{Edge, Net};
 use crate::random::{CHEAP, Case, Shape, for_all, graphs};
+use crate::set_list::with_whole_set;
 use crate::{assert_replays, kind};
 
 fn cases(most_states: u32, edges: usize) -> BoxedStrategy<Case> {
@@ -167,7 +169,8 @@ fn all_paths_are_the_best_ones() {
     for_all(1000, cases(7, 16), &|case| {
         let (net, goal) = (case.net(), |state: &u32| case.goals.contains(state));
         check_all(&case, &net, Dijkstra::new(&net).all_paths(goal).unwrap());
-        check_all(&case.unweighted(), &net, Bfs::new(&net).all_paths(goal).unwrap());
+        let all = with_whole_set!(case, Bfs::new(&net), |bfs| bfs.all_paths(goal));
+        check_all(&case.unweighted(), &net, all.unwrap());
     });
 }
 
@@ -212,7 +215,9 @@ fn distances_have_paths_that_match() {
 fn a_graph_has_every_move_between_its_states() {
     for_all(200, cases(12, 30), &|case| {
         let net = case.net();
-        let graph = Bfs::new(&net).max_depth(case.bound.unwrap_or(99) as usize).graph().unwrap();
+        let depth = case.bound.unwrap_or(99) as usize;
+        let graph =
+            with_whole_set!(case, Bfs::new(&net).max_depth(depth), |bfs| bfs.graph().unwrap());
         let states = graph.states();
         let found = graph.edges().iter().map(|&(a, b, edge)| (edge.name, states[a], states[b]));
         let mut found: Vec<_> = found.collect();
@@ -285,7 +290,7 @@ fn large_graphs_have_the_costs_that_a_binary_heap_finds() {
     let mut astar = AStar::new(&net, estimate);
     let path = astar.find(|&n| n == farthest).unwrap().unwrap();
     assert_replays(&net, &path);
-    assert!(Some(path.cost()) == costs[farthest as usize] && astar.stats().states > 50_000);
+    assert!(Some(path.cost()) == costs[farthest as usize] && astar.stats().states > 70_000);
 }
 
 #[test]
@@ -329,4 +334,51 @@ fn verdicts_and_traces_match_the_graph() {
             assert_eq!(report.holds(), verdicts == [Verdict::Holds; 3]);
         }
     });
+}
+
+#[test]
+fn both_ends_find_the_fewest_moves_with_each_set() {
+    for_all(1000, cases(12, 30), &|case| {
+        let (net, depth) = (case.net(), case.bound.unwrap_or(99));
+        let mut engine = BidirectionalBfs::directed(&net, net.reversed.as_deref().unwrap())
+            .max_depth(depth as usize);
+        let path = with_whole_set!(case, engine, |engine| engine.find(&case.target).unwrap());
+        if let Some(path) = &path {
+            assert_replays(&net, path);
+            assert!(case.starts.contains(path.start()) && *path.end() == case.target);
+        }
+        let fewest = case.unweighted().costs()[case.target as usize];
+        assert_eq!(path.map(|path| path.len() as u32), fewest.filter(|&moves| moves <= depth));
+    });
+}
+
+#[test]
+fn a_two_bit_table_knows_only_the_states_within_max_depth() {
+    for_all(500, graphs(1..=30, 90, &[Shape::Undirected], &[CHEAP]), &|case| {
+        let (net, depth) = (case.net(), case.bound.unwrap_or(99));
+        let table = TwoBitBfs::new(&net).max_depth(depth as usize).table().unwrap();
+        for (state, moves) in (0..).zip(case.unweighted().costs()) {
+            let moves = moves.filter(|&moves| moves <= depth).map(|moves| moves as usize);
+            assert_eq!(table.distance(&net, &state), Ok(moves), "from {state}");
+        }
+    });
+}
+
+/// Layers are wide enough for scans, threads and spills to disk.
+#[test]
+fn max_depth_cuts_off_wide_layers() {
+    let (engines, cube) = (engines::all(), Net::cube(14));
+    let layers = [1, 14, 91, 364, 1001, 2002, 3003, 3432, 3003, 2002, 1001, 364, 91, 14, 1];
+    for depth in [0, 6, 13, 14] {
+        let ask = Ask::new(&cube, engines::NOWHERE).within(depth);
+        each_of(&engines, &ask, |engine| {
+            if let Some(census) = engine.census.as_ref().filter(|_| engine.exact) {
+                let census = census(&ask).unwrap();
+                assert_eq!(
+                    (census.layers(), census.is_truncated()),
+                    (&layers[..=depth as usize], depth < 14)
+                );
+            }
+        });
+    }
 }

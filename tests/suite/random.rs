@@ -46,7 +46,7 @@ pub struct Case {
     pub options: Options,
 }
 
-/// The options of the best-first engines, apart from the bound.
+/// The options of the best-first engines, apart from the bound. Other engines take only the set.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     /// Whether the starts are given to the engine, in place of other ones that the space has.
@@ -59,6 +59,8 @@ pub struct Options {
 #[derive(Clone, Copy, Debug)]
 pub enum Set {
     Default,
+    /// With the standard library's hasher.
+    SipHash,
     Dense,
     Packed,
     ByKey,
@@ -139,7 +141,7 @@ pub fn graphs(
 
 fn options() -> impl Strategy<Value = Options> {
     let weights = select(&[1.0, 1.2, 2.0, 7.5, 1e300][..]);
-    let sets = select(&[Set::Default, Set::Dense, Set::Packed, Set::ByKey][..]);
+    let sets = select(&[Set::Default, Set::SipHash, Set::Dense, Set::Packed, Set::ByKey][..]);
     let scratches = select(&[Lent::Nothing, Lent::Fresh, Lent::Finished, Lent::Unfinished][..]);
     (any::<bool>(), weights, sets, scratches).prop_map(
         |(overrides_starts, weight, set, scratch)| Options {

@@ -10,8 +10,9 @@ use state_space_search::{
     ScalarCost, StateSpace, Stats, Weighted, check, from_weighted_fn, try_from_fn,
 };
 
-use crate::net::{Edge, Net};
+use crate::net::{Edge, Net, grid_neighbours};
 use crate::random::{Case, Costs, Shape, for_all, graphs};
+use crate::set_list::with_whole_set;
 use crate::{assert_replays, kind};
 
 /// In one of three, costs are so large that many sums overflow.
@@ -119,7 +120,9 @@ fn paths_are_those_that_brute_force_finds() {
     for_all(1500, cases(), &|case| {
         let (net, goal) = (case.net(), |state: &u32| case.goals.contains(state));
         let mut outcomes: Vec<_> = dijkstra(&case, &net).paths(goal).collect();
-        assert_eq!(outcomes, dijkstra(&case, &net).dense().paths(goal).collect::<Vec<_>>());
+        let with_set =
+            with_whole_set!(case, dijkstra(&case, &net), |it| Vec::from_iter(it.paths(goal)));
+        assert_eq!(outcomes, with_set);
         let error = outcomes.pop_if(|last| last.is_err()).and_then(kind);
         let mut found = Vec::new();
         for path in outcomes.into_iter().map(Result::unwrap) {
@@ -138,6 +141,32 @@ fn paths_are_those_that_brute_force_finds() {
             None => assert!(rest.is_empty() || case.bound.is_some()),
         }
     });
+}
+
+/// Sums of tenths that are equal on paper differ in their last bits.
+#[test]
+fn paths_with_float_costs_come_in_the_order_of_their_rounded_sums() {
+    let price = |n: u32| (n % 7) as f32 / 10.0;
+    let costs = |net: &Net, goals: &[u32], most| {
+        let space = Repriced(net, price);
+        let mut search = Dijkstra::new(&space);
+        Vec::from_iter(search.paths(|n| goals.contains(n)).take(most).map(|it| it.unwrap().cost()))
+    };
+    let check = |case: Case| {
+        let sum =
+            |names: &[u32]| names.iter().fold(0.0, |sum, &n| sum + price(case.edges[n as usize].2));
+        let mut expected = Vec::from_iter(
+            every_path(&case, &case.starts, &case.goals).iter().map(|it| sum(&it.2)),
+        );
+        expected.sort_by(f32::total_cmp);
+        assert_eq!(costs(&case.net(), &case.goals, usize::MAX), expected);
+    };
+    for_all(1500, cases(), &check);
+
+    let moves = |at| grid_neighbours(12, at).map(move |next| (at, next, 1 + (at * 7 + next) % 3));
+    let grid = Net::of_edges(144, &Vec::from_iter((0..144).flat_map(moves)));
+    let found = costs(&grid, &[143], 500);
+    assert!(found.len() == 500 && found.is_sorted(), "{found:?}");
 }
 
 #[test]
@@ -184,7 +213,8 @@ fn both_ends_find_what_brute_force_does() {
     for_all(3000, cases(), &|case| {
         let (net, target) = (case.net(), case.target);
         let search = BidirectionalDijkstra::new(&net, reverse(&net));
-        let outcome = case.bound.into_iter().fold(search, |it, max| it.max_cost(max)).find(&target);
+        let mut search = case.bound.into_iter().fold(search, |it, max| it.max_cost(max));
+        let outcome = with_whole_set!(case, search, |search| search.find(&target));
         let least = every_path(&case, &case.starts, &[target]).first().map(|path| path.0);
         match outcome {
             Ok(Some(path)) => {

@@ -1,5 +1,6 @@
 //! The table of every visited set.
 
+use state_space_search::visited::Budget;
 #[cfg(feature = "serde")]
 use state_space_search::visited::Compressed;
 use state_space_search::visited::{BitSet, Bloom, ByKey, Canonical, Fingerprints, Hashed, Packed};
@@ -48,6 +49,56 @@ impl VisitedSet<Net> for Eager {
     }
 }
 
+/// A user's set that keeps nothing but another, which it may let charge the search's budget.
+pub struct Wrapper {
+    pub inner: AnySet,
+    pub forwards_budget: bool,
+}
+
+impl VisitedSet<Net> for Wrapper {
+    fn reset(&mut self, net: &Net) -> Result<()> {
+        self.inner.reset(net)
+    }
+    fn insert(&mut self, net: &Net, state: &u32) -> Result<bool> {
+        self.inner.insert(net, state)
+    }
+    fn is_exact(&self) -> bool {
+        self.inner.is_exact()
+    }
+    fn memory_bytes(&self) -> usize {
+        self.inner.memory_bytes()
+    }
+    fn charge_to(&mut self, budget: &Budget) -> bool {
+        self.forwards_budget && self.inner.charge_to(budget)
+    }
+}
+
+pub fn sip_hashed() -> Hashed<u32, std::hash::RandomState> {
+    Hashed::with_hasher(std::hash::RandomState::new())
+}
+
+/// Gives `$engine` the set that a case has drawn, and evaluates `$ask` with it. The default stands in for
+/// the sets that do not keep whole states.
+macro_rules! with_whole_set {
+    ($case:ident, $engine:expr, |$name:ident| $ask:expr) => {
+        match $case.options.set {
+            $crate::random::Set::Dense => {
+                let $name = &mut $engine.visited(state_space_search::visited::BitSet::new());
+                $ask
+            }
+            $crate::random::Set::SipHash => {
+                let $name = &mut $engine.visited($crate::set_list::sip_hashed());
+                $ask
+            }
+            _ => {
+                let $name = &mut $engine;
+                $ask
+            }
+        }
+    };
+}
+pub(crate) use with_whole_set;
+
 pub type AnySet = Box<dyn VisitedSet<Net>>;
 type MakeSet = fn(&Net) -> AnySet;
 
@@ -88,7 +139,7 @@ pub fn by_heap_key() -> ByKey<Box<u32>, BoxKey> {
 
 pub const SETS: &[(SetFacts, MakeSet)] = &[
     (exact("Hashed"), |_| Box::new(Hashed::new())),
-    (exact("Hashed, SipHash"), |_| Box::new(Hashed::with_hasher(std::hash::RandomState::new()))),
+    (exact("Hashed, SipHash"), |_| Box::new(sip_hashed())),
     (exact("ByKey"), |_| Box::new(ByKey::new(|&state: &u32| !state))),
     (exact("ByKey, heap keys"), |_| Box::new(by_heap_key())),
     (keyed("Packed"), |_| Box::new(Packed::new())),
@@ -100,6 +151,9 @@ pub const SETS: &[(SetFacts, MakeSet)] = &[
     (exact("Canonical, Compressed"), |_| Box::new(Canonical::new(Compressed::new()))),
     (FINGERPRINTS, |_| Box::new(Fingerprints::new())),
     (BLOOM, |net| Box::new(bloom(net))),
+    (exact("a user's set that forwards its budget"), |_| {
+        Box::new(Wrapper { inner: Box::new(Hashed::new()), forwards_budget: true })
+    }),
     (users("a user's set"), |_| Box::new(Sorted::default())),
     (users("a user's batched set"), |_| Box::new(Eager(Hashed::new()))),
 ];

@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use proptest::collection::vec;
 use proptest::prelude::{Strategy, any};
 use state_space_search::puzzles::{Hanoi, Pancakes};
-use state_space_search::visited::{Bloom, Fingerprints, Packed};
+use state_space_search::visited::{Bloom, Fingerprints, Hashed, NoSet, Packed};
 use state_space_search::{Bfs, Dfs, ErrorKind, Key, Limits, Pack, StateSpace, VisitedSet, from_fn};
 
-use crate::kind;
 use crate::net::Net;
 use crate::random::for_all;
-use crate::set_list::{AnySet, SETS, SetFacts};
+use crate::set_list::{AnySet, SETS, SetFacts, Wrapper, sip_hashed};
+use crate::{assert_replays, kind};
 
 #[test]
 fn each_set_agrees_with_the_standard_one() {
@@ -193,4 +193,76 @@ fn an_iterator_that_is_dropped_early_leaves_its_figures_and_frees_its_set() {
     assert!(grows_freely(&mut set));
     Dfs::new(&net).visited(&mut set).limits(limits).into_iter().nth(20).unwrap().unwrap();
     assert!(grows_freely(&mut set));
+}
+
+#[test]
+fn a_search_for_a_path_forgets_whether_its_set_is_chosen_before_or_after() {
+    let (grid, goal) = (Net::grid(200), |&at: &u32| at == 39_999);
+    // With a limit, memory that the thread has kept is not counted.
+    let bfs = || Bfs::new(&grid).limits(Limits::new().memory_bytes(400_000));
+    assert_eq!(kind(bfs().find(goal)), Some(ErrorKind::MemoryLimit));
+    assert_eq!(kind(bfs().visited(sip_hashed()).find(goal)), Some(ErrorKind::MemoryLimit));
+    for path in [
+        bfs().forget_old_layers().find(goal),
+        bfs().forget_old_layers().visited(Hashed::new()).find(goal),
+        bfs().visited(Hashed::new()).forget_old_layers().find(goal),
+        bfs().forget_old_layers().visited(sip_hashed()).find(goal),
+        bfs().visited(sip_hashed()).forget_old_layers().find(goal),
+        bfs().visited(Packed::new()).forget_old_layers().visited(Hashed::new()).find(goal),
+    ] {
+        let path = path.unwrap().unwrap();
+        assert_replays(&grid, &path);
+        assert_eq!((path.len(), *path.end()), (398, 39_999));
+    }
+}
+
+#[test]
+fn without_a_set_a_state_counts_once_for_each_path_to_it() {
+    let (diamond, end) = (Net::parse("s>a s>b a>c b>c c>g"), |&at: &u32| at == 'g'.into());
+    let (mut bfs, mut dfs) = (Bfs::new(&diamond).visited(NoSet), Dfs::new(&diamond).visited(NoSet));
+    assert_eq!(bfs.census().unwrap().layers(), [1, 2, 2, 2]);
+    assert!(dfs.reachable().unwrap().into_iter().eq("sacgbcg".chars().map(u32::from)));
+    for path in [bfs.find(end), dfs.find(end)] {
+        assert!(path.unwrap().unwrap().states().iter().copied().eq("sacg".chars().map(u32::from)));
+    }
+    assert_eq!(
+        (bfs.starts(['x'.into()]).find(end), dfs.starts(['x'.into()]).find(end)),
+        (Ok(None), Ok(None))
+    );
+
+    let (ring, limits) = (Net::parse("a>b b>a"), Limits::new().states(1000));
+    let outcomes = [
+        Bfs::new(&ring).visited(NoSet).limits(limits.clone()).find(end),
+        Dfs::new(&ring).visited(NoSet).limits(limits).find(end),
+    ];
+    assert_eq!(outcomes.map(kind), [Some(ErrorKind::StateLimit); 2]);
+}
+
+#[test]
+fn a_set_inside_a_users_is_counted_once_and_freed_of_the_limit_afterwards() {
+    // Its layers are small beside any set.
+    let grid = Net::grid(300);
+    let peak = |set: &mut AnySet| {
+        // Under a greater limit, a debug build would count its sample of keys too.
+        let mut bfs = Bfs::new(&grid).visited(set).limits(Limits::new().memory_bytes(8 << 20));
+        assert_eq!(bfs.census().unwrap().total(), 90_000);
+        bfs.stats().memory_bytes
+    };
+    for (SetFacts { name, .. }, set) in SETS.iter().filter(|it| it.0.is_lean) {
+        let bare = peak(&mut set(&grid));
+        for forwards_budget in [false, true] {
+            let wrapper = || Box::new(Wrapper { inner: set(&grid), forwards_budget }) as AnySet;
+            let mut wrapped = wrapper();
+            let (counted, held) = (peak(&mut wrapped), wrapped.memory_bytes());
+            assert!((held..bare + 60_000).contains(&counted), "{name}: {counted}, but {bare} bare");
+
+            let (mut wrapped, limits) = (wrapper(), Limits::new().memory_bytes(held / 2));
+            let census = Bfs::new(&grid).visited(&mut wrapped).limits(limits.clone()).census();
+            assert_eq!(kind(census), Some(ErrorKind::MemoryLimit), "{name}");
+            let states = Dfs::new(&grid).visited(&mut wrapped).limits(limits).reachable();
+            assert_eq!(kind(states), Some(ErrorKind::MemoryLimit), "{name}");
+            wrapped.reset(&grid).unwrap();
+            assert!((0..90_000).all(|state| wrapped.insert(&grid, &state) == Ok(true)), "{name}");
+        }
+    }
 }

@@ -3,10 +3,12 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::task::Poll;
 
-use state_space_search::{AStar, CancelToken, Dijkstra, ErrorKind, Limits, Scratch};
+use state_space_search::visited::{BitSet, Canonical, Packed};
+use state_space_search::{AStar, CancelToken, Dijkstra, ErrorKind, Limits, Path, Scratch};
 
-use crate::kind;
-use crate::net::Net;
+use crate::net::{Edge, Net};
+use crate::set_list::{by_heap_key, sip_hashed};
+use crate::{assert_replays, kind};
 
 const INVALID: Option<ErrorKind> = Some(ErrorKind::InvalidInput);
 
@@ -70,4 +72,119 @@ fn there_must_be_a_search_of_the_same_kind_under_way() {
     dijkstra.begin().unwrap();
     assert!(catch_unwind(AssertUnwindSafe(|| dijkstra.advance(|_| panic!(), 1))).is_err());
     assert_eq!(kind(dijkstra.advance(is(24), 1)), INVALID);
+}
+
+const ROADS: &str = "s>a a>b b>c c>g s>x:3 x>g:3";
+
+/// What becomes of [`ROADS`] once `s`, `a` and `b` have been expanded, and the least cost then.
+const CHANGES: [(&str, Option<u32>); 5] = [
+    ("s>a b>c c>g s>x:3 x>g:3", Some(6)),
+    ("s>a a>b:9 b>c c>g s>x:3 x>g:3", Some(6)),
+    ("s>a a>b:2 b>c c>g s>x:3 x>g:3", Some(5)),
+    ("s>a a>b b>c c>g", Some(4)),
+    ("s>a b>c c>g", None),
+];
+
+#[track_caller]
+fn assert_costs(net: &Net, answer: Poll<Option<Path<u32, Edge, u32>>>, cost: Option<u32>) {
+    let Poll::Ready(path) = answer else { panic!("the search is not over") };
+    path.iter().for_each(|path| assert_replays(net, path));
+    assert_eq!(path.map(|path| path.cost()), cost);
+}
+
+#[test]
+fn a_path_is_never_stale() {
+    for (later, cost) in CHANGES {
+        let ((net, change), goal) =
+            (Net::parse(ROADS).changing_to(Net::parse(later)), is('g'.into()));
+        macro_rules! check {
+            ($engine:expr) => {
+                let mut engine = $engine;
+                change(false);
+                engine.begin().unwrap();
+                assert_eq!(engine.advance(goal, 3), Ok(Poll::Pending));
+                change(true);
+                assert_costs(&net, engine.advance(goal, u64::MAX).unwrap(), cost);
+            };
+        }
+        check!(Dijkstra::new(&net));
+        check!(Dijkstra::new(&net).dense());
+        check!(Dijkstra::new(&net).visited(Packed::new()));
+        check!(Dijkstra::new(&net).visited(by_heap_key()));
+        check!(Dijkstra::new(&net).visited(Canonical::new(BitSet::new())));
+        #[cfg(feature = "serde")]
+        check!(Dijkstra::new(&net).visited(state_space_search::visited::Compressed::new()));
+    }
+}
+
+#[test]
+fn a_path_is_never_stale_when_a_scratch_is_lent_to_a_search_of_a_new_space() {
+    let (roads, goal, scratch) = (Net::parse(ROADS), is('g'.into()), &mut Scratch::new());
+    for (later, cost) in CHANGES {
+        let mut first = Dijkstra::new(&roads).scratch(scratch);
+        first.begin().unwrap();
+        assert_eq!(first.advance(goal, 3), Ok(Poll::Pending));
+        let later = Net::parse(later);
+        let answer = Dijkstra::new(&later).scratch(scratch).advance(goal, u64::MAX);
+        assert_costs(&later, answer.unwrap(), cost);
+    }
+}
+
+#[test]
+fn a_scratch_can_be_taken_up_with_another_hasher_in_every_frame() {
+    let (net, scratch) = (Net::grid(30), &mut Scratch::new());
+    Dijkstra::new(&net).scratch(scratch).begin().unwrap();
+    for frame in 1..=899 {
+        let answer = match frame % 3 {
+            0 => Dijkstra::new(&net).scratch(scratch).advance(is(899), 1),
+            _ => Dijkstra::new(&net).visited(sip_hashed()).scratch(scratch).advance(is(899), 1),
+        };
+        assert_eq!(answer, Ok(Poll::Pending));
+    }
+    let mut last = Dijkstra::new(&net).visited(sip_hashed()).scratch(scratch);
+    assert_costs(&net, last.advance(is(899), 1).unwrap(), Some(58));
+    assert_eq!((last.stats().states, last.stats().expansions), (900, 899));
+}
+
+#[test]
+#[cfg(feature = "std")]
+fn a_slice_of_time_makes_at_least_one_expansion_and_gives_no_stale_path() {
+    use std::time::Duration;
+
+    for (later, cost) in CHANGES {
+        let ((net, change), goal) =
+            (Net::parse(ROADS).changing_to(Net::parse(later)), is('g'.into()));
+        macro_rules! check {
+            ($engine:expr) => {
+                let mut engine = $engine;
+                assert_eq!(kind(engine.advance_for(goal, Duration::MAX)), INVALID);
+                change(false);
+                engine.begin().unwrap();
+                for frame in 1..=3 {
+                    assert_eq!(engine.advance_for(goal, Duration::ZERO), Ok(Poll::Pending));
+                    assert_eq!(engine.stats().expansions, frame);
+                }
+                change(true);
+                assert_costs(&net, engine.advance_for(goal, Duration::MAX).unwrap(), cost);
+            };
+        }
+        check!(Dijkstra::new(&net));
+        check!(AStar::new(&net, |_| 0));
+    }
+}
+
+#[test]
+#[cfg(feature = "std")]
+fn a_slice_of_time_ends_with_the_expansion_that_used_it_up() {
+    let slice = std::time::Duration::from_millis(2);
+    let slow = Net::new(100, move |n| {
+        std::thread::sleep(slice);
+        [n + 1]
+    });
+    let mut dijkstra = Dijkstra::new(&slow);
+    dijkstra.begin().unwrap();
+    for frame in 1..=5 {
+        assert_eq!(dijkstra.advance_for(is(50), slice), Ok(Poll::Pending));
+        assert_eq!(dijkstra.stats().expansions, frame);
+    }
 }

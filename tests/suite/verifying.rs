@@ -1,10 +1,13 @@
 //! Properties and their report. The oracle tests compare verdicts with brute force.
 
 use state_space_search::visited::{Bloom, Hashed};
-use state_space_search::{Bfs, ErrorKind, Limits, Properties, Verdict, from_moves};
+use state_space_search::{
+    Bfs, CancelToken, ErrorKind, Limits, Properties, Result, Verdict, Verification, from_moves,
+    try_from_fn,
+};
 
 use crate::net::Net;
-use crate::set_list::AnySet;
+use crate::set_list::{AnySet, SETS};
 use crate::{assert_replays, kind};
 
 #[test]
@@ -103,4 +106,132 @@ fn traces_are_shortest_on_threads_too() {
         assert_replays(&net, report.trace(name).unwrap());
     }
     assert_eq!(report.verdict("anything"), Some(Verdict::Holds));
+}
+
+fn below(bound: u32) -> Properties<'static, u32> {
+    Properties::new().always("below", move |&n| n < bound).no_deadlock(|_| false)
+}
+
+/// Asserts that `"below"` fails and nothing else is settled, and gives the trace.
+#[track_caller]
+fn cut_short<A: std::fmt::Debug>(
+    report: Result<Verification<u32, A>>,
+    cause: Option<ErrorKind>,
+) -> Vec<u32> {
+    let report = report.unwrap();
+    let verdicts = ["below", "no deadlock"].map(|name| report.verdict(name));
+    assert_eq!(verdicts, [Some(Verdict::Fails), Some(Verdict::Unknown)]);
+    assert_eq!(report.stopped_by().map(|error| error.kind()), cause);
+    assert_eq!(report.to_string().contains("stopped because"), cause.is_some());
+    report.trace("below").unwrap().states().to_vec()
+}
+
+/// Each limit that a search of a large space meets after about `count` states.
+fn limits(count: u64, bytes: usize, token: &CancelToken) -> [(Limits, ErrorKind); 4] {
+    [
+        (Limits::new().states(count), ErrorKind::StateLimit),
+        (Limits::new().expansions(count), ErrorKind::ExpansionLimit),
+        (Limits::new().memory_bytes(bytes), ErrorKind::MemoryLimit),
+        (Limits::new().cancel_on(token.clone()), ErrorKind::Cancelled),
+    ]
+}
+
+/// A ring that calls `at_50` when it expands that state.
+fn ring(at_50: impl Fn() + Send + Sync + 'static) -> Net {
+    Net::new(1 << 20, move |n| {
+        (n == 50).then(&at_50);
+        [(n + 1) % (1 << 20)]
+    })
+}
+
+#[test]
+fn a_failure_outlasts_a_limit() {
+    for (facts, set) in SETS {
+        let token = CancelToken::new();
+        let inside = token.clone();
+        let net = ring(move || inside.cancel());
+        for (limits, cause) in limits(4, 300_000, &token).into_iter().rev() {
+            if facts.is_lean || cause != ErrorKind::MemoryLimit {
+                let mut bfs = bfs(&net).visited(set(&net)).limits(limits);
+                assert_eq!(cut_short(bfs.verify(below(3)), Some(cause)), [0, 1, 2, 3]);
+                assert_eq!(kind(bfs.verify(below(u32::MAX))), Some(cause), "{}", facts.name);
+                // An example is no failure.
+                assert_eq!(kind(bfs.verify(anything().sometimes("two", |&n| n == 2))), Some(cause));
+            }
+        }
+    }
+}
+
+#[test]
+#[cfg(feature = "std")]
+fn a_failure_outlasts_a_time_limit() {
+    let time = std::time::Duration::from_secs(1);
+    let net = ring(move || std::thread::sleep(time));
+    let report = bfs(&net).limits(Limits::new().time(time)).verify(below(3));
+    assert_eq!(cut_short(report, Some(ErrorKind::TimeLimit)), [0, 1, 2, 3]);
+}
+
+#[test]
+fn a_failure_outlasts_a_failing_space() {
+    let chain = try_from_fn(0, |&n| if n == 3 { Err("no such room") } else { Ok([n + 1]) });
+    let report = Bfs::new(&chain).verify(below(3));
+    assert!(report.as_ref().unwrap().to_string().contains("no such room"));
+    assert_eq!(cut_short(report, Some(ErrorKind::Space)), [0, 1, 2, 3]);
+    assert_eq!(kind(Bfs::new(&chain).verify(below(4))), Some(ErrorKind::Space));
+}
+
+#[test]
+fn a_search_can_stop_at_the_first_failure() {
+    let net = ring(|| ());
+    let mut search = bfs(&net);
+    let properties = below(3).sometimes("one", |&n| n == 1).stop_at_first_failure();
+    assert_eq!(cut_short(search.verify(properties), None), [0, 1, 2, 3]);
+    assert_eq!(search.stats().states, 4);
+
+    let stuck = bfs(&Net::parse("a>b a>c c>d d>e"))
+        .verify(below('e'.into()).stop_at_first_failure())
+        .unwrap();
+    assert_eq!(stuck.trace("no deadlock").unwrap().len(), 1);
+    assert_eq!(stuck.verdict("below"), Some(Verdict::Unknown));
+    assert!(bfs(&Net::grid(9)).verify(below(81).stop_at_first_failure()).unwrap().holds());
+}
+
+/// State 20,000 of a binary tree lies in a layer that is wide enough for threads.
+#[test]
+#[cfg(feature = "parallel")]
+fn a_failure_outlasts_any_early_end_on_threads_too() {
+    use state_space_search::visited::{BitSet, Packed};
+
+    use crate::engines::pooled;
+
+    fn check(trace: Vec<u32>) {
+        assert!(trace.len() == 15 && trace[0] == 0 && trace[14] >= 20_000, "{trace:?}");
+        assert!(trace.windows(2).all(|pair| (pair[1] - 1) / 2 == pair[0]), "{trace:?}");
+    }
+    macro_rules! check_with {
+        ($set:expr) => {
+            let token = CancelToken::new();
+            let inside = token.clone();
+            let tree = Net::new(1 << 24, move |n| {
+                (n == 100_000).then(|| inside.cancel());
+                [2 * n + 1, 2 * n + 2]
+            });
+            for (limits, cause) in limits(100_000, 8 << 20, &token).into_iter().rev() {
+                let mut bfs = Bfs::new(&tree).visited($set).parallel().limits(limits);
+                check(cut_short(pooled(|| bfs.verify(below(20_000))), Some(cause)));
+                assert_eq!(kind(pooled(|| bfs.verify(below(u32::MAX)))), Some(cause));
+            }
+            let mut bfs = Bfs::new(&tree).visited($set).parallel();
+            check(cut_short(pooled(|| bfs.verify(below(20_000).stop_at_first_failure())), None));
+            assert!(bfs.stats().states < 1 << 15);
+        };
+    }
+    check_with!(Hashed::new());
+    check_with!(Packed::new());
+    check_with!(BitSet::new());
+
+    let tree =
+        try_from_fn(0, |&n| if n == 100_000 { Err("no") } else { Ok([2 * n + 1, 2 * n + 2]) });
+    let report = pooled(|| Bfs::new(&tree).parallel().verify(below(20_000)));
+    check(cut_short(report, Some(ErrorKind::Space)));
 }

@@ -12,7 +12,7 @@ use state_space_search::{
 };
 
 use crate::kind;
-use crate::net::parse_edges;
+use crate::net::{Net, grid_neighbours, parse_edges};
 use crate::random::{Costs, Shape, for_all, graphs};
 
 fn space<C: Cost>(
@@ -364,4 +364,53 @@ fn a_weight_keeps_its_bound_and_improving_ends_at_the_cheapest() {
         astar = astar.weight(bad);
         assert_eq!(kind(astar.find(goal)), Some(ErrorKind::InvalidInput));
     }
+}
+
+#[test]
+fn all_paths_are_the_cheapest_whatever_the_weight() {
+    let net = Net::parse("a>g:10 b>g:15 b>x:16").from(['a', 'b'].map(u32::from));
+    let (estimate, goal) =
+        (|&n: &u32| if n == 'a'.into() { 10 } else { 0 }, |&n: &u32| n == 'g'.into());
+    let astar = || AStar::new(&net, estimate).weight(2.0);
+    for all in [astar().all_paths(goal), astar().dense().all_paths(goal)] {
+        assert_eq!(all.unwrap().map(|all| (all.cost(), all.count())), Some((10, Some(1))));
+    }
+}
+
+/// With no goal, any estimate is admissible.
+#[test]
+fn a_hopeless_estimate_expands_each_state_once() {
+    fn check<C: Cost + Debug>(step: C, hopeless: C) {
+        let (estimate, goal) = (|_: &u32| hopeless, |_: &u32| false);
+        let grid = from_weighted_fn(0, |&at| grid_neighbours(200, at).map(|next| (next, step)));
+        let grid = grid.ranked(40_000, |&at| at.into());
+        let limits = Limits::new().expansions(40_000);
+        let mut astar = AStar::new(&grid, estimate).limits(limits);
+        assert_eq!(
+            (astar.find(goal), astar.stats().expansions),
+            (Ok(None), 40_000),
+            "{hopeless:?}"
+        );
+        assert_eq!(astar.dense().find(goal), Ok(None), "{hopeless:?}");
+
+        let tree = from_weighted_fn(1, |&n| (2 * n..1024.min(2 * n + 2)).map(|next| (next, step)));
+        let mut ida = IdaStar::new(&tree, estimate);
+        assert_eq!((ida.find(goal), ida.stats().expansions), (Ok(None), 1023), "{hopeless:?}");
+    }
+    check(1, u32::MAX);
+    check(1.0, f32::MAX);
+    check(1.0, 1e30_f32);
+}
+
+#[test]
+fn an_infinite_estimate_drops_its_state() {
+    let dead_end = |&at: &char| if at == 'a' { f64::INFINITY } else { 0.0 };
+    // To expand `a` would be an error.
+    assert_all(parse_edges("s>a:1 a>b:NaN s>g:5"), dead_end, Ok(Some(5.0)));
+    assert_all(parse_edges("s>a:1 a>b:NaN"), dead_end, Ok(None));
+    assert_all(parse_edges("s>a:NaN"), |_| f64::INFINITY, Ok(None));
+    assert_eq!(
+        guided(parse_edges("s>a:1 a>b:NaN s>g:5"), &dead_end, Some(f64::INFINITY)),
+        [Ok(Some(5.0)); 3]
+    );
 }

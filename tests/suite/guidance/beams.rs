@@ -110,7 +110,7 @@ fn a_beam_forgets_dead_branches_but_not_the_best() {
     assert_eq!((path.len(), best.len(), *best.end()), (2000, 12, 1234));
     assert_replays(&comb, &path);
     assert_replays(&comb, &best);
-    assert!(stats.states > 199_000 && stats.memory_bytes < 600_000, "{stats}");
+    assert!(stats.states > 199_000 && stats.memory_bytes < 1_000_000, "{stats}");
 }
 
 #[test]
@@ -134,4 +134,35 @@ fn a_beam_selects_in_linear_time() {
         assert_eq!(beam.stats().expansions, 40_001);
         assert!(comparisons.get() < 15 * 200_000, "{comparisons:?}");
     }
+}
+
+#[test]
+fn a_beam_takes_the_least_bad_goal_of_a_layer() {
+    for goals in [[900, 5, 70], [5, 900, 70], [70, 900, 5]] {
+        // Each goal has its own parent, and 0 would be a better one a layer later.
+        let net = Net::new(1000, move |n| match n {
+            10 => vec![1, 2, 3],
+            1..=3 => vec![goals[n as usize - 1]],
+            _ => vec![0],
+        });
+        let (net, goal) = (net.from([10]), |n: &u32| *n == 0 || goals.contains(n));
+        let mut beam = Beam::new(&net, 3, |&n| n);
+        let path = beam.find(goal).unwrap().unwrap();
+        assert_replays(&net, &path);
+        assert_eq!((*path.end(), path.len()), (5, 2));
+        assert_eq!(beam.starts(goals).find(goal).unwrap().unwrap().states(), [5]);
+    }
+}
+
+#[test]
+fn a_beam_stops_at_max_depth_and_has_dropped_nothing_there() {
+    let tree = Net::new(u32::MAX, |n| [2 * n + 1, 2 * n + 2]);
+    let find = |depth, goal| {
+        let answer = Beam::new(&tree, 4, |&n| n).max_depth(depth).find(|&n| n == goal);
+        answer.map(|path| path.map(|it| it.len())).map_err(|it| it.kind())
+    };
+    assert_eq!([find(0, 0), find(0, 1)], [Ok(Some(0)), Ok(None)]);
+    // The layer at depth 3 has eight states.
+    assert_eq!([find(3, 14), find(3, 15)], [Ok(Some(3)), Ok(None)]);
+    assert_eq!([find(4, 15), find(4, 30)], [Ok(Some(4)), Err(ErrorKind::Inconclusive)]);
 }

@@ -10,6 +10,7 @@ use super::{Rating, assert_valid, cases, chain, label, maximize, reached};
 use crate::kind;
 use crate::net::Net;
 use crate::random::for_all;
+use crate::set_list::SETS;
 
 #[test]
 fn branch_and_bound_finds_the_greatest_score() {
@@ -79,4 +80,28 @@ fn rising_scores_copy_no_path() {
     let path = BranchAndBound::new(&comb, |_| u32::MAX).as_tree().maximize(|it| it.0).unwrap();
     assert_eq!(path.len(), 2000);
     assert!(CLONES.get() < 2 * 4000);
+}
+
+#[test]
+fn a_bound_below_the_score_of_its_own_state_breaks_the_contract() {
+    // A state is eight times the number of items decided, plus a bit for each one that was taken.
+    let sum = |of: [u32; 3], items: u32| (0..3).map(|n| of[n] * (items >> n & 1)).sum::<u32>();
+    let (weights, values) = ([10, 20, 30], [60, 100, 120]);
+    let knapsack = Net::new(32, move |n| {
+        let choices = [(n + 8) | 1 << (n / 8), n + 8];
+        choices.into_iter().filter(move |&next| n < 24 && sum(weights, next) <= 50)
+    });
+    let (total, rest) =
+        (|&n: &u32| f64::from(sum(values, n)), |&n: &u32| f64::from(sum(values, 7 << (n / 8))));
+    let (score, too_low, bound): (Rating, Rating, Rating) =
+        (&total, &rest, &|n| total(n) + rest(n));
+
+    let broken = Some(ErrorKind::BrokenContract);
+    assert_eq!(score(maximize(&knapsack, bound, score, Limits::new()).0.unwrap().end()), 220.0);
+    assert_eq!(kind(maximize(&knapsack, too_low, score, Limits::new()).0), broken);
+    assert_eq!(kind(BranchAndBound::new(&knapsack, too_low).as_tree().maximize(score)), broken);
+    for (facts, set) in SETS {
+        let mut search = BranchAndBound::new(&knapsack, too_low).visited(set(&knapsack));
+        assert_eq!(kind(search.maximize(score)), broken, "{}", facts.name);
+    }
 }
