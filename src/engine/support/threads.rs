@@ -120,6 +120,7 @@ pub(crate) fn run<W: Send, E: From<Error> + Send + Sync>(
             }
             job.serve(first, &mut meter.for_thread(), || {
                 job.count(meter);
+                meter.settle_states()?;
                 Ok(meter.poll()?)
             });
         });
