@@ -191,6 +191,15 @@ fn the_channels_of_many_threads_count_towards_the_memory_limit() {
 }
 
 #[test]
+fn the_moves_of_one_state_count_towards_the_memory_limit() {
+    for (moves, expected) in [(20_000, None), (20_000_000, Some(ErrorKind::MemoryLimit))] {
+        let net = Net::new(10, move |n| (0..if n == 0 { moves } else { 0 }).map(|next| next % 10));
+        let search = ClusterBfs::new(&net, member(0, &addresses(1)).threads(2));
+        assert_eq!(kind(search.limits(Limits::new().memory_bytes(3 << 20)).census()), expected);
+    }
+}
+
+#[test]
 fn a_cluster_that_makes_no_sense_is_refused() {
     for (options, cause) in [
         ("--cluster 127.0.0.1:1 --index 1", "no process 1"),

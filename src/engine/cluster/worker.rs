@@ -29,6 +29,9 @@ const BYTES_A_ROUND_KEY: usize = 256;
 /// that may have doubled and once more in timely's buffers.
 const COPIES_IN_FLIGHT: usize = 2 * (2 + 1);
 
+/// The keys by which a state's moves overfill a round are charged this many at a time.
+const EXCESS_KEYS: usize = 4096;
+
 pub(super) type GoalTest<'a, T> = &'a (dyn Fn(&T) -> bool + Sync);
 
 pub(super) struct ClusterQuestion<'a, S: Pack> {
@@ -165,6 +168,7 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
         round: usize,
     ) -> Result<WorkerStatus> {
         let (question, mut sent, mut last) = (self.question, 0, None);
+        let (mut excess, mut charge_at) = (Charge::new(&self.meter.budget), round + EXCESS_KEYS);
         // Only a census looks past the last layer, to tell whether it is cut off.
         while sent < round
             && !(self.beyond && question.goal.is_some())
@@ -182,6 +186,10 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
                 #[inline(always)]
                 |next, _| {
                     sent += 1;
+                    if sent == charge_at {
+                        excess.add(COPIES_IN_FLIGHT * EXCESS_KEYS * size_of::<S::Key>())?;
+                        charge_at += EXCESS_KEYS;
+                    }
                     send_to_owner(parcels, next)
                 },
             )?;
