@@ -37,8 +37,9 @@ pub trait Cost: Copy + PartialOrd {
     /// The sum, or `None` if it does not fit.
     fn checked_add(self, other: Self) -> Option<Self>;
 
-    /// Whether this is finite and not negative. A search that meets an invalid cost or estimate
-    /// ends in [`InvalidCost`](crate::ErrorKind::InvalidCost).
+    /// Whether this is finite and not negative. A search that meets an invalid cost ends in
+    /// [`InvalidCost`](crate::ErrorKind::InvalidCost). So does one that meets an invalid estimate, unless
+    /// that is infinite, which marks a dead end.
     #[inline]
     fn is_valid(self) -> bool {
         self >= Self::ZERO
@@ -93,8 +94,8 @@ pub trait Cost: Copy + PartialOrd {
         })
     }
 
-    /// Whether this is above `other` by more than rounding can explain. Only the
-    /// [`check`](crate::check) module asks.
+    /// Whether this is above `other` by more than rounding can explain. It is asked
+    /// only to tell whether a contract is broken, as in the [`check`](crate::check) module.
     fn clearly_exceeds(self, other: Self) -> bool {
         self > other
     }

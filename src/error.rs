@@ -59,7 +59,7 @@ pub enum ErrorKind {
     Cancelled,
     /// The system refused an allocation, or has almost no memory left.
     OutOfMemory,
-    /// A lossy visited set may have hidden states, so the search proves nothing.
+    /// A lossy visited set or a beam may have hidden states, or a check saw too few, so nothing is proved.
     Inconclusive,
     /// A cost was negative, infinite or NaN, or an estimate was negative or NaN.
     InvalidCost,

@@ -42,8 +42,8 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `std` (default) | time limits, [`compare`], huge pages; without it the crate is `no_std` + `alloc` |
-//! | `serde` | `visited::Compressed`, for states that derive `Serialize` and `Deserialize` |
+//! | `std` (default) | time limits, `advance_for`, [`compare`], huge pages, stopping before memory runs out; without it the crate is `no_std` + `alloc` |
+//! | `serde` | `visited::Compressed`, for states that derive `Serialize` and `Deserialize`; both traits for [`Path`] |
 //! | `parallel` | `Bfs::parallel` and `TwoBitBfs::parallel`, on rayon |
 //! | `disk` | `DiskBfs` |
 //! | `cluster` | `ClusterBfs`, on timely |

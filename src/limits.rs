@@ -51,7 +51,8 @@ impl Limits {
     /// Expands (asks for the successors of) at most this many states. Replaying the moves to a goal
     /// that has been found does not count.
     ///
-    /// It also ends one expansion whose moves exceed 2²⁰ and 64 times this limit together.
+    /// It also ends one expansion whose moves exceed 2²⁰ and 64 times this limit together, if the space
+    /// can be stopped: see [`successors_while`](crate::StateSpace::successors_while).
     pub fn expansions(mut self, expansions: u64) -> Self {
         self.expansions = expansions;
         self
@@ -75,7 +76,7 @@ impl Limits {
     /// bytes that a sample of them feed to a hasher. What `Hash` leaves out is not seen, and what states share
     /// through an `Rc` counts for each.
     ///
-    /// With or without a limit, a search on Linux ends in [`OutOfMemory`](crate::ErrorKind::OutOfMemory)
+    /// With or without a limit, a search on Linux with `std` ends in [`OutOfMemory`](crate::ErrorKind::OutOfMemory)
     /// shortly before the machine, the container or the address space has none left.
     pub fn memory_bytes(mut self, bytes: usize) -> Self {
         self.memory_bytes = Some(bytes);

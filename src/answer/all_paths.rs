@@ -1,12 +1,13 @@
 //! Every best path at once.
 
+use alloc::vec;
 use alloc::vec::Vec;
 use core::hash::Hash;
 use core::iter::FusedIterator;
 use core::mem::replace;
 use core::ops::Range;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Path;
 use crate::error::{Error, Result};
@@ -207,13 +208,9 @@ impl<T, A, C> AllPaths<T, A, C> {
     /// Like any clone, a path aborts the process if there is no memory for it.
     pub fn iter(&self) -> Paths<'_, T, A, C> {
         let (path, dead_ends) = Default::default();
-        Paths {
-            all: self,
-            starts: 0..self.starts,
-            path,
-            blocked: smallvec![false; self.states.len()],
-            dead_ends,
-        }
+        let blocked =
+            if self.count.is_some() { Vec::new() } else { vec![false; self.states.len()] };
+        Paths { all: self, starts: 0..self.starts, path, blocked, dead_ends }
     }
 }
 
@@ -233,11 +230,11 @@ pub struct Paths<'a, T, A, C = usize> {
     all: &'a AllPaths<T, A, C>,
     starts: Range<usize>,
     path: SmallVec<[Fork; 8]>,
-    /// Whether each node is on the path or a dead end.
-    blocked: SmallVec<[bool; 32]>,
+    /// Whether each node is on the path or a dead end. It is empty if the paths have a count, and so no cycle.
+    blocked: Vec<bool>,
     /// Nodes from which every way to a goal crosses the path. They stay blocked until the part of the
     /// path that was there when they failed is shortened, as in Johnson's algorithm for cycles.
-    dead_ends: SmallVec<[Node; 8]>,
+    dead_ends: Vec<Node>,
 }
 
 /// A node on the current path.
@@ -260,10 +257,12 @@ impl<T, A, C> Paths<'_, T, A, C> {
                 fork.untried += 1;
                 return Some(it.to);
             }
-            self.dead_ends.push(fork.node);
-            if fork.succeeded {
-                let freed = self.dead_ends.drain(fork.dead_ends..);
-                freed.for_each(|node| self.blocked[node as usize] = false);
+            if !self.blocked.is_empty() {
+                self.dead_ends.push(fork.node);
+                if fork.succeeded {
+                    let freed = self.dead_ends.drain(fork.dead_ends..);
+                    freed.for_each(|node| self.blocked[node as usize] = false);
+                }
             }
             self.path.pop();
         }
@@ -278,7 +277,7 @@ impl<T: Clone, A: Clone, C: Copy> Iterator for Paths<'_, T, A, C> {
         let all = self.all;
         loop {
             let node = self.candidate()?;
-            if replace(&mut self.blocked[node as usize], true) {
+            if self.blocked.get_mut(node as usize).is_some_and(|blocked| replace(blocked, true)) {
                 continue;
             }
             let (untried, dead_ends) =

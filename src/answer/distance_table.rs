@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::space::{Rank, Undirected, contract, each_move};
 use crate::store::{Budget, Cells};
 
-/// The distance from every state to the nearest start, made by
+/// The distance from every state within `max_depth` to the nearest start, made by
 /// [`TwoBitBfs::table`](crate::TwoBitBfs::table).
 ///
 /// It holds each distance modulo 3. That is enough to tell which neighbours are nearer, so a query
@@ -38,7 +38,7 @@ impl DistanceTable {
         &self.census
     }
 
-    /// The fewest moves from `state` to a start, or `None` if there is no way.
+    /// The fewest moves from `state` to a start, or `None` if there is no way within `max_depth`.
     pub fn distance<S: Rank + Undirected>(
         &self,
         space: &S,
@@ -47,7 +47,7 @@ impl DistanceTable {
         Ok(self.path_from(space, state)?.map(|path| path.len()))
     }
 
-    /// A shortest path from `state` to a start, or `None` if there is none.
+    /// A shortest path from `state` to a start, or `None` if there is none within `max_depth`.
     pub fn path_from<S: Rank + Undirected>(
         &self,
         space: &S,

@@ -66,12 +66,12 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Copy, H: BuildHasher> Distances<T, A, C,
         (hasher, is_ranked): (H, bool),
         account: &mut (impl Account + ?Sized),
     ) -> Result<Self> {
-        let mut nodes = match is_ranked {
+        let mut nodes = match is_ranked || tree.nodes.is_oversized() {
             true => tree.nodes.rehashed(|state| ShortHash::of(state, &hasher), account)?,
             false => tree.nodes.take_hashed(),
         };
         let mut actions = tree.actions.take();
-        nodes.charge_to(Budget::UNCOUNTED);
+        nodes.hand_over();
         actions.charge_to(Budget::UNCOUNTED);
         Ok(Self { tree: Tree { nodes, actions, roots: tree.roots }, hasher })
     }

@@ -9,7 +9,8 @@ use crate::store::Word;
 
 /// States can be numbered. Unlocks [`BitSet`](crate::visited::BitSet) and `dense`.
 ///
-/// Different states must have different ranks. If two share one, a search silently takes them for
+/// Different states must have different ranks. If two share one, a search that keeps whole states ends in
+/// [`BrokenContract`](crate::ErrorKind::BrokenContract), and one that keeps a bit for each takes them for
 /// one state; [`check::rank`](crate::check::rank) finds such a pair.
 /// [`within`](StateSpace::within) writes this trait for you, from the ranges of a state's fields.
 #[diagnostic::on_unimplemented(

@@ -231,6 +231,9 @@ impl<T, D> Nodes<T, D> {
         if budget.limit() == usize::MAX {
             new.table.take_spare(budget);
         }
+        if new.is_oversized() {
+            new.table = HashIndex::default();
+        }
         if new.table.room() < new.len() {
             new.table.grow(new.len(), budget, &mut || account.poll())?;
         }
@@ -244,6 +247,19 @@ impl<T, D> Nodes<T, D> {
             hashes[..run.len()].iter().for_each(|&hash| new.table.add(hash));
         }
         Ok(new)
+    }
+
+    /// Whether the hash table was made for a far larger search.
+    pub(crate) fn is_oversized(&self) -> bool {
+        self.table.room() > 8 * self.len() + 16
+    }
+
+    /// For a table that is an answer from now on: takes it off its budget, and frees what a guess reserved.
+    pub(crate) fn hand_over(&mut self) {
+        self.charge_to(Budget::UNCOUNTED);
+        if self.capacity() > 4 * self.len() {
+            self.records.shrink_to_fit();
+        }
     }
 
     /// Moves the records and their hash table out. This one stays ready for [`reset`](Self::reset).

@@ -22,7 +22,7 @@ const HEAP_BATCH: usize = 16;
 /// **Space:** 1.1 to 2.3 times `size_of::<State>() + 1` bytes a state, and half as much again
 /// while growing. States that own heap memory or exceed 16 bytes, and any that a question keeps with a
 /// parent or a cost, are in a list instead, with 10 to 21 bytes each to find them by. That holds at most
-/// 1.8 billion.
+/// 2.1 billion.
 ///
 /// ```
 /// use std::hash::RandomState;

@@ -12,8 +12,8 @@ use crate::store::{Budget, DefaultHashBuilder, List, Poll};
 /// state is new.
 ///
 /// Pass `&mut set` to an engine to look at a set of your own afterwards, or a
-/// `Box<dyn VisitedSet<S>>` to choose one at run time. Only the built-in sets, unboxed, work with
-/// `parallel`.
+/// `Box<dyn VisitedSet<S>>` to choose one at run time. Only the built-in sets, unboxed and other than
+/// `NoSet`, work with `parallel`.
 ///
 /// ```
 /// use std::collections::BTreeSet;
@@ -90,7 +90,7 @@ pub trait VisitedSet<S: StateSpace> {
     }
 
     /// Has the set charge its memory to `budget` from now on, and tells whether it does. The built-in
-    /// sets do, and engines then have no need of [`memory_bytes`](Self::memory_bytes) and
+    /// sets that hold any do, and engines then have no need of [`memory_bytes`](Self::memory_bytes) and
     /// [`set_memory_budget`](Self::set_memory_budget). A set that keeps nothing but a built-in one can
     /// pass this on.
     fn charge_to(&mut self, _budget: &Budget) -> bool {

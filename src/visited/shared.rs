@@ -16,8 +16,8 @@ use crate::error::Result;
 use crate::space::StateSpace;
 use crate::store::{Budget, KeyTable, List, Poll, ValueSet, Word};
 
-/// The visited sets that [`Bfs::parallel`](crate::Bfs::parallel) can use: all of the built-in ones,
-/// and mutable references to them. The trait is sealed.
+/// The visited sets that [`Bfs::parallel`](crate::Bfs::parallel) can use: the built-in ones other than
+/// `NoSet`, and mutable references to them. The trait is sealed.
 ///
 /// The threads take the states out of a set that grows, and do not give them back. So such a set
 /// may be empty after the question.

@@ -4,7 +4,7 @@ use core::fmt;
 use core::task::Poll;
 
 use super::improving::Improving;
-use super::path::path_to;
+use super::path::{path_to, replay};
 use super::setup::{Setup, best_first_options, once};
 use crate::answer::{AllPathsOf, PathOf};
 use crate::engine::support::control::{Control, NoProgress, common_options};
@@ -60,7 +60,7 @@ impl<'s, S: Weighted, H, V: ExactSet<S>, P> AStar<'s, S, H, V, P> {
     /// [`all_paths`](Self::all_paths), which gives only the cheapest, does not use the weight.
     ///
     /// A factor that is below 1 or not finite gives [`InvalidInput`](crate::ErrorKind::InvalidInput).
-    /// For a [`Cost`](crate::Cost) of your own, only its whole part is used.
+    /// For a [`Cost`](crate::Cost) of your own, see [`Cost::times`](crate::Cost::times).
     pub fn weight(mut self, factor: f64) -> Self {
         self.weight = factor;
         self
@@ -194,9 +194,10 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, V: ExactSet<S>, P: FnMut(&Stat
 
     /// The best known path to the state with the lowest estimate that the latest search has met, the
     /// cheapest such state if there are several. Use it after a limit or `Ok(None)`, or between
-    /// calls of `advance`, to get as near as can be.
+    /// calls of `advance`, to get as near as can be. If the space has changed between such calls, the path
+    /// stops short of the first move that has gone or become dearer.
     ///
-    /// It is `None` if no state has been met yet, or there is no memory for the path.
+    /// It is `None` if no state but a dead end has been met yet, or there is no memory for the path.
     ///
     /// ```
     /// use state_space_search::{AStar, from_fn};
@@ -211,7 +212,12 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, V: ExactSet<S>, P: FnMut(&Stat
         let work = self.setup.workspace().filter(|work| !work.tree.nodes.is_lending())?;
         let starts = work.paused.as_ref().map_or(&self.control.starts, |paused| &paused.starts);
         let Setup { space, set, .. } = &self.setup;
-        path_to((*space, starts, set), work, work.closest?.2, &mut Budget::default()).ok()
+        let (search, end, budget) =
+            ((*space, starts, set), work.closest?.2, &mut Budget::default());
+        match work.may_be_stale {
+            true => replay(search, work, end, budget).ok().map(|(path, _)| path),
+            false => path_to(search, work, end, budget).ok(),
+        }
     }
 
     /// Every cheapest path to a state that satisfies `goal`, or `None` if there is none within

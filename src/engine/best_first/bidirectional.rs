@@ -11,10 +11,10 @@ use crate::engine::support::control::{Control, NoProgress, Starts, common_option
 use crate::engine::support::cost_bounds::{CostBounds, Overflow, lesser, priority, valid_cost};
 use crate::engine::support::meter::Meter;
 use crate::error::{Error, ErrorKind, Result};
-use crate::space::{StateSpace, Weighted};
+use crate::space::{Rank, StateSpace, Weighted};
 use crate::stats::Stats;
 use crate::store::{Node, Tree};
-use crate::visited::{Hashed, Keying, Turned, WholeKeying, WholeSet};
+use crate::visited::{BitSet, Hashed, Keying, Turned, WholeKeying, WholeSet};
 
 /// Dijkstra's algorithm from the starts and from a known target at once, until the two meet. It finds
 /// a cheapest path. With float costs that is so up to rounding, since one half is added up backwards.
@@ -59,6 +59,14 @@ impl<'s, S: Weighted, R, V, P> BidirectionalDijkstra<'s, S, R, V, P> {
     pub fn visited<W: WholeSet<S> + Clone>(self, set: W) -> BidirectionalDijkstra<'s, S, R, W, P> {
         let Self { space, reversed, max_cost, control, .. } = self;
         BidirectionalDijkstra { space, reversed, set, max_cost, control }
+    }
+
+    /// Short for `visited(BitSet::new())`.
+    pub fn dense(self) -> BidirectionalDijkstra<'s, S, R, BitSet, P>
+    where
+        S: Rank,
+    {
+        self.visited(BitSet::new())
     }
 
     /// Looks only for paths that cost at most this much.

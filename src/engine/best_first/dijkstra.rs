@@ -21,7 +21,7 @@ use crate::visited::{BitSet, ExactSet, Hashed, WholeSet};
 /// Dijkstra's algorithm: the cheapest path, or every state in order of cost.
 ///
 /// **Time:** each state is expanded once. The queue takes nearly constant time for integer and float
-/// costs, and logarithmic time for others. **Space:** for each of at most 1.8 billion states: the
+/// costs, and logarithmic time for others. **Space:** for each of at most 2.1 billion states: the
 /// state, its cost, its action and 14 to 25 bytes, in lists that grow by a quarter once they are large.
 ///
 /// ```

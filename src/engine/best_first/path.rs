@@ -5,6 +5,7 @@ use crate::answer::{PathBuilder, PathOf};
 use crate::cost::Cost;
 use crate::engine::support::control::Starts;
 use crate::engine::support::cost_bounds::{overflow, valid_cost};
+use crate::engine::support::halt::{Halt, found};
 use crate::error::{Error, Result};
 use crate::space::{Weighted, each_move};
 use crate::store::{Account, List, Node};
@@ -24,7 +25,8 @@ pub(super) fn path_to<S: Weighted, V: Keying<S>>(
     account: &mut (impl Account + ?Sized),
 ) -> Result<PathOf<S>> {
     if const { !V::IS_WHOLE } {
-        return replay((space, starts, set), work, end, account)?.ok_or_else(unlike);
+        let (path, is_whole) = replay((space, starts, set), work, end, account)?;
+        return if is_whole { Ok(path) } else { Err(unlike()) };
     }
     let state_of = |item| Ok(set.load(space, item)?.into_owned());
     let path = PathBuilder::in_tree(&work.tree, end, state_of, account)?.finish();
@@ -40,44 +42,59 @@ pub(super) fn path_to<S: Weighted, V: Keying<S>>(
     Ok(path.with_cost(cost))
 }
 
-/// Walks from a real start, each time by the cheapest move to a state for which the next node stands. It
-/// gives `None` if there is no such move, or the path has become dearer.
+/// Walks from a real start along the nodes to `end`, on the space as it is now, for as long as there is a
+/// move to the next that is no dearer than the search found it. It also tells whether that reached `end`.
 pub(super) fn replay<S: Weighted, V: Keying<S>>(
     (space, starts, set): (&S, &Starts<S::State>, &V),
     work: &WorkspaceOf<S, V>,
     end: Node,
     account: &mut (impl Account + ?Sized),
-) -> Result<Option<PathOf<S>>> {
+) -> Result<(PathOf<S>, bool)> {
     let (tree, mut route) = (&work.tree, List::new(account.budget()));
     tree.ancestry(end).try_for_each(|node| route.push(node))?;
     let (mut path, mut cost) =
         (PathBuilder::new(route.len() - 1, account.budget())?, S::Cost::ZERO);
-    for item in route.iter().rev().map(|&node| &tree.nodes[node].item) {
-        let (mut best, mut moves) = (None, 0);
+    let root = &tree.nodes[route[route.len() - 1]].item;
+    let start = match V::IS_WHOLE {
+        true => Some(set.load(space, root)?.into_owned()),
+        false => found(starts.each(space, |start| {
+            account.poll()?;
+            if set.stands_for(space, root, &start)? { Err(Halt::Found(start)) } else { Ok(()) }
+        }))?,
+    };
+    path.push(None, start.ok_or_else(unlike)?)?;
+
+    let mut move_to = |node: Node, from: &S::State, so_far: S::Cost| {
+        let mut moves = 0;
         account.poll()?;
-        let mut consider = |step, action, state| {
+        found(each_move(space, from, |action, next| {
             moves += 1;
             account.pace(moves)?;
-            let is_cheaper = best.as_ref().is_none_or(|&(least, _, _)| step < least);
-            if is_cheaper && set.stands_for(space, item, &state)? {
-                best = Some((step, action, state));
+            match so_far.checked_add(valid_cost(space.cost(from, &action, &next))?) {
+                Some(sum)
+                    if sum <= tree.cost(node)
+                        && set.stands_for(space, &tree.nodes[node].item, &next)? =>
+                {
+                    Err(Halt::Found((action, next, sum)))
+                }
+                _ => Ok(()),
             }
-            Ok::<_, Error>(())
-        };
-        match path.last() {
-            None => starts.each(space, |start| consider(S::Cost::ZERO, None, start))?,
-            Some(from) => each_move(space, from, |action, next| {
-                consider(valid_cost(space.cost(from, &action, &next))?, Some(action), next)
-            })?,
-        }
-        let Some((step, action, state)) = best else { return Ok(None) };
-        let Some(sum) = cost.checked_add(step).filter(|&sum| sum <= tree.cost(end)) else {
-            return Ok(None);
+        }))
+    };
+    for (&node, &parent) in route.iter().zip(&route[1..]).rev() {
+        let from = path.last().expect("it has a start");
+        let Some((action, state, sum)) = move_to(node, from, cost)? else {
+            // If the state that the search expanded still has the move, the space has not changed.
+            let expanded = set.load(space, &tree.nodes[parent].item)?;
+            if !V::IS_WHOLE && move_to(node, &expanded, cost)?.is_some() {
+                return Err(unlike());
+            }
+            return Ok((path.finish().with_cost(cost), false));
         };
         cost = sum;
-        path.push(action, state)?;
+        path.push(Some(action), state)?;
     }
-    Ok(Some(path.finish().with_cost(cost)))
+    Ok((path.finish().with_cost(cost), true))
 }
 
 #[cold]

@@ -104,6 +104,8 @@ pub(crate) struct Workspace<I, K, T, A, C> {
     /// Whether an expanded node has become cheaper, which leaves its descendants' costs too high.
     pub(super) has_reopened: bool,
     pub(super) paused: Option<Paused<T>>,
+    /// Whether it has been put aside with moves in it, which the space may no longer have.
+    pub(super) may_be_stale: bool,
 }
 
 /// What a search that `advance` can take up was begun with, and has done.
@@ -149,6 +151,7 @@ impl<I, K, T, A, C: Cost> Workspace<I, K, T, A, C> {
             approaches: 0,
             has_reopened: false,
             paused: None,
+            may_be_stale: false,
         }
     }
 
@@ -162,6 +165,7 @@ impl<I, K, T, A, C: Cost> Workspace<I, K, T, A, C> {
         (self.tree.roots, self.policy, self.last_key, self.least_lost) =
             (0, policy, u64::MAX, None);
         (self.closest, self.approaches, self.has_reopened) = (None, 0, false);
+        self.may_be_stale = false;
         self.tree.nodes.reset(ranks)
     }
 
@@ -364,11 +368,13 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
                 let Some(cost) = so_far.checked_add(step) else {
                     return search.lose((key, next), (so_far, step), if_moved(state));
                 };
-                let successor = Successor { key, state: next, from, action, step, cost };
-                match is_batched {
-                    true => search.gather(successor, if_moved(state), log),
-                    false => search.relax(successor, if_moved(state), log),
+                if is_batched {
+                    let successor = Successor { key, state: next, from, action, step, cost };
+                    return search.gather(successor, if_moved(state), log);
                 }
+                let known =
+                    search.set.find(&search.work.tree.nodes, (&key, &next), if_moved(state))?;
+                search.relax(Successor { key, state: next, from, action, step, cost }, known, log)
             },
         );
         if outcome.is_err() && !is_batched {
@@ -377,16 +383,17 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
         outcome.map(|()| false)
     }
 
-    /// Keeps a successor if it is new or cheaper than before. `lent` is the state being expanded, if any.
+    /// Keeps a successor if it is new or cheaper than the node that is `known` to hold it.
+    ///
+    /// The caller looks it up, since a state is copied for each function that takes it and then borrows it.
     #[inline(always)]
     fn relax(
         &mut self,
         Successor { key, state, from, action, step, cost }: SuccessorOf<S, V>,
-        lent: Option<&S::State>,
+        known: Option<Node>,
         log: &mut impl Log<S::Action, S::Cost>,
     ) -> Result<()> {
         let tree = &mut self.work.tree;
-        let known = self.set.find(&tree.nodes, (&key, &state), lent)?;
         match known {
             Some(node) if cost < tree.cost(node) => {}
             Some(node) if cost == tree.cost(node) => {
@@ -480,7 +487,10 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
         log: &mut impl Log<S::Action, S::Cost>,
     ) -> Result<()> {
         let mut batch = core::mem::take(&mut *self.work.batch);
-        let outcome = batch.drain(..).try_for_each(|successor| self.relax(successor, lent, log));
+        let outcome = batch.drain(..).try_for_each(|next| {
+            let known = self.set.find(&self.work.tree.nodes, (&next.key, &next.state), lent)?;
+            self.relax(next, known, log)
+        });
         *self.work.batch = batch;
         outcome
     }
@@ -488,7 +498,9 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
     /// Relaxes what the batch holds, and lets the next begin.
     #[inline(always)]
     pub(super) fn finish_batch(&mut self, log: &mut impl Log<S::Action, S::Cost>) -> Result<()> {
-        self.reborrow().relax_batch(None, log)?;
+        if !self.work.batch.is_empty() {
+            self.reborrow().relax_batch(None, log)?;
+        }
         self.work.unfinished.clear();
         self.work.last_key = u64::MAX;
         Ok(())

@@ -182,6 +182,7 @@ impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
         if outcome.as_ref().map_or_else(leaves_search_whole, Poll::is_pending) {
             let mut search = self.search(guide, meter);
             paused.expansions = search.meter.stats.expansions - search.reopen_unfinished()?;
+            search.work.may_be_stale = search.work.tree.nodes.len() > search.work.tree.roots;
             search.work.paused = Some(paused);
         }
         outcome
@@ -194,8 +195,7 @@ impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
         Paused { starts, expansions, .. }: &Paused<S::State>,
         meter: &mut Meter,
     ) -> Result<Poll<Option<PathOf<S>>>> {
-        // The space may have changed between calls, so moves that an earlier call saw are tried again.
-        let (mut may_be_stale, mut until) = (*expansions > 0, *expansions);
+        let mut until = *expansions;
         loop {
             if meter.stats.expansions >= until {
                 match slice() {
@@ -209,14 +209,14 @@ impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
                 Poll::Ready(None) => return Ok(Poll::Ready(None)),
                 Poll::Ready(Some(end)) => end,
             };
-            let path = match may_be_stale {
+            let (path, is_whole) = match search.work.may_be_stale {
                 true => {
                     replay((search.space, starts, &*search.set), search.work, end, search.meter)?
                 }
-                false => Some(search.path_to(starts, end)?),
+                false => (search.path_to(starts, end)?, true),
             };
-            if path.is_some() {
-                return Ok(Poll::Ready(path));
+            if is_whole {
+                return Ok(Poll::Ready(Some(path)));
             }
             let policy = search.work.policy;
             self.reset(policy, &meter.budget)?;
@@ -226,7 +226,6 @@ impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
             let seeded = self.search(guide, meter).seed(starts);
             meter.impose_limits(limits);
             seeded?;
-            may_be_stale = false;
         }
     }
 

@@ -20,9 +20,10 @@ use crate::visited::{Hashed, Layout, VisitedSet, WholeSet};
 /// Breadth-first search: the path with the fewest moves, or every state in order of distance.
 ///
 /// **Time:** each state is expanded once. **Space:** the visited set and up to two layers of states. With
-/// [`Hashed`], [`find`](Self::find) keeps a parent and an action for each state in place of the layers.
-/// With another set it adds a little over two bytes a state, from which it replays the path. If a poor
-/// `Hash` or thousands of moves a state make those ambiguous, it searches a second time and keeps every state.
+/// [`Hashed`], [`find`](Self::find) and iteration keep a parent for each state in place of the layers.
+/// With another set, with threads or when layers are forgotten, `find` adds a little over two bytes a state,
+/// from which it replays the path. If a poor `Hash` or thousands of moves a state make those ambiguous, it
+/// searches a second time and keeps every state.
 ///
 /// ```
 /// use state_space_search::{Bfs, from_fn};
@@ -270,7 +271,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
     }
 }
 
-/// These keep every state whole, and can hold at most 1.8 billion.
+/// These keep every state whole, and can hold at most 2.1 billion.
 impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
     /// The fewest moves to every state within `max_depth`, and a path to each.
     pub fn distances(&mut self) -> Result<DistancesOf<S, usize, V::Hasher>> {

@@ -144,12 +144,19 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
                     &parent,
                     #[inline(always)]
                     |meter, action, state| {
-                        let next =
-                            Successor { key: set.key_of(space, &state)?, state, from, action };
+                        let key = set.key_of(space, &state)?;
                         if !is_batched {
-                            return self.reach(set, (next, if_moved(&parent)), meter, visit);
+                            let known =
+                                set.find(&self.tree.nodes, (&key, &state), if_moved(&parent))?;
+                            return self.reach(
+                                set,
+                                (Successor { key, state, from, action }, known),
+                                meter,
+                                visit,
+                            );
                         }
-                        self.tree.nodes.prefetch(set.place(&next.key));
+                        self.tree.nodes.prefetch(set.place(&key));
+                        let next = Successor { key, state, from, action };
                         self.batch.push_owning(next, |it| owned_bytes(&it.state))?;
                         if self.batch.len() < batch_len {
                             return Ok(());
@@ -175,16 +182,18 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
         outcome
     }
 
-    /// Numbers a successor, and shows the move to `visit`. The second state is the one being expanded.
+    /// Numbers a successor unless it is `known`, and shows the move to `visit`.
+    ///
+    /// The caller looks it up, since a state is copied for each function that takes it and then borrows it.
     #[inline(always)]
     fn reach<S: StateSpace<State = T>, E: From<Error>>(
         &mut self,
         set: &mut impl WholeKeying<S>,
-        (Successor { key, state, from, action }, lent): (Successor<T, A>, Option<&T>),
+        (Successor { key, state, from, action }, known): (Successor<T, A>, Option<Node>),
         meter: &mut Meter,
         visit: &mut impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
     ) -> Result<(), E> {
-        if let Some(to) = set.find(&self.tree.nodes, (&key, &state), lent)? {
+        if let Some(to) = known {
             return visit(&mut self.tree, Edge { from, to, action, is_new: false });
         }
         if self.is_closed {
@@ -206,8 +215,10 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
     ) -> Result<(), E> {
         let mut batch = core::mem::take(&mut *self.batch);
         self.tree.nodes.prefetch_items(batch.iter().map(|it| set.place(&it.key)));
-        let outcome =
-            batch.drain(..).try_for_each(|next| self.reach(set, (next, lent), meter, visit));
+        let outcome = batch.drain(..).try_for_each(|next| {
+            let known = set.find(&self.tree.nodes, (&next.key, &next.state), lent)?;
+            self.reach(set, (next, known), meter, visit)
+        });
         *self.batch = batch;
         outcome
     }

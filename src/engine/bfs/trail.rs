@@ -149,14 +149,20 @@ impl<'a, S: StateSpace> Replay<'a, S> {
         visit: &mut dyn FnMut(&mut Meter, Step<S>) -> Flow,
     ) -> Result<Option<()>> {
         meter.tick()?;
-        found(match from {
+        // A space may fail after the move that is wanted, as it did in the search.
+        let mut is_found = false;
+        let mut visit = |meter: &mut Meter, step| {
+            visit(meter, step).inspect_err(|halt| is_found = matches!(halt, Halt::Found(())))
+        };
+        let outcome = match from {
             None => self
                 .starts
                 .each(self.space, |state| visit(meter, Step { depth, action: None, state })),
             Some(from) => meter.each_move(self.space, from, |meter, action, state| {
                 visit(meter, Step { depth, action: Some(action), state })
             }),
-        })
+        };
+        if is_found { Ok(Some(())) } else { found(outcome) }
     }
 
     /// Walks from a start, taking the successor that has each tag.

@@ -120,7 +120,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
     }
 }
 
-/// These keep every state whole, with a mark. They expand each at most once, and can hold 1.8 billion.
+/// These keep every state whole, with a mark. They expand each at most once, and can hold 2.1 billion.
 impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
     /// The strongly connected components: the largest groups whose states can all reach each other.
     ///

@@ -57,7 +57,11 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
         let mut walk = Self { nodes, starts: 0, path, untried, last_move: None };
         starts.each(space, |start| {
             meter.tick()?;
-            walk.number((space, set), (start, None), meter).map(drop)
+            let key = set.key_of(space, &start)?;
+            match set.find(&walk.nodes, (&key, &start), None)? {
+                Some(_) => Ok(()),
+                None => walk.add(set, (key, start), meter).map(drop),
+            }
         })?;
         walk.starts = walk.nodes.len();
 
@@ -128,8 +132,11 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
             &state,
             #[inline(always)]
             |meter, action, next| {
-                let (label, to) =
-                    (label_of(action), self.number((space, set), (next, if_moved(&state)), meter)?);
+                let (label, key) = (label_of(action), set.key_of(space, &next)?);
+                let to = match set.find(&self.nodes, (&key, &next), if_moved(&state))? {
+                    Some(node) => node,
+                    None => self.add(set, (key, next), meter)?,
+                };
                 if self.nodes[to].data == M::default() {
                     return Ok(self.untried.push((label, to))?);
                 }
@@ -142,18 +149,14 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
         outcome
     }
 
-    /// The node of a state, which is added if it is new. The second state is the one being expanded.
+    /// Adds a state that was not found.
     #[inline(always)]
-    fn number<S: StateSpace<State = T>>(
+    fn add<S: StateSpace<State = T>>(
         &mut self,
-        (space, set): (&S, &mut impl WholeKeying<S>),
-        (state, lent): (T, Option<&T>),
+        set: &mut impl WholeKeying<S>,
+        (key, state): (usize, T),
         meter: &mut Meter,
     ) -> Result<Node> {
-        let key = set.key_of(space, &state)?;
-        if let Some(node) = set.find(&self.nodes, (&key, &state), lent)? {
-            return Ok(node);
-        }
         meter.count_state()?;
         set.add(&mut self.nodes, (key, state), M::default(), meter)
     }

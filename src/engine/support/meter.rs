@@ -193,12 +193,14 @@ impl Meter<'_> {
             state,
             #[inline(always)]
             |action, next| {
+                // With a call before this one, a large state would be copied once more.
+                visit(self, action, next)?;
                 left -= 1;
                 if left == 0 {
                     (moves, left) = (moves + MOVE_STRIDE, MOVE_STRIDE);
                     check(self, moves)?;
                 }
-                visit(self, action, next)
+                Ok(())
             },
         )
     }
@@ -357,14 +359,12 @@ impl Meter<'_> {
     ) -> Result<()> {
         self.foreign_set = (!set.charge_to(&self.budget)).then(|| Charge::new(&self.budget));
         if self.foreign_set.is_some() {
-            set.set_memory_budget(self.room_for_set(0));
+            set.set_memory_budget(
+                self.limits.memory_bytes.map_or(usize::MAX, |_| self.budget.room()),
+            );
         }
         set.reset(space)?;
         self.track_set(set)
-    }
-
-    fn room_for_set(&self, held: usize) -> usize {
-        if self.budget.limit() == usize::MAX { usize::MAX } else { held + self.budget.room() }
     }
 
     /// Charges what a foreign set holds now, and lets it have whatever is left.
@@ -374,7 +374,9 @@ impl Meter<'_> {
         let bytes = set.memory_bytes();
         charge.release(charge.bytes());
         charge.add(bytes)?;
-        set.set_memory_budget(self.room_for_set(bytes));
+        if self.budget.limit() < usize::MAX {
+            set.set_memory_budget(bytes + self.budget.room());
+        }
         Ok(())
     }
 
@@ -387,7 +389,7 @@ impl Meter<'_> {
     ) -> Result<()> {
         self.stats.missed_estimate = set.missed_estimate();
         let fits = self.track_set(set);
-        if self.foreign_set.is_some() {
+        if self.foreign_set.is_some() && self.limits.memory_bytes.is_some() {
             set.set_memory_budget(usize::MAX);
         }
         fits

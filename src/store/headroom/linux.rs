@@ -1,6 +1,6 @@
 //! How much memory Linux has left for this process, and when to ask it.
 
-use core::cell::Cell;
+use core::cell::RefCell;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
@@ -20,7 +20,6 @@ const STRIDES: (u64, u64) = (64 << 10, 64 << 20);
 /// All that is needed of a file lies within this many bytes.
 const FILE_BYTES: usize = 4096;
 
-#[derive(Clone, Copy)]
 struct Tally {
     /// The bytes reported since the last look, and how many bring on the next.
     spent: u64,
@@ -31,13 +30,13 @@ struct Tally {
 
 pub(super) fn spend(bytes: usize, needed: usize) -> Result<()> {
     std::thread_local! {
-        static TALLY: Cell<Tally> = const { Cell::new(Tally { spent: 0, stride: FIRST_LOOK, size: 0 }) };
+        static TALLY: RefCell<Tally> =
+            const { RefCell::new(Tally { spent: 0, stride: FIRST_LOOK, size: 0 }) };
     }
-    let mut tally = TALLY.get();
-    tally.spent = tally.spent.saturating_add(bytes as u64);
-    let outcome = if tally.spent < tally.stride { Ok(()) } else { tally.look("", needed as u64) };
-    TALLY.set(tally);
-    outcome
+    TALLY.with_borrow_mut(|tally| {
+        tally.spent = tally.spent.saturating_add(bytes as u64);
+        if tally.spent < tally.stride { Ok(()) } else { tally.look("", needed as u64) }
+    })
 }
 
 impl Tally {
