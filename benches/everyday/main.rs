@@ -1,7 +1,8 @@
 //! Ordinary programs on this crate and on `pathfinding`, with a line for each.
 //!
-//! `cargo bench --bench everyday -- [WORD]... [--rounds N]`
+//! `cargo bench --bench everyday -- [WORD]... [--rounds N] [--chart FILE]`
 
+mod chart;
 mod library;
 mod ours;
 mod peers;
@@ -21,5 +22,8 @@ fn main() {
     let loops = [("by hand", over_ranks::<ByHand>()), ("ours", over_ranks::<Ours>())];
     let rows = table::print(&libraries, &options);
     table::summarise(&rows);
+    if let Some(file) = &options.chart {
+        std::fs::write(file, chart::draw(&rows)).expect("the chart can be written");
+    }
     table::print(&loops, &options);
 }

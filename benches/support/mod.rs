@@ -1,9 +1,8 @@
 //! Contests: several ways to do the same work, run in turn.
 
-mod chart;
 pub mod heap;
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::fmt::Debug;
 use std::hint::black_box;
 use std::path::PathBuf;
@@ -16,16 +15,15 @@ use state_space_search::{StateSpace, from_moves};
 pub struct Options {
     filters: Vec<String>,
     rounds: usize,
-    /// Where to draw the contests that are run.
-    chart: Option<PathBuf>,
-    panels: RefCell<Vec<chart::Panel>>,
+    /// Where the everyday benchmark draws its rows.
+    pub chart: Option<PathBuf>,
     data: Option<PathBuf>,
 }
 
 impl Options {
     pub fn from_args() -> Self {
-        let (filters, chart, panels, data) = Default::default();
-        let mut options = Self { filters, rounds: 5, chart, panels, data };
+        let (filters, chart, data) = Default::default();
+        let mut options = Self { filters, rounds: 5, chart, data };
         let from_root =
             |path| PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("..").join::<String>(path);
         let mut args = std::env::args().skip(1);
@@ -147,7 +145,6 @@ impl<'a, A: PartialEq + Debug> Contest<'a, A> {
         println!(
             "| Contender | Seconds | Speed | Peak MiB | Bytes a state | Expansions |\n|---|--:|--:|--:|--:|--:|"
         );
-        let mut bars = Vec::new();
         for Outcome { name, seconds, speed, peak, expansions, .. } in outcomes {
             let mib = peak as f64 / f64::from(1 << 20);
             let each = match self.states {
@@ -156,12 +153,6 @@ impl<'a, A: PartialEq + Debug> Contest<'a, A> {
             };
             let work = if expansions > 0 { expansions.to_string() } else { String::new() };
             println!("| {name} | {seconds:.4} | {speed:.2}x | {mib:.1} | {each} | {work} |");
-            bars.push((name, [speed, peak as f64 / self.states.max(1) as f64]));
-        }
-        if let Some(file) = &options.chart {
-            options.panels.borrow_mut().push((self.name, bars));
-            std::fs::write(file, chart::draw(&options.panels.borrow()))
-                .expect("the chart can be written");
         }
     }
 }
