@@ -76,7 +76,6 @@ impl Budget {
     }
 
     /// Fails if what is held already is above the limit.
-    #[inline]
     pub(crate) fn check(&self) -> Result<()> {
         self.claim(0).map(|()| self.note_peak())
     }
@@ -184,7 +183,6 @@ impl Charge {
     }
 
     /// Hands the bytes to another budget, even above its limit. See [`Budget::check`].
-    #[inline]
     pub(crate) fn move_to(&mut self, budget: &Budget) {
         budget.update(|held| Some(held + self.bytes));
         *self = Self { budget: budget.clone(), bytes: self.bytes };

@@ -55,7 +55,6 @@ fn shift_for(slots: usize) -> u32 {
 
 impl HashIndex {
     /// Takes over the thread's slots, and tells how many items they held.
-    #[inline]
     pub(super) fn take_spare(&mut self, budget: &Budget) -> usize {
         let mut spare = Default::default();
         swap_spare(&mut spare);
@@ -73,7 +72,6 @@ impl HashIndex {
         self.slots.bytes()
     }
 
-    #[inline]
     pub(super) fn charge_to(&mut self, budget: &Budget) {
         self.slots.charge_to(budget);
     }
@@ -84,7 +82,6 @@ impl HashIndex {
         self.capacity - self.len
     }
 
-    #[inline]
     pub(super) fn clear(&mut self) {
         let base = next_base(self.base, (self.len, self.capacity));
         if base.is_none() {
@@ -178,7 +175,6 @@ impl HashIndex {
 }
 
 impl Drop for HashIndex {
-    #[inline]
     fn drop(&mut self) {
         if self.is_passed_on && (1..=SPARE_BYTES).contains(&self.bytes()) {
             self.charge_to(Budget::UNCOUNTED);

@@ -36,7 +36,6 @@ impl<T> List<T> {
         Self { items: Vec::new(), charge: Charge::new(budget), paid: 0 }
     }
 
-    #[inline]
     pub(crate) fn with_capacity(capacity: usize, budget: &Budget) -> Result<Self> {
         let mut list = Self::new(budget);
         list.reserve_exact(capacity).map(|()| list)

@@ -54,7 +54,6 @@ impl<T, D> Nodes<T, D> {
     ///
     /// A search tends to be as large as the one before it. So unless memory is limited, a new table starts
     /// with the hash table that the thread used last, and with room for as many records.
-    #[inline]
     pub(crate) fn reset(&mut self, ranks: Option<usize>) -> Result<()> {
         self.clear();
         let budget = self.records.budget();
@@ -69,7 +68,6 @@ impl<T, D> Nodes<T, D> {
     }
 
     /// Empties a table of hashes, and keeps its memory.
-    #[inline]
     pub(crate) fn clear(&mut self) {
         self.table.clear();
         self.records.clear();

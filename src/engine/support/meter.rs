@@ -101,7 +101,6 @@ impl Meter<'_> {
     }
 
     /// Ends a question, however it went.
-    #[inline]
     pub(crate) fn end(&mut self) {
         if let Some(clock) = &self.clock {
             self.stats.elapsed = clock.elapsed();
