@@ -346,3 +346,16 @@ fn scattered_ranks_take_only_the_pages_that_they_touch() {
     dijkstra.cost_table(1, |_| 0).unwrap();
     check("cost_table", dijkstra.stats().states);
 }
+
+#[test]
+fn a_small_answer_does_not_keep_the_room_of_the_search_before_it() {
+    let (_turn, ring) = (turn(), |len: u32| from_fn(0, move |&n| [(n + 1) % len]));
+    let (answers, peak) = heap::peak_during(|| {
+        Vec::from_iter((0..40).map(|_| {
+            assert_eq!(Bfs::new(&ring(10_000)).find(|_| false), Ok(None));
+            Bfs::new(&ring(5)).distances().unwrap()
+        }))
+    });
+    assert!(answers.iter().all(|distances| distances.get(&4) == Some(4)));
+    assert!(peak < 2 << 20, "{peak} bytes");
+}

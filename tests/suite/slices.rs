@@ -3,8 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::task::Poll;
 
-use state_space_search::visited::{BitSet, Canonical, Packed};
-use state_space_search::{AStar, CancelToken, Dijkstra, ErrorKind, Limits, Path, Scratch};
+use state_space_search::visited::{BitSet, Canonical, Hashed, Packed};
+use state_space_search::{AStar, CancelToken, Dijkstra, ErrorKind, Limits, Path, Scratch, from_fn};
 
 use crate::net::{Edge, Net};
 use crate::set_list::{by_heap_key, sip_hashed};
@@ -187,4 +187,33 @@ fn a_slice_of_time_ends_with_the_expansion_that_used_it_up() {
         assert_eq!(dijkstra.advance_for(is(50), slice), Ok(Poll::Pending));
         assert_eq!(dijkstra.stats().expansions, frame);
     }
+}
+
+#[test]
+fn the_closest_path_stops_short_of_a_new_wall() {
+    let wall = std::cell::Cell::new(usize::MAX);
+    let road = from_fn(0_usize, |&n| (n + 1 != wall.get()).then_some(n + 1));
+    let mut astar = AStar::new(&road, |&n| 100 - n);
+    astar.begin().unwrap();
+    assert_eq!(astar.advance(|&n| n == 100, 5), Ok(Poll::Pending));
+    assert_eq!(astar.closest().unwrap().states(), [0, 1, 2, 3, 4, 5]);
+    wall.set(3);
+    let path = astar.closest().unwrap();
+    assert_eq!((path.states(), path.cost()), (&[0, 1, 2][..], 2));
+}
+
+#[test]
+fn a_set_that_merges_unlike_states_does_not_restart_a_search_for_ever() {
+    // 1 is taken for 2, which is expanded in its place, but only 2 leads on.
+    let moves = |&n: &u32| match n {
+        0 => vec![1, 2],
+        2 | 3 => vec![n + 1],
+        _ => vec![],
+    };
+    let space = from_fn(0, moves).symmetric(|&n| if n == 1 { 2 } else { n });
+    let mut search = Dijkstra::new(&space).visited(Canonical::new(Hashed::new()));
+    search.begin().unwrap();
+    let mut answers = (0..100).map(|_| search.advance(|&n| n == 4, 1));
+    let answer = answers.find(|answer| *answer != Ok(Poll::Pending)).unwrap();
+    assert_eq!(answer.unwrap_err().kind(), ErrorKind::BrokenContract);
 }

@@ -3,7 +3,7 @@
 use state_space_search::visited::{Bloom, Hashed};
 use state_space_search::{
     Bfs, CancelToken, ErrorKind, Limits, Properties, Result, Verdict, Verification, from_moves,
-    try_from_fn,
+    try_from_fn, try_from_moves,
 };
 
 use crate::net::Net;
@@ -234,4 +234,14 @@ fn a_failure_outlasts_any_early_end_on_threads_too() {
         try_from_fn(0, |&n| if n == 100_000 { Err("no") } else { Ok([2 * n + 1, 2 * n + 2]) });
     let report = pooled(|| Bfs::new(&tree).parallel().verify(below(20_000)));
     check(cut_short(report, Some(ErrorKind::Space)));
+}
+
+#[test]
+fn a_counter_example_survives_a_failure_of_the_expansion_that_found_it() {
+    let space = try_from_moves(0_u32, |&n, emit| {
+        emit((), n + 1);
+        if n == 2 { Err("no more") } else { Ok(()) }
+    });
+    let report = Bfs::new(&space).verify(Properties::new().always("small", |&n| n < 3)).unwrap();
+    assert_eq!(report.trace("small").unwrap().states(), [0, 1, 2, 3]);
 }

@@ -58,12 +58,14 @@ type PathIn<S> = Path<<S as StateSpace>::State, <S as StateSpace>::Action>;
 pub(super) type Parts<'a, S, V> =
     (&'a S, &'a mut V, BfsOptions, &'a Starts<<S as StateSpace>::State>);
 
-type GoalTest<'a, T> = &'a mut dyn FnMut(&T) -> bool;
+type GoalTest<'a, S> = &'a mut dyn FnMut(&<S as StateSpace>::State) -> bool;
+
+type Find<S, V> = fn(Parts<S, V>, GoalTest<S>, &mut Meter) -> Result<Option<PathIn<S>>>;
 
 /// The layered loop for a [`Hashed`] set, which `find` and iteration need only in order to forget. These are
 /// pointers so that a program that never forgets compiles only the numbered loop.
 pub(super) struct Forgetful<S: StateSpace, V> {
-    find: fn(Parts<S, V>, GoalTest<S::State>, &mut Meter) -> Result<Option<PathIn<S>>>,
+    find: Find<S, V>,
     pub(super) iterate: Iterate<S, V>,
 }
 

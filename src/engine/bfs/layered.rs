@@ -433,17 +433,18 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
     }
 
     /// A shortest path to `witness`, once the search is over. Any state that passes `is_as_good` may
-    /// stand in for it.
+    /// stand in for it. See [`Replay::expects_failure`].
     #[inline(never)]
     pub(super) fn path_to(
         &mut self,
-        witness: Witness<S::State>,
+        (witness, expects_failure): (Witness<S::State>, bool),
         is_as_good: impl Fn(&mut G, &S::State) -> bool,
     ) -> Result<Path<S::State, S::Action>> {
         let Self { space, starts, set, meter, frontier, goal, workers, .. } = self;
         frontier.layer.states.clear();
         frontier.next.states.clear();
-        let replay = Replay::new((*space, *starts), &frontier.next.trail, witness, meter)?;
+        let mut replay = Replay::new((*space, *starts), &frontier.next.trail, witness, meter)?;
+        replay.expects_failure = expects_failure;
         if let Some(path) = replay.follow_tags(meter)? {
             return Ok(path);
         }
@@ -466,7 +467,7 @@ where
         let Some(witness) = self.goal.found.take() else {
             return self.conclusive().map(|()| None);
         };
-        let path = self.path_to(witness, |goal, state| (goal.test)(state))?;
+        let path = self.path_to((witness, false), |goal, state| (goal.test)(state))?;
         self.meter.stats.depth = path.len();
         Ok(Some(path))
     }

@@ -116,6 +116,8 @@ pub(super) struct Replay<'a, S: StateSpace> {
     end: S::State,
     /// The tags of its ancestors, the start last.
     tags: List<u16>,
+    /// Whether the space failed in the search, perhaps just after the move to `end`, and so may again.
+    pub(super) expects_failure: bool,
 }
 
 /// A state at some depth, and the move to it unless it is a start.
@@ -137,7 +139,7 @@ impl<'a, S: StateSpace> Replay<'a, S> {
         if let Origin::Numbered(_) = origin {
             tags.remove(0);
         }
-        Ok(Self { space, starts, end: state, tags })
+        Ok(Self { space, starts, end: state, tags, expects_failure: false })
     }
 
     /// Calls `visit` with each step out of `from` to this depth, or given none with each start, until it
@@ -149,7 +151,6 @@ impl<'a, S: StateSpace> Replay<'a, S> {
         visit: &mut dyn FnMut(&mut Meter, Step<S>) -> Flow,
     ) -> Result<Option<()>> {
         meter.tick()?;
-        // A space may fail after the move that is wanted, as it did in the search.
         let mut is_found = false;
         let mut visit = |meter: &mut Meter, step| {
             visit(meter, step).inspect_err(|halt| is_found = matches!(halt, Halt::Found(())))
@@ -162,7 +163,7 @@ impl<'a, S: StateSpace> Replay<'a, S> {
                 visit(meter, Step { depth, action: Some(action), state })
             }),
         };
-        if is_found { Ok(Some(())) } else { found(outcome) }
+        if is_found && self.expects_failure { Ok(Some(())) } else { found(outcome) }
     }
 
     /// Walks from a start, taking the successor that has each tag.

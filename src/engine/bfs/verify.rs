@@ -9,7 +9,7 @@ use super::goal::{Flow, Goal, Origin, Witness};
 use super::layered::{LayeredBfs, Workers};
 use crate::answer::{Coverage, Finding, PropertyKind, Verification};
 use crate::engine::support::halt::Halt;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::space::StateSpace;
 use crate::store::List;
 use crate::visited::VisitedSet;
@@ -213,17 +213,18 @@ impl<'p, S: StateSpace, V: VisitedSet<S>, W: Workers<S, V, Verifier<'p, S::State
         };
         if !self.goal.has_failure() {
             coverage.stopped_by.clone().map_or(Ok(()), Err)?;
-            return Ok(Verification::new(self.findings()?, coverage));
+            return Ok(Verification::new(self.findings(false)?, coverage));
         }
         // No limit may lose a counter-example. Its trace only goes over part of the search again.
         self.meter.stop_counting_memory();
         let limits = self.meter.lift_limits();
-        let findings = self.findings();
+        let stopped_by = coverage.stopped_by.as_ref().map(Error::kind);
+        let findings = self.findings(stopped_by == Some(ErrorKind::Space));
         self.meter.impose_limits(limits);
         Ok(Verification::new(findings?, coverage))
     }
 
-    fn findings(&mut self) -> Result<Vec<Finding<S::State, S::Action>>> {
+    fn findings(&mut self, has_space_failed: bool) -> Result<Vec<Finding<S::State, S::Action>>> {
         let (properties, space) = (self.goal.properties, self.space);
         let mut findings = Vec::new();
         for property @ Property { name, kind, is_witness } in &properties.list {
@@ -234,7 +235,9 @@ impl<'p, S: StateSpace, V: VisitedSet<S>, W: Workers<S, V, Verifier<'p, S::State
                     && (*kind != PropertyKind::NoDeadlock || is_dead_end(space, state) == Ok(true))
             };
             let witness = index.map(|index| witnesses.swap_remove(index).1);
-            let trace = witness.map(|witness| self.path_to(witness, is_as_good)).transpose()?;
+            let trace = witness
+                .map(|witness| self.path_to((witness, has_space_failed), is_as_good))
+                .transpose()?;
             findings.push(Finding { name: name.clone(), kind: *kind, trace });
         }
         Ok(findings)
