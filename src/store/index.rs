@@ -13,6 +13,9 @@ const MAX_NODES: usize = (1 << 31) - 1;
 /// The largest table that a thread keeps.
 pub(super) const SPARE_BYTES: usize = 512 << 10;
 
+/// How many of its latest slots a large table keeps copies of.
+const RECENT: usize = 16384;
+
 #[derive(Clone, Copy, Debug, Default)]
 struct Slot {
     hash: ShortHash,
@@ -21,11 +24,13 @@ struct Slot {
 
 /// A table with linear probing, in the order of the hashes.
 ///
-/// hashbrown takes two cache misses where this takes one, and in the cache about twice the instructions;
-/// docs/performance.md has the figures.
+/// It makes small searches quicker than hashbrown does; docs/performance.md has the figures.
 #[derive(Clone, Debug, Default)]
 pub(super) struct HashIndex {
     slots: List<Slot>,
+    /// For a table that has outgrown the cache, copies of the slots that were filled last. On a map most
+    /// moves lead to such a state.
+    recent: List<Slot>,
     /// What leaves of a hash just the number of its slot.
     shift: u32,
     base: u32,
@@ -69,11 +74,12 @@ impl HashIndex {
 
     #[inline]
     pub(super) fn bytes(&self) -> usize {
-        self.slots.bytes()
+        self.slots.bytes() + self.recent.bytes()
     }
 
     pub(super) fn charge_to(&mut self, budget: &Budget) {
         self.slots.charge_to(budget);
+        self.recent.charge_to(budget);
     }
 
     /// How many more items fit without growing.
@@ -86,6 +92,7 @@ impl HashIndex {
         let base = next_base(self.base, (self.len, self.capacity));
         if base.is_none() {
             self.slots.fill(Slot::default());
+            self.recent.fill(Slot::default());
         }
         (self.base, self.len) = (base.unwrap_or(1), 0);
     }
@@ -98,6 +105,13 @@ impl HashIndex {
     #[inline(always)]
     pub(super) fn prefetch(&self, hash: ShortHash) {
         system::prefetch(self.slots.as_ptr().wrapping_add(self.home(hash)));
+    }
+
+    /// A node that was added lately with this hash.
+    #[inline(always)]
+    pub(super) fn recent(&self, hash: ShortHash) -> Option<Node> {
+        let slot = self.recent.get(hash.0 as usize % RECENT).filter(|slot| slot.hash == hash)?;
+        slot.node.checked_sub(self.base)
     }
 
     /// The node that was added with this hash and passes `is_it`.
@@ -122,6 +136,9 @@ impl HashIndex {
     #[inline(always)]
     pub(super) fn add(&mut self, hash: ShortHash) {
         self.put(hash, self.len as Node);
+        if let Some(slot) = self.recent.get_mut(hash.0 as usize % RECENT) {
+            *slot = Slot { hash, node: self.base + self.len as Node };
+        }
         self.len += 1;
     }
 
@@ -146,8 +163,10 @@ impl HashIndex {
         }
         let peak = budget.peak();
         let slots = List::filled(Slot::default(), len, &mut (budget, &mut *poll as Poll))?;
+        let recent = if slots.bytes() > SPARE_BYTES { RECENT } else { 0 };
         let mut larger = Self {
             slots,
+            recent: List::filled(Slot::default(), recent, &mut (budget, &mut *poll as Poll))?,
             shift: shift_for(len),
             base: 1,
             len: self.len,

@@ -117,6 +117,13 @@ impl<T, D> Nodes<T, D> {
         self.len() > if is_ranked { 2 * CACHED_BYTES } else { CACHED_BYTES / 8 }
     }
 
+    /// A node that was added lately at this place, which is quicker to find. It may hold another item.
+    #[inline(always)]
+    pub(crate) fn recent(&self, place: Place) -> Option<Node> {
+        let Place::Hash(hash) = place else { return None };
+        self.table.recent(hash).filter(|&node| !needs_drop::<T>() || self.lent != Some(node))
+    }
+
     #[inline(always)]
     pub(crate) fn prefetch(&self, place: Place) {
         match place {

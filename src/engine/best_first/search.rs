@@ -59,6 +59,12 @@ impl<T, C: Cost> Guide<T, C> for Unguided {
 
 /// What a question notes as the search goes. `()` notes nothing.
 pub(super) trait Log<A, C> {
+    /// Whether it must be shown the moves that only tie.
+    #[inline(always)]
+    fn notes_ties(&self) -> bool {
+        true
+    }
+
     /// A move reaches its target at the least cost so far, perhaps tied.
     #[inline(always)]
     fn reached(&mut self, _ends: (Node, Node), _action: &A, _cost: C) -> Result<()> {
@@ -72,7 +78,12 @@ pub(super) trait Log<A, C> {
     }
 }
 
-impl<A, C> Log<A, C> for () {}
+impl<A, C> Log<A, C> for () {
+    #[inline(always)]
+    fn notes_ties(&self) -> bool {
+        false
+    }
+}
 
 /// Which nodes are worth taking, and in which order.
 #[derive(Clone, Copy)]
@@ -369,6 +380,9 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
                     return search.lose((key, next), (so_far, step), if_moved(state));
                 };
                 if is_batched {
+                    if search.is_plainly_no_better((&key, &next), cost, log.notes_ties())? {
+                        return Ok(());
+                    }
                     let successor = Successor { key, state: next, from, action, step, cost };
                     return search.gather(successor, if_moved(state), log);
                 }
@@ -448,6 +462,24 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
     fn cannot_improve(self, state: &S::State, cost: S::Cost) -> Result<bool> {
         let (estimate, bounds) = (self.guide.estimate(state)?, &self.work.policy.bounds);
         Ok(estimate.is_none_or(|estimate| !bounds.is_promising(priority(cost, estimate))))
+    }
+
+    /// Whether a successor is a recent state that has a cheaper way already, or one as cheap unless the search
+    /// `notes_ties`. On a map most are, and need no place in the batch.
+    #[inline(always)]
+    fn is_plainly_no_better(
+        &self,
+        (key, state): (&V::Key, &S::State),
+        cost: S::Cost,
+        notes_ties: bool,
+    ) -> Result<bool> {
+        let tree = &self.work.tree;
+        match tree.nodes.recent(self.set.place(key)).filter(|_| V::IS_WHOLE) {
+            Some(node) if cost > tree.cost(node) || !notes_ties && cost == tree.cost(node) => {
+                self.set.stands_for(self.space, &tree.nodes[node].item, state)
+            }
+            _ => Ok(false),
+        }
     }
 
     /// Adds a successor of `lent` to the batch.
