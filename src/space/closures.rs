@@ -319,10 +319,9 @@ fn each<T, F: Lister<T, List: IntoIterator<Item = I>>, I>(
     let items = lister.list(state)?.into_iter();
     // A filter compiles to quicker code if it drives the loop, but then it cannot be stopped.
     if matches!(items.size_hint(), (least, Some(most @ ..=256)) if least < most) {
-        let mut is_wanted = true;
         items.for_each(
             #[inline(always)]
-            |item| is_wanted = is_wanted && emit(item),
+            |item| _ = emit(item),
         );
         return Ok(());
     }

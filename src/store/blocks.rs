@@ -58,11 +58,20 @@ impl<T> Blocks<T> {
         if self.is_full() {
             self.make_room()?;
         }
-        self.tail.push_owning(item, owned)
+        self.push_in_room(item, owned)
+    }
+
+    /// See [`List::push_in_room`].
+    #[inline(always)]
+    pub(crate) fn push_in_room(&mut self, item: T, owned: impl FnOnce(&T) -> usize) -> Result<()> {
+        self.tail.push_in_room(item, owned)
     }
 
     #[inline(never)]
-    fn make_room(&mut self) -> Result<()> {
+    pub(crate) fn make_room(&mut self) -> Result<()> {
+        if !self.is_full() {
+            return Ok(());
+        }
         let len = self.tail.len();
         if len * size_of::<T>() >= BLOCK_BYTES {
             self.seal()?;

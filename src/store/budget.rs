@@ -299,6 +299,16 @@ impl Account for Budget {
     }
 }
 
+impl Account for (&Budget, Poll<'_>) {
+    fn budget(&self) -> &Budget {
+        self.0
+    }
+
+    fn poll(&mut self) -> Result<()> {
+        self.1()
+    }
+}
+
 /// Whether a visited set's table of `len` items, with `room` for more, should grow now, while it can be
 /// polled. Growing within an insertion cannot be, which is harmless only for a small table. The margin
 /// exceeds what a search adds between two chances to grow.

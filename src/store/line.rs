@@ -45,6 +45,29 @@ impl Line {
     }
 }
 
+/// Half a cache line of 32-bit slots, which fill in order. Zero is empty.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(32))]
+pub(super) struct Bucket(pub(super) [u32; 8]);
+
+impl Bucket {
+    pub(super) const SLOTS: usize = 8;
+
+    #[inline(always)]
+    pub(super) fn is_full(&self) -> bool {
+        self.0[7] != 0
+    }
+
+    /// Bit `n` tells whether slot `n` agrees with `value` on the bits of `mask`.
+    #[inline(always)]
+    pub(super) fn agreeing(&self, value: u32, mask: u32) -> u32 {
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+        return x86::agreeing(self, value, mask);
+        #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+        return (0..8).fold(0, |bits, n| bits | u32::from((self.0[n] ^ value) & mask == 0) << n);
+    }
+}
+
 /// Keeps the first bit of each slot whose lanes are all set.
 #[inline(always)]
 fn whole_slots<const LANES: usize>(lanes: u32) -> u32 {
@@ -101,7 +124,20 @@ mod x86 {
     use core::arch::x86_64::*;
     use core::mem::transmute;
 
-    use super::{Compare, Line, Task};
+    use super::{Bucket, Compare, Line, Task};
+
+    #[inline(always)]
+    pub(super) fn agreeing(bucket: &Bucket, value: u32, mask: u32) -> u32 {
+        // SAFETY: the target has SSE2. Integers and vectors of one size convert freely.
+        unsafe {
+            let (value, mask) =
+                (_mm_set1_epi32((value & mask) as i32), _mm_set1_epi32(mask as i32));
+            let [low, high] = transmute::<[u32; 8], [__m128i; 2]>(bucket.0);
+            let agrees = |half| _mm_cmpeq_epi32(_mm_and_si128(half, mask), value);
+            let both = _mm_packs_epi32(agrees(low), agrees(high));
+            _mm_movemask_epi8(_mm_packs_epi16(both, _mm_setzero_si128())) as u32
+        }
+    }
 
     #[derive(Clone, Copy, Default)]
     pub(crate) struct Sse2;

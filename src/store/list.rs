@@ -79,11 +79,17 @@ impl<T> List<T> {
     /// field and read back whole, which stalls the processor.
     #[inline(always)]
     pub(crate) fn push_owning(&mut self, item: T, owned: impl FnOnce(&T) -> usize) -> Result<()> {
-        if const { needs_drop::<T>() } && self.items.len() >= self.paid {
-            self.paid = self.items.len() + pay_ahead(&mut self.charge, owned(&item))?;
-        }
         if size_of::<T>() > 0 {
             self.reserve(1)?;
+        }
+        self.push_in_room(item, owned)
+    }
+
+    /// As [`push_owning`](Self::push_owning), once there is room.
+    #[inline(always)]
+    pub(crate) fn push_in_room(&mut self, item: T, owned: impl FnOnce(&T) -> usize) -> Result<()> {
+        if const { needs_drop::<T>() } && self.items.len() >= self.paid {
+            self.paid = self.items.len() + pay_ahead(&mut self.charge, owned(&item))?;
         }
         self.items.push(item);
         Ok(())

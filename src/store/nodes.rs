@@ -3,13 +3,24 @@
 use core::mem::{needs_drop, replace, take};
 use core::ops::{Index, IndexMut};
 
-use super::index::{HashIndex, RankIndex, SPARE_BYTES};
+use super::hash_index::{FRONT_BYTES, HashIndex};
+use super::rank_index::RankIndex;
 use super::system::{prefetch, prefetch_owned};
 use super::{Account, Budget, CACHED_BYTES, List, Poll, ShortHash, is_due_to_grow};
 use crate::error::{Error, Result};
 
 /// An item's number in [`Nodes`].
 pub(crate) type Node = u32;
+
+/// A number leaves the top bit of a `u32` free, and one value below it.
+pub(super) const MAX_NODES: usize = (1 << 31) - 1;
+
+/// The base after a search that numbered `used` items, unless `most` more would not fit above it.
+#[inline]
+pub(super) fn next_base(base: u32, (used, most): (usize, usize)) -> Option<u32> {
+    base.checked_add(used as u32)
+        .filter(|base| base.checked_add(most.min(MAX_NODES) as u32).is_some())
+}
 
 /// Where an item is looked for. All the items of a table have places of one kind.
 #[derive(Clone, Copy)]
@@ -63,7 +74,7 @@ impl<T, D> Nodes<T, D> {
             None if may_guess && self.table.bytes() == 0 => self.table.take_spare(budget),
             None => 0,
         };
-        let most = if may_guess { 2 * SPARE_BYTES / size_of::<Record<T, D>>().max(1) } else { 0 };
+        let most = if may_guess { 2 * FRONT_BYTES / size_of::<Record<T, D>>().max(1) } else { 0 };
         self.records.reserve_exact(expected.max(16).min(most))
     }
 
@@ -117,13 +128,6 @@ impl<T, D> Nodes<T, D> {
         self.len() > if is_ranked { 2 * CACHED_BYTES } else { CACHED_BYTES / 8 }
     }
 
-    /// A node that was added lately at this place, which is quicker to find. It may hold another item.
-    #[inline(always)]
-    pub(crate) fn recent(&self, place: Place) -> Option<Node> {
-        let Place::Hash(hash) = place else { return None };
-        self.table.recent(hash).filter(|&node| !needs_drop::<T>() || self.lent != Some(node))
-    }
-
     #[inline(always)]
     pub(crate) fn prefetch(&self, place: Place) {
         match place {
@@ -148,14 +152,16 @@ impl<T, D> Nodes<T, D> {
             count += 1;
         }
         if const { needs_drop::<T>() } {
-            guesses.iter().take(count).for_each(|&node| prefetch_owned(&self[node].item));
+            let records =
+                guesses.iter().take(count).filter_map(|&node| self.records.get(node as usize));
+            records.for_each(|record| prefetch_owned(&record.item));
         }
     }
 
     #[inline(always)]
     fn guess(&self, place: Place) -> Option<Node> {
         match place {
-            Place::Hash(hash) => self.find_by_hash(hash, |_| true),
+            Place::Hash(hash) => Some(self.table.guess(hash)),
             Place::Rank(rank) => self.ranks.get(rank),
         }
     }
@@ -233,15 +239,7 @@ impl<T, D> Nodes<T, D> {
     ) -> Result<Self> {
         let mut new = Self { records: self.records.take(), ..Self::default() };
         let budget = new.records.budget();
-        if budget.limit() == usize::MAX {
-            new.table.take_spare(budget);
-        }
-        if new.is_oversized() {
-            new.table = HashIndex::default();
-        }
-        if new.table.room() < new.len() {
-            new.table.grow(new.len(), budget, &mut || account.poll())?;
-        }
+        new.table.grow(new.len(), budget, &mut || account.poll())?;
         let mut hashes = [ShortHash::default(); 32];
         for (step, run) in new.records.chunks(hashes.len()).enumerate() {
             account.pace(32 * step + 31)?;

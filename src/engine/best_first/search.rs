@@ -1,15 +1,13 @@
 //! The best-first loop: take the most promising node, test the goal, expand it, and relax each successor,
 //! that is, keep it if it is new or cheaper than before.
 //!
-//! A small search relaxes each successor as it comes. A large one waits on memory, so it gathers the
+//! A small or narrow search relaxes each successor as it comes. A wide one waits on memory, so it gathers the
 //! successors of several nodes in a *batch*, prefetching their places, and then relaxes them together.
 //!
 //! A path whose cost does not fit the cost type is set aside as *lost*, and is an error only if the answer
 //! may depend on it.
 
 use core::task::Poll;
-
-use smallvec::SmallVec;
 
 use crate::cost::Cost;
 use crate::engine::support::control::Starts;
@@ -28,6 +26,9 @@ const BATCH_NODES: usize = 16;
 
 /// A batch is relaxed early, even half way through a node, rather than fill more bytes than this.
 const BATCH_BYTES: usize = 16 << 10;
+
+/// With no more nodes than this waiting, as on a map, those that a search meets again are still in the cache.
+const NARROW: u64 = 2048;
 
 /// A heuristic, or the lack of one.
 pub(super) trait Guide<T, C> {
@@ -59,12 +60,6 @@ impl<T, C: Cost> Guide<T, C> for Unguided {
 
 /// What a question notes as the search goes. `()` notes nothing.
 pub(super) trait Log<A, C> {
-    /// Whether it must be shown the moves that only tie.
-    #[inline(always)]
-    fn notes_ties(&self) -> bool {
-        true
-    }
-
     /// A move reaches its target at the least cost so far, perhaps tied.
     #[inline(always)]
     fn reached(&mut self, _ends: (Node, Node), _action: &A, _cost: C) -> Result<()> {
@@ -78,12 +73,7 @@ pub(super) trait Log<A, C> {
     }
 }
 
-impl<A, C> Log<A, C> for () {
-    #[inline(always)]
-    fn notes_ties(&self) -> bool {
-        false
-    }
-}
+impl<A, C> Log<A, C> for () {}
 
 /// Which nodes are worth taking, and in which order.
 #[derive(Clone, Copy)]
@@ -102,7 +92,7 @@ pub(crate) struct Workspace<I, K, T, A, C> {
     pub(super) policy: Policy<C>,
     batch: List<Successor<K, T, A, C>>,
     /// The closed nodes whose successors have not all been relaxed.
-    unfinished: SmallVec<[Node; BATCH_NODES]>,
+    unfinished: List<Node>,
     /// A node with a greater key cannot join the batch, since a successor might come before it.
     last_key: u64,
     /// The ends of the lost paths, and a cost that none of them reaches a goal for.
@@ -154,7 +144,7 @@ impl<I, K, T, A, C: Cost> Workspace<I, K, T, A, C> {
             queue: Queue::new(),
             policy: Policy { bounds: CostBounds::NONE, weight: None },
             batch: List::new(budget),
-            unfinished: SmallVec::new(),
+            unfinished: List::new(budget),
             last_key: u64::MAX,
             lost: List::new(budget),
             least_lost: None,
@@ -350,9 +340,11 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
         }
         self.meter.count_expansion()?;
         self.work.close(from);
-        let is_batched = self.work.tree.nodes.is_large(V::IS_RANKED);
+        let is_batched = !self.work.unfinished.is_empty()
+            || self.work.tree.nodes.is_large(V::IS_RANKED)
+                && self.meter.stats.states > self.meter.stats.expansions + NARROW;
         if is_batched {
-            self.work.unfinished.push(from);
+            self.work.unfinished.push(from)?;
             // A consistent heuristic puts no successor's key below its parent's.
             if G::ESTIMATES || key.is_none() {
                 self.work.last_key = key.unwrap_or(0);
@@ -380,9 +372,6 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
                     return search.lose((key, next), (so_far, step), if_moved(state));
                 };
                 if is_batched {
-                    if search.is_plainly_no_better((&key, &next), cost, log.notes_ties())? {
-                        return Ok(());
-                    }
                     let successor = Successor { key, state: next, from, action, step, cost };
                     return search.gather(successor, if_moved(state), log);
                 }
@@ -392,7 +381,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
             },
         );
         if outcome.is_err() && !is_batched {
-            self.work.unfinished.push(from);
+            self.work.unfinished.push(from)?;
         }
         outcome.map(|()| false)
     }
@@ -464,24 +453,6 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
         Ok(estimate.is_none_or(|estimate| !bounds.is_promising(priority(cost, estimate))))
     }
 
-    /// Whether a successor is a recent state that has a cheaper way already, or one as cheap unless the search
-    /// `notes_ties`. On a map most are, and need no place in the batch.
-    #[inline(always)]
-    fn is_plainly_no_better(
-        &self,
-        (key, state): (&V::Key, &S::State),
-        cost: S::Cost,
-        notes_ties: bool,
-    ) -> Result<bool> {
-        let tree = &self.work.tree;
-        match tree.nodes.recent(self.set.place(key)).filter(|_| V::IS_WHOLE) {
-            Some(node) if cost > tree.cost(node) || !notes_ties && cost == tree.cost(node) => {
-                self.set.stands_for(self.space, &tree.nodes[node].item, state)
-            }
-            _ => Ok(false),
-        }
-    }
-
     /// Adds a successor of `lent` to the batch.
     #[inline(always)]
     fn gather(
@@ -540,10 +511,10 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
 
     /// Undoes the expansions that an error cut short, so that the search can go on, and counts them.
     pub(super) fn reopen_unfinished(&mut self) -> Result<u64> {
-        let (unfinished, zero) = (core::mem::take(&mut self.work.unfinished), S::Cost::ZERO);
+        let (unfinished, zero) = (self.work.unfinished.take(), S::Cost::ZERO);
         self.work.batch.clear();
         self.work.last_key = u64::MAX;
-        for &node in &unfinished {
+        for &node in unfinished.iter() {
             let record = &mut self.work.tree.nodes[node];
             record.data.set_closed(false);
             let estimate = self.guide.estimate(&*self.set.load(self.space, &record.item)?)?;

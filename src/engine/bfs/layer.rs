@@ -44,10 +44,19 @@ impl<T> Layer<T> {
     where
         T: Hash,
     {
-        if self.whole.is_full() && self.whole.len() >= COMPRESSED_LEN {
+        if self.whole.is_full() {
+            self.make_room()?;
+        }
+        self.whole.push_in_room(state, owned_bytes)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn make_room(&mut self) -> Result<()> {
+        if self.whole.len() >= COMPRESSED_LEN {
             self.compress()?;
         }
-        self.whole.push_owning(state, owned_bytes)
+        self.whole.make_room()
     }
 
     /// Compresses the whole blocks, if there is a codec.

@@ -401,11 +401,16 @@ impl Meter<'_> {
         set: &mut impl VisitedSet<S>,
     ) -> Result<()> {
         if self.state_is_checked() {
-            self.check_state()?;
-            self.tend_set(set)?;
+            self.check_state_in(set)?;
         }
         self.stats.states += 1;
         Ok(())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn check_state_in<S: StateSpace>(&mut self, set: &mut impl VisitedSet<S>) -> Result<()> {
+        self.check_state().and_then(|()| self.tend_set(set))
     }
 
     /// Polls, and lets a large set grow while it can be stopped.

@@ -1,0 +1,359 @@
+//! Finding the number of an item by its hash. It does not know the type of the items, so growing never touches
+//! one, and a thread can keep the table for its next search.
+//!
+//! A small search is bound by how soon a lookup can be decided, and a large one by the cache lines that it
+//! touches. So the first items go in a sparse table with linear probing, the *front*. When that is full, all go
+//! in a [`Compact`] table, and the front only remembers the latest item for each of its slots. On a map most
+//! moves lead to one of those. docs/performance.md compares this with hashbrown.
+
+use core::mem::{replace, take};
+
+use super::line::Bucket;
+use super::pipeline::AHEAD;
+use super::{Account, Budget, List, MAX_NODES, Node, Poll, ShortHash, next_base, spare, system};
+use crate::error::{Error, Result};
+
+/// The largest front.
+pub(super) const FRONT_BYTES: usize = 512 << 10;
+
+/// The front has at least this many slots for each item, since a collision costs a wrong guess at a branch.
+const SPARSENESS: usize = 4;
+
+/// It holds a *base* plus the item's number. Anything smaller is left from an earlier search and means none, so
+/// raising the base empties the front at once.
+#[derive(Clone, Copy, Debug, Default)]
+struct Slot {
+    hash: ShortHash,
+    node: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct HashIndex {
+    front: List<Slot>,
+    /// The number of the front's last slot.
+    last: usize,
+    base: u32,
+    compact: Compact,
+    /// Whether the front has filled.
+    is_compact: bool,
+    len: usize,
+    /// The most items that it takes before it must grow.
+    capacity: usize,
+    /// Whether the thread keeps the front when this is dropped.
+    is_passed_on: bool,
+}
+
+spare! {
+    /// The front that the thread's last search filled, its base and its number of items.
+    fn swap_spare((List<Slot>, u32, usize))
+}
+
+impl HashIndex {
+    /// Takes over the thread's front, and tells how many items it held.
+    pub(super) fn take_spare(&mut self, budget: &Budget) -> usize {
+        let mut spare = Default::default();
+        swap_spare(&mut spare);
+        (self.front, self.base, self.len) = spare;
+        self.is_passed_on = true;
+        self.front.charge_to(budget);
+        let len = self.len;
+        self.clear();
+        len
+    }
+
+    #[inline]
+    pub(super) fn bytes(&self) -> usize {
+        self.front.bytes() + self.compact.buckets.bytes() + self.compact.hashes.bytes()
+    }
+
+    pub(super) fn charge_to(&mut self, budget: &Budget) {
+        self.front.charge_to(budget);
+        self.compact.buckets.charge_to(budget);
+        self.compact.hashes.charge_to(budget);
+    }
+
+    /// How many more items fit without growing.
+    #[inline(always)]
+    pub(super) fn room(&self) -> usize {
+        self.capacity - self.len
+    }
+
+    /// Keeps its memory, and takes time only in proportion to the items.
+    pub(super) fn clear(&mut self) {
+        let base = next_base(self.base, (self.len, MAX_NODES));
+        if base.is_none() {
+            self.front.fill(Slot::default());
+        }
+        if take(&mut self.is_compact) {
+            self.compact.clear();
+        }
+        (self.base, self.len) = (base.unwrap_or(1), 0);
+        (self.last, self.capacity) =
+            (self.front.len().saturating_sub(1), self.front.len() / SPARSENESS);
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, hash: ShortHash) {
+        system::prefetch(self.front.as_ptr().wrapping_add(hash.0 as usize & self.last));
+        self.compact.prefetch(hash);
+    }
+
+    /// The node that was added with this hash and passes `is_it`.
+    #[inline(always)]
+    pub(super) fn find(
+        &self,
+        hash: ShortHash,
+        mut is_it: impl FnMut(Node) -> bool,
+    ) -> Option<Node> {
+        let mut index = hash.0 as usize;
+        loop {
+            // No slot is emptied, so an empty one rules the item out even after the front has filled.
+            let slot = self.front.get(index & self.last)?;
+            let node = slot.node.checked_sub(self.base)?;
+            if slot.hash == hash && is_it(node) {
+                return Some(node);
+            }
+            if self.is_compact {
+                return self.compact.find(hash, is_it);
+            }
+            index += 1;
+        }
+    }
+
+    /// The node of a large table that most likely has this hash, or else the first. It takes no branch that
+    /// depends on the hash.
+    #[inline(always)]
+    pub(super) fn guess(&self, hash: ShortHash) -> Node {
+        let Compact { buckets, mask, .. } = &self.compact;
+        let Some(bucket) = buckets.get(self.compact.home(hash)) else { return 0 };
+        let matches = bucket.agreeing(hash.0, !mask);
+        let slot = bucket.0[matches.trailing_zeros() as usize % Bucket::SLOTS] & mask;
+        core::hint::select_unpredictable(matches == 0, 0, slot.saturating_sub(1))
+    }
+
+    /// Gives the next number to an item that was not found. There must be [`room`](Self::room).
+    #[inline(always)]
+    pub(super) fn add(&mut self, hash: ShortHash) {
+        let slot = Slot { hash, node: self.base + self.len as Node };
+        if self.is_compact {
+            self.front[hash.0 as usize & self.last] = slot;
+            self.compact.add(hash);
+        } else {
+            put(&mut self.front, slot, self.base);
+        }
+        self.len += 1;
+    }
+
+    /// Makes room for `additional` more items. After a failure the table is as it was.
+    #[cold]
+    pub(super) fn grow(&mut self, additional: usize, budget: &Budget, poll: Poll) -> Result<()> {
+        let (wanted, base, peak) = (self.len + additional, self.base.max(1), budget.peak());
+        if wanted > MAX_NODES {
+            return Err(Error::too_many_states());
+        }
+        let account = &mut (budget, poll);
+        let most = FRONT_BYTES.min(budget.limit() / 16) / size_of::<Slot>();
+        let least = (SPARSENESS * wanted).next_power_of_two();
+        if self.front.is_empty() || !self.is_compact && least <= most {
+            // Copying is much of a short search's time, so it grows fourfold.
+            let len =
+                [4 * self.front.len(), least].into_iter().find(|len| (least..=most).contains(len));
+            let mut front = List::filled(Slot::default(), len.unwrap_or(0).max(64), account)?;
+            let filled = self.front.iter().filter(|slot| slot.node >= base);
+            filled.for_each(|&slot| put(&mut front, slot, base));
+            (self.last, self.capacity) = (front.len() - 1, front.len() / SPARSENESS);
+            (self.front, self.base) = (front, base);
+        }
+        if wanted > self.capacity {
+            self.capacity = self.compact.grow(wanted, account)?;
+            if !replace(&mut self.is_compact, true) {
+                let compact = &mut self.compact;
+                compact.hashes.resize(self.len, ShortHash::default());
+                let filled = self.front.iter().filter(|slot| slot.node >= base);
+                filled.for_each(|slot| compact.hashes[(slot.node - base) as usize] = slot.hash);
+                (0..self.len).for_each(|node| compact.put(compact.hashes[node], node as Node));
+            }
+        }
+        budget.set_peak(peak.max(budget.held()));
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn put(front: &mut [Slot], slot: Slot, base: u32) {
+    let mut index = slot.hash.0 as usize & (front.len() - 1);
+    while front[index].node >= base {
+        index = (index + 1) & (front.len() - 1);
+    }
+    front[index] = slot;
+}
+
+impl Drop for HashIndex {
+    fn drop(&mut self) {
+        if self.is_passed_on && !self.front.is_empty() {
+            self.front.charge_to(Budget::UNCOUNTED);
+            swap_spare(&mut (take(&mut self.front), self.base, self.len));
+        }
+    }
+}
+
+/// A table of four bytes a slot. A hash chooses a bucket, whose slots are compared all at once. If it is full,
+/// the item is in one of the next.
+///
+/// With `2^k` slots, one holds an item's number plus one in its low `k` bits, or zero. Its other bits are from
+/// the hash, so a lookup seldom looks at the wrong item.
+#[derive(Clone, Debug, Default)]
+struct Compact {
+    buckets: List<Bucket>,
+    /// The low `k` bits.
+    mask: u32,
+    /// The hash of each item, from which the table is rebuilt and emptied.
+    hashes: List<ShortHash>,
+}
+
+impl Compact {
+    /// The mean load of a bucket, at which one in six overflows.
+    const LOAD: usize = 6;
+
+    #[inline(always)]
+    fn home(&self, hash: ShortHash) -> usize {
+        (hash.0 & self.mask) as usize / Bucket::SLOTS
+    }
+
+    #[inline(always)]
+    fn after(&self, bucket: usize) -> usize {
+        (bucket + 1) & (self.buckets.len() - 1)
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, hash: ShortHash) {
+        system::prefetch(self.buckets.as_ptr().wrapping_add(self.home(hash)));
+    }
+
+    #[inline(always)]
+    fn find(&self, hash: ShortHash, mut is_it: impl FnMut(Node) -> bool) -> Option<Node> {
+        let mut index = self.home(hash);
+        loop {
+            let bucket = self.buckets.get(index)?;
+            let mut matches = bucket.agreeing(hash.0, !self.mask);
+            while matches != 0 {
+                let slot = bucket.0[matches.trailing_zeros() as usize % Bucket::SLOTS];
+                let node = (slot & self.mask).checked_sub(1)?;
+                if is_it(node) {
+                    return Some(node);
+                }
+                matches &= matches - 1;
+            }
+            if !bucket.is_full() {
+                return None;
+            }
+            index = self.after(index);
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, hash: ShortHash) {
+        self.put(hash, self.hashes.len() as Node);
+        (*self.hashes).push(hash);
+    }
+
+    #[inline(always)]
+    fn put(&mut self, hash: ShortHash, node: Node) {
+        let (mut index, filled) = (self.home(hash), hash.0 & !self.mask | (node + 1));
+        loop {
+            let bucket = &mut self.buckets[index];
+            let empty = bucket.agreeing(0, u32::MAX);
+            if empty != 0 {
+                return bucket.0[empty.trailing_zeros() as usize % Bucket::SLOTS] = filled;
+            }
+            index = self.after(index);
+        }
+    }
+
+    /// Makes room for `wanted` items in all, and tells for how many there is.
+    fn grow(&mut self, wanted: usize, account: &mut (&Budget, Poll)) -> Result<usize> {
+        let mut count = self.buckets.len();
+        if wanted > count * Self::LOAD {
+            count = wanted.div_ceil(Self::LOAD).next_power_of_two();
+            count *= account.0.growth_factor(count * size_of::<Bucket>()) / 2;
+        }
+        let capacity = (count * Self::LOAD).min(MAX_NODES);
+        self.hashes.charge_to(account.0);
+        self.hashes.reserve_exact(capacity - self.hashes.len())?;
+        if count > self.buckets.len() {
+            let buckets = List::filled(Bucket::default(), count, account)?;
+            let mask = (count * Bucket::SLOTS - 1) as u32;
+            let mut larger = Self { buckets, mask, hashes: List::default() };
+            for (node, &hash) in self.hashes.iter().enumerate() {
+                account.pace(node)?;
+                larger.prefetch(*self.hashes.get(node + AHEAD).unwrap_or(&hash));
+                larger.put(hash, node as Node);
+            }
+            (self.buckets, self.mask) = (larger.buckets, mask);
+        }
+        Ok(capacity)
+    }
+
+    fn clear(&mut self) {
+        if self.hashes.len() >= self.buckets.len() {
+            self.buckets.fill(Bucket::default());
+            self.hashes.clear();
+        }
+        while let Some(hash) = self.hashes.pop() {
+            let mut index = self.home(hash);
+            while take(&mut self.buckets[index]).is_full() {
+                index = self.after(index);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use foldhash::SharedSeed;
+
+    use super::*;
+
+    fn add(index: &mut HashIndex, hash: ShortHash) {
+        if index.room() == 0 {
+            index.grow(1, Budget::UNCOUNTED, &mut || Ok(())).unwrap();
+        }
+        index.add(hash);
+    }
+
+    #[test]
+    fn a_grid_spreads_evenly_under_every_seed() {
+        for seed in 1..300_u64 {
+            let seed = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            let shared = alloc::boxed::Box::leak(SharedSeed::from_u64(seed).into());
+            let (hasher, mut index) =
+                (crate::store::DefaultHashBuilder(shared), HashIndex::default());
+            (0..4096_u32).for_each(|n| add(&mut index, ShortHash::of(&(n / 64, n % 64), &hasher)));
+            let filled = index.front.iter().enumerate().filter(|(_, slot)| slot.node >= index.base);
+            let steps: usize =
+                filled.map(|(at, slot)| at.wrapping_sub(slot.hash.0 as usize) & index.last).sum();
+            // Random hashes would take one step for six items.
+            assert!(steps < 4096 / 3, "seed {seed} takes {steps} steps");
+        }
+    }
+
+    #[test]
+    fn clearing_leaves_nothing_even_in_overflowed_buckets_or_when_the_base_starts_again() {
+        let mut index = HashIndex::default();
+        for (search, len) in [400_000, 20_000, 10, 20_000, 10, 10].into_iter().enumerate() {
+            // Twenty items at a time have one hash.
+            let hash = |node: Node| ShortHash::new((node / 20).into());
+            index.clear();
+            assert!(index.compact.buckets.iter().all(|bucket| bucket.0 == [0; Bucket::SLOTS]));
+            if search == 2 {
+                index.base = (1 << 31) - 15;
+            }
+            for node in 0..len {
+                assert!(node % 20 > 0 || index.find(hash(node), |it| it >= node).is_none());
+                add(&mut index, hash(node));
+            }
+            assert!((0..len).all(|node| index.find(hash(node), |it| it == node) == Some(node)));
+        }
+        assert!(index.base < 100);
+    }
+}
