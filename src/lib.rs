@@ -72,7 +72,7 @@ pub mod visited;
 
 pub use answer::{
     AllPaths, Census, CostTable, Cycle, Diagram, DistanceTable, Distances, Landmarks, Path, Paths,
-    Reached, ScalarCost, StateGraph, Verdict, Verification, Visit,
+    Reached, ScalarCost, StateGraph, Verdict, Verification,
 };
 pub use cost::Cost;
 #[cfg(feature = "disk")]
@@ -81,7 +81,7 @@ pub use engine::DiskBfs;
 pub use engine::ParallelBfs;
 pub use engine::{
     AStar, Beam, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Dfs, Dijkstra,
-    IdaStar, Iddfs, Improving, Properties, Scratch, TwoBitBfs, Visits,
+    IdaStar, Iddfs, Improving, Properties, Scratch, TwoBitBfs, Visit, Visits,
 };
 #[cfg(feature = "cluster")]
 pub use engine::{Cluster, ClusterBfs};

@@ -7,8 +7,6 @@ use core::iter::FusedIterator;
 use core::mem::replace;
 use core::ops::Range;
 
-use smallvec::SmallVec;
-
 use super::Path;
 use crate::error::{Error, Result};
 use crate::store::{Account, List, Node, Tree, owned_bytes};
@@ -40,12 +38,22 @@ pub struct AllPaths<T, A, C = usize> {
     count: Option<u128>,
 }
 
-/// A move that reaches its target at the target's least cost.
+/// A move that reached its target at the least cost so far.
 #[derive(Clone, Debug)]
 pub(crate) struct Move<A> {
-    pub(crate) from: Node,
-    pub(crate) to: Node,
-    pub(crate) action: A,
+    from: Node,
+    to: Node,
+    action: A,
+}
+
+/// Set in the `from` of a move that was cheaper than all before it to its target. No node has this bit.
+const CHEAPER: Node = 1 << 31;
+
+impl<A> Move<A> {
+    #[inline(always)]
+    pub(crate) fn new((from, to): (Node, Node), action: A, is_tie: bool) -> Self {
+        Self { from: if is_tie { from } else { from | CHEAPER }, to, action }
+    }
 }
 
 /// The ways on from a state.
@@ -58,23 +66,27 @@ struct Exits {
 /// No move, or no node.
 const NONE: u32 = u32::MAX;
 
+/// Marks a move that lies on a best path.
+const USEFUL: u32 = NONE - 1;
+
 impl<T: Clone + Hash, A, C> AllPaths<T, A, C> {
     /// Keeps the states of `tree` and the `moves` that lead to `goals`, in linear time. The moves
-    /// that leave one state must be side by side.
+    /// must be in the order in which they were tried.
     pub(crate) fn new(
         tree: &Tree<T, A, C>,
         mut moves: List<Move<A>>,
         (goals, cost): (&[Node], C),
         account: &mut (impl Account + ?Sized),
     ) -> Result<Self> {
-        if moves.len() >= NONE as usize {
+        if moves.len() >= USEFUL as usize {
             return Err(Error::too_many_states());
         }
         // The passes below share these words, since a small search would spend its time allocating.
         let len = tree.nodes.len();
         let mut words = List::filled(NONE, 3 * len + moves.len(), account)?;
         let (numbers, spare) = words.split_at_mut(len);
-        let useful = mark_ancestors(goals, &moves, (numbers, spare), account)?;
+        let (spare, earlier) = spare.split_at_mut(2 * len);
+        let useful = mark_ancestors(goals, &moves, [numbers, spare, earlier], account)?;
 
         let mut states = List::with_capacity(useful, account.budget())?;
         for (step, (number, record)) in numbers.iter_mut().zip(tree.nodes.records()).enumerate() {
@@ -87,11 +99,12 @@ impl<T: Clone + Hash, A, C> AllPaths<T, A, C> {
         let mut exits = List::filled(Exits { first_move: NONE, is_goal: false }, useful, account)?;
         goals.iter().for_each(|&goal| exits[numbers[goal as usize] as usize].is_goal = true);
         let mut kept = 0;
-        for index in 0..moves.len() {
+        for (index, &mark) in earlier.iter().enumerate() {
             account.pace(index)?;
-            let it = &mut moves[index];
-            (it.from, it.to) = (numbers[it.from as usize], numbers[it.to as usize]);
-            if it.to != NONE {
+            if mark == USEFUL {
+                let it = &mut moves[index];
+                (it.from, it.to) =
+                    (numbers[(it.from & !CHEAPER) as usize], numbers[it.to as usize]);
                 let first = &mut exits[it.from as usize].first_move;
                 *first = (*first).min(kept as u32);
                 moves.swap(index, kept);
@@ -107,20 +120,20 @@ impl<T: Clone + Hash, A, C> AllPaths<T, A, C> {
     }
 }
 
-/// Changes from [`NONE`] the mark of each node from which `moves` lead to a goal, and counts them. `spare`
-/// holds [`NONE`] twice for each node and once for each move.
+/// Changes from [`NONE`] the mark of each node from which the best `moves` lead to a goal, and counts them.
+/// `spare` holds [`NONE`] twice for each node. `earlier` has a word for each move, which may become [`USEFUL`].
 fn mark_ancestors<A>(
     goals: &[Node],
     moves: &[Move<A>],
-    (marks, spare): (&mut [u32], &mut [u32]),
+    [marks, spare, earlier]: [&mut [u32]; 3],
     account: &mut (impl Account + ?Sized),
 ) -> Result<usize> {
-    let (queue, spare) = spare.split_at_mut(marks.len());
-    // The moves into each node, as a linked list.
-    let (last_in, earlier) = spare.split_at_mut(marks.len());
-    for (index, it) in moves.iter().enumerate() {
+    // The best moves into each node, as a linked list.
+    let (queue, last_in) = spare.split_at_mut(marks.len());
+    for (index, (it, earlier)) in moves.iter().zip(&mut *earlier).enumerate() {
         account.pace(index)?;
-        earlier[index] = replace(&mut last_in[it.to as usize], index as u32);
+        let last = replace(&mut last_in[it.to as usize], index as u32);
+        *earlier = if it.from & CHEAPER == 0 { last } else { NONE };
     }
     // Breadth first, which keeps to the order of the lists and so to the cache.
     let (mut marked, mut done) = (0, 0);
@@ -135,8 +148,8 @@ fn mark_ancestors<A>(
         account.pace(done)?;
         let mut index = last_in[node as usize] as usize;
         while let Some(it) = moves.get(index) {
-            mark(it.from, queue);
-            index = earlier[index] as usize;
+            mark(it.from & !CHEAPER, queue);
+            index = replace(&mut earlier[index], USEFUL) as usize;
         }
         done += 1;
     }
@@ -207,7 +220,7 @@ impl<T, A, C> AllPaths<T, A, C> {
     ///
     /// Like any clone, a path aborts the process if there is no memory for it.
     pub fn iter(&self) -> Paths<'_, T, A, C> {
-        let (path, dead_ends) = Default::default();
+        let (path, dead_ends) = (Vec::with_capacity(16), Vec::new());
         let blocked =
             if self.count.is_some() { Vec::new() } else { vec![false; self.states.len()] };
         Paths { all: self, starts: 0..self.starts, path, blocked, dead_ends }
@@ -229,7 +242,7 @@ impl<'a, T: Clone, A: Clone, C: Copy> IntoIterator for &'a AllPaths<T, A, C> {
 pub struct Paths<'a, T, A, C = usize> {
     all: &'a AllPaths<T, A, C>,
     starts: Range<usize>,
-    path: SmallVec<[Fork; 8]>,
+    path: Vec<Fork>,
     /// Whether each node is on the path or a dead end. It is empty if the paths have a count, and so no cycle.
     blocked: Vec<bool>,
     /// Nodes from which every way to a goal crosses the path. They stay blocked until the part of the

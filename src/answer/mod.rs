@@ -10,7 +10,6 @@ mod graph;
 mod landmarks;
 mod path;
 mod verification;
-mod visit;
 
 pub(crate) use all_paths::Move;
 pub use all_paths::{AllPaths, Paths};
@@ -26,7 +25,6 @@ pub(crate) use path::PathBuilder;
 pub use path::{Cycle, Path};
 pub(crate) use verification::{Coverage, Finding, PropertyKind};
 pub use verification::{Verdict, Verification};
-pub use visit::Visit;
 
 use crate::space::{StateSpace, Weighted};
 

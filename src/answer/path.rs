@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::hash::Hash;
 
-use crate::error::{Error, Result};
-use crate::space::{StateSpace, each_move};
+use crate::error::Result;
+use crate::space::{StateSpace, first_move};
 use crate::store::{Account, Budget, List, Node, Tree, owned_bytes};
 
 /// A way from a start to a goal: `n` actions between `n + 1` states.
@@ -244,16 +244,8 @@ impl<T: Hash, A> PathBuilder<T, A> {
         T: Eq,
     {
         let Some(from) = self.last() else { return self.push(None, next).map(|()| true) };
-        let (mut found, mut moves) = (None, 0);
-        account.poll()?;
-        // `None` ends the list of moves early, and is no failure.
-        let outcome = each_move(space, from, |action, to| {
-            moves += 1;
-            account.pace(moves)?;
-            found = (to == next).then_some(action);
-            if found.is_some() { Err(None::<Error>) } else { Ok(()) }
-        });
-        outcome.or_else(|error| error.map_or(Ok(()), Err))?;
+        let found =
+            first_move(space, from, account, |action, to| Ok((to == next).then_some(action)))?;
         found.map_or(Ok(false), |action| self.push(Some(action), next).map(|()| true))
     }
 }

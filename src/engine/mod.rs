@@ -24,5 +24,5 @@ pub use deepening::{IdaStar, Iddfs};
 pub use dfs::{BranchAndBound, Dfs};
 #[cfg(feature = "disk")]
 pub use disk::DiskBfs;
-pub use support::visits::Visits;
+pub use support::{Visit, Visits};
 pub use two_bit::TwoBitBfs;

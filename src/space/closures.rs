@@ -317,8 +317,10 @@ fn each<T, F: Lister<T, List: IntoIterator<Item = I>>, I>(
         return Err(returned_a_result());
     }
     let items = lister.list(state)?.into_iter();
-    // A filter compiles to quicker code if it drives the loop, but then it cannot be stopped.
-    if matches!(items.size_hint(), (least, Some(most @ ..=256)) if least < most) {
+    // If the list drives the loop, a filter compiles to quicker code and a large state is copied once less.
+    // But then it cannot be stopped.
+    if matches!(items.size_hint(), (least, Some(most @ ..=256)) if least < most || size_of::<I>() > 64)
+    {
         items.for_each(
             #[inline(always)]
             |item| _ = emit(item),

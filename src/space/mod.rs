@@ -15,5 +15,5 @@ pub use closures::{
     try_from_moves,
 };
 pub use state_space::StateSpace;
-pub(crate) use state_space::each_move;
+pub(crate) use state_space::{each_move, first_move};
 pub use within::Within;

@@ -7,6 +7,7 @@ use super::within::Itself;
 use super::{AsUndirected, FilterMoves, WithCosts, WithRanks, WithSymmetry, Within};
 use crate::cost::Cost;
 use crate::error::{Error, Result};
+use crate::store::Account;
 
 /// A graph given by its starts and its moves.
 ///
@@ -299,6 +300,25 @@ pub(crate) fn each_move<S: StateSpace, E: From<Error>>(
         },
     )?;
     outcome
+}
+
+/// What `pick` makes of the first move out of `state` that it wants.
+pub(crate) fn first_move<S: StateSpace, T>(
+    space: &S,
+    state: &S::State,
+    account: &mut (impl Account + ?Sized),
+    mut pick: impl FnMut(S::Action, S::State) -> Result<Option<T>>,
+) -> Result<Option<T>> {
+    let (mut picked, mut moves) = (None, 0);
+    account.poll()?;
+    // `None` ends the list of moves early, and is no failure.
+    let outcome = each_move(space, state, |action, next| {
+        moves += 1;
+        account.pace(moves)?;
+        picked = pick(action, next)?;
+        if picked.is_some() { Err(None::<Error>) } else { Ok(()) }
+    });
+    outcome.or_else(|error| error.map_or(Ok(()), Err)).map(|()| picked)
 }
 
 /// An `emit` that never asks to stop.

@@ -157,7 +157,15 @@ impl Charge {
     }
 
     pub(crate) fn add(&mut self, bytes: usize) -> Result<()> {
-        self.replace(0, bytes, || Ok(()))
+        self.budget.claim(bytes)?;
+        self.bytes += bytes;
+        self.budget.note_peak();
+        Ok(())
+    }
+
+    /// To be called before allocating `bytes` that will be written to.
+    pub(super) fn add_allocation(&mut self, bytes: usize) -> Result<()> {
+        self.add(bytes).and_then(|()| headroom::take(bytes))
     }
 
     #[inline]
@@ -210,6 +218,15 @@ impl Charge {
     #[cold]
     #[inline(never)]
     fn grow<T>(&mut self, vec: &mut Vec<T>, additional: usize, ahead: bool) -> Result<()> {
+        // A short search does little else than this.
+        if vec.capacity() == 0 && additional <= 4096 / size_of::<T>().max(1) {
+            let len =
+                if ahead { additional.max(self.first_len(size_of::<T>())) } else { additional };
+            self.add_allocation(len * size_of::<T>())?;
+            return system::with_capacity(len)
+                .map(|new| *vec = new)
+                .ok_or_else(Error::out_of_memory);
+        }
         let sizes = (size_of::<T>(), vec.len(), vec.capacity());
         self.reallocate(sizes, (additional, ahead), &mut |more| {
             vec.try_reserve_exact(more).map(|()| vec.as_mut_ptr().cast())
@@ -228,10 +245,16 @@ impl Charge {
         Ok(())
     }
 
+    /// A list starts with about 1 KiB, if that is little beside the limit.
+    #[inline(always)]
+    fn first_len(&self, size: usize) -> usize {
+        (self.budget.limit() / 256).min(1024) / size.max(1)
+    }
+
     /// The part of growing that is the same for every type of item.
     ///
-    /// A list starts with about 1 KiB, if that is little beside the limit. A large one grows by a
-    /// quarter, since the system moves its pages without copying, and unused room counts towards the limit.
+    /// A large list grows by a quarter, since the system moves its pages without copying, and unused room
+    /// counts towards the limit.
     fn reallocate(
         &mut self,
         (size, len, capacity): (usize, usize, usize),
@@ -241,7 +264,7 @@ impl Charge {
         let old = capacity * size;
         let stride = match old {
             _ if !ahead => 0,
-            0 => (self.budget.limit() / 256).min(1024) / size.max(1),
+            0 => self.first_len(size),
             1..0x80_0000 => capacity * self.budget.growth_factor(old),
             _ => capacity + capacity / 4,
         };

@@ -29,7 +29,8 @@ impl BuildHasher for DefaultHashBuilder {
     fn build_hasher(&self) -> DefaultHasher {
         DefaultHasher {
             inner: fast::FoldHasher::with_seed(0x243f_6a88_85a3_08d3, self.0),
-            gathered: 0,
+            first: None,
+            word: 0,
             bits: 0,
         }
     }
@@ -39,17 +40,28 @@ impl BuildHasher for DefaultHashBuilder {
 #[derive(Clone)]
 pub struct DefaultHasher {
     inner: fast::FoldHasher<'static>,
-    /// Integers are gathered here until there are 128 bits. foldhash gathers them too, but with shifts by a
-    /// variable amount, which are most of the time of hashing a list of small fields.
-    gathered: u128,
+    /// Integers are gathered in two words, which are then mixed in at once. foldhash gathers them too, but with
+    /// shifts by a variable amount, which are most of the time of hashing a list of small fields.
+    first: Option<u64>,
+    word: u64,
+    /// The bits in `word`.
     bits: u32,
 }
 
 impl DefaultHasher {
     #[inline(always)]
-    fn flush(&mut self) {
-        self.inner.write_u128(self.gathered ^ u128::from(self.bits) << 120);
-        (self.gathered, self.bits) = (0, 0);
+    fn gather(&mut self, value: u64, bits: u32) {
+        if self.bits + bits > u64::BITS {
+            match self.first.take() {
+                Some(first) => {
+                    self.inner.write_u128(u128::from(first) << 64 | u128::from(self.word))
+                }
+                None => self.first = Some(self.word),
+            }
+            (self.word, self.bits) = (0, 0);
+        }
+        self.word = self.word.unbounded_shl(bits) | value;
+        self.bits += bits;
     }
 }
 
@@ -57,18 +69,19 @@ macro_rules! gather_writes {
     ($($write:ident: $int:ty),*) => {$(
         #[inline(always)]
         fn $write(&mut self, value: $int) {
-            if self.bits > u128::BITS - <$int>::BITS {
-                self.flush();
-            }
-            self.gathered = self.gathered.unbounded_shl(<$int>::BITS) | value as u128;
-            self.bits += <$int>::BITS;
+            self.gather(value as u64, <$int>::BITS);
         }
     )*};
 }
 
 impl Hasher for DefaultHasher {
-    gather_writes!(write_u8: u8, write_u16: u16, write_u32: u32, write_u64: u64, write_u128: u128);
-    gather_writes!(write_usize: usize);
+    gather_writes!(write_u8: u8, write_u16: u16, write_u32: u32, write_u64: u64, write_usize: usize);
+
+    #[inline(always)]
+    fn write_u128(&mut self, value: u128) {
+        self.write_u64((value >> 64) as u64);
+        self.write_u64(value as u64);
+    }
 
     #[inline(always)]
     fn write(&mut self, bytes: &[u8]) {
@@ -77,9 +90,11 @@ impl Hasher for DefaultHasher {
 
     #[inline(always)]
     fn finish(&self) -> u64 {
-        let mut last = self.clone();
-        last.flush();
-        last.inner.finish()
+        let (mut last, first) = (self.inner.clone(), self.first.unwrap_or(0));
+        last.write_u128(
+            u128::from(first ^ u64::from(self.bits) << 56) << 64 | u128::from(self.word),
+        );
+        last.finish()
     }
 }
 

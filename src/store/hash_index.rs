@@ -6,7 +6,8 @@
 //! in a [`Compact`] table, and the front only remembers the latest item for each of its slots. On a map most
 //! moves lead to one of those. docs/performance.md compares this with hashbrown.
 
-use core::mem::{replace, take};
+use alloc::boxed::Box;
+use core::mem::take;
 
 use super::line::Bucket;
 use super::pipeline::AHEAD;
@@ -33,9 +34,10 @@ pub(super) struct HashIndex {
     /// The number of the front's last slot.
     last: usize,
     base: u32,
-    compact: Compact,
-    /// Whether the front has filled.
-    is_compact: bool,
+    /// Once the front has filled, all the items.
+    compact: Option<Box<Compact>>,
+    /// An empty one, left by an earlier search.
+    unused: Option<Box<Compact>>,
     len: usize,
     /// The most items that it takes before it must grow.
     capacity: usize,
@@ -63,13 +65,16 @@ impl HashIndex {
 
     #[inline]
     pub(super) fn bytes(&self) -> usize {
-        self.front.bytes() + self.compact.buckets.bytes() + self.compact.hashes.bytes()
+        let compact = self.compact.as_ref().or(self.unused.as_ref());
+        self.front.bytes() + compact.map_or(0, |it| it.buckets.bytes() + it.hashes.bytes())
     }
 
     pub(super) fn charge_to(&mut self, budget: &Budget) {
         self.front.charge_to(budget);
-        self.compact.buckets.charge_to(budget);
-        self.compact.hashes.charge_to(budget);
+        if let Some(compact) = self.compact.as_mut().or(self.unused.as_mut()) {
+            compact.buckets.charge_to(budget);
+            compact.hashes.charge_to(budget);
+        }
     }
 
     /// How many more items fit without growing.
@@ -84,8 +89,8 @@ impl HashIndex {
         if base.is_none() {
             self.front.fill(Slot::default());
         }
-        if take(&mut self.is_compact) {
-            self.compact.clear();
+        if let Some(compact) = self.compact.take() {
+            self.unused.insert(compact).clear();
         }
         (self.base, self.len) = (base.unwrap_or(1), 0);
         (self.last, self.capacity) =
@@ -95,7 +100,7 @@ impl HashIndex {
     #[inline(always)]
     pub(super) fn prefetch(&self, hash: ShortHash) {
         system::prefetch(self.front.as_ptr().wrapping_add(hash.0 as usize & self.last));
-        self.compact.prefetch(hash);
+        self.compact.iter().for_each(|compact| compact.prefetch(hash));
     }
 
     /// The node that was added with this hash and passes `is_it`.
@@ -113,8 +118,8 @@ impl HashIndex {
             if slot.hash == hash && is_it(node) {
                 return Some(node);
             }
-            if self.is_compact {
-                return self.compact.find(hash, is_it);
+            if let Some(compact) = &self.compact {
+                return compact.find(hash, is_it);
             }
             index += 1;
         }
@@ -124,8 +129,8 @@ impl HashIndex {
     /// depends on the hash.
     #[inline(always)]
     pub(super) fn guess(&self, hash: ShortHash) -> Node {
-        let Compact { buckets, mask, .. } = &self.compact;
-        let Some(bucket) = buckets.get(self.compact.home(hash)) else { return 0 };
+        let Some(compact) = &self.compact else { return 0 };
+        let (bucket, mask) = (&compact.buckets[compact.home(hash)], compact.mask);
         let matches = bucket.agreeing(hash.0, !mask);
         let slot = bucket.0[matches.trailing_zeros() as usize % Bucket::SLOTS] & mask;
         core::hint::select_unpredictable(matches == 0, 0, slot.saturating_sub(1))
@@ -135,9 +140,9 @@ impl HashIndex {
     #[inline(always)]
     pub(super) fn add(&mut self, hash: ShortHash) {
         let slot = Slot { hash, node: self.base + self.len as Node };
-        if self.is_compact {
+        if let Some(compact) = &mut self.compact {
             self.front[hash.0 as usize & self.last] = slot;
-            self.compact.add(hash);
+            compact.add(hash);
         } else {
             put(&mut self.front, slot, self.base);
         }
@@ -154,7 +159,7 @@ impl HashIndex {
         let account = &mut (budget, poll);
         let most = FRONT_BYTES.min(budget.limit() / 16) / size_of::<Slot>();
         let least = (SPARSENESS * wanted).next_power_of_two();
-        if self.front.is_empty() || !self.is_compact && least <= most {
+        if self.front.is_empty() || self.compact.is_none() && least <= most {
             // Copying is much of a short search's time, so it grows fourfold.
             let len =
                 [4 * self.front.len(), least].into_iter().find(|len| (least..=most).contains(len));
@@ -164,15 +169,16 @@ impl HashIndex {
             (self.last, self.capacity) = (front.len() - 1, front.len() / SPARSENESS);
             (self.front, self.base) = (front, base);
         }
-        if wanted > self.capacity {
-            self.capacity = self.compact.grow(wanted, account)?;
-            if !replace(&mut self.is_compact, true) {
-                let compact = &mut self.compact;
-                compact.hashes.resize(self.len, ShortHash::default());
-                let filled = self.front.iter().filter(|slot| slot.node >= base);
-                filled.for_each(|slot| compact.hashes[(slot.node - base) as usize] = slot.hash);
-                (0..self.len).for_each(|node| compact.put(compact.hashes[node], node as Node));
-            }
+        if let Some(compact) = &mut self.compact {
+            self.capacity = compact.grow(wanted, account)?;
+        } else if wanted > self.capacity {
+            let mut compact = self.unused.take().unwrap_or_default();
+            self.capacity = compact.grow(wanted, account)?;
+            compact.hashes.resize(self.len, ShortHash::default());
+            let filled = self.front.iter().filter(|slot| slot.node >= base);
+            filled.for_each(|slot| compact.hashes[(slot.node - base) as usize] = slot.hash);
+            (0..self.len).for_each(|node| compact.put(compact.hashes[node], node as Node));
+            self.compact = Some(compact);
         }
         budget.set_peak(peak.max(budget.held()));
         Ok(())
@@ -344,7 +350,13 @@ mod tests {
             // Twenty items at a time have one hash.
             let hash = |node: Node| ShortHash::new((node / 20).into());
             index.clear();
-            assert!(index.compact.buckets.iter().all(|bucket| bucket.0 == [0; Bucket::SLOTS]));
+            assert!(
+                index
+                    .unused
+                    .iter()
+                    .flat_map(|it| it.buckets.iter())
+                    .all(|bucket| bucket.0 == [0; Bucket::SLOTS])
+            );
             if search == 2 {
                 index.base = (1 << 31) - 15;
             }

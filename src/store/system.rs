@@ -3,7 +3,7 @@
 //! A large search waits on memory; docs/performance.md measures what each of these gains.
 #![allow(unsafe_code)]
 
-use alloc::alloc::{Layout, alloc_zeroed};
+use alloc::alloc::{Layout, alloc, alloc_zeroed};
 use alloc::vec::Vec;
 use core::ptr::NonNull;
 use core::sync::atomic::AtomicUsize;
@@ -98,6 +98,19 @@ pub(crate) unsafe trait Zeroable {}
 unsafe impl Zeroable for u32 {}
 // SAFETY: an `AtomicUsize` has the bit validity of a `usize`.
 unsafe impl Zeroable for AtomicUsize {}
+
+/// As `Vec::with_capacity`, but `None` if there is no memory.
+#[inline(always)]
+pub(super) fn with_capacity<T>(len: usize) -> Option<Vec<T>> {
+    let layout = Layout::array::<T>(len).ok()?;
+    if layout.size() == 0 {
+        return Some(Vec::new());
+    }
+    // SAFETY: the layout is not empty.
+    let block = NonNull::new(unsafe { alloc(layout) })?.as_ptr();
+    // SAFETY: the global allocator gave room for exactly `len` items.
+    Some(unsafe { Vec::from_raw_parts(block.cast(), 0, len) })
+}
 
 /// `len` zeros. The system backs a large array only where it is touched.
 pub(super) fn zeroed<T: Zeroable>(len: usize) -> Option<Vec<T>> {

@@ -5,7 +5,7 @@ use core::hash::Hash;
 use core::ops::{BitAnd, BitOr, BitXor, Shl, Shr};
 
 /// An unsigned integer. It seals `Key`.
-pub trait Word:
+pub(crate) trait Word:
     Copy
     + Default
     + Ord
@@ -19,16 +19,12 @@ pub trait Word:
     + Shl<u32, Output = Self>
     + Shr<u32, Output = Self>
 {
-    #[doc(hidden)]
     const WIDTH: u32;
-    #[doc(hidden)]
     fn widen(self) -> u128;
     /// Keeps the low bits.
-    #[doc(hidden)]
     fn narrow(wide: u128) -> Self;
 
     /// The number whose low `bits` bits are set.
-    #[doc(hidden)]
     #[inline]
     fn ones(bits: u32) -> Self {
         Self::narrow(u128::MAX.checked_shr(128 - bits).unwrap_or(0))

@@ -6,7 +6,7 @@ use core::mem::replace;
 use core::ops::Range;
 
 use crate::answer::{Path, PathBuilder};
-use crate::engine::support::meter::Meter;
+use crate::engine::support::Meter;
 use crate::error::Result;
 use crate::store::{Account, Budget, List, Node, Nodes, Place, Record, ShortHash, owned_bytes};
 

@@ -1,10 +1,221 @@
-//! Beam search.
+//! Beam search: expand a layer, and offer each new successor for the next.
 //!
-//! [`engine`] has the public type and the textbook loop. [`shortlist`] chooses the next layer, and
-//! [`kept_paths`] holds the layers so far.
+//! [`shortlist`] chooses the next layer, and [`kept_paths`] holds the layers so far.
 
-mod engine;
 mod kept_paths;
 mod shortlist;
 
-pub use engine::Beam;
+use core::cmp::Ordering;
+
+use crate::answer::Path;
+use crate::engine::support::{Control, Meter, NoProgress, Starts, common_options};
+use crate::error::{Error, ErrorKind, Result};
+use crate::space::StateSpace;
+use crate::stats::Stats;
+use crate::store::{Budget, DefaultHashBuilder, List, Node, Place, ShortHash, owned_bytes};
+use kept_paths::{BATCH, FEW_STEPS, KeptPaths, Step, Steps, Way};
+use shortlist::{Shortlist, compare};
+
+/// Beam search: breadth-first, but it keeps only the `width` least bad states of each layer. It finds
+/// some path in a space too large for [`AStar`](crate::AStar), and a wider beam tends to find a
+/// shorter one. If it drops no state, the path has the fewest moves.
+///
+/// Badness is any `PartialOrd` value, and of equally bad states the first found are kept. A layer
+/// never holds a state twice, nor one from the last two layers or the paths to them. So no path has a
+/// cycle, and the search ends on every finite space. Branches that died out are forgotten, and may be
+/// searched and counted again.
+///
+/// So set a [limit](Self::limits) or a [`max_depth`](Self::max_depth). Where badness does not lead to a goal, a beam can wander for more
+/// expansions than the space has states, and end with a very long path.
+///
+/// **Time:** for each layer, linear in the width. **Space:** a small multiple of the width and of the
+/// paths that lead to the latest layers.
+///
+/// ```
+/// use state_space_search::{Beam, puzzles::SlidingTiles};
+///
+/// let tiles = SlidingTiles::new(4, 4)?;
+/// let board = tiles.board(&[14, 13, 15, 7, 11, 12, 9, 5, 6, 0, 2, 1, 4, 8, 10, 3])?;
+/// let mut beam = Beam::new(&tiles, 1000, |board| tiles.manhattan(board)).starts([board]);
+/// let path = beam.find(|&board| board == tiles.solved())?.unwrap();
+/// assert!(path.len() < 100); // The fewest moves are 57.
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+#[must_use = "an engine does nothing until it is asked a question"]
+pub struct Beam<'s, S: StateSpace, H, P = NoProgress> {
+    space: &'s S,
+    width: usize,
+    max_depth: usize,
+    badness: H,
+    paths: KeptPaths<S::State, S::Action>,
+    control: Control<S::State, P>,
+}
+
+impl<'s, S: StateSpace, H> Beam<'s, S, H> {
+    /// A search of `space` that keeps at most `width` states a layer: those of least `badness`.
+    pub fn new<B: PartialOrd + Clone>(space: &'s S, width: usize, badness: H) -> Self
+    where
+        H: FnMut(&S::State) -> B,
+    {
+        let (paths, control) = (KeptPaths::new(Budget::UNCOUNTED), Control::new());
+        Self { space, width, max_depth: usize::MAX, badness, paths, control }
+    }
+}
+
+common_options!(Beam<'s, S: StateSpace, H> { space, width, max_depth, badness, paths });
+
+impl<'s, S: StateSpace, H, P> Beam<'s, S, H, P> {
+    /// Looks no further than this many moves from a start.
+    pub fn max_depth(mut self, moves: usize) -> Self {
+        self.max_depth = moves;
+        self
+    }
+
+    /// The path to the least bad state that the latest question met, however it ended.
+    ///
+    /// ```
+    /// use state_space_search::{Beam, from_fn};
+    ///
+    /// let evens = from_fn(0_u32, |&n| [n + 2, n + 10].into_iter().filter(|&n| n < 100));
+    /// let mut beam = Beam::new(&evens, 1, |&n| n.abs_diff(31));
+    /// assert!(beam.find(|&n| n == 31).is_err());
+    /// assert_eq!(beam.best().unwrap().states(), [0, 10, 20, 30]);
+    /// ```
+    pub fn best(&self) -> Option<Path<S::State, S::Action>> {
+        self.paths.path_to(self.paths.best.as_ref()?, &mut Budget::default()).ok()
+    }
+}
+
+impl<S: StateSpace, H, P: FnMut(&Stats)> Beam<'_, S, H, P> {
+    /// A path to the least bad state that satisfies `goal`, in the first layer that meets one, even if the
+    /// layer has no room for it.
+    ///
+    /// `None` means that no state was dropped and none within `max_depth` is a goal. Finding nothing after dropping
+    /// states is [`Inconclusive`](ErrorKind::Inconclusive). Badness that cannot be compared, such as
+    /// NaN, is [`InvalidCost`](ErrorKind::InvalidCost), and a width of zero is
+    /// [`InvalidInput`](ErrorKind::InvalidInput). After any error, see [`best`](Self::best).
+    pub fn find<B: PartialOrd + Clone>(
+        &mut self,
+        goal: impl FnMut(&S::State) -> bool,
+    ) -> Result<Option<Path<S::State, S::Action>>>
+    where
+        H: FnMut(&S::State) -> B,
+    {
+        let Self { space, width, max_depth, badness, paths, control } = self;
+        *paths = KeptPaths::new(Budget::UNCOUNTED);
+        control.ask(|starts, meter| {
+            if *width == 0 {
+                return Err(Error::invalid("the width of a beam must be at least 1"));
+            }
+            *paths = KeptPaths::new(&meter.budget);
+            let next = Shortlist::new(*width, &meter.budget);
+            let mut judge =
+                Judge { badness, goal, next, max_depth: *max_depth, least: None, found: None };
+            search((*space, starts), (paths, *width), &mut judge, meter)?;
+            match judge.found {
+                Some((_, goal)) => paths.path_to(&goal, meter).map(Some),
+                None if judge.next.has_dropped => Err(too_narrow(*width)),
+                None => Ok(None),
+            }
+        })
+    }
+}
+
+/// Searches until a layer has a goal, is empty or lies at `max_depth`.
+fn search<S: StateSpace, B: PartialOrd + Clone>(
+    (space, starts): (&S, &Starts<S::State>),
+    (paths, width): (&mut KeptPaths<S::State, S::Action>, usize),
+    judge: &mut Judge<S, impl FnMut(&S::State) -> B, impl FnMut(&S::State) -> bool, B>,
+    meter: &mut Meter,
+) -> Result<()> {
+    let hasher = DefaultHashBuilder::default();
+    let step =
+        |item, parent| Step { data: Way { hash: ShortHash::of(&item, &hasher), parent }, item };
+    starts.each(space, |start| {
+        meter.tick()?;
+        judge.offer((step(start, None), 0), &paths.steps, &mut paths.best, meter)
+    })?;
+    let (mut batch, mut depth) = (List::new(&meter.budget), 0);
+    while judge.found.is_none() && judge.next.steps.len() > 0 {
+        judge.next.narrow(meter)?;
+        let layer = paths.add_layer((&judge.next.steps, width), meter)?;
+        judge.next.clear();
+        depth += 1;
+        let (kept, batch_len) = (&paths.steps, if layer.len() > FEW_STEPS { BATCH } else { 1 });
+        let mut flush = |batch: &mut List<_>, judge: &mut Judge<S, _, _, B>, meter: &mut Meter| {
+            batch
+                .drain(..)
+                .try_for_each(|step| judge.offer((step, depth), kept, &mut paths.best, meter))
+        };
+        for parent in layer.map(|parent| parent as Node) {
+            meter.count_expansion()?;
+            meter.each_move(space, &kept[parent].item, |meter, action, next| {
+                let step = step(next, Some((parent, action)));
+                kept.prefetch(Place::Hash(step.data.hash));
+                judge.next.steps.prefetch(Place::Hash(step.data.hash));
+                batch.push_owning(step, |step| owned_bytes(&step.item))?;
+                if batch.len() < batch_len { Ok(()) } else { flush(&mut batch, judge, meter) }
+            })?;
+        }
+        flush(&mut batch, judge, meter)?;
+    }
+    Ok(())
+}
+
+type StepOf<S> = Step<<S as StateSpace>::State, <S as StateSpace>::Action>;
+
+/// Decides what becomes of each successor.
+struct Judge<S: StateSpace, H, G, B> {
+    badness: H,
+    goal: G,
+    next: Shortlist<S::State, S::Action, B>,
+    max_depth: usize,
+    /// The badness of the least bad state met.
+    least: Option<B>,
+    /// The least bad goal.
+    found: Option<(B, StepOf<S>)>,
+}
+
+impl<S: StateSpace, H: FnMut(&S::State) -> B, G: FnMut(&S::State) -> bool, B: PartialOrd + Clone>
+    Judge<S, H, G, B>
+{
+    fn offer(
+        &mut self,
+        (step, depth): (StepOf<S>, usize),
+        kept: &Steps<S::State, S::Action>,
+        best: &mut Option<StepOf<S>>,
+        meter: &mut Meter,
+    ) -> Result<()> {
+        let place = Place::Hash(step.data.hash);
+        if kept.find(place, &step.item, None)?.is_some()
+            || self.next.steps.find(place, &step.item, None)?.is_some()
+        {
+            return Ok(());
+        }
+        meter.count_state()?;
+        meter.stats.depth = depth;
+        let badness = (self.badness)(&step.item);
+        // NaN cannot be compared even with itself.
+        compare(&badness, &badness)?;
+        let beats = |other: Option<&B>| {
+            other.map_or(Ok(true), |it| compare(&badness, it).map(Ordering::is_lt))
+        };
+        if beats(self.least.as_ref())? {
+            (self.least, *best) = (Some(badness.clone()), Some(step.clone()));
+        }
+        if beats(self.found.as_ref().map(|found| &found.0))? && (self.goal)(&step.item) {
+            self.found = Some((badness, step));
+        } else if self.found.is_none() && depth < self.max_depth {
+            self.next.add(step, badness, meter)?;
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+fn too_narrow(width: usize) -> Error {
+    let message = format_args!(
+        "a beam of width {width} found no goal, but it dropped states that may lead to one; widen it"
+    );
+    Error::new(ErrorKind::Inconclusive, message)
+}

@@ -5,7 +5,7 @@ use core::hash::Hash;
 use core::mem::swap;
 
 use super::kept_paths::{Step, Steps, append, pace_copying};
-use crate::engine::support::meter::Meter;
+use crate::engine::support::Meter;
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::{Account, Budget, List, Nodes, fixed_hash};
 

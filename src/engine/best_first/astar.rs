@@ -1,13 +1,12 @@
 //! A* search.
 
-use core::fmt;
 use core::task::Poll;
 
 use super::improving::Improving;
 use super::path::{path_to, replay};
 use super::setup::{Setup, best_first_options, once};
 use crate::answer::{AllPathsOf, PathOf};
-use crate::engine::support::control::{Control, NoProgress, common_options};
+use crate::engine::support::{Control, NoProgress, common_options};
 use crate::error::Result;
 use crate::space::{StateSpace, Weighted};
 use crate::stats::Stats;
@@ -49,8 +48,9 @@ pub struct AStar<
     control: Control<S::State, P>,
 }
 
+common_options!(AStar<'s, S: Weighted, H, V: ExactSet<S>> { setup, heuristic, weight });
+
 impl<'s, S: Weighted, H, V: ExactSet<S>, P> AStar<'s, S, H, V, P> {
-    common_options!(AStar<'s, S, H, V, Q> { setup, heuristic, weight });
     best_first_options!(AStar, AStar<'s, S, H, W, P>, AStar<'s, S, H, BitSet, P>, {
         heuristic, weight, control
     });
@@ -64,12 +64,6 @@ impl<'s, S: Weighted, H, V: ExactSet<S>, P> AStar<'s, S, H, V, P> {
     pub fn weight(mut self, factor: f64) -> Self {
         self.weight = factor;
         self
-    }
-}
-
-impl<S: Weighted, H, V: ExactSet<S>, P> fmt::Debug for AStar<'_, S, H, V, P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.control.debug("AStar", f)
     }
 }
 

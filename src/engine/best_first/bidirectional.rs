@@ -1,15 +1,15 @@
 //! Dijkstra's algorithm from both ends.
 
-use core::fmt;
 use core::task::Poll;
 
 use super::search::Unguided;
 use super::setup::Setup;
 use crate::answer::{PathBuilder, PathOf};
 use crate::cost::Cost;
-use crate::engine::support::control::{Control, NoProgress, Starts, common_options};
-use crate::engine::support::cost_bounds::{CostBounds, Overflow, lesser, priority, valid_cost};
-use crate::engine::support::meter::Meter;
+use crate::engine::support::{
+    Control, CostBounds, Meter, NoProgress, Overflow, Starts, common_options, lesser, priority,
+    valid_cost,
+};
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::{Rank, StateSpace, Weighted};
 use crate::stats::Stats;
@@ -51,9 +51,9 @@ pub struct BidirectionalDijkstra<
     control: Control<S::State, P>,
 }
 
-impl<'s, S: Weighted, R, V, P> BidirectionalDijkstra<'s, S, R, V, P> {
-    common_options!(BidirectionalDijkstra<'s, S, R, V, Q> { space, reversed, set, max_cost });
+common_options!(BidirectionalDijkstra<'s, S: Weighted, R, V> { space, reversed, set, max_cost });
 
+impl<'s, S: Weighted, R, V, P> BidirectionalDijkstra<'s, S, R, V, P> {
     /// Finds the states of each side as `set` would. With `BitSet`, both sides go by the ranks of the first
     /// space.
     pub fn visited<W: WholeSet<S> + Clone>(self, set: W) -> BidirectionalDijkstra<'s, S, R, W, P> {
@@ -73,12 +73,6 @@ impl<'s, S: Weighted, R, V, P> BidirectionalDijkstra<'s, S, R, V, P> {
     pub fn max_cost(mut self, cost: S::Cost) -> Self {
         self.max_cost = Some(cost);
         self
-    }
-}
-
-impl<S: Weighted, R, V, P> fmt::Debug for BidirectionalDijkstra<'_, S, R, V, P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.control.debug("BidirectionalDijkstra", f)
     }
 }
 

@@ -1,21 +1,19 @@
 //! Dijkstra's algorithm.
 
-use core::fmt;
 use core::iter::FusedIterator;
 use core::task::Poll;
 
 use super::search::Unguided;
 use super::setup::{Setup, best_first_options, once};
-use crate::answer::{
-    AllPathsOf, CostTable, Distances, DistancesOf, Landmarks, PathOf, ScalarCost, Visit,
-};
+use crate::answer::{AllPathsOf, CostTable, Distances, DistancesOf, Landmarks, PathOf, ScalarCost};
 use crate::engine::recorded;
-use crate::engine::support::control::{Control, NoProgress, common_options};
-use crate::engine::support::visits::{Walk, into_visits};
+use crate::engine::support::{
+    Control, NoProgress, Visit, Walk, common_options, into_visits, metered,
+};
 use crate::error::Result;
 use crate::space::{Rank, StateSpace, Weighted};
 use crate::stats::Stats;
-use crate::store::{Budget, List};
+use crate::store::List;
 use crate::visited::{BitSet, ExactSet, Hashed, WholeSet};
 
 /// Dijkstra's algorithm: the cheapest path, or every state in order of cost.
@@ -48,15 +46,10 @@ pub struct Dijkstra<
     control: Control<S::State, P>,
 }
 
-impl<'s, S: Weighted, V: ExactSet<S>, P> Dijkstra<'s, S, V, P> {
-    common_options!(Dijkstra<'s, S, V, Q> { setup });
-    best_first_options!(Dijkstra, Dijkstra<'s, S, W, P>, Dijkstra<'s, S, BitSet, P>, { control });
-}
+common_options!(Dijkstra<'s, S: Weighted, V: ExactSet<S>> { setup });
 
-impl<S: Weighted, V: ExactSet<S>, P> fmt::Debug for Dijkstra<'_, S, V, P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.control.debug("Dijkstra", f)
-    }
+impl<'s, S: Weighted, V: ExactSet<S>, P> Dijkstra<'s, S, V, P> {
+    best_first_options!(Dijkstra, Dijkstra<'s, S, W, P>, Dijkstra<'s, S, BitSet, P>, { control });
 }
 
 impl<'s, S: Weighted> Dijkstra<'s, S> {
@@ -257,6 +250,8 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats)> Walk for Dijkstra<'_, S, V, 
     type Item = Visit<S::State, S::Cost>;
     type Cursor = Depths;
 
+    metered!();
+
     fn begin(&mut self, depths: &mut Depths) -> Result<()> {
         let (starts, meter) = self.control.parts();
         meter.begin(self.setup.abandon())?;
@@ -281,18 +276,5 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats)> Walk for Dijkstra<'_, S, V, 
         depths[node as usize] = depth;
         let state = search.set.load(search.space, &tree.nodes[node].item)?.into_owned();
         Ok(Some(Visit { state, depth: depth as usize, cost: tree.cost(node) }))
-    }
-
-    fn end(&mut self) -> Result<()> {
-        self.control.parts().1.end();
-        Ok(())
-    }
-
-    fn work(&self) -> Stats {
-        self.stats()
-    }
-
-    fn budget(&self) -> &Budget {
-        &self.control.meter.budget
     }
 }

@@ -3,11 +3,9 @@
 use super::search::{BestFirstSearch, Guide, WorkspaceOf};
 use crate::answer::{PathBuilder, PathOf};
 use crate::cost::Cost;
-use crate::engine::support::control::Starts;
-use crate::engine::support::cost_bounds::{overflow, valid_cost};
-use crate::engine::support::halt::{Halt, found};
+use crate::engine::support::{Halt, Starts, found, overflow, valid_cost};
 use crate::error::{Error, Result};
-use crate::space::{Weighted, each_move};
+use crate::space::{Weighted, first_move};
 use crate::store::{Account, List, Node};
 use crate::visited::Keying;
 
@@ -65,21 +63,12 @@ pub(super) fn replay<S: Weighted, V: Keying<S>>(
     path.push(None, start.ok_or_else(unlike)?)?;
 
     let mut move_to = |node: Node, from: &S::State, so_far: S::Cost| {
-        let mut moves = 0;
-        account.poll()?;
-        found(each_move(space, from, |action, next| {
-            moves += 1;
-            account.pace(moves)?;
-            match so_far.checked_add(valid_cost(space.cost(from, &action, &next))?) {
-                Some(sum)
-                    if sum <= tree.cost(node)
-                        && set.stands_for(space, &tree.nodes[node].item, &next)? =>
-                {
-                    Err(Halt::Found((action, next, sum)))
-                }
-                _ => Ok(()),
-            }
-        }))
+        first_move(space, from, account, |action, next| {
+            let sum = so_far.checked_add(valid_cost(space.cost(from, &action, &next))?);
+            let Some(sum) = sum.filter(|&sum| sum <= tree.cost(node)) else { return Ok(None) };
+            let is_it = set.stands_for(space, &tree.nodes[node].item, &next)?;
+            Ok(is_it.then_some((action, next, sum)))
+        })
     };
     for (&node, &parent) in route.iter().zip(&route[1..]).rev() {
         let from = path.last().expect("it has a start");

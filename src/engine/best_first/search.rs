@@ -10,12 +10,10 @@
 use core::task::Poll;
 
 use crate::cost::Cost;
-use crate::engine::support::control::Starts;
-use crate::engine::support::cost_bounds::{
-    self, CostBounds, Overflow, lesser, priority, valid_cost, valid_estimate,
+use crate::engine::support::{
+    CostBounds, Meter, Overflow, Queue, Starts, invalid_cost, lesser, overflow, priority,
+    valid_cost, valid_estimate,
 };
-use crate::engine::support::meter::Meter;
-use crate::engine::support::queue::Queue;
 use crate::error::Result;
 use crate::space::{StateSpace, Weighted};
 use crate::store::{Budget, Link, List, Node, Nodes, Tree, if_moved, owned_bytes};
@@ -62,7 +60,7 @@ impl<T, C: Cost> Guide<T, C> for Unguided {
 pub(super) trait Log<A, C> {
     /// A move reaches its target at the least cost so far, perhaps tied.
     #[inline(always)]
-    fn reached(&mut self, _ends: (Node, Node), _action: &A, _cost: C) -> Result<()> {
+    fn reached(&mut self, _ends: (Node, Node), _action: &A, _is_tie: bool) -> Result<()> {
         Ok(())
     }
 
@@ -400,14 +398,14 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
         match known {
             Some(node) if cost < tree.cost(node) => {}
             Some(node) if cost == tree.cost(node) => {
-                return log.reached((from, node), &action, cost);
+                return log.reached((from, node), &action, true);
             }
             None if self.work.policy.bounds.allows(cost) => {}
             _ => return Ok(()),
         }
         let (estimate, link) = (self.guide.estimate(&state)?, Link::new(Some(from), cost));
         let node = known.unwrap_or(tree.nodes.len() as Node);
-        log.reached((from, node), &action, cost)?;
+        log.reached((from, node), &action, false)?;
         let mut is_reopened = false;
         if known.is_none() {
             self.meter.count_state()?;
@@ -417,10 +415,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
             }
         } else {
             if cost < tree.cost(from) || (node as usize) < tree.roots {
-                return Err(cost_bounds::invalid(
-                    "a move made a path cheaper",
-                    "`Cost::checked_add`",
-                ));
+                return Err(invalid_cost("a move made a path cheaper", "`Cost::checked_add`"));
             }
             is_reopened = core::mem::replace(&mut tree.nodes[node].data, link).is_closed();
             self.work.has_reopened |= is_reopened;
@@ -563,16 +558,16 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
     #[cold]
     fn review_lost(self, answer: Option<S::Cost>) -> Result<()> {
         let (work, mut index, mut least) = (self.work, 0, None);
-        while let Some((state, overflow)) = work.lost.get_mut(index) {
-            let (key, overflow) = (self.set.key(self.space, state)?, *overflow);
+        while let Some((state, sums)) = work.lost.get_mut(index) {
+            let (key, sums) = (self.set.key(self.space, state)?, *sums);
             let known = self.set.find(&work.tree.nodes, (&key, state), None)?;
-            let is_reached = known.is_some_and(|node| work.tree.cost(node) <= overflow.to_state);
-            if is_reached || !work.policy.bounds.is_in_doubt(overflow, None) {
+            let is_reached = known.is_some_and(|node| work.tree.cost(node) <= sums.to_state);
+            if is_reached || !work.policy.bounds.is_in_doubt(sums, None) {
                 work.lost.swap_remove(index);
-            } else if work.policy.bounds.is_in_doubt(overflow, answer) {
-                return Err(cost_bounds::overflow());
+            } else if work.policy.bounds.is_in_doubt(sums, answer) {
+                return Err(overflow());
             } else {
-                (least, index) = (lesser(least, overflow.to_goal), index + 1);
+                (least, index) = (lesser(least, sums.to_goal), index + 1);
             }
         }
         work.least_lost = least;

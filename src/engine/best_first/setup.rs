@@ -7,12 +7,10 @@ use core::task::Poll;
 use super::path::replay;
 use super::search::{BestFirstSearch, Guide, Log, Paused, Policy, Workspace, WorkspaceOf};
 use crate::answer::{AllPaths, AllPathsOf, Move, PathOf};
-use crate::engine::support::control::Starts;
-use crate::engine::support::cost_bounds::{CostBounds, priority};
-use crate::engine::support::meter::Meter;
+use crate::engine::support::{CostBounds, Meter, Starts, priority};
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::{StateSpace, Weighted};
-use crate::store::{Account, Budget, List, Node};
+use crate::store::{Budget, List, Node};
 use crate::visited::{Keying, OfNodes};
 
 /// Where a workspace is kept once there has been a search.
@@ -239,8 +237,7 @@ impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
     where
         V: Keying<S, Item = S::State>,
     {
-        let mut log =
-            BestMoves { moves: List::new(&meter.budget), costs: List::new(&meter.budget) };
+        let mut log = List::new(&meter.budget);
         let (mut goals, mut best) = (List::new(&meter.budget), None);
         let mut search = self.begin((guide, 1.0), starts, meter)?;
         // The search runs freely up to the first goal, and from there a node at a time.
@@ -266,33 +263,16 @@ impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
         search.rule_out_overflow(best)?;
         let Some(best) = best else { return Ok(None) };
 
-        let (tree, BestMoves { mut moves, costs }) = (&search.work.tree, log);
+        let tree = &search.work.tree;
         goals.retain(|&goal| tree.cost(goal) == best);
-        let mut kept = 0;
-        for (index, &cost) in costs.iter().enumerate() {
-            search.meter.pace(index)?;
-            if cost == tree.cost(moves[index].to) {
-                moves.swap(index, kept);
-                kept += 1;
-            }
-        }
-        moves.truncate(kept);
-        drop(costs);
-        AllPaths::new(tree, moves, (&goals, best), search.meter).map(Some)
+        AllPaths::new(tree, log, (&goals, best), search.meter).map(Some)
     }
 }
 
-/// Each move that was as good as any to its target when it was tried, and the cost that it reached.
-struct BestMoves<A, C> {
-    moves: List<Move<A>>,
-    costs: List<C>,
-}
-
-impl<A: Clone, C> Log<A, C> for BestMoves<A, C> {
+impl<A: Clone, C> Log<A, C> for List<Move<A>> {
     #[inline(always)]
-    fn reached(&mut self, (from, to): (Node, Node), action: &A, cost: C) -> Result<()> {
-        self.moves.push(Move { from, to, action: action.clone() })?;
-        self.costs.push(cost)
+    fn reached(&mut self, ends: (Node, Node), action: &A, is_tie: bool) -> Result<()> {
+        self.push(Move::new(ends, action.clone(), is_tie))
     }
 }
 

@@ -1,12 +1,8 @@
 //! Breadth-first search from both ends.
 
-use core::fmt;
-
 use super::numbered::{Edge, NumberedBfs};
 use crate::answer::{Path, PathBuilder};
-use crate::engine::support::control::{Control, NoProgress, Starts, common_options};
-use crate::engine::support::halt::{Halt, found};
-use crate::engine::support::meter::Meter;
+use crate::engine::support::{Control, Halt, Meter, NoProgress, Starts, common_options, found};
 use crate::error::{Error, Result};
 use crate::space::{StateSpace, Undirected};
 use crate::stats::Stats;
@@ -43,9 +39,9 @@ pub struct BidirectionalBfs<
     control: Control<S::State, P>,
 }
 
-impl<'s, S: StateSpace, R, V, P> BidirectionalBfs<'s, S, R, V, P> {
-    common_options!(BidirectionalBfs<'s, S, R, V, Q> { space, reversed, set, max_depth });
+common_options!(BidirectionalBfs<'s, S: StateSpace, R, V> { space, reversed, set, max_depth });
 
+impl<'s, S: StateSpace, R, V, P> BidirectionalBfs<'s, S, R, V, P> {
     /// Finds the states of each side as `set` would. With `BitSet`, both sides go by the ranks of the first
     /// space.
     pub fn visited<W: WholeSet<S> + Clone>(self, set: W) -> BidirectionalBfs<'s, S, R, W, P> {
@@ -57,12 +53,6 @@ impl<'s, S: StateSpace, R, V, P> BidirectionalBfs<'s, S, R, V, P> {
     pub fn max_depth(mut self, moves: usize) -> Self {
         self.max_depth = moves;
         self
-    }
-}
-
-impl<S: StateSpace, R, V, P> fmt::Debug for BidirectionalBfs<'_, S, R, V, P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.control.debug("BidirectionalBfs", f)
     }
 }
 

@@ -1,7 +1,6 @@
 //! The engine, its options and its questions on one thread.
 
 use alloc::vec::Vec;
-use core::fmt;
 use core::mem::needs_drop;
 
 use super::goal::{FirstMatch, NoGoal};
@@ -10,8 +9,7 @@ use super::layered::{BfsOptions, Frontier, LayeredBfs, OneThread};
 use super::numbered::Question;
 use super::verify::{Properties, Verifier};
 use crate::answer::{AllPaths, Census, DistancesOf, Path, StateGraph, Verification};
-use crate::engine::support::control::{Control, NoProgress, Starts, common_options};
-use crate::engine::support::meter::Meter;
+use crate::engine::support::{Control, Meter, NoProgress, Starts, common_options};
 use crate::error::{Error, Result};
 use crate::space::{StateSpace, Undirected};
 use crate::stats::Stats;
@@ -95,15 +93,7 @@ fn layered<S: StateSpace, V: VisitedSet<S>, G, W, R>(
     question(&mut LayeredBfs { space, starts, set, meter, options, frontier, goal, workers })
 }
 
-impl<'s, S: StateSpace, V, P> Bfs<'s, S, V, P> {
-    common_options!(Bfs<'s, S, V, Q> { space, set, options, forgetful });
-}
-
-impl<S: StateSpace, V, P> fmt::Debug for Bfs<'_, S, V, P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.control.debug("Bfs", f)
-    }
-}
+common_options!(Bfs<'s, S: StateSpace, V> { space, set, options, forgetful });
 
 impl<'s, S: StateSpace> Bfs<'s, S> {
     /// A search of `space` that remembers states in a [`Hashed`] set.

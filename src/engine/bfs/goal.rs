@@ -1,6 +1,6 @@
 //! What a search looks for.
 
-use crate::engine::support::halt::Halt;
+use crate::engine::support::Halt;
 
 /// `Halt::Found` means that the goal needs no more states.
 pub(super) type Flow = Result<(), Halt>;

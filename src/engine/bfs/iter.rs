@@ -6,14 +6,11 @@ use super::engine::{Bfs, Parts};
 use super::goal::{Flow, Goal};
 use super::layered::{Frontier, LayeredBfs, OneThread};
 use super::numbered::NumberedBfs;
-use crate::answer::Visit;
-use crate::engine::support::halt::found;
-use crate::engine::support::meter::Meter;
-use crate::engine::support::visits::{Walk, into_visits};
+use crate::engine::support::{Meter, Visit, Walk, found, into_visits, metered};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::stats::Stats;
-use crate::store::{Budget, List, Node, owned_bytes};
+use crate::store::{List, Node, owned_bytes};
 use crate::visited::{Layout, VisitedSet};
 
 /// How many states a large search expands at a time, so that it can use batches.
@@ -178,6 +175,8 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Walk for Bfs<'_, S, V, P
     type Item = Visit<S::State>;
     type Cursor = CursorOf<S>;
 
+    metered!();
+
     fn begin(&mut self, _: &mut Self::Cursor) -> Result<()> {
         self.control.parts().1.begin(None)
     }
@@ -189,18 +188,5 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Walk for Bfs<'_, S, V, P
             Some(state) => Ok(Some(Visit::unweighted(state, self.control.meter.stats.depth))),
             None => cursor.error.take().map_or(Ok(None), Err),
         }
-    }
-
-    fn end(&mut self) -> Result<()> {
-        self.control.parts().1.end();
-        Ok(())
-    }
-
-    fn work(&self) -> Stats {
-        self.stats()
-    }
-
-    fn budget(&self) -> &Budget {
-        &self.control.meter.budget
     }
 }

@@ -1,7 +1,7 @@
 //! Breadth-first search, by two loops.
 //!
 //! [`layered`] works over any visited set and frees each [`layer`] that it has expanded. It shows states to
-//! a [`goal`], records paths in a [`trail`], may [`forget`] old layers, and has a `team` for threads.
+//! a [`goal`], records paths in a [`trail`], and may [`forget`] old layers.
 //!
 //! [`numbered`] keeps every state once, with its parent. It serves the questions that look states up
 //! afterwards, and is the quicker wherever the set would hold whole states anyway.
@@ -19,8 +19,6 @@ mod layered;
 mod numbered;
 #[cfg(feature = "parallel")]
 mod parallel;
-#[cfg(feature = "parallel")]
-mod team;
 mod trail;
 mod verify;
 

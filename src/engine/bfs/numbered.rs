@@ -10,12 +10,10 @@ use core::ops::Range;
 use crate::answer::{
     AllPaths, Census, Distances, DistancesOf, Move, Path, PathBuilder, StateGraph,
 };
-use crate::engine::support::control::Starts;
-use crate::engine::support::halt::{Halt, found};
-use crate::engine::support::meter::Meter;
+use crate::engine::support::{Halt, Meter, Starts, found};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
-use crate::store::{Account, Link, List, Node, Nodes, Tree, if_moved, owned_bytes};
+use crate::store::{Account, Link, List, Node, Tree, if_moved, owned_bytes};
 use crate::visited::{WholeKeying, WholeSet};
 
 /// A narrower layer has too few cache misses to be worth a batch.
@@ -71,10 +69,8 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
         set: &mut impl WholeKeying<S>,
         meter: &Meter,
     ) -> Result<Self> {
-        let mut nodes = Nodes::new(&meter.budget);
-        nodes.reset(set.prepare(space, &meter.budget)?)?;
         Ok(Self {
-            tree: Tree::new(nodes),
+            tree: Tree::new(meter.nodes_for(space, set)?),
             layer: 0..0,
             depth: 0,
             is_closed: false,
@@ -93,14 +89,11 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
         let Self { tree, layer, .. } = self;
         found(starts.each(space, |start| {
             meter.tick()?;
-            let key = set.key_of(space, &start)?;
-            if set.find(&tree.nodes, (&key, &start), None)?.is_some() {
-                return Ok(());
-            }
-            meter.count_state()?;
-            let node = set.add(&mut tree.nodes, (key, start), Link::new(None, D::of(0)), meter)?;
-            (tree.roots, layer.end) = (tree.nodes.len(), node + 1);
-            if is_goal(&tree.nodes[node].item) { Err(Halt::Found(node)) } else { Ok(()) }
+            let root = (start, Link::new(None, D::of(0)));
+            let node = meter.number((space, set), &mut tree.nodes, root, None)?;
+            let is_new = node == layer.end;
+            (tree.roots, layer.end) = (tree.nodes.len(), tree.nodes.len() as Node);
+            if is_new && is_goal(&tree.nodes[node].item) { Err(Halt::Found(node)) } else { Ok(()) }
         }))
     }
 
@@ -348,9 +341,9 @@ impl<S: StateSpace, V: WholeKeying<S>> Question<'_, S, V> {
             if layer.is_empty() || bfs.depth == self.max_depth {
                 return Ok(None);
             }
-            let mut note = |_: &mut _, Edge { from, to, action, .. }| match to < layer.end {
+            let mut note = |_: &mut _, Edge { from, to, action, is_new }| match to < layer.end {
                 true => Ok(()),
-                false => moves.push(Move { from, to, action }),
+                false => moves.push(Move::new((from, to), action, !is_new)),
             };
             bfs.expand((self.space, self.set), usize::MAX, self.meter, &mut note)?;
         }

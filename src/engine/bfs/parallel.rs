@@ -1,19 +1,29 @@
 //! Breadth-first search on many threads.
+//!
+//! Each thread runs the same expander as a lone one would, over a share of the layer and into a next
+//! layer of its own. Those are then linked up, block by block.
 
 use alloc::vec::Vec;
 use core::fmt;
+use core::mem::{needs_drop, replace};
+
+use rayon::prelude::*;
 
 use super::engine::Bfs;
-use super::goal::{FirstMatch, NoGoal};
-use super::team::Threads;
+use super::goal::{FirstMatch, Flow, NoGoal, SharedGoal};
+use super::layer::Layer;
+use super::layered::{CurrentLayer, Expander, NextLayer, OneThread, Workers, insert_all};
+use super::trail::Trail;
 use super::verify::{Properties, Verifier};
 use crate::answer::{Census, Path, Verification};
-use crate::engine::support::control::NoProgress;
+use crate::engine::support::{Meter, NoProgress, threads};
 use crate::error::Result;
 use crate::limits::Limits;
 use crate::space::{StateSpace, Undirected};
 use crate::stats::Stats;
-use crate::visited::{Hashed, ParallelSet};
+use crate::store::{Budget, List, Poll};
+use crate::visited::shared::{Share, Shared, SharedBatch, Sharing};
+use crate::visited::{Hashed, ParallelSet, VisitedSet};
 
 /// A [`Bfs`] that uses every thread of rayon's current pool. [`Bfs::parallel`] makes it.
 ///
@@ -143,5 +153,188 @@ impl<'s, S: StateSpace, V, P> ParallelBfs<'s, S, V, P> {
 impl<S: StateSpace, V, P> fmt::Debug for ParallelBfs<'_, S, V, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("ParallelBfs").field(&self.0).finish()
+    }
+}
+
+/// Empty until the first wide layer, so that a narrow search never pays for sharing.
+struct Threads<S: StateSpace, V: Share<S>>(Option<Team<S, V>>);
+
+impl<S: StateSpace, V: Share<S>> Default for Threads<S, V> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+struct Team<S: StateSpace, V: Share<S>> {
+    shared: V::Shared,
+    members: Vec<Member<S::State, V::Buffers>>,
+    budget: Budget,
+}
+
+/// Aligned so that threads do not write to one another's cache lines.
+#[repr(align(128))]
+struct Member<T, B> {
+    next: NextLayer<T>,
+    buffers: B,
+}
+
+/// Four shards a thread keep the odds of meeting a busy one low.
+fn shard_bits() -> u32 {
+    (4 * threads::count()).next_power_of_two().ilog2().min(10)
+}
+
+/// One thread's way into the shared set.
+struct SetHandle<'a, S: StateSpace, V: Share<S>> {
+    set: &'a V,
+    shared: &'a V::Shared,
+    buffers: &'a mut V::Buffers,
+    budget: &'a Budget,
+}
+
+impl<S: StateSpace, V: Share<S>> VisitedSet<S> for SetHandle<'_, S, V> {
+    fn reset(&mut self, _: &S) -> Result<()> {
+        unreachable!("the team resets a shared set")
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, space: &S, state: &S::State) -> Result<bool> {
+        let mut is_new = [false];
+        self.insert_batch(space, core::slice::from_ref(state), &mut is_new).map(|()| is_new[0])
+    }
+
+    fn is_exact(&self) -> bool {
+        self.set.is_exact()
+    }
+
+    fn memory_bytes(&self) -> usize {
+        self.set.memory_bytes()
+    }
+
+    fn batch_size(&self) -> usize {
+        512 << shard_bits()
+    }
+
+    #[inline(never)]
+    fn insert_batch(&mut self, space: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {
+        let batch = SharedBatch { space, states, is_new, budget: self.budget };
+        self.set.insert_shared(self.shared, self.buffers, batch)
+    }
+
+    fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+        self.set.grow_shared(self.shared, poll)
+    }
+}
+
+impl<S: StateSpace<State: Send + Sync> + Sync, V: Share<S>> Team<S, V> {
+    fn share(space: &S, set: &mut V, meter: &mut Meter) -> Result<V::Shared> {
+        set.share(space, Sharing { shard_bits: shard_bits(), poll: &mut || meter.poll() })
+    }
+
+    fn new(space: &S, set: &mut V, meter: &mut Meter) -> Result<Self> {
+        let shared = Self::share(space, set, meter)?;
+        let member = |_| Member {
+            next: NextLayer::new(set.layer_codec(), &meter.budget),
+            buffers: V::Buffers::default(),
+        };
+        let members = (0..threads::count()).map(member).collect();
+        Ok(Self { shared, members, budget: meter.budget.share() })
+    }
+
+    fn expand<G: SharedGoal<S::State>>(
+        &mut self,
+        Expander { space, set, goal, next, meter }: Expander<S, V, G>,
+        layer: &mut CurrentLayer<S::State>,
+    ) -> Flow {
+        let (set, shared, budget) = (&*set, &self.shared, &self.budget);
+        if !threads::is_worthwhile(layer.states.len() as u64, meter) {
+            let Member { buffers, .. } = &mut self.members[0];
+            let set = &mut SetHandle { set, shared, buffers, budget };
+            return OneThread.expand(Expander { space, set, goal, next, meter }, layer);
+        }
+
+        let units = layer.states.units(threads::unit_len(layer.states.len()))?;
+        let mut workers: Vec<_> = self.members.iter_mut().map(|it| (it, goal.fork())).collect();
+        for (member, _) in &mut workers {
+            member.next.trail = Trail::new(layer.first, budget);
+        }
+        let mut outcome = threads::run(meter, &mut workers, units.len(), |worker, meter, unit| {
+            let ((Member { next, buffers }, goal), unit) = (worker, &units[unit]);
+            let (set, buffer) =
+                (&mut SetHandle { set, shared, buffers, budget }, &mut List::default());
+            let states = &layer.states.read(unit.block, buffer)?[unit.range.clone()];
+            Expander { space, set, goal, next, meter }.expand(states, layer.first + unit.offset)
+        });
+        for (member, copy) in workers {
+            // What a thread has found is kept, whatever else fails.
+            let joined = goal.join(copy);
+            let mut linked = next.states.append(&mut member.next.states);
+            if G::NEEDS_TRAIL {
+                linked = linked
+                    .and(next.trail.append(replace(&mut member.next.trail, Trail::new(0, budget))));
+            }
+            outcome = outcome.and(joined).and(linked.map_err(Into::into));
+        }
+        if needs_drop::<S::State>() && !layer.keep {
+            layer.states.sealed_blocks().par_iter_mut().for_each(List::clear);
+        }
+        outcome
+    }
+
+    fn refill(
+        &mut self,
+        space: &S,
+        set: &V,
+        meter: &mut Meter,
+        layer: &Layer<S::State>,
+    ) -> Result<()> {
+        let (shared, budget) = (&self.shared, &self.budget);
+        let units = layer.units(threads::unit_len(layer.len()))?;
+        threads::run(meter, &mut self.members, units.len(), |member, meter, unit| {
+            let (Member { buffers, .. }, unit, buffer) =
+                (member, &units[unit], &mut List::default());
+            let states = &layer.read(unit.block, buffer)?[unit.range.clone()];
+            insert_all(space, &mut SetHandle { set, shared, buffers, budget }, states, meter)
+        })
+    }
+}
+
+impl<S, V, G> Workers<S, V, G> for Threads<S, V>
+where
+    S: StateSpace<State: Send + Sync> + Sync,
+    V: Share<S>,
+    G: SharedGoal<S::State>,
+{
+    #[inline(always)]
+    fn expand(&mut self, expander: Expander<S, V, G>, layer: &mut CurrentLayer<S::State>) -> Flow {
+        if self.0.is_none() && threads::is_worthwhile(layer.states.len() as u64, expander.meter) {
+            self.0 = Some(Team::new(expander.space, expander.set, expander.meter)?);
+        }
+        match &mut self.0 {
+            Some(team) => team.expand(expander, layer),
+            None => OneThread.expand(expander, layer),
+        }
+    }
+
+    fn refill(
+        &mut self,
+        (space, set, meter): (&S, &mut V, &mut Meter),
+        layers: [&Layer<S::State>; 2],
+    ) -> Result<()> {
+        let Some(Team { shared, members, budget }) = self.0.take() else {
+            return Workers::<S, V, G>::refill(&mut OneThread, (space, set, meter), layers);
+        };
+        drop(shared);
+        meter.reset_set(space, set)?;
+        let team = self.0.insert(Team { shared: Team::share(space, set, meter)?, members, budget });
+        layers.into_iter().try_for_each(|layer| team.refill(space, set, meter, layer))
+    }
+
+    fn dismiss(&mut self) {
+        self.0 = None;
+    }
+
+    fn held(&self, set: &V) -> (usize, f64) {
+        let held = |Team { shared, .. }: &Team<S, V>| (shared.bytes(), set.missed_shared(shared));
+        self.0.as_ref().map_or((0, 0.0), held)
     }
 }

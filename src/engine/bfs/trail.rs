@@ -10,9 +10,7 @@ use core::hash::Hash;
 
 use super::goal::{Flow, Origin, Witness};
 use crate::answer::{Path, PathBuilder};
-use crate::engine::support::control::Starts;
-use crate::engine::support::halt::{Halt, found};
-use crate::engine::support::meter::Meter;
+use crate::engine::support::{Halt, Meter, Starts, found};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::store::{Account, Blocks, Budget, List, fixed_hash, owned_bytes};

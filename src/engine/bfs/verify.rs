@@ -8,10 +8,10 @@ use core::fmt;
 use super::goal::{Flow, Goal, Origin, Witness};
 use super::layered::{LayeredBfs, Workers};
 use crate::answer::{Coverage, Finding, PropertyKind, Verification};
-use crate::engine::support::halt::Halt;
+use crate::engine::support::Halt;
 use crate::error::{Error, ErrorKind, Result};
-use crate::space::StateSpace;
-use crate::store::List;
+use crate::space::{StateSpace, first_move};
+use crate::store::{Budget, List};
 use crate::visited::VisitedSet;
 
 /// Named claims about the reachable states, for [`Bfs::verify`](crate::Bfs::verify).
@@ -187,12 +187,7 @@ impl<T: Clone + Send> super::goal::SharedGoal<T> for Verifier<'_, T> {
 
 /// Whether `state` has no moves.
 fn is_dead_end<S: StateSpace>(space: &S, state: &S::State) -> Result<bool> {
-    let mut has_move = false;
-    let note = |_, _| {
-        has_move = true;
-        false
-    };
-    space.successors_while(state, note).map(|()| !has_move)
+    first_move(space, state, &mut Budget::default(), |_, _| Ok(Some(()))).map(|it| it.is_none())
 }
 
 impl<'p, S: StateSpace, V: VisitedSet<S>, W: Workers<S, V, Verifier<'p, S::State>>>

@@ -1,15 +1,11 @@
-//! The dataflow: in each round, every worker sends one parcel to every worker.
-//!
-//! A round is an input epoch, and a worker has every parcel of one before it sends any of the next.
-//! timely's queues are unbounded, so that is what bounds the memory in flight. Counting the parcels
-//! takes one trip over the network, where a probe would take two. The operators only carry parcels;
-//! the search runs outside them, where it can borrow the space.
+//! The dataflow: in each round, every worker sends every worker a parcel of keys, and its status.
 
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::cell::RefCell;
 use std::time::{Duration, Instant};
 
+use serde::{Deserialize, Serialize};
 use timely::communication::Allocator;
 use timely::communication::allocator::zero_copy::allocator::TcpBuilder;
 use timely::dataflow::InputHandleVec;
@@ -17,8 +13,9 @@ use timely::dataflow::channels::pact::Exchange;
 use timely::dataflow::operators::{Input, Operator};
 use timely::worker::Worker;
 
-use super::parcel::{Parcel, WorkerStatus};
-use crate::error::Result;
+use crate::engine::support::mix;
+use crate::error::{Error, Result};
+use crate::store::Word;
 
 /// The addressee, the sender, the round, and what is sent.
 type Envelope = (u64, usize, u64, Parcel, WorkerStatus);
@@ -94,5 +91,67 @@ impl Drop for AllToAll {
         for dataflow in self.worker.installed_dataflows() {
             self.worker.drop_dataflow(dataflow);
         }
+    }
+}
+
+/// Keys, each with its lowest byte first. serde copies these bytes in one go, where it would go through
+/// a vector one item at a time.
+pub(super) type Parcel = serde_bytes::ByteBuf;
+
+/// The key at `index` in a parcel, or in a part of one.
+#[inline(always)]
+pub(super) fn get<K: Word>(keys: &[u8], index: usize) -> K {
+    let mut bytes = [0; 16];
+    bytes[..size_of::<K>()].copy_from_slice(&keys[index * size_of::<K>()..][..size_of::<K>()]);
+    K::narrow(u128::from_le_bytes(bytes))
+}
+
+/// The same in every process, and unrelated to a key's place in its owner's table.
+#[inline(always)]
+pub(super) fn owner<K: Word>(key: K, workers: usize) -> usize {
+    let hash = mix(key.widen() as u64 ^ mix((key.widen() >> 64) as u64));
+    // The top half as a fraction of 2³², times the workers: a remainder without the division.
+    (((hash >> 32) * workers as u64) >> 32) as usize
+}
+
+/// Puts a key in the parcel for its owner.
+#[inline(always)]
+pub(super) fn send_to_owner<K: Word>(parcels: &mut [Parcel], key: K) -> Result<()> {
+    let parcel = &mut parcels[owner(key, parcels.len())];
+    parcel.try_reserve(size_of::<K>()).map_err(|_| Error::out_of_memory())?;
+    parcel.extend_from_slice(&key.widen().to_le_bytes()[..size_of::<K>()]);
+    Ok(())
+}
+
+/// What a worker tells all in a round. Its keys are widened.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct WorkerStatus {
+    /// Whether it has more of this layer to go through.
+    pub(super) busy: bool,
+    pub(super) states: u64,
+    pub(super) expansions: u64,
+    /// A goal, a state beyond `max_depth`, or on the way back a parent.
+    pub(super) found: Option<u128>,
+    /// A state and its digest, for another process to check.
+    pub(super) witness: Option<(u128, u64)>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn survives<K: Word>() {
+        let keys = [0, 1, u128::MAX, 0x0123_4567_89ab_cdef_0f1e_2d3c_4b5a_6978].map(K::narrow);
+        let mut parcels = [Parcel::new()];
+        keys.iter().for_each(|&key| send_to_owner(&mut parcels, key).unwrap());
+        assert_eq!(size_of_val(&parcels[0][..]), size_of_val(&keys));
+        assert_eq!(core::array::from_fn(|index| get::<K>(&parcels[0], index)), keys);
+    }
+
+    #[test]
+    fn keys_of_every_width_survive_a_parcel() {
+        survives::<u32>();
+        survives::<u64>();
+        survives::<u128>();
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! From the bottom up: [`handshake`] makes an encrypted [`channel`] to each peer, [`link`] notices when
 //! one is gone, and [`socket`] hides that from timely, which would panic. [`all_to_all`] is the
-//! dataflow, an exchange of [`parcel`]s between all workers, on which [`worker`] runs the search.
+//! dataflow, an exchange of parcels between all workers, on which [`worker`] runs the search.
 //! [`process`] starts and ends the threads.
 
 mod all_to_all;
@@ -10,24 +10,21 @@ mod channel;
 mod config;
 mod handshake;
 mod link;
-mod parcel;
 mod process;
 mod socket;
 mod worker;
 
 use alloc::string::String;
-use core::fmt;
 
 use crate::answer::{Census, Path};
-use crate::engine::support::control::{Control, NoProgress, common_options};
-use crate::engine::support::digest::absorb;
-use crate::engine::support::keyed::KeyedSpace;
+use crate::engine::support::{Control, KeyedSpace, NoProgress, absorb, common_options};
 use crate::error::{ErrorKind, Result};
 use crate::space::Pack;
 use crate::stats::Stats;
-pub use config::Cluster;
 use handshake::NO_SIGNATURE;
 use worker::{ClusterAnswer, ClusterQuestion, GoalTest};
+
+pub use config::Cluster;
 
 /// Breadth-first search shared among processes, on one machine or many. Each runs the same program
 /// with its own index, asks the same question, and gets the same answer.
@@ -68,15 +65,7 @@ pub struct ClusterBfs<'s, S: Pack, P = NoProgress> {
     control: Control<S::State, P>,
 }
 
-impl<'s, S: Pack, P> ClusterBfs<'s, S, P> {
-    common_options!(ClusterBfs<'s, S, Q> { space, cluster, label, max_depth });
-}
-
-impl<S: Pack, P> fmt::Debug for ClusterBfs<'_, S, P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.control.debug("ClusterBfs", f)
-    }
-}
+common_options!(ClusterBfs<'s, S: Pack> { space, cluster, label, max_depth });
 
 impl<'s, S: Pack> ClusterBfs<'s, S> {
     /// This process's part in a search of `space`.

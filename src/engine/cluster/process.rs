@@ -22,7 +22,7 @@ use super::config::Cluster;
 use super::link::{Link, StopSignal};
 use super::socket::InfallibleSocket;
 use super::worker::{BfsWorker, ClusterAnswer, ClusterQuestion};
-use crate::engine::support::meter::Meter;
+use crate::engine::support::Meter;
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::Pack;
 use crate::store::{Charge, headroom};

@@ -7,13 +7,11 @@
 use alloc::vec::Vec;
 use core::mem::{replace, swap};
 
-use super::all_to_all::AllToAll;
+use super::all_to_all::{AllToAll, Parcel, WorkerStatus, get, owner, send_to_owner};
 use super::config::{ANOTHER_PROBLEM, Cluster};
 use super::link::StopSignal;
-use super::parcel::{Parcel, WorkerStatus, get, owner, send_to_owner};
 use crate::answer::{Census, Path};
-use crate::engine::support::keyed::KeyedSpace;
-use crate::engine::support::meter::Meter;
+use crate::engine::support::{KeyedSpace, Meter};
 use crate::error::{Error, Result};
 use crate::space::{Pack, StateSpace};
 use crate::store::{Account, BATCH, BlockPosition, Blocks, Charge, KeyTable, List, Mixer, Word};

@@ -4,7 +4,7 @@ use core::hash::Hash;
 use core::mem::replace;
 
 use crate::answer::{Path, PathBuilder};
-use crate::engine::support::meter::Meter;
+use crate::engine::support::Meter;
 use crate::error::Result;
 use crate::store::{List, fixed_hash, owned_bytes};
 

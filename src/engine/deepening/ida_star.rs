@@ -1,10 +1,8 @@
 //! Iterative-deepening A* (Korf, 1985).
 
-use core::fmt;
-
 use super::search::{DeepeningSearch, Objective};
 use crate::answer::PathOf;
-use crate::engine::support::control::{Control, NoProgress, common_options};
+use crate::engine::support::{Control, NoProgress, common_options};
 use crate::error::Result;
 use crate::space::Weighted;
 use crate::stats::Stats;
@@ -37,15 +35,7 @@ pub struct IdaStar<'s, S: Weighted, H, P = NoProgress> {
     control: Control<S::State, P>,
 }
 
-impl<'s, S: Weighted, H, P> IdaStar<'s, S, H, P> {
-    common_options!(IdaStar<'s, S, H, Q> { space, heuristic, max_cost });
-}
-
-impl<S: Weighted, H, P> fmt::Debug for IdaStar<'_, S, H, P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.control.debug("IdaStar", f)
-    }
-}
+common_options!(IdaStar<'s, S: Weighted, H> { space, heuristic, max_cost });
 
 impl<'s, S: Weighted, H: FnMut(&S::State) -> S::Cost> IdaStar<'s, S, H> {
     /// A search of `space`, where `heuristic` estimates the cost from a state to the nearest goal.

@@ -1,10 +1,8 @@
 //! Iterative-deepening depth-first search.
 
-use core::fmt;
-
 use super::search::{DeepeningSearch, Objective};
 use crate::answer::Path;
-use crate::engine::support::control::{Control, NoProgress, common_options};
+use crate::engine::support::{Control, NoProgress, common_options};
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::stats::Stats;
@@ -33,15 +31,7 @@ pub struct Iddfs<'s, S: StateSpace, P = NoProgress> {
     control: Control<S::State, P>,
 }
 
-impl<'s, S: StateSpace, P> Iddfs<'s, S, P> {
-    common_options!(Iddfs<'s, S, Q> { space, max_depth });
-}
-
-impl<S: StateSpace, P> fmt::Debug for Iddfs<'_, S, P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.control.debug("Iddfs", f)
-    }
-}
+common_options!(Iddfs<'s, S: StateSpace> { space, max_depth });
 
 impl<'s, S: StateSpace> Iddfs<'s, S> {
     /// A search of `space`.

@@ -4,7 +4,6 @@ mod current_path;
 mod ida_star;
 mod iddfs;
 mod search;
-mod threshold;
 
 pub use ida_star::IdaStar;
 pub use iddfs::Iddfs;

@@ -1,12 +1,10 @@
 //! Depth-first branch and bound.
 
 use core::cmp::Ordering;
-use core::fmt;
 
 use super::search::DfsSearch;
 use crate::answer::Path;
-use crate::engine::support::control::{Control, NoProgress, common_options};
-use crate::engine::support::meter::Meter;
+use crate::engine::support::{Control, Meter, NoProgress, common_options};
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::StateSpace;
 use crate::stats::Stats;
@@ -55,12 +53,6 @@ pub struct BranchAndBound<
     control: Control<S::State, P>,
 }
 
-impl<S: StateSpace, U, V, P> fmt::Debug for BranchAndBound<'_, S, U, V, P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.control.debug("BranchAndBound", f)
-    }
-}
-
 impl<'s, S: StateSpace, U> BranchAndBound<'s, S, U> {
     /// A search of `space` that remembers states in a [`Hashed`] set.
     pub fn new<Score: PartialOrd>(space: &'s S, upper_bound: U) -> Self
@@ -72,9 +64,9 @@ impl<'s, S: StateSpace, U> BranchAndBound<'s, S, U> {
     }
 }
 
-impl<'s, S: StateSpace, U, V, P> BranchAndBound<'s, S, U, V, P> {
-    common_options!(BranchAndBound<'s, S, U, V, Q> { space, upper_bound, set, search });
+common_options!(BranchAndBound<'s, S: StateSpace, U, V> { space, upper_bound, set, search });
 
+impl<'s, S: StateSpace, U, V, P> BranchAndBound<'s, S, U, V, P> {
     /// Remembers states in `set`. See [`visited`](crate::visited) for the choice. States that it
     /// takes for one must have the same score.
     pub fn visited<W: VisitedSet<S>>(self, set: W) -> BranchAndBound<'s, S, U, W, P> {

@@ -1,13 +1,223 @@
 //! Depth-first search, by two loops.
 //!
-//! [`search`] works over any visited set, for [`engine`] and [`branch_and_bound`]. [`walk`] numbers the
+//! [`search`] works over any visited set, for [`Dfs`] and [`BranchAndBound`]. [`walk`] numbers the
 //! states and reports events, for the questions about a graph's [`shape`].
 
 mod branch_and_bound;
-mod engine;
 mod search;
 mod shape;
 mod walk;
 
+use alloc::vec::Vec;
+
+use crate::answer::{Cycle, Path};
+use crate::engine::support::{
+    Control, NoProgress, Visit, Walk, common_options, into_visits, metered,
+};
+use crate::error::Result;
+use crate::space::StateSpace;
+use crate::stats::Stats;
+use crate::store::{List, owned_bytes};
+use crate::visited::{Hashed, Layout, VisitedSet, WholeSet};
+use search::{DfsSearch, Step};
+
 pub use branch_and_bound::BranchAndBound;
-pub use engine::Dfs;
+
+/// Depth-first search: some path, not the shortest, or every state in pre-order with successors
+/// taken in the order given. It also finds strong components and cycles, and counts paths.
+///
+/// It has no `max_depth`, because with a visited set it would miss states inside the bound. Use
+/// [`Iddfs`](crate::Iddfs) for that.
+///
+/// **Time:** each state is expanded once. **Space:** the visited set, and the current path with the
+/// untried successors of each state on it. These are on the heap, so depth is no danger. With [`Hashed`],
+/// [`find`](Self::find) keeps those successors in the set, so they count as found.
+///
+/// ```
+/// use state_space_search::{Dfs, from_fn};
+///
+/// let steps = from_fn(0, |&n| [n + 1, n + 5].into_iter().filter(|&next| next <= 10));
+/// assert_eq!(Dfs::new(&steps).reachable()?, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]);
+/// assert_eq!(Dfs::new(&steps).find(|&n| n == 10)?.unwrap().len(), 10);
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+#[must_use = "an engine does nothing until it is asked a question"]
+pub struct Dfs<'s, S: StateSpace, V = Hashed<<S as StateSpace>::State>, P = NoProgress> {
+    space: &'s S,
+    set: V,
+    control: Control<S::State, P>,
+}
+
+common_options!(Dfs<'s, S: StateSpace, V> { space, set });
+
+into_visits! {
+    impl<'s, S, V, P> for Dfs<'s, S, V, P>
+    where { S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats) }
+    yields Visit<S::State>
+}
+
+impl<'s, S: StateSpace> Dfs<'s, S> {
+    /// A search of `space` that remembers states in a [`Hashed`] set.
+    pub fn new(space: &'s S) -> Self {
+        Self { space, set: Hashed::new(), control: Control::new() }
+    }
+}
+
+impl<'s, S: StateSpace, V, P> Dfs<'s, S, V, P> {
+    /// Remembers states in `set`. See [`visited`](crate::visited) for the choice.
+    pub fn visited<W: VisitedSet<S>>(self, set: W) -> Dfs<'s, S, W, P> {
+        Dfs { space: self.space, set, control: self.control }
+    }
+}
+
+impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
+    /// A path to the first state met that satisfies `goal`, or `None` if there is none.
+    ///
+    /// With a lossy set, finding none is [`Inconclusive`](crate::ErrorKind::Inconclusive).
+    #[inline(never)]
+    pub fn find(
+        &mut self,
+        goal: impl FnMut(&S::State) -> bool,
+    ) -> Result<Option<Path<S::State, S::Action>>> {
+        self.find_by(V::layout(), goal)
+    }
+
+    #[inline(always)]
+    fn find_by<L: Layout<S, V>>(
+        &mut self,
+        _: L,
+        mut goal: impl FnMut(&S::State) -> bool,
+    ) -> Result<Option<Path<S::State, S::Action>>> {
+        let Self { space, set, control } = self;
+        if const { L::IS_HASHED } {
+            let set = L::hashed(set).expect("the layout says so");
+            return control.ask(|starts, meter| shape::find((*space, set, starts), goal, meter));
+        }
+        control.ask_with_set(set, |starts, set, meter| {
+            let (mut search, mut first) = (DfsSearch::new((*space, set, starts), meter)?, None);
+            while let Some(step) = search.next(first, (*space, set), meter)? {
+                if goal(&step.arrival.1) {
+                    return search.into_path(step, meter).map(Some);
+                }
+                first = search.expand(*space, step, meter)?;
+            }
+            Ok(None)
+        })
+    }
+
+    /// Every state, starts included, in pre-order.
+    ///
+    /// With a lossy set this is [`Inconclusive`](crate::ErrorKind::Inconclusive).
+    pub fn reachable(&mut self) -> Result<Vec<S::State>> {
+        let space = self.space;
+        self.control.ask_with_set(&mut self.set, |starts, set, meter| {
+            let (mut search, mut first) = (DfsSearch::new((space, set, starts), meter)?, None);
+            let mut states = List::new(&meter.budget);
+            while let Some(step) = search.next(first, (space, set), meter)? {
+                states.push_owning(step.arrival.1.clone(), owned_bytes)?;
+                first = search.expand(space, step, meter)?;
+            }
+            Ok(states.into_vec())
+        })
+    }
+}
+
+/// These keep every state whole, with a mark. They expand each at most once, and can hold 2.1 billion.
+impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
+    /// The strongly connected components: the largest groups whose states can all reach each other.
+    ///
+    /// They are in topological order, so no move leads to an earlier one. If every move can be undone,
+    /// they are the regions that hold the [`starts`](Self::starts).
+    ///
+    /// ```
+    /// use state_space_search::{Dfs, from_fn};
+    ///
+    /// let doubles = from_fn(1, |&n| [2 * n % 12]);
+    /// assert_eq!(Dfs::new(&doubles).strong_components()?, [vec![1], vec![2], vec![4, 8]]);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn strong_components(&mut self) -> Result<Vec<Vec<S::State>>> {
+        self.control.ask(|starts, meter| {
+            shape::strong_components((self.space, &mut self.set, starts), meter)
+        })
+    }
+
+    /// Some cycle that can be reached from a start, or `None` if there is none.
+    ///
+    /// A move from a state to itself is a cycle, and so is a move with the move that undoes it.
+    ///
+    /// ```
+    /// use state_space_search::{Dfs, from_fn};
+    ///
+    /// let doubles = from_fn(1, |&n| [2 * n % 12]);
+    /// let cycle = Dfs::new(&doubles).find_cycle()?.unwrap();
+    /// assert_eq!(cycle.stem().states(), [1, 2, 4]);
+    /// assert_eq!(cycle.lap().states(), [4, 8, 4]);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn find_cycle(&mut self) -> Result<Option<Cycle<S::State, S::Action>>> {
+        self.control
+            .ask(|starts, meter| shape::find_cycle((self.space, &mut self.set, starts), meter))
+    }
+
+    /// The number of paths from a start that end at their first state to satisfy `goal`. Parallel
+    /// moves make different paths.
+    ///
+    /// It is `None` if they are too many for a `u128`, or endless because a cycle lies on the way to a
+    /// goal. A cycle from which no goal can be reached does no harm.
+    ///
+    /// ```
+    /// use state_space_search::{Dfs, from_fn};
+    ///
+    /// let stairs = from_fn(0, |&n| [n + 1, n + 2].into_iter().filter(|&next| next <= 10));
+    /// assert_eq!(Dfs::new(&stairs).count_paths(|&n| n == 10)?, Some(89));
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn count_paths(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<u128>> {
+        self.control.ask(|starts, meter| {
+            shape::count_paths((self.space, &mut self.set, starts), goal, meter)
+        })
+    }
+}
+
+/// A search, and the state that it yielded last, which has not been expanded.
+#[expect(missing_debug_implementations, reason = "users cannot name it")]
+pub struct DfsCursor<T, A>(DfsSearch<T, A>, Option<Step<T, A>>);
+
+impl<T, A> Default for DfsCursor<T, A> {
+    fn default() -> Self {
+        Self(DfsSearch::default(), None)
+    }
+}
+
+impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Walk for Dfs<'_, S, V, P> {
+    type Item = Visit<S::State>;
+    type Cursor = DfsCursor<S::State, S::Action>;
+
+    metered!();
+
+    fn begin(&mut self, cursor: &mut Self::Cursor) -> Result<()> {
+        let (starts, meter) = self.control.parts();
+        meter.begin(None)?;
+        let search = DfsSearch::new((self.space, &mut self.set, starts), meter);
+        let fits = meter.release_set(&mut self.set);
+        search.map(|search| cursor.0 = search).and(fits)
+    }
+
+    /// The iterator may be dropped after any visit, so the set is released before each.
+    #[inline]
+    fn advance(
+        &mut self,
+        DfsCursor(search, latest): &mut Self::Cursor,
+    ) -> Result<Option<Self::Item>> {
+        let (set, meter) = (&mut self.set, self.control.parts().1);
+        let first = meter.track_set(set).and_then(|()| {
+            latest.take().map_or(Ok(None), |step| search.expand(self.space, step, meter))
+        });
+        let next = first.and_then(|first| search.next(first, (self.space, set), meter));
+        let fits = meter.release_set(set);
+        *latest = next?;
+        fits?;
+        Ok(latest.as_ref().map(|step| Visit::unweighted(step.arrival.1.clone(), step.depth)))
+    }
+}

@@ -6,8 +6,7 @@
 use core::hash::Hash;
 
 use crate::answer::{Path, PathBuilder};
-use crate::engine::support::control::Starts;
-use crate::engine::support::meter::Meter;
+use crate::engine::support::{Meter, Starts};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::store::{Account, List, owned_bytes};

@@ -5,9 +5,7 @@ use core::convert::identity;
 
 use super::walk::{DfsWalk, Event};
 use crate::answer::{Cycle, Path};
-use crate::engine::support::control::Starts;
-use crate::engine::support::halt::Halt;
-use crate::engine::support::meter::Meter;
+use crate::engine::support::{Halt, Meter, Starts};
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::store::{Account, Charge, List};

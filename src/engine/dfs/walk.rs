@@ -1,9 +1,7 @@
 //! Depth-first search over numbered states, which reports each state that it enters or leaves and every move.
 
 use crate::answer::{Path, PathBuilder};
-use crate::engine::support::control::Starts;
-use crate::engine::support::halt::{Halt, found};
-use crate::engine::support::meter::Meter;
+use crate::engine::support::{Halt, Meter, Starts, found};
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::store::{Account, List, Node, Nodes, Record, if_moved};
@@ -51,19 +49,13 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
         meter: &mut Meter,
         mut visit: impl FnMut(Event, &mut Nodes<T, M>, &mut Meter) -> Result<bool, Halt>,
     ) -> Result<(Self, bool)> {
-        let mut nodes = Nodes::new(&meter.budget);
-        nodes.reset(set.prepare(space, &meter.budget)?)?;
-        let (path, untried) = (List::new(&meter.budget), List::new(&meter.budget));
-        let mut walk = Self { nodes, starts: 0, path, untried, last_move: None };
+        let mut nodes = meter.nodes_for(space, set)?;
         starts.each(space, |start| {
             meter.tick()?;
-            let key = set.key_of(space, &start)?;
-            match set.find(&walk.nodes, (&key, &start), None)? {
-                Some(_) => Ok(()),
-                None => walk.add(set, (key, start), meter).map(drop),
-            }
+            meter.number((space, set), &mut nodes, (start, M::default()), None).map(drop)
         })?;
-        walk.starts = walk.nodes.len();
+        let (path, untried) = (List::new(&meter.budget), List::new(&meter.budget));
+        let mut walk = Self { starts: nodes.len(), nodes, path, untried, last_move: None };
 
         let (mut starts, mut steps) = (0..walk.starts as Node, 0);
         let outcome = loop {
@@ -132,11 +124,8 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
             &state,
             #[inline(always)]
             |meter, action, next| {
-                let (label, key) = (label_of(action), set.key_of(space, &next)?);
-                let to = match set.find(&self.nodes, (&key, &next), if_moved(&state))? {
-                    Some(node) => node,
-                    None => self.add(set, (key, next), meter)?,
-                };
+                let (label, next) = (label_of(action), (next, M::default()));
+                let to = meter.number((space, set), &mut self.nodes, next, if_moved(&state))?;
                 if self.nodes[to].data == M::default() {
                     return Ok(self.untried.push((label, to))?);
                 }
@@ -147,18 +136,6 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
         self.nodes.restore(state);
         self.untried[base..].reverse();
         outcome
-    }
-
-    /// Adds a state that was not found.
-    #[inline(always)]
-    fn add<S: StateSpace<State = T>>(
-        &mut self,
-        set: &mut impl WholeKeying<S>,
-        (key, state): (usize, T),
-        meter: &mut Meter,
-    ) -> Result<Node> {
-        meter.count_state()?;
-        set.add(&mut self.nodes, (key, state), M::default(), meter)
     }
 
     /// The states with their marks. All else is freed.

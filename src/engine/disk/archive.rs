@@ -10,7 +10,7 @@ use super::directory::{Directory, damaged};
 use super::frame::{FrameLayout, FrameReader, FrameWriter};
 use super::manifest::{LOG, Manifest, SortedRun};
 use super::merge::{RunCursor, union};
-use crate::engine::support::sort::sort_distinct;
+use crate::engine::support::sort_distinct;
 use crate::error::{Error, Result};
 use crate::store::{Poll, Word};
 

@@ -13,7 +13,7 @@ use super::archive::Archive;
 use super::directory::{attempt, change};
 use super::manifest::SortedRun;
 use super::merge::union;
-use crate::engine::support::meter::Meter;
+use crate::engine::support::Meter;
 use crate::error::Result;
 use crate::store::{Account, List, Mixer, Word};
 

@@ -1,9 +1,9 @@
 //! Breadth-first search on disk, with delayed duplicate detection.
 //!
 //! From the bottom up: [`directory`] owns the files, [`frame`] and [`manifest`] their formats, and
-//! [`merge`] the work on sorted streams. [`archive`] is a stored search and [`search`] joins it to a
-//! space. [`wide`] extends that by one large layer and [`narrow`] by many small ones, with the help
-//! of an [`index`] when [`method`] finds that worthwhile. [`questions`] has the loop.
+//! [`merge`] the work on sorted streams. [`archive`] is a stored search and [`search`] has the loop
+//! over its layers. [`wide`] adds one large layer and [`narrow`] many small ones, with the help of an
+//! [`index`] when [`method`] finds that worthwhile.
 
 mod archive;
 mod directory;
@@ -15,19 +15,16 @@ mod method;
 mod narrow;
 #[cfg(test)]
 mod probes;
-mod questions;
 mod search;
 #[cfg(test)]
 mod tests;
 mod wide;
 
 use alloc::string::String;
-use core::fmt;
 use std::path::{self, PathBuf};
 
 use crate::answer::{Census, Path};
-use crate::engine::support::control::{Control, NoProgress, common_options};
-use crate::engine::support::keyed::KeyedSpace;
+use crate::engine::support::{Control, KeyedSpace, NoProgress, common_options};
 use crate::error::Result;
 use crate::space::Pack;
 use crate::stats::Stats;
@@ -75,15 +72,7 @@ pub struct DiskBfs<'s, S: Pack, P = NoProgress> {
     control: Control<S::State, P>,
 }
 
-impl<'s, S: Pack, P> DiskBfs<'s, S, P> {
-    common_options!(DiskBfs<'s, S, Q> { space, dir, begun, label, max_depth });
-}
-
-impl<S: Pack, P> fmt::Debug for DiskBfs<'_, S, P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.control.debug("DiskBfs", f)
-    }
-}
+common_options!(DiskBfs<'s, S: Pack> { space, dir, begun, label, max_depth });
 
 impl<'s, S: Pack> DiskBfs<'s, S> {
     /// A new search in `dir`, which is made if it does not exist. If it holds anything, questions

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::manifest::SortedRun;
 use super::merge::union;
 use super::search::{FoundGoal, StoredBfs};
-use crate::engine::support::sort::sort_distinct;
+use crate::engine::support::sort_distinct;
 use crate::error::Result;
 use crate::space::Pack;
 use crate::store::List;

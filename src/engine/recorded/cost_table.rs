@@ -4,10 +4,7 @@ use alloc::collections::BinaryHeap;
 use core::mem::replace;
 
 use crate::answer::CostTable;
-use crate::engine::support::control::Starts;
-use crate::engine::support::cost_bounds::valid_cost;
-use crate::engine::support::meter::Meter;
-use crate::engine::support::queue::Ranked;
+use crate::engine::support::{Meter, Ranked, Starts, valid_cost};
 use crate::error::{Error, Result};
 use crate::space::{Rank, Weighted, contract};
 use crate::store::{Blocks, Charge, List, Zeroed, owned_bytes};

@@ -1,10 +1,7 @@
 //! The part of a space that has been seen, in arrays, and Dijkstra's algorithm over such a record.
 
 use crate::cost::Cost;
-use crate::engine::support::control::Starts;
-use crate::engine::support::cost_bounds::valid_cost;
-use crate::engine::support::meter::Meter;
-use crate::engine::support::queue::Queue;
+use crate::engine::support::{Meter, Queue, Starts, valid_cost};
 use crate::error::Result;
 use crate::space::Weighted;
 use crate::store::{Account, Adjacency, Budget, List, Node, Nodes};
@@ -27,10 +24,8 @@ impl<'s, S: Weighted, V: WholeKeying<S>> RecordedGraph<'s, S, V> {
         starts: &Starts<S::State>,
         meter: &mut Meter,
     ) -> Result<Self> {
-        let mut states = Nodes::new(&meter.budget);
-        states.reset(set.prepare(space, &meter.budget)?)?;
-        let mut graph =
-            Self { space, set, states, start_count: 0, edges: Adjacency::new(&meter.budget) };
+        let (states, edges) = (meter.nodes_for(space, set)?, Adjacency::new(&meter.budget));
+        let mut graph = Self { space, set, states, start_count: 0, edges };
         starts.each(space, |start| {
             meter.tick()?;
             graph.number(start, None, meter).map(drop)
@@ -71,13 +66,11 @@ impl<'s, S: Weighted, V: WholeKeying<S>> RecordedGraph<'s, S, V> {
         lent: Option<&S::State>,
         meter: &mut Meter,
     ) -> Result<Node> {
-        let key = self.set.key_of(self.space, &state)?;
-        if let Some(node) = self.set.find(&self.states, (&key, &state), lent)? {
-            return Ok(node);
+        let node = meter.number((self.space, self.set), &mut self.states, (state, ()), lent)?;
+        if node as usize == self.edges.node_count() {
+            self.edges.add_node()?;
         }
-        meter.count_state()?;
-        self.edges.add_node()?;
-        self.set.add(&mut self.states, (key, state), (), meter)
+        Ok(node)
     }
 }
 

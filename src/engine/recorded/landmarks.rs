@@ -2,9 +2,7 @@
 
 use super::graph::{Labels, RecordedGraph};
 use crate::answer::{LandmarkColumns, Landmarks, ScalarCost};
-use crate::engine::support::control::Starts;
-use crate::engine::support::cost_bounds::CostBounds;
-use crate::engine::support::meter::Meter;
+use crate::engine::support::{CostBounds, Meter, Starts};
 use crate::error::Result;
 use crate::space::{Rank, Weighted, contract};
 use crate::store::{Account, Adjacency, List, Node};

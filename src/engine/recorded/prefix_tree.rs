@@ -3,7 +3,7 @@
 use core::iter::successors;
 
 use crate::cost::Cost;
-use crate::engine::support::meter::Meter;
+use crate::engine::support::Meter;
 use crate::error::{Error, Result};
 use crate::store::{EdgeId, List, Node};
 

@@ -17,10 +17,9 @@ use super::graph::{Labels, RecordedGraph};
 use super::prefix_tree::{EMPTY, Prefix, PrefixId, PrefixTree};
 use crate::answer::{PathBuilder, PathOf};
 use crate::cost::Cost;
-use crate::engine::support::control::{Control, Starts};
-use crate::engine::support::cost_bounds::{CostBounds, Overflow, overflow, priority};
-use crate::engine::support::meter::Meter;
-use crate::engine::support::queue::Ranked;
+use crate::engine::support::{
+    Control, CostBounds, Meter, Overflow, Ranked, Starts, overflow, priority,
+};
 use crate::error::Result;
 use crate::space::Weighted;
 use crate::stats::Stats;

@@ -1,7 +1,5 @@
 //! The options that every engine has.
 
-use core::fmt;
-
 use smallvec::SmallVec;
 
 use super::meter::{Meter, MeterWith};
@@ -31,15 +29,6 @@ impl<T> Control<T, NoProgress> {
 impl<T, P> Control<T, P> {
     pub(crate) fn with_progress<Q>(self, progress: Q) -> Control<T, Q> {
         Control { starts: self.starts, meter: MeterWith::new(self.meter.limits, Some(progress)) }
-    }
-
-    /// The `Debug` text of the engine with this name.
-    pub(crate) fn debug(&self, engine: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (limits, stats) = (&self.meter.limits, self.meter.snapshot());
-        f.debug_struct(engine)
-            .field("limits", limits)
-            .field("stats", &stats)
-            .finish_non_exhaustive()
     }
 }
 
@@ -141,49 +130,59 @@ fn no_start() -> Error {
     Error::invalid("there is no start; give `starts` at least one state")
 }
 
-/// Writes the options that every engine has, inside an `impl` whose space is `S`.
+/// Writes the options that every engine has, and its `Debug`.
 ///
-/// `on_progress` changes the engine's type. The argument is that type, with `Q` for the closure,
-/// and its fields other than `control`.
+/// The argument is the engine's type without its last parameter, the progress closure, and its fields other
+/// than `control`. The space must be named `S`.
 macro_rules! common_options {
-    ($engine:ident<$lifetime:lifetime, $($param:ty),*> { $($field:ident),* }) => {
-        /// Sets out from these states instead of the space's own. Repeats count once, and none
-        /// at all gives [`InvalidInput`](crate::ErrorKind::InvalidInput).
-        pub fn starts(mut self, states: impl IntoIterator<Item = S::State>) -> Self {
-            self.set_starts(states);
-            self
+    ($engine:ident<$s:lifetime, $($param:ident $(: $bound:path)?),*> { $($field:ident),* }) => {
+        impl<$s, $($param $(: $bound)?,)* P> $engine<$s, $($param,)* P> {
+            /// Sets out from these states instead of the space's own. Repeats count once, and none
+            /// at all gives [`InvalidInput`](crate::ErrorKind::InvalidInput).
+            pub fn starts(mut self, states: impl IntoIterator<Item = S::State>) -> Self {
+                self.set_starts(states);
+                self
+            }
+
+            /// As [`starts`](Self::starts), for an engine that is kept between questions.
+            #[inline]
+            pub fn set_starts(&mut self, states: impl IntoIterator<Item = S::State>) {
+                self.control.starts = $crate::engine::support::Starts::given(states);
+            }
+
+            /// Bounds each question. It replaces all earlier limits.
+            pub fn limits(mut self, limits: $crate::Limits) -> Self {
+                self.set_limits(limits);
+                self
+            }
+
+            /// As [`limits`](Self::limits), for an engine that is kept between questions.
+            pub fn set_limits(&mut self, limits: $crate::Limits) {
+                self.control.meter.limits = limits;
+            }
+
+            /// Calls `progress` on the asking thread: before the first expansion, about ten times a
+            /// second, and at the end. Where there is no clock, as without `std`, it is called at least
+            /// every 65,536 expansions instead.
+            pub fn on_progress<Q: FnMut(&$crate::Stats)>(
+                self,
+                progress: Q,
+            ) -> $engine<$s, $($param,)* Q> {
+                $engine { control: self.control.with_progress(progress), $($field: self.$field),* }
+            }
+
+            /// The work done on the latest question, however it ended.
+            pub fn stats(&self) -> $crate::Stats {
+                self.control.meter.snapshot()
+            }
         }
 
-        /// As [`starts`](Self::starts), for an engine that is kept between questions.
-        #[inline]
-        pub fn set_starts(&mut self, states: impl IntoIterator<Item = S::State>) {
-            self.control.starts = $crate::engine::support::control::Starts::given(states);
-        }
-
-        /// Bounds each question. It replaces all earlier limits.
-        pub fn limits(mut self, limits: $crate::Limits) -> Self {
-            self.set_limits(limits);
-            self
-        }
-
-        /// As [`limits`](Self::limits), for an engine that is kept between questions.
-        pub fn set_limits(&mut self, limits: $crate::Limits) {
-            self.control.meter.limits = limits;
-        }
-
-        /// Calls `progress` on the asking thread: before the first expansion, about ten times a
-        /// second, and at the end. Where there is no clock, as without `std`, it is called at least
-        /// every 65,536 expansions instead.
-        pub fn on_progress<Q: FnMut(&$crate::Stats)>(
-            self,
-            progress: Q,
-        ) -> $engine<$lifetime, $($param),*> {
-            $engine { control: self.control.with_progress(progress), $($field: self.$field),* }
-        }
-
-        /// The work done on the latest question, however it ended.
-        pub fn stats(&self) -> $crate::Stats {
-            self.control.meter.snapshot()
+        impl<$($param $(: $bound)?,)* P> core::fmt::Debug for $engine<'_, $($param,)* P> {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                let (limits, stats) = (&self.control.meter.limits, &self.stats());
+                let mut engine = f.debug_struct(stringify!($engine));
+                engine.field("limits", limits).field("stats", stats).finish_non_exhaustive()
+            }
         }
     };
 }

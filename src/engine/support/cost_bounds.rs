@@ -97,7 +97,7 @@ pub(crate) fn valid_cost<C: Cost>(cost: C) -> Result<C> {
     if cost.is_valid() {
         Ok(cost)
     } else {
-        Err(invalid("a move's cost is negative, infinite or NaN", "`Weighted::cost`"))
+        Err(invalid_cost("a move's cost is negative, infinite or NaN", "`Weighted::cost`"))
     }
 }
 
@@ -107,12 +107,12 @@ pub(crate) fn valid_estimate<C: Cost>(estimate: C) -> Result<Option<C>> {
     match estimate {
         _ if estimate.is_valid() => Ok(Some(estimate)),
         _ if estimate.is_infinite() => Ok(None),
-        _ => Err(invalid("an estimate is negative or NaN", "the heuristic")),
+        _ => Err(invalid_cost("an estimate is negative or NaN", "the heuristic")),
     }
 }
 
 #[cold]
-pub(crate) fn invalid(what: &str, source: &str) -> Error {
+pub(crate) fn invalid_cost(what: &str, source: &str) -> Error {
     let message = format_args!("{what}; correct {source}");
     Error::new(ErrorKind::InvalidCost, message)
 }

@@ -1,14 +1,13 @@
 //! Counting work and enforcing limits, at the price of a compare or two an expansion.
 
 use super::clock::{Clock, MAX_STRIDE};
-use super::halt::Halt;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{CancelToken, Limits};
 use crate::space::{StateSpace, each_move};
 use crate::stats::Stats;
 use crate::stopwatch::Stopwatch;
-use crate::store::{Account, Budget, Charge, headroom};
-use crate::visited::{TENDED_EVERY, VisitedSet};
+use crate::store::{Account, Budget, Charge, Node, Nodes, headroom};
+use crate::visited::{TENDED_EVERY, VisitedSet, WholeKeying};
 
 /// The most moves of one expansion between two polls.
 const MOVE_STRIDE: u64 = 1024;
@@ -422,6 +421,37 @@ impl Meter<'_> {
     }
 }
 
+/// For searches over numbered states.
+impl Meter<'_> {
+    /// An empty table on the budget, which finds states as `set` does.
+    #[inline]
+    pub(crate) fn nodes_for<S: StateSpace, D>(
+        &self,
+        space: &S,
+        set: &mut impl WholeKeying<S>,
+    ) -> Result<Nodes<S::State, D>> {
+        let mut nodes = Nodes::new(&self.budget);
+        nodes.reset(set.prepare(space, &self.budget)?).map(|()| nodes)
+    }
+
+    /// The node of `state`, which is counted and added with `data` if it is new. `lent` is the state that is
+    /// [lent](Nodes::lend) out, if any.
+    #[inline(always)]
+    pub(crate) fn number<S: StateSpace, D>(
+        &mut self,
+        (space, set): (&S, &mut impl WholeKeying<S>),
+        nodes: &mut Nodes<S::State, D>,
+        (state, data): (S::State, D),
+        lent: Option<&S::State>,
+    ) -> Result<Node> {
+        let key = set.key_of(space, &state)?;
+        match set.find(nodes, (&key, &state), lent)? {
+            Some(node) => Ok(node),
+            None => self.count_state().and_then(|()| set.add(nodes, (key, state), data, self)),
+        }
+    }
+}
+
 impl Account for Meter<'_> {
     #[inline]
     fn budget(&self) -> &Budget {
@@ -470,4 +500,29 @@ fn cancelled() -> Error {
         ErrorKind::Cancelled,
         "the search was cancelled; use a new `CancelToken` to ask again",
     )
+}
+
+/// Why a loop stopped before it ran out of work. As the error of a `Result` it lets `?` carry both
+/// cases out of the closures that receive successors.
+pub(crate) enum Halt<T = ()> {
+    /// It has what it was looking for.
+    Found(T),
+    Failed(Error),
+}
+
+impl<T> From<Error> for Halt<T> {
+    #[inline]
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+/// What a loop found, or `None` if it ran to its end.
+#[inline]
+pub(crate) fn found<T>(outcome: Result<(), Halt<T>>) -> Result<Option<T>> {
+    match outcome {
+        Ok(()) => Ok(None),
+        Err(Halt::Found(it)) => Ok(Some(it)),
+        Err(Halt::Failed(error)) => Err(error),
+    }
 }

@@ -1,20 +1,28 @@
 //! What the engines are built from.
 
 mod clock;
-pub(super) mod control;
-pub(super) mod cost_bounds;
+mod control;
+mod cost_bounds;
 #[cfg(any(feature = "disk", feature = "cluster"))]
-pub(super) mod digest;
-pub(super) mod halt;
-#[cfg(any(feature = "disk", feature = "cluster"))]
-pub(super) mod keyed;
-pub(super) mod meter;
-pub(super) mod queue;
+mod keyed;
+mod meter;
+mod queue;
 mod radix_heap;
 #[cfg(any(feature = "disk", feature = "cluster"))]
-mod signature;
-#[cfg(any(feature = "disk", feature = "cluster"))]
-pub(super) mod sort;
+mod sort;
 #[cfg(feature = "parallel")]
 pub(super) mod threads;
-pub(super) mod visits;
+mod visits;
+
+pub(super) use control::{Control, NoProgress, Starts, common_options};
+pub(super) use cost_bounds::{
+    CostBounds, Overflow, invalid_cost, lesser, overflow, priority, valid_cost, valid_estimate,
+};
+#[cfg(any(feature = "disk", feature = "cluster"))]
+pub(super) use keyed::{KeyedSpace, absorb, mix};
+pub(super) use meter::{Halt, Meter, found};
+pub(super) use queue::{Queue, Ranked};
+#[cfg(feature = "disk")]
+pub(super) use sort::{sort, sort_distinct};
+pub use visits::{Visit, Visits};
+pub(super) use visits::{Walk, into_visits, metered};

@@ -25,6 +25,9 @@ const CHUNK: u32 = 16;
 /// A bucket of up to this many entries is quicker to sort than to spread.
 const SMALL_BUCKET: usize = 96;
 
+/// Until this many entries wait at once, they all stay in the front.
+const FEW: usize = 4;
+
 /// How far into the front a push looks for its place.
 const NEAR_THE_TOP: usize = 48;
 
@@ -77,7 +80,9 @@ pub(crate) struct RadixHeap {
 
 impl RadixHeap {
     pub(crate) fn clear(&mut self) {
-        while let Some(bucket) = self.take_lowest_bucket() {
+        while !self.chunks.is_empty()
+            && let Some(bucket) = self.take_lowest_bucket()
+        {
             self.ends[bucket] = 0;
         }
         self.front.clear();
@@ -89,10 +94,12 @@ impl RadixHeap {
     #[inline(always)]
     pub(crate) fn push(&mut self, entry: Entry) -> Result<()> {
         if entry.key > self.floor {
-            self.file(entry)
-        } else {
-            self.push_in_front(entry.key, (entry.tie, entry.node))
+            if !self.chunks.is_empty() || self.front.len() >= FEW {
+                return self.file(entry);
+            }
+            self.floor = entry.key;
         }
+        self.push_in_front(entry.key, (entry.tie, entry.node))
     }
 
     /// The least entry, unless its key is above `last_key`.

@@ -7,6 +7,24 @@ use crate::error::Result;
 use crate::stats::Stats;
 use crate::store::Budget;
 
+/// A state met while iterating over an engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Visit<T, C = usize> {
+    /// The state.
+    pub state: T,
+    /// The number of moves by which the engine reached it.
+    pub depth: usize,
+    /// The cost of those moves, which is their number for an engine that ignores weights.
+    pub cost: C,
+}
+
+impl<T> Visit<T> {
+    pub(crate) fn unweighted(state: T, depth: usize) -> Self {
+        Self { state, depth, cost: depth }
+    }
+}
+
 /// An engine that can be advanced one state at a time.
 pub trait Walk {
     type Item;
@@ -15,7 +33,7 @@ pub trait Walk {
 
     fn begin(&mut self, cursor: &mut Self::Cursor) -> Result<()>;
     fn advance(&mut self, cursor: &mut Self::Cursor) -> Result<Option<Self::Item>>;
-    fn end(&mut self) -> Result<()>;
+    fn end(&mut self);
     fn work(&self) -> Stats;
     fn budget(&self) -> &Budget;
 }
@@ -33,16 +51,16 @@ impl<E: Walk> Walk for &mut E {
         (**self).advance(cursor)
     }
 
-    fn end(&mut self) -> Result<()> {
-        (**self).end()
-    }
-
-    fn work(&self) -> Stats {
-        (**self).work()
+    fn end(&mut self) {
+        (**self).end();
     }
 
     fn budget(&self) -> &Budget {
         (**self).budget()
+    }
+
+    fn work(&self) -> Stats {
+        (**self).work()
     }
 }
 
@@ -106,9 +124,9 @@ impl<E: Walk> Iterator for Visits<E> {
                 Some(Ok(visit))
             }
             last => {
-                let outcome = last.and(self.engine.end());
+                self.engine.end();
                 self.lease = None;
-                outcome.err().map(Err)
+                last.err().map(Err)
             }
         }
     }
@@ -121,6 +139,24 @@ impl<E: Walk> fmt::Debug for Visits<E> {
         f.debug_struct("Visits").field("stats", &self.stats()).finish_non_exhaustive()
     }
 }
+
+/// Writes the methods of a [`Walk`] that go straight to the engine's meter.
+macro_rules! metered {
+    () => {
+        fn end(&mut self) {
+            self.control.parts().1.end();
+        }
+
+        fn work(&self) -> Stats {
+            self.stats()
+        }
+
+        fn budget(&self) -> &$crate::store::Budget {
+            &self.control.meter.budget
+        }
+    };
+}
+pub(crate) use metered;
 
 /// Implements `IntoIterator` for an engine and for a mutable reference to it.
 macro_rules! into_visits {

@@ -3,12 +3,10 @@
 mod scan;
 
 use alloc::vec::Vec;
-use core::fmt;
 use core::mem::take;
 
 use crate::answer::{Census, DistanceTable};
-use crate::engine::support::control::{Control, NoProgress, common_options};
-use crate::engine::support::meter::Meter;
+use crate::engine::support::{Control, Meter, NoProgress, common_options};
 use crate::error::{Error, Result};
 use crate::space::{Undirected, Unrank, contract};
 use crate::stats::Stats;
@@ -52,19 +50,13 @@ pub struct TwoBitBfs<'s, S: Unrank, P = NoProgress> {
 /// depend on the type of the progress closure.
 type ExpandLayer<S> = fn(&LayerScan<S>, &mut NextRanks, &mut Meter) -> Result<()>;
 
-impl<'s, S: Unrank, P> TwoBitBfs<'s, S, P> {
-    common_options!(TwoBitBfs<'s, S, Q> { space, expand, max_depth });
+common_options!(TwoBitBfs<'s, S: Unrank> { space, expand, max_depth });
 
+impl<'s, S: Unrank, P> TwoBitBfs<'s, S, P> {
     /// Looks no further than this many moves from a start.
     pub fn max_depth(mut self, moves: usize) -> Self {
         self.max_depth = moves;
         self
-    }
-}
-
-impl<S: Unrank, P> fmt::Debug for TwoBitBfs<'_, S, P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.control.debug("TwoBitBfs", f)
     }
 }
 

@@ -4,7 +4,7 @@ use core::mem::take;
 use core::ops::Range;
 
 use crate::answer::DistanceTable;
-use crate::engine::support::meter::Meter;
+use crate::engine::support::Meter;
 use crate::error::{Error, Result};
 use crate::space::{Unrank, contract};
 use crate::store::{BATCH, Bits, Budget, CACHED_BYTES, Cells, List, pipeline};

@@ -4,10 +4,185 @@ mod encoding;
 mod part_table;
 mod parts;
 mod roots;
-mod set;
 #[cfg(feature = "parallel")]
 mod shared;
 mod table;
 
+use alloc::borrow::Cow;
+use core::fmt;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::Result;
+use crate::space::StateSpace;
+use crate::store::{Budget, Node, Nodes, Place, Poll, ShortHash};
+use crate::visited::keying::{ExactSet, Keying};
+use crate::visited::set::{LayerCodec, VisitedSet, batch_size_for};
+use encoding::{compress_block, decompress_block};
+use table::{TURN, Table, hash, sift};
+
 pub(crate) use encoding::{Encodings, decode};
-pub use set::Compressed;
+
+/// About the most that the encodings of a batch may take.
+const BATCH_BYTES: usize = 32 << 10;
+
+/// Keeps states that `serde` can write, in far less memory than they take themselves, by sharing the
+/// parts that they have in common. It is exact, and suits structs of `Vec`s and sets.
+///
+/// The layers of a [`Bfs`](crate::Bfs) and the nodes of a best-first search are compressed too.
+///
+/// States are told apart by their own `Hash` and `Eq`, never by their bytes, so equal states may be
+/// written differently, as with a `HashSet` field. Each state that is kept is first read back. If it
+/// does not come back equal, the search ends in [`BrokenContract`](crate::ErrorKind::BrokenContract),
+/// and [`check::compressed`](crate::check::compressed) names the state.
+///
+/// **Time:** a hash and a decoding an insertion, an encoding for each new state, and a decoding an
+/// expansion. **Space:** 8 to 16 bytes a state, and about 16 for each part that no earlier state had.
+/// That is least when a move changes few fields and no field changes its length.
+///
+/// Needs the `serde` feature.
+///
+/// ```
+/// use serde::{Deserialize, Serialize};
+/// use state_space_search::{Bfs, from_moves, visited::Compressed};
+///
+/// #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// struct Lamps {
+///     lit: Vec<bool>,
+/// }
+///
+/// let lamps = from_moves(Lamps { lit: vec![false; 300] }, |lamps, emit| {
+///     for switch in (0..300).step_by(20) {
+///         let mut next = lamps.clone();
+///         next.lit[switch] ^= true;
+///         emit(switch, next);
+///     }
+/// });
+/// let mut bfs = Bfs::new(&lamps).visited(Compressed::new());
+/// assert_eq!(bfs.census()?.total(), 32_768);
+/// assert!(bfs.stats().memory_bytes < 32 * 32_768);
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Compressed {
+    table: Table,
+}
+
+impl Compressed {
+    /// An empty set.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+impl fmt::Debug for Compressed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Compressed").finish_non_exhaustive()
+    }
+}
+
+impl<S: StateSpace<State: Serialize + DeserializeOwned>> VisitedSet<S> for Compressed {
+    fn reset(&mut self, _: &S) -> Result<()> {
+        self.table.take();
+        Ok(())
+    }
+
+    #[inline]
+    fn insert(&mut self, _: &S, state: &S::State) -> Result<bool> {
+        self.table.insert(hash(state), state)
+    }
+
+    fn is_exact(&self) -> bool {
+        true
+    }
+
+    fn memory_bytes(&self) -> usize {
+        self.table.bytes()
+    }
+
+    /// A long batch saves decoding the states that it repeats, but holds them all whole.
+    fn batch_size(&self) -> usize {
+        let most = BATCH_BYTES / self.table.forest.parts.longest().max(1);
+        batch_size_for(self.table.bytes()).min(most.clamp(1, TURN))
+    }
+
+    fn insert_batch(&mut self, _: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {
+        let table = &mut self.table;
+        for (states, is_new) in states.chunks(TURN).zip(is_new.chunks_mut(TURN)) {
+            let hashes = &sift(states, is_new)[..states.len()];
+            hashes.iter().for_each(|&hash| table.roots.prefetch(hash));
+            for ((state, &hash), is_new) in states.iter().zip(hashes).zip(is_new) {
+                *is_new = *is_new && table.insert(hash, state)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn charge_to(&mut self, budget: &Budget) -> bool {
+        self.table.charge_to(budget);
+        true
+    }
+
+    fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+        self.table.forest.parts.grow_ahead(poll)
+    }
+
+    fn layer_codec(&self) -> Option<LayerCodec<S::State>> {
+        Some(LayerCodec { compress: compress_block, decompress: decompress_block })
+    }
+}
+
+impl<S: StateSpace<State: Serialize + DeserializeOwned>> ExactSet<S> for Compressed {}
+
+/// A node holds a root, in halves so that it has no padding.
+impl<S: StateSpace<State: Serialize + DeserializeOwned>> Keying<S> for Compressed {
+    type Key = ShortHash;
+    type Item = [u32; 2];
+
+    fn prepare(&mut self, _: &S, budget: &Budget) -> Result<Option<usize>> {
+        self.table = Table::default();
+        self.table.charge_to(budget);
+        Ok(None)
+    }
+
+    #[inline]
+    fn key(&mut self, _: &S, state: &mut S::State) -> Result<ShortHash> {
+        Ok(ShortHash(hash(state)))
+    }
+
+    #[inline]
+    fn place(&self, &hash: &ShortHash) -> Place {
+        Place::Hash(hash)
+    }
+
+    #[inline]
+    fn find<D>(
+        &mut self,
+        nodes: &Nodes<[u32; 2], D>,
+        (&hash, state): (&ShortHash, &S::State),
+        _: Option<&S::State>,
+    ) -> Result<Option<Node>> {
+        let mut is_it = Ok(false);
+        let node = nodes.find_by_hash(hash, |node| {
+            is_it = self.table.forest.is(root(nodes[node].item), state);
+            is_it != Ok(false)
+        });
+        is_it.map(|_| node)
+    }
+
+    #[inline]
+    fn store(&mut self, _: ShortHash, state: S::State, poll: Poll) -> Result<[u32; 2]> {
+        self.table.forest.parts.grow_ahead(poll)?;
+        self.table.forest.store(&state).map(|root| [root as u32, (root >> 32) as u32])
+    }
+
+    #[inline]
+    fn load<'a>(&self, _: &S, &halves: &'a [u32; 2]) -> Result<Cow<'a, S::State>> {
+        self.table.forest.load(root(halves)).map(Cow::Owned)
+    }
+}
+
+fn root([low, high]: [u32; 2]) -> u64 {
+    u64::from(high) << 32 | u64::from(low)
+}

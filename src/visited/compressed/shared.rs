@@ -8,8 +8,8 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::Compressed;
 use super::encoding::{Encodable, Encodings, decode};
-use super::set::Compressed;
 use super::table::{TURN, Table, sift};
 use crate::error::Result;
 use crate::space::StateSpace;
