@@ -159,7 +159,6 @@ pub(crate) struct PathBuilder<T, A> {
 
 impl<T: Hash, A> PathBuilder<T, A> {
     /// It has room for this many moves.
-    #[inline]
     pub(crate) fn new(moves: usize, budget: &Budget) -> Result<Self> {
         let states = List::with_capacity(moves + 1, budget)?;
         Ok(Self { states, actions: List::with_capacity(moves, budget)? })
@@ -194,7 +193,6 @@ impl<T: Hash, A> PathBuilder<T, A> {
     }
 
     /// The path, whose cost is its number of moves.
-    #[inline]
     pub(crate) fn finish(self) -> Path<T, A> {
         let moves = self.actions.len();
         Path::new(self.states.into_vec(), self.actions.into_vec(), moves)
@@ -227,7 +225,8 @@ impl<T: Hash, A> PathBuilder<T, A> {
         let mut path = Self::new(tree.ancestry(end).count() - 1, account.budget())?;
         for node in tree.ancestry(end) {
             account.pace(path.len())?;
-            path.push(tree.action(node).cloned(), state_of(&tree.nodes[node].item)?)?;
+            tree.action(node).map_or(Ok(()), |action| path.actions.push(action.clone()))?;
+            path.states.push_in_room(state_of(&tree.nodes[node].item)?, owned_bytes)?;
         }
         path.reverse();
         Ok(path)

@@ -55,19 +55,16 @@ impl<C: Copy> Adjacency<C> {
         Self::of(self.node_count(), || (0..self.node_count() as Node).flat_map(turned), account)
     }
 
-    #[inline]
     pub(crate) fn node_count(&self) -> usize {
         self.spans.len()
     }
 
     /// Adds a node with no moves.
-    #[inline]
     pub(crate) fn add_node(&mut self) -> Result<()> {
         self.spans.push(0..0)
     }
 
     /// Adds a move. Those out of one node must be added one after another.
-    #[inline]
     pub(crate) fn add_move(&mut self, from: Node, to: Node, cost: C) -> Result<()> {
         let (end, span) = (edge_id(self.edges.len() + 1)?, &mut self.spans[from as usize]);
         *span = if span.end == 0 { end - 1 } else { span.start }..end;

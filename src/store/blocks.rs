@@ -24,18 +24,15 @@ pub(crate) struct BlockPosition {
 }
 
 impl<T> Blocks<T> {
-    #[inline]
     pub(crate) fn new(budget: &Budget) -> Self {
         Self { sealed: List::default(), sealed_len: 0, tail: List::new(budget) }
     }
 
-    #[inline]
     pub(crate) fn budget(&self) -> &Budget {
         self.tail.budget()
     }
 
     /// The items that were pushed, even if their blocks have been freed since.
-    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.sealed_len + self.tail.len()
     }
@@ -98,13 +95,11 @@ impl<T> Blocks<T> {
         Ok(())
     }
 
-    #[inline]
     pub(crate) fn block_count(&self) -> usize {
         self.sealed.len() + 1
     }
 
     /// A block, which may be empty.
-    #[inline]
     pub(crate) fn block(&self, index: usize) -> &[T] {
         self.sealed.get(index).unwrap_or(&self.tail)
     }
@@ -127,7 +122,6 @@ impl<T> Blocks<T> {
 
     /// The item at `place`, which moves on. Items pushed after a `None` will still be read.
     #[cfg(feature = "cluster")]
-    #[inline]
     pub(crate) fn read(&self, place: &mut BlockPosition) -> Option<&T> {
         while place.offset == self.block(place.block).len() {
             if place.block == self.sealed.len() {
@@ -140,12 +134,10 @@ impl<T> Blocks<T> {
     }
 
     /// Frees a block that will not be read again. The last is kept for reuse.
-    #[inline]
     pub(crate) fn discard(&mut self, index: usize) {
         self.sealed.get_mut(index).map(take);
     }
 
-    #[inline]
     pub(crate) fn clear(&mut self) {
         if !self.sealed.is_empty() {
             self.sealed = List::default();

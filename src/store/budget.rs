@@ -3,7 +3,7 @@
 //! All the containers of a question, its visited set's and its threads' included, share one ledger. Each
 //! holds a [`Charge`] on it, which changes only when the container grows and ends when it is dropped.
 
-use alloc::collections::{BinaryHeap, TryReserveError};
+use alloc::collections::BinaryHeap;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -81,7 +81,6 @@ impl Budget {
     }
 
     /// Changes the bytes held, and tells whether `change` allowed that.
-    #[inline]
     fn update(&self, change: impl Fn(usize) -> Option<usize>) -> bool {
         match self.0.as_deref() {
             None => true,
@@ -157,15 +156,7 @@ impl Charge {
     }
 
     pub(crate) fn add(&mut self, bytes: usize) -> Result<()> {
-        self.budget.claim(bytes)?;
-        self.bytes += bytes;
-        self.budget.note_peak();
-        Ok(())
-    }
-
-    /// To be called before allocating `bytes` that will be written to.
-    pub(super) fn add_allocation(&mut self, bytes: usize) -> Result<()> {
-        self.add(bytes).and_then(|()| headroom::take(bytes))
+        self.replace(0, bytes, || Ok(()))
     }
 
     #[inline]
@@ -175,7 +166,6 @@ impl Charge {
     }
 
     /// Replaces `old` bytes with `new` ones, which must fit side by side while `build` runs.
-    #[inline]
     pub(crate) fn replace<T>(
         &mut self,
         old: usize,
@@ -185,7 +175,10 @@ impl Charge {
         self.budget.claim(new)?;
         self.bytes += new;
         let built = build();
-        self.release(if built.is_ok() { old } else { new });
+        match if built.is_ok() { old } else { new } {
+            0 => {}
+            freed => self.release(freed),
+        }
         self.budget.note_peak();
         built
     }
@@ -206,7 +199,6 @@ impl Charge {
     }
 
     /// As [`reserve`](Self::reserve), for just that many.
-    #[inline]
     pub(crate) fn reserve_exact<T>(&mut self, vec: &mut Vec<T>, additional: usize) -> Result<()> {
         if vec.capacity() - vec.len() >= additional {
             return Ok(());
@@ -218,53 +210,38 @@ impl Charge {
     #[cold]
     #[inline(never)]
     fn grow<T>(&mut self, vec: &mut Vec<T>, additional: usize, ahead: bool) -> Result<()> {
-        // A short search does little else than this.
-        if vec.capacity() == 0 && additional <= 4096 / size_of::<T>().max(1) {
-            let len =
-                if ahead { additional.max(self.first_len(size_of::<T>())) } else { additional };
-            self.add_allocation(len * size_of::<T>())?;
-            return system::with_capacity(len)
-                .map(|new| *vec = new)
-                .ok_or_else(Error::out_of_memory);
-        }
         let sizes = (size_of::<T>(), vec.len(), vec.capacity());
-        self.reallocate(sizes, (additional, ahead), &mut |more| {
-            vec.try_reserve_exact(more).map(|()| vec.as_mut_ptr().cast())
-        })
+        self.reallocate(sizes, (additional, ahead), &mut |capacity| system::enlarge(vec, capacity))
     }
 
     /// Pushes onto a heap that this pays for.
     #[inline(never)]
     pub(crate) fn push_on_heap<T: Ord>(&mut self, heap: &mut BinaryHeap<T>, item: T) -> Result<()> {
         if heap.len() == heap.capacity() {
-            self.reallocate((size_of::<T>(), heap.len(), heap.len()), (1, true), &mut |more| {
-                heap.try_reserve_exact(more).map(|()| heap.as_slice().as_ptr().cast_mut().cast())
-            })?;
+            self.reallocate(
+                (size_of::<T>(), heap.len(), heap.len()),
+                (1, true),
+                &mut |capacity| heap.try_reserve_exact(capacity - heap.len()).ok(),
+            )?;
         }
         heap.push(item);
         Ok(())
     }
 
-    /// A list starts with about 1 KiB, if that is little beside the limit.
-    #[inline(always)]
-    fn first_len(&self, size: usize) -> usize {
-        (self.budget.limit() / 256).min(1024) / size.max(1)
-    }
-
     /// The part of growing that is the same for every type of item.
     ///
-    /// A large list grows by a quarter, since the system moves its pages without copying, and unused room
-    /// counts towards the limit.
+    /// A list starts with about 1 KiB, if that is little beside the limit. A large one grows by a
+    /// quarter, since the system moves its pages without copying, and unused room counts towards the limit.
     fn reallocate(
         &mut self,
         (size, len, capacity): (usize, usize, usize),
         (additional, ahead): (usize, bool),
-        reserve: &mut dyn FnMut(usize) -> Result<*mut u8, TryReserveError>,
+        reserve: &mut dyn FnMut(usize) -> Option<()>,
     ) -> Result<()> {
         let old = capacity * size;
         let stride = match old {
             _ if !ahead => 0,
-            0 => self.first_len(size),
+            0 => (self.budget.limit() / 256).min(1024) / size.max(1),
             1..0x80_0000 => capacity * self.budget.growth_factor(old),
             _ => capacity + capacity / 4,
         };
@@ -272,9 +249,7 @@ impl Charge {
         let new = capacity.saturating_mul(size);
         self.replace(old, new, || {
             headroom::take(new - old)?;
-            let block = reserve(capacity - len).map_err(|_| Error::out_of_memory())?;
-            system::advise_pages(block, new, system::Pages::Huge);
-            Ok(())
+            reserve(capacity).ok_or_else(Error::out_of_memory)
         })
     }
 }

@@ -142,7 +142,6 @@ impl ShortHash {
 
 /// An estimate of the heap memory that `value` owns: the bytes that it feeds to a hasher, and those that
 /// an allocator adds to a block.
-#[inline]
 pub(crate) fn owned_bytes<T: Hash>(value: &T) -> usize {
     struct Count(usize);
 

@@ -110,18 +110,25 @@ impl HashIndex {
         hash: ShortHash,
         mut is_it: impl FnMut(Node) -> bool,
     ) -> Option<Node> {
-        let mut index = hash.0 as usize;
+        let mut tried = 0;
         loop {
-            // No slot is emptied, so an empty one rules the item out even after the front has filled.
-            let slot = self.front.get(index & self.last)?;
-            let node = slot.node.checked_sub(self.base)?;
-            if slot.hash == hash && is_it(node) {
+            let node;
+            if tried > 0
+                && let Some(compact) = &self.compact
+            {
+                (node, tried) =
+                    compact.candidate(hash, tried - 1).map(|(node, at)| (node, at + 2))?;
+            } else {
+                // No slot is emptied, so an empty one rules the item out even after the front has filled.
+                let slot = self.front.get(hash.0.wrapping_add(tried) as usize & self.last)?;
+                (node, tried) = (slot.node.checked_sub(self.base)?, tried + 1);
+                if slot.hash != hash {
+                    continue;
+                }
+            }
+            if is_it(node) {
                 return Some(node);
             }
-            if let Some(compact) = &self.compact {
-                return compact.find(hash, is_it);
-            }
-            index += 1;
         }
     }
 
@@ -236,28 +243,26 @@ impl Compact {
         system::prefetch(self.buckets.as_ptr().wrapping_add(self.home(hash)));
     }
 
-    #[inline(always)]
-    fn find(&self, hash: ShortHash, mut is_it: impl FnMut(Node) -> bool) -> Option<Node> {
-        let mut index = self.home(hash);
+    /// The first item that may have this hash, at least `from` slots after the first of its bucket, and how
+    /// many slots after that it is.
+    ///
+    /// Neither this nor `add` is inlined, since users would compile them again for every search.
+    fn candidate(&self, hash: ShortHash, mut from: u32) -> Option<(Node, u32)> {
+        const SLOTS: u32 = Bucket::SLOTS as u32;
         loop {
-            let bucket = self.buckets.get(index)?;
-            let mut matches = bucket.agreeing(hash.0, !self.mask);
-            while matches != 0 {
-                let slot = bucket.0[matches.trailing_zeros() as usize % Bucket::SLOTS];
-                let node = (slot & self.mask).checked_sub(1)?;
-                if is_it(node) {
-                    return Some(node);
-                }
-                matches &= matches - 1;
+            let bucket = self
+                .buckets
+                .get(self.home(ShortHash(hash.0.wrapping_add(from / SLOTS * SLOTS))))?;
+            let matches = bucket.agreeing(hash.0, !self.mask) >> (from % SLOTS);
+            if matches != 0 {
+                let at = from + matches.trailing_zeros();
+                return Some(((bucket.0[(at % SLOTS) as usize] & self.mask).checked_sub(1)?, at));
             }
-            if !bucket.is_full() {
-                return None;
-            }
-            index = self.after(index);
+            from = bucket.is_full().then_some((from / SLOTS + 1) * SLOTS)?;
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn add(&mut self, hash: ShortHash) {
         self.put(hash, self.hashes.len() as Node);
         (*self.hashes).push(hash);

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::mem::needs_drop;
 use core::ops::{Deref, DerefMut};
 
-use super::{Account, Budget, Charge, headroom};
+use super::{Account, Budget, Charge, headroom, system};
 use crate::error::Result;
 
 /// At least one in this many items that own heap memory is weighed.
@@ -23,14 +23,12 @@ pub(crate) struct List<T> {
 
 /// A list that is charged to no budget.
 impl<T> Default for List<T> {
-    #[inline]
     fn default() -> Self {
         Self::new(Budget::UNCOUNTED)
     }
 }
 
 impl<T> List<T> {
-    #[inline]
     pub(crate) fn new(budget: &Budget) -> Self {
         let budget = if size_of::<T>() == 0 { Budget::UNCOUNTED } else { budget };
         Self { items: Vec::new(), charge: Charge::new(budget), paid: 0 }
@@ -41,28 +39,23 @@ impl<T> List<T> {
         list.reserve_exact(capacity).map(|()| list)
     }
 
-    #[inline]
     pub(crate) fn budget(&self) -> &Budget {
         self.charge.budget()
     }
 
-    #[inline]
     pub(crate) fn bytes(&self) -> usize {
         self.charge.bytes()
     }
 
-    #[inline]
     pub(crate) fn charge_to(&mut self, budget: &Budget) {
         self.charge.move_to(budget);
     }
 
     /// Makes room for `additional` more items, by a good stride if it must grow.
-    #[inline]
     pub(crate) fn reserve(&mut self, additional: usize) -> Result<()> {
         self.charge.reserve(&mut self.items, additional)
     }
 
-    #[inline]
     pub(crate) fn reserve_exact(&mut self, additional: usize) -> Result<()> {
         self.charge.reserve_exact(&mut self.items, additional)
     }
@@ -91,12 +84,11 @@ impl<T> List<T> {
         if const { needs_drop::<T>() } && self.items.len() >= self.paid {
             self.paid = self.items.len() + pay_ahead(&mut self.charge, owned(&item))?;
         }
-        self.items.push(item);
+        system::push_in_room(&mut self.items, item);
         Ok(())
     }
 
     /// Empties the list, and keeps its storage.
-    #[inline]
     pub(crate) fn clear(&mut self) {
         self.items.clear();
         if const { needs_drop::<T>() } {
@@ -106,14 +98,12 @@ impl<T> List<T> {
     }
 
     /// Moves the items out, and leaves an empty list on the same budget.
-    #[inline]
     pub(crate) fn take(&mut self) -> Self {
         let empty = Self::new(self.budget());
         core::mem::replace(self, empty)
     }
 
     /// The items, which are the caller's from now on and no longer charged.
-    #[inline]
     pub(crate) fn into_vec(self) -> Vec<T> {
         self.items
     }
@@ -121,7 +111,6 @@ impl<T> List<T> {
 
 impl<T: Clone> List<T> {
     /// `len` copies of `item`.
-    #[inline]
     pub(crate) fn filled(
         item: T,
         len: usize,
@@ -132,7 +121,6 @@ impl<T: Clone> List<T> {
     }
 
     /// Adds copies of `item` up to `len`, a piece at a time so that it can be stopped.
-    #[inline]
     pub(crate) fn lengthen(
         &mut self,
         len: usize,

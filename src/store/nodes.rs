@@ -47,7 +47,6 @@ pub(crate) struct Nodes<T, D> {
 }
 
 impl<T, D> Default for Nodes<T, D> {
-    #[inline]
     fn default() -> Self {
         Self::new(Budget::UNCOUNTED)
     }
@@ -55,7 +54,6 @@ impl<T, D> Default for Nodes<T, D> {
 
 impl<T, D> Nodes<T, D> {
     /// A table that finds its items by their hashes.
-    #[inline]
     pub(crate) fn new(budget: &Budget) -> Self {
         let (table, ranks) = Default::default();
         Self { records: List::new(budget), table, ranks, lent: None, stand_in: None }
@@ -90,7 +88,6 @@ impl<T, D> Nodes<T, D> {
         self.records.len()
     }
 
-    #[inline]
     pub(super) fn capacity(&self) -> usize {
         self.records.capacity()
     }
@@ -105,12 +102,10 @@ impl<T, D> Nodes<T, D> {
         self.records
     }
 
-    #[inline]
     pub(crate) fn budget(&self) -> &Budget {
         self.records.budget()
     }
 
-    #[inline]
     pub(crate) fn bytes(&self) -> usize {
         self.records.bytes() + self.table.bytes() + self.ranks.nodes.bytes()
     }
@@ -143,7 +138,6 @@ impl<T, D> Nodes<T, D> {
 
     /// Starts loading the items that are likely to be at these places, which have been prefetched, and
     /// then what they own. These are misses one after another, so each has a pass of its own.
-    #[inline]
     pub(crate) fn prefetch_items(&self, places: impl Iterator<Item = Place>) {
         let (mut guesses, mut count) = ([0; 32], 0);
         for node in places.filter_map(|place| self.guess(place)) {

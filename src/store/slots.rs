@@ -31,40 +31,33 @@ impl<T: Clone> Clone for Slots<T> {
 }
 
 impl<T> Default for Slots<T> {
-    #[inline]
     fn default() -> Self {
         Self::new(Budget::UNCOUNTED)
     }
 }
 
 impl<T> Slots<T> {
-    #[inline]
     pub(crate) fn new(budget: &Budget) -> Self {
         Self { table: HashTable::new_in(HugePages), control: 0, charge: Charge::new(budget) }
     }
 
-    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.table.len()
     }
 
     /// How many more items fit without growing.
-    #[inline]
     pub(crate) fn room(&self) -> usize {
         self.table.capacity() - self.table.len()
     }
 
-    #[inline]
     pub(crate) fn bytes(&self) -> usize {
         self.charge.bytes()
     }
 
-    #[inline]
     pub(crate) fn budget(&self) -> &Budget {
         self.charge.budget()
     }
 
-    #[inline]
     pub(crate) fn charge_to(&mut self, budget: &Budget) {
         self.charge.move_to(budget);
     }
@@ -107,7 +100,6 @@ impl<T> Slots<T> {
         })
     }
 
-    #[inline]
     fn rebuild(
         &mut self,
         additional: usize,
@@ -152,7 +144,6 @@ impl<T> Slots<T> {
     }
 }
 
-#[inline]
 fn fill<T>(
     table: &mut HashTable<T, HugePages>,
     items: impl Iterator<Item = T>,

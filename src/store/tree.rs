@@ -50,7 +50,6 @@ impl<T: Clone, A: Clone, C: Copy> Clone for Tree<T, A, C> {
 }
 
 impl<T, A, C> Tree<T, A, C> {
-    #[inline]
     pub(crate) fn new(nodes: Nodes<T, Link<C>>) -> Self {
         Self { actions: List::new(nodes.budget()), nodes, roots: 0 }
     }
@@ -63,7 +62,6 @@ impl<T, A, C> Tree<T, A, C> {
         self.nodes[node].data.cost
     }
 
-    #[inline]
     pub(crate) fn parent(&self, node: Node) -> Option<Node> {
         Some(self.nodes[node].data.parent_and_closed & !CLOSED).filter(|&it| it != NO_PARENT)
     }
@@ -78,13 +76,11 @@ impl<T, A, C> Tree<T, A, C> {
     }
 
     /// The move that reaches `node`, unless it is a root.
-    #[inline]
     pub(crate) fn action(&self, node: Node) -> Option<&A> {
         self.actions.get((node as usize).wrapping_sub(self.roots))
     }
 
     /// `node`, its parent and so on to a root.
-    #[inline]
     pub(crate) fn ancestry(&self, node: Node) -> impl Iterator<Item = Node> {
         core::iter::successors(Some(node), |&node| self.parent(node))
     }

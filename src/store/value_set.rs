@@ -22,7 +22,6 @@ pub(crate) struct ValueSet<T> {
 }
 
 impl<T> Default for ValueSet<T> {
-    #[inline]
     fn default() -> Self {
         Self { table: Slots::default(), list: Nodes::default(), broken: None }
     }
@@ -37,7 +36,6 @@ impl<T> ValueSet<T> {
         set
     }
 
-    #[inline]
     pub(crate) fn charge_to(&mut self, budget: &Budget) {
         if const { Self::IN_TABLE } {
             self.table.charge_to(budget)
@@ -46,19 +44,16 @@ impl<T> ValueSet<T> {
         }
     }
 
-    #[inline]
     pub(crate) fn budget(&self) -> &Budget {
         if const { Self::IN_TABLE } { self.table.budget() } else { self.list.budget() }
     }
 
-    #[inline]
     pub(crate) fn reset(&mut self) {
         if self.bytes() > 0 {
             *self = Self::new(self.budget());
         }
     }
 
-    #[inline]
     pub(crate) fn bytes(&self) -> usize {
         if const { Self::IN_TABLE } { self.table.bytes() } else { self.list.bytes() }
     }

@@ -25,7 +25,6 @@ pub(crate) trait Word:
     fn narrow(wide: u128) -> Self;
 
     /// The number whose low `bits` bits are set.
-    #[inline]
     fn ones(bits: u32) -> Self {
         Self::narrow(u128::MAX.checked_shr(128 - bits).unwrap_or(0))
     }

@@ -25,7 +25,6 @@ pub(crate) struct Zeroed<T> {
 }
 
 impl<T> Default for Zeroed<T> {
-    #[inline]
     fn default() -> Self {
         Self { items: Vec::new(), charge: Charge::default(), writes_left: 0.into() }
     }
@@ -61,7 +60,6 @@ impl<T: Zeroable> Zeroed<T> {
 }
 
 impl<T> Zeroed<T> {
-    #[inline]
     pub(crate) fn bytes(&self) -> usize {
         self.charge.bytes()
     }

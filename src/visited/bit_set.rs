@@ -118,12 +118,10 @@ impl<S: Rank> VisitedSet<S> for BitSet {
         true
     }
 
-    #[inline]
     fn memory_bytes(&self) -> usize {
         self.bits.bytes()
     }
 
-    #[inline]
     fn batch_size(&self) -> usize {
         // Testing a bit is so cheap that a batch pays only once the bits outgrow the last cache.
         batch_size_for(self.bits.bytes() / 8)

@@ -41,7 +41,6 @@ pub struct Hashed<T, H = DefaultHashBuilder> {
 
 impl<T> Hashed<T> {
     /// An empty set with the default hasher.
-    #[inline]
     pub fn new() -> Self {
         Self::default()
     }
@@ -49,14 +48,12 @@ impl<T> Hashed<T> {
 
 impl<T, H> Hashed<T, H> {
     /// An empty set with a hasher of your choice.
-    #[inline]
     pub fn with_hasher(hasher: H) -> Self {
         Self { states: ValueSet::default(), hasher }
     }
 }
 
 impl<T, H: Default> Default for Hashed<T, H> {
-    #[inline]
     fn default() -> Self {
         Self::with_hasher(H::default())
     }
@@ -86,7 +83,6 @@ impl<T: Clone + Eq + Hash, H: BuildHasher> Hashed<T, H> {
 }
 
 impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
-    #[inline]
     fn reset(&mut self, _: &S) -> Result<()> {
         self.states.reset();
         Ok(())
@@ -101,12 +97,10 @@ impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
         true
     }
 
-    #[inline]
     fn memory_bytes(&self) -> usize {
         self.states.bytes()
     }
 
-    #[inline]
     fn batch_size(&self) -> usize {
         batch_size_for(self.states.bytes()).min(if needs_drop::<S::State>() {
             HEAP_BATCH
@@ -119,7 +113,6 @@ impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
         self.insert_all(states, is_new)
     }
 
-    #[inline]
     fn charge_to(&mut self, budget: &Budget) -> bool {
         self.states.charge_to(budget);
         true
@@ -129,7 +122,6 @@ impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
         self.states.grow_ahead(poll, &self.hasher)
     }
 
-    #[inline]
     fn layout() -> impl Layout<S, Self> {
         Owned
     }
@@ -141,7 +133,6 @@ impl<S: StateSpace, H: BuildHasher> Layout<S, Hashed<S::State, H>> for Owned {
     const IS_HASHED: bool = true;
     type Hasher = H;
 
-    #[inline]
     fn hashed(set: &mut Hashed<S::State, H>) -> Option<&mut Hashed<S::State, H>> {
         Some(set)
     }

@@ -67,7 +67,6 @@ pub(crate) trait Keying<S: StateSpace> {
     const IS_WHOLE: bool = false;
 
     /// Gets ready for a new search, and gives the number of ranks if it goes by them.
-    #[inline]
     fn prepare(&mut self, _space: &S, _budget: &Budget) -> Result<Option<usize>> {
         Ok(None)
     }
@@ -92,7 +91,6 @@ pub(crate) trait Keying<S: StateSpace> {
     fn store(&mut self, key: Self::Key, state: S::State, poll: Poll) -> Result<Self::Item>;
 
     /// An estimate of the heap memory that `item` owns.
-    #[inline]
     fn owned_bytes(_item: &Self::Item) -> usize {
         0
     }
@@ -119,7 +117,6 @@ pub(crate) trait Keying<S: StateSpace> {
     }
 
     /// `it`, if items are [whole](Self::IS_WHOLE) states and so the types are the same.
-    #[inline]
     fn cast<F: OfNodes>(
         _it: &mut F::With<S::State, usize>,
     ) -> Option<&mut F::With<Self::Item, Self::Key>> {
@@ -127,7 +124,6 @@ pub(crate) trait Keying<S: StateSpace> {
     }
 
     /// As [`cast`](Self::cast).
-    #[inline]
     fn cast_ref<F: OfNodes>(
         _it: &F::With<S::State, usize>,
     ) -> Option<&F::With<Self::Item, Self::Key>> {
@@ -216,14 +212,12 @@ macro_rules! whole_states {
             nodes.restore(state);
         }
 
-        #[inline]
         fn cast<F: OfNodes>(
             it: &mut F::With<S::State, usize>,
         ) -> Option<&mut F::With<S::State, usize>> {
             Some(it)
         }
 
-        #[inline]
         fn cast_ref<F: OfNodes>(
             it: &F::With<S::State, usize>,
         ) -> Option<&F::With<S::State, usize>> {

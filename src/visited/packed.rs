@@ -114,12 +114,10 @@ impl<S: Pack> VisitedSet<S> for Packed<S::Key> {
         true
     }
 
-    #[inline]
     fn memory_bytes(&self) -> usize {
         self.keys.bytes()
     }
 
-    #[inline]
     fn batch_size(&self) -> usize {
         batch_size_for(self.keys.bytes())
     }

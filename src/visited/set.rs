@@ -117,14 +117,12 @@ pub trait VisitedSet<S: StateSpace> {
 
     /// How a breadth-first search should compress its layers, if it should. Only `Compressed` has a
     /// codec, which a set that wraps it can pass on.
-    #[inline]
     fn layer_codec(&self) -> Option<LayerCodec<S::State>> {
         None
     }
 
     /// Tells engines at compile time whether this is a [`Hashed`] set that they own. They then keep each
     /// state once, in a table with its parent. A set of your own cannot override it.
-    #[inline]
     fn layout() -> impl Layout<S, Self>
     where
         Self: Sized,
@@ -224,7 +222,6 @@ pub(super) fn batch_size_for(bytes: usize) -> usize {
 }
 
 /// Whether a search that ran out of states with this set has really seen them all.
-#[inline]
 pub(crate) fn conclusive<S: StateSpace>(set: &impl VisitedSet<S>) -> Result<()> {
     if set.is_exact() { Ok(()) } else { Err(Error::inconclusive(set.missed_estimate())) }
 }

@@ -158,7 +158,6 @@ impl<T: Send> Shards<T> {
     }
 
     /// Routes each index below `len` to a shard, and calls `insert` with each shard and its group.
-    #[inline]
     pub(super) fn insert_grouped<K>(
         &self,
         groups: &mut Groups<K>,
@@ -238,7 +237,6 @@ impl<T: Eq + Hash + Send> SharedValues<T> {
         (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48) as usize & (self.0.0.len() - 1)
     }
 
-    #[inline]
     pub(super) fn insert<S: StateSpace>(
         &self,
         groups: &mut Groups<u64>,
@@ -300,7 +298,6 @@ impl<K: Word> SharedKeys<K> {
     }
 
     /// `key` gives the key of the state at an index.
-    #[inline]
     pub(super) fn insert<S: StateSpace>(
         &self,
         groups: &mut Groups<K>,

@@ -29,7 +29,6 @@ pub(super) struct Way<A> {
 }
 
 /// Adds a step whose state is not among `steps`.
-#[inline]
 pub(super) fn append<T: Hash, A>(
     steps: &mut Steps<T, A>,
     step: Step<T, A>,

@@ -235,7 +235,6 @@ impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>, V: WholeSet<S>>
 
 impl<T: Clone, C: Cost> Meetings<T, C> {
     /// Expands some nodes of one side, enough for a batch once it is large, and looks for each on the other.
-    #[inline]
     fn advance<S: Weighted<State = T, Cost = C>, R: Weighted<State = T, Cost = C>>(
         &mut self,
         side: &mut Setup<S, impl Keying<S, Item = T>>,
@@ -266,14 +265,12 @@ impl<T: Clone, C: Cost> Meetings<T, C> {
     }
 }
 
-#[inline]
 fn tree<'a, S: Weighted, V: Keying<S>>(
     side: &'a Setup<S, V>,
 ) -> &'a Tree<V::Item, S::Action, S::Cost> {
     &side.workspace().expect("both sides have begun").tree
 }
 
-#[inline]
 fn node_of<S: Weighted>(
     side: &Setup<S, impl WholeKeying<S>>,
     state: &S::State,
@@ -282,7 +279,6 @@ fn node_of<S: Weighted>(
 }
 
 /// The cost of the node that a side would expand next.
-#[inline]
 fn next_cost<S: Weighted>(
     side: &mut Setup<S, impl Keying<S>>,
     meter: &mut Meter,

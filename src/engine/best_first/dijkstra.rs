@@ -54,7 +54,6 @@ impl<'s, S: Weighted, V: ExactSet<S>, P> Dijkstra<'s, S, V, P> {
 
 impl<'s, S: Weighted> Dijkstra<'s, S> {
     /// A search of `space`.
-    #[inline]
     pub fn new(space: &'s S) -> Self {
         Self { setup: Setup::new(space, Hashed::new()), control: Control::new() }
     }
@@ -259,7 +258,6 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats)> Walk for Dijkstra<'_, S, V, 
         self.setup.begin((&mut Unguided, 1.0), starts, meter).map(drop)
     }
 
-    #[inline]
     fn advance(&mut self, Depths(depths): &mut Depths) -> Result<Option<Self::Item>> {
         let guide = &mut Unguided;
         let mut search = self.setup.search(guide, self.control.parts().1);

@@ -117,7 +117,6 @@ struct OpenNodes<C> {
 }
 
 impl<A, C: Cost> Log<A, C> for OpenNodes<C> {
-    #[inline]
     fn opened(&mut self, node: Node, priority: C) -> Result<()> {
         self.charge.push_on_heap(&mut self.heap, Ranked(priority, node))
     }

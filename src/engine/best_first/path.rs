@@ -10,7 +10,6 @@ use crate::store::{Account, List, Node};
 use crate::visited::Keying;
 
 impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_, S, V, G> {
-    #[inline]
     pub(super) fn path_to(&mut self, starts: &Starts<S::State>, end: Node) -> Result<PathOf<S>> {
         path_to((self.space, starts, &*self.set), self.work, end, self.meter)
     }

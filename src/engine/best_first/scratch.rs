@@ -30,7 +30,6 @@ pub struct Scratch<T, A, C>(pub(super) Slot<T, usize, T, A, C>);
 
 impl<T, A, C: Cost> Scratch<T, A, C> {
     /// Empty memory, which grows as queries need.
-    #[inline]
     pub fn new() -> Self {
         Self(None)
     }

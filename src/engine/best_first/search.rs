@@ -135,7 +135,6 @@ pub(super) type WorkspaceOf<S, V> = Workspace<
 
 impl<I, K, T, A, C: Cost> Workspace<I, K, T, A, C> {
     /// It must be [reset](Self::reset) before it is used.
-    #[inline]
     pub(super) fn new(budget: &Budget) -> Self {
         Self {
             tree: Tree::new(Nodes::new(budget)),
@@ -257,7 +256,6 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
     }
 
     /// Adds the starts.
-    #[inline]
     pub(super) fn seed(mut self, starts: &Starts<S::State>) -> Result<()> {
         starts.each(self.space, |mut start| {
             self.meter.tick()?;

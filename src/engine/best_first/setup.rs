@@ -34,12 +34,10 @@ pub(super) struct Setup<'s, S: Weighted, V: Keying<S>> {
 }
 
 impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
-    #[inline]
     pub(super) fn new(space: &'s S, set: V) -> Self {
         Self { space, set, max_cost: None, lent: None, own: None }
     }
 
-    #[inline]
     pub(super) fn with_set<W: Keying<S>>(self, set: W) -> Setup<'s, S, W> {
         Setup { space: self.space, set, max_cost: self.max_cost, lent: self.lent, own: None }
     }
@@ -55,21 +53,18 @@ impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
         self.lent.as_deref().and_then(V::cast_ref::<SlotOf<S>>).unwrap_or(&self.own).as_deref()
     }
 
-    #[inline]
     fn parts(&mut self) -> (&mut V, &mut Option<Box<WorkspaceOf<S, V>>>) {
         let lent = self.lent.as_deref_mut().and_then(V::cast::<SlotOf<S>>);
         (&mut self.set, lent.unwrap_or(&mut self.own))
     }
 
     /// The budget to which the workspace is charged, if there is one.
-    #[inline]
     pub(super) fn budget(&self) -> Option<Budget> {
         self.workspace().map(|work| work.tree.nodes.budget().clone())
     }
 
     /// Ends any search under way, and gives the [`budget`](Self::budget) for the next. A question that fails
     /// before it begins must not leave the last one's.
-    #[inline]
     pub(super) fn abandon(&mut self) -> Option<Budget> {
         if let Some(work) = self.parts().1 {
             (work.closest, work.paused) = (None, None);
@@ -78,7 +73,6 @@ impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
     }
 
     /// The search that has begun, as it stands.
-    #[inline]
     pub(super) fn search<'a, G>(
         &'a mut self,
         guide: &'a mut G,
@@ -89,7 +83,6 @@ impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
     }
 
     /// A search whose queue holds the starts.
-    #[inline]
     pub(super) fn begin<'a, G: Guide<S::State, S::Cost>>(
         &'a mut self,
         (guide, weight): (&'a mut G, f64),
@@ -120,7 +113,6 @@ impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
         budget.check()
     }
 
-    #[inline]
     pub(super) fn find<G: Guide<S::State, S::Cost>>(
         &mut self,
         (guide, mut goal): ((&mut G, f64), impl FnMut(&S::State) -> bool),

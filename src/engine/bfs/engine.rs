@@ -97,7 +97,6 @@ common_options!(Bfs<'s, S: StateSpace, V> { space, set, options, forgetful });
 
 impl<'s, S: StateSpace> Bfs<'s, S> {
     /// A search of `space` that remembers states in a [`Hashed`] set.
-    #[inline]
     pub fn new(space: &'s S) -> Self {
         let options = BfsOptions { max_depth: usize::MAX, forget: false };
         Self { space, set: Hashed::new(), options, forgetful: None, control: Control::new() }

@@ -93,7 +93,6 @@ impl<T> Layer<T> {
     }
 
     /// The block that was last [`read`](Self::read) with this buffer.
-    #[inline]
     pub(super) fn read_again<'a>(&'a self, index: usize, buffer: &'a [T]) -> &'a [T] {
         let whole = index.checked_sub(self.compressed_blocks().len());
         whole.map_or(buffer, |index| self.whole.block(index))

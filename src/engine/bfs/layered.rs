@@ -64,7 +64,6 @@ pub(super) struct NextLayer<T> {
 }
 
 impl<T> NextLayer<T> {
-    #[inline]
     pub(super) fn new(codec: Option<LayerCodec<T>>, budget: &Budget) -> Self {
         let (batch, parents, is_new) = Default::default();
         Self {
@@ -85,7 +84,6 @@ impl<T> NextLayer<T> {
 }
 
 impl<T> Frontier<T> {
-    #[inline]
     pub(super) fn new(codec: Option<LayerCodec<T>>, budget: &Budget) -> Self {
         let layer = CurrentLayer { states: Layer::new(codec, budget), first: 1, keep: false };
         Self { layer, next: NextLayer::new(codec, budget), next_depth: 0, forgetter: None }
@@ -424,7 +422,6 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
     }
 
     /// Whether a search that has run out of states has really seen them all.
-    #[inline]
     pub(super) fn conclusive(&self) -> Result<()> {
         let missed = self.meter.stats.missed_estimate;
         if self.set.is_exact() { Ok(()) } else { Err(Error::inconclusive(missed)) }
@@ -472,7 +469,6 @@ where
 }
 
 impl<S: StateSpace, V: VisitedSet<S>, W: Workers<S, V, NoGoal>> LayeredBfs<'_, S, V, NoGoal, W> {
-    #[inline]
     pub(super) fn census(&mut self) -> Result<Census> {
         let mut counts = List::new(&self.meter.budget);
         let truncated =

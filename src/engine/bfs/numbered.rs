@@ -63,7 +63,6 @@ pub(super) struct Edge<A> {
 
 impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> {
     /// A search that holds no state yet.
-    #[inline]
     pub(super) fn new<S: StateSpace<State = T>>(
         space: &S,
         set: &mut impl WholeKeying<S>,
@@ -79,7 +78,6 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
     }
 
     /// Makes the starts the first layer, up to one that `is_goal`, whose node it gives.
-    #[inline]
     pub(super) fn seed<S: StateSpace<State = T>>(
         &mut self,
         (space, set, starts): (&S, &mut impl WholeKeying<S>, &Starts<T>),
@@ -98,7 +96,6 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
     }
 
     /// A search whose first layer is the starts.
-    #[inline]
     pub(super) fn of_starts<S: StateSpace<State = T>>(
         (space, set, starts): (&S, &mut impl WholeKeying<S>, &Starts<T>),
         meter: &mut Meter,
@@ -251,7 +248,6 @@ pub(super) struct Question<'a, S: StateSpace, V> {
 }
 
 impl<S: StateSpace, V: WholeKeying<S>> Question<'_, S, V> {
-    #[inline]
     fn begin<D: Depth>(&mut self) -> Result<NumberedBfs<S::State, S::Action, D>> {
         NumberedBfs::of_starts((self.space, self.set, self.starts), self.meter)
     }

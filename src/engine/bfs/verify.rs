@@ -163,7 +163,6 @@ impl<T: Clone> Goal<T> for Verifier<'_, T> {
         Ok(())
     }
 
-    #[inline]
     fn dead_end(&mut self, state: &T, number: u64) -> Flow {
         let Some(property) = self.on_dead_ends.filter(|it| (it.is_witness)(state)) else {
             return Ok(());

@@ -205,7 +205,6 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Walk for Dfs<'_, S, V, P
     }
 
     /// The iterator may be dropped after any visit, so the set is released before each.
-    #[inline]
     fn advance(
         &mut self,
         DfsCursor(search, latest): &mut Self::Cursor,

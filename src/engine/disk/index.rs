@@ -122,7 +122,6 @@ impl<K: Word> KeyIndex<K> {
     }
 
     /// Adds `key`, and tells whether it is new.
-    #[inline]
     pub(super) fn insert(&mut self, key: K) -> Result<bool> {
         let is_new = self.insert_mixed(self.mixer.mix(key))?;
         self.len += u64::from(is_new);
@@ -172,7 +171,6 @@ impl<K: Word> KeyIndex<K> {
 }
 
 /// Where the probe for a mixed key begins: the key as a fraction of its range, times the slots.
-#[inline]
 fn home<K: Word>(key: K, mixer: Mixer<K>, size: IndexSize) -> u64 {
     let fraction = key.widen() << (128 - mixer.bits()) >> 64;
     ((fraction * u128::from(size.slots)) >> 64) as u64

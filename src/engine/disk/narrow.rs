@@ -52,7 +52,6 @@ struct RecentKeys<K> {
 }
 
 impl<K: Word> RecentKeys<K> {
-    #[inline]
     fn insert(&mut self, key: K, meter: &mut Meter) -> Result<bool> {
         let is_new = self.table.insert(self.mixer.mix(key))?;
         if is_new && self.table.len().is_multiple_of(STRIDE) {

@@ -34,7 +34,6 @@ impl<'s, S: Weighted, V: WholeKeying<S>> RecordedGraph<'s, S, V> {
         Ok(graph)
     }
 
-    #[inline]
     pub(super) fn state(&self, node: Node) -> &S::State {
         &self.states[node].item
     }
@@ -59,7 +58,6 @@ impl<'s, S: Weighted, V: WholeKeying<S>> RecordedGraph<'s, S, V> {
     }
 
     /// The node of `state`, which is added if it is new. `lent` is the state being expanded.
-    #[inline]
     fn number(
         &mut self,
         state: S::State,
@@ -98,7 +96,6 @@ impl<C: Cost> Labels<C> {
     }
 
     /// Makes room for this many nodes.
-    #[inline]
     pub(super) fn cover(&mut self, nodes: usize, meter: &mut Meter) -> Result<()> {
         self.labels.lengthen(nodes, Self::UNREACHED, meter)
     }

@@ -49,7 +49,6 @@ impl<C: Cost> PrefixTree<C> {
         self.is_on_selected.lengthen(nodes, false, meter)
     }
 
-    #[inline]
     pub(super) fn at(&self, id: PrefixId) -> Prefix<C> {
         self.prefixes[id as usize]
     }

@@ -20,7 +20,6 @@ pub(crate) struct Control<T, P> {
 }
 
 impl<T> Control<T, NoProgress> {
-    #[inline]
     pub(crate) fn new() -> Self {
         Self { starts: Starts(None), meter: MeterWith::new(Limits::new(), None) }
     }
@@ -83,7 +82,6 @@ impl<T, P: FnMut(&Stats)> Control<T, P> {
 pub(crate) struct Starts<T>(Option<SmallVec<[T; 4]>>);
 
 impl<T> Starts<T> {
-    #[inline]
     pub(crate) fn given(states: impl IntoIterator<Item = T>) -> Self {
         Self(Some(states.into_iter().collect()))
     }
@@ -91,7 +89,6 @@ impl<T> Starts<T> {
 
 impl<T: Clone> Starts<T> {
     /// Calls `visit` with each start, repeats included.
-    #[inline]
     pub(crate) fn each<E: From<Error>>(
         &self,
         space: &impl StateSpace<State = T>,
@@ -145,7 +142,6 @@ macro_rules! common_options {
             }
 
             /// As [`starts`](Self::starts), for an engine that is kept between questions.
-            #[inline]
             pub fn set_starts(&mut self, states: impl IntoIterator<Item = S::State>) {
                 self.control.starts = $crate::engine::support::Starts::given(states);
             }

@@ -16,7 +16,6 @@ pub(crate) struct CostBounds<C> {
 impl<C: Cost> CostBounds<C> {
     pub(crate) const NONE: Self = Self { max_cost: None, max_priority: None, to_beat: None };
 
-    #[inline]
     pub(crate) fn new(max_cost: Option<C>) -> Result<Self> {
         if max_cost.is_some_and(|max| !C::ZERO.le(&max)) {
             return Err(Error::invalid("`max_cost` is negative or NaN"));

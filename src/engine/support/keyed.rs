@@ -56,7 +56,6 @@ impl<'s, S: Pack> KeyedSpace<'s, S> {
     }
 
     /// Whether a move leads from one key to the other.
-    #[inline]
     pub(crate) fn has_move(&self, from: S::Key, to: S::Key, meter: &mut Meter) -> Result<bool> {
         let mut found = false;
         self.successors(from, meter, |next, _| {

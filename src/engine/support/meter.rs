@@ -50,7 +50,6 @@ pub(crate) struct MeterWith<R: ?Sized> {
 }
 
 impl<R> MeterWith<R> {
-    #[inline]
     pub(crate) fn new(limits: Limits, progress: R) -> Self {
         Self {
             limits,
@@ -68,7 +67,6 @@ impl<R> MeterWith<R> {
 }
 
 impl<R: ?Sized> MeterWith<R> {
-    #[inline]
     pub(crate) fn snapshot(&self) -> Stats {
         Stats { memory_bytes: self.stats.memory_bytes.max(self.budget.peak()), ..self.stats }
     }
@@ -349,7 +347,6 @@ impl Meter<'_> {
 /// For searches over a visited set, which is tended whenever the meter leaves its fast path.
 impl Meter<'_> {
     /// Empties `set` and puts it on the budget.
-    #[inline]
     pub(crate) fn reset_set<S: StateSpace>(
         &mut self,
         space: &S,
@@ -366,7 +363,6 @@ impl Meter<'_> {
     }
 
     /// Charges what a foreign set holds now, and lets it have whatever is left.
-    #[inline]
     pub(crate) fn track_set<S: StateSpace>(&mut self, set: &mut impl VisitedSet<S>) -> Result<()> {
         let Some(charge) = &mut self.foreign_set else { return Ok(()) };
         let bytes = set.memory_bytes();
@@ -380,7 +376,6 @@ impl Meter<'_> {
 
     /// Takes the set's latest figures, and frees a foreign one of the limit until the next
     /// [`track_set`](Self::track_set). It fails if that has outgrown the limit.
-    #[inline]
     pub(crate) fn release_set<S: StateSpace>(
         &mut self,
         set: &mut impl VisitedSet<S>,
@@ -424,7 +419,6 @@ impl Meter<'_> {
 /// For searches over numbered states.
 impl Meter<'_> {
     /// An empty table on the budget, which finds states as `set` does.
-    #[inline]
     pub(crate) fn nodes_for<S: StateSpace, D>(
         &self,
         space: &S,
@@ -511,14 +505,12 @@ pub(crate) enum Halt<T = ()> {
 }
 
 impl<T> From<Error> for Halt<T> {
-    #[inline]
     fn from(error: Error) -> Self {
         Self::Failed(error)
     }
 }
 
 /// What a loop found, or `None` if it ran to its end.
-#[inline]
 pub(crate) fn found<T>(outcome: Result<(), Halt<T>>) -> Result<Option<T>> {
     match outcome {
         Ok(()) => Ok(None),

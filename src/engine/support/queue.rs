@@ -38,7 +38,6 @@ impl Drop for Keyed {
 
 impl<C: Cost> Queue<C> {
     /// It must be [reset](Self::reset) before it is used.
-    #[inline]
     pub(crate) fn new() -> Self {
         Self {
             keyed: Keyed(RadixHeap::default()),
@@ -116,14 +115,12 @@ fn short<C: Cost>(cost: C) -> u32 {
 pub(crate) struct Ranked<K, V>(pub(crate) K, pub(crate) V);
 
 impl<K: PartialOrd, V> Ord for Ranked<K, V> {
-    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         other.0.partial_cmp(&self.0).unwrap_or(Ordering::Equal)
     }
 }
 
 impl<K: PartialOrd, V> PartialOrd for Ranked<K, V> {
-    #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }

@@ -19,7 +19,9 @@ use core::mem::{replace, take};
 use super::line::{Baseline, Compare, Line, Task, with_best_compare};
 use super::pipeline::AHEAD;
 use super::system::{HugePages, prefetch};
-use super::{Budget, Charge, List, Poll, Slots, Word, fixed_hash, for_each_set, is_due_to_grow};
+use super::{
+    Budget, Charge, List, Poll, Slots, Word, fixed_hash, for_each_set, headroom, is_due_to_grow,
+};
 use crate::error::{Error, Result};
 
 type Page = allocator_api2::vec::Vec<Line, HugePages>;
@@ -157,7 +159,6 @@ impl<K: Word> KeyTable<K> {
         self.len
     }
 
-    #[inline]
     pub(crate) fn bytes(&self) -> usize {
         self.charge.bytes() + self.stash.bytes()
     }
@@ -333,7 +334,8 @@ impl<K: Word> KeyTable<K> {
     fn add_pages(&mut self, count: usize) -> Result<()> {
         let lines = self.shape.page_lines();
         for _ in 0..count {
-            self.charge.add_allocation(lines * size_of::<Line>())?;
+            self.charge.add(lines * size_of::<Line>())?;
+            headroom::take(lines * size_of::<Line>())?;
             let mut page = Page::new_in(HugePages);
             page.try_reserve_exact(lines).map_err(|_| Error::out_of_memory())?;
             page.resize(lines, Line::default());

@@ -36,7 +36,6 @@ impl Encodings {
     }
 
     /// Appends the postcard encoding of `state`, and gives it.
-    #[inline]
     pub(crate) fn push<T: Serialize>(&mut self, state: &T) -> Result<&[u8]> {
         let len = loop {
             match postcard::to_slice(state, &mut self.storage[self.len..]) {
@@ -73,7 +72,6 @@ impl Encodings {
     }
 
     /// Appends the encodings of `states`, and gives them once it has seen each come back equal.
-    #[inline]
     pub(super) fn push_checked<T: Encodable>(&mut self, states: &[T]) -> Result<&[u8]> {
         let start = self.len;
         states.iter().try_for_each(|state| self.push(state).map(drop))?;
@@ -89,7 +87,6 @@ impl Encodings {
 }
 
 /// The state with which `bytes` begins, which it moves past.
-#[inline]
 pub(crate) fn decode<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T> {
     let state;
     (state, *bytes) = postcard::take_from_bytes(bytes).map_err(unfit)?;

@@ -88,7 +88,6 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> VisitedSet<S> for Compr
         Ok(())
     }
 
-    #[inline]
     fn insert(&mut self, _: &S, state: &S::State) -> Result<bool> {
         self.table.insert(hash(state), state)
     }
@@ -146,17 +145,14 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Keying<S> for Compresse
         Ok(None)
     }
 
-    #[inline]
     fn key(&mut self, _: &S, state: &mut S::State) -> Result<ShortHash> {
         Ok(ShortHash(hash(state)))
     }
 
-    #[inline]
     fn place(&self, &hash: &ShortHash) -> Place {
         Place::Hash(hash)
     }
 
-    #[inline]
     fn find<D>(
         &mut self,
         nodes: &Nodes<[u32; 2], D>,
@@ -171,13 +167,11 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Keying<S> for Compresse
         is_it.map(|_| node)
     }
 
-    #[inline]
     fn store(&mut self, _: ShortHash, state: S::State, poll: Poll) -> Result<[u32; 2]> {
         self.table.forest.parts.grow_ahead(poll)?;
         self.table.forest.store(&state).map(|root| [root as u32, (root >> 32) as u32])
     }
 
-    #[inline]
     fn load<'a>(&self, _: &S, &halves: &'a [u32; 2]) -> Result<Cow<'a, S::State>> {
         self.table.forest.load(root(halves)).map(Cow::Owned)
     }

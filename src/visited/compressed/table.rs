@@ -21,7 +21,6 @@ pub(super) struct Table {
     pub(super) roots: Roots,
 }
 
-#[inline]
 pub(super) fn hash(state: &impl Hash) -> u32 {
     ShortHash::new(fixed_hash(state)).0
 }
@@ -57,7 +56,6 @@ impl Table {
     }
 
     /// Whether a kept state equals `state`, whose hash this is.
-    #[inline]
     pub(super) fn contains<T: Encodable>(&mut self, hash: u32, state: &T) -> Result<bool> {
         for root in self.roots.candidates(hash) {
             if self.forest.is(root, state)? {
@@ -68,7 +66,6 @@ impl Table {
     }
 
     /// Keeps `state`, whose hash this is, and tells whether it is new.
-    #[inline]
     pub(super) fn insert(&mut self, hash: u32, state: &impl Encodable) -> Result<bool> {
         if self.contains(hash, state)? {
             return Ok(false);
@@ -98,7 +95,6 @@ impl Forest {
     }
 
     /// Whether `root` stands for `state`.
-    #[inline]
     pub(super) fn is<T: Encodable>(&mut self, root: u64, state: &T) -> Result<bool> {
         self.buffer.clear();
         Ok(decode::<T>(&mut self.parts.restore(root, &mut self.buffer)?)? == *state)
