@@ -26,7 +26,7 @@ use hashbrown::{HashMap, HashSet};
 use crate::space::contract::{fault_in_key, fault_in_key_bits, fault_in_rank};
 use crate::space::each_move;
 use crate::store::headroom;
-use crate::visited::DefaultHashBuilder;
+use crate::visited::{DefaultHashBuilder, Dominance};
 use crate::{
     Bfs, Cost, Dijkstra, Error, ErrorKind, Pack, Rank, Result, StateSpace, Symmetric, Undirected,
     Unrank, Weighted, from_weighted_fn,
@@ -380,6 +380,61 @@ pub fn admissible<S: Weighted<State: Debug, Cost: Debug>>(
         );
     }
     Ok(count)
+}
+
+/// Checks the promise of a [`Dominance`] set, on every pair of states with one key. `goal` may be a goal test, or
+/// the score of a [`BranchAndBound`](crate::BranchAndBound). A space with no costs needs
+/// [`weighted`](StateSpace::weighted) with a cost of 1.
+///
+/// The better state must be as good a goal. For each move of the worse, it or one of its successors that is no
+/// dearer must be at least as good as where that move leads.
+///
+/// ```
+/// use state_space_search::{check, from_fn, visited::Dominance};
+///
+/// // The gate at stage 2 lets only a load of at most 1 pass, so more is not always better.
+/// let trip = from_fn((0, 0), |&(stage, load): &(u32, u32)| match stage {
+///     0 | 1 => vec![(stage + 1, load), (stage + 1, load + 1)],
+///     2 if load <= 1 => vec![(3, load)],
+///     _ => vec![],
+/// });
+/// let more = Dominance::new(|state: &(u32, u32)| state.0, |a, b| a.1 >= b.1);
+/// let error = check::dominance(&trip, &more, |state| state.0 == 3, 100).unwrap_err();
+/// assert_eq!(
+///     error.to_string(),
+///     "(2, 2) is said to be at least as good as (2, 0), but cannot answer its move to (3, 0), which costs 1"
+/// );
+/// ```
+pub fn dominance<S: Weighted<State: Debug, Cost: Debug>, K: Eq + Hash, Score: PartialOrd>(
+    space: &S,
+    set: &Dominance<S::State, K, impl Fn(&S::State) -> K, impl Fn(&S::State, &S::State) -> bool>,
+    mut goal: impl FnMut(&S::State) -> Score,
+    max_states: usize,
+) -> Result<usize> {
+    let Dominance { key, is_as_good, .. } = set;
+    let covers = |a: &S::State, b: &S::State| a == b || key(a) == key(b) && is_as_good(a, b);
+    let mut rivals = Map::default();
+    each_state(space, max_states, |state| {
+        ensure!(is_as_good(state, state), "{state:?} is not at least as good as itself");
+        // Staying put is an answer too.
+        let mut moves = alloc::vec![(state.clone(), S::Cost::ZERO)];
+        each_priced_move(space, state, |next, cost| push(&mut moves, (next, cost)))?;
+        let (new, earlier) = ((state.clone(), moves), first(&mut rivals, key(state), Vec::new())?);
+        let pairs = earlier.iter().flat_map(|old| [(old, &new), (&new, old)]);
+        for ((a, answers), (b, moves)) in pairs.filter(|(a, b)| is_as_good(&a.0, &b.0)) {
+            let claim = format_args!("{a:?} is said to be at least as good as {b:?}");
+            ensure!(goal(a) >= goal(b), "{claim}, but is not as good a goal");
+            for (next, cost) in moves {
+                ensure!(
+                    answers
+                        .iter()
+                        .any(|(to, paid)| !paid.clearly_exceeds(*cost) && covers(to, next)),
+                    "{claim}, but cannot answer its move to {next:?}, which costs {cost:?}"
+                );
+            }
+        }
+        push(earlier, new)
+    })
 }
 
 /// Checks that `heuristic` is zero at a goal and never falls by more than a move costs. That makes it

@@ -53,6 +53,7 @@ impl<'a, S: StateSpace> Comparison<'a, S> {
         let space = self.space;
         let trial = move |name, limits, progress: OnProgress| {
             let (exact, classes) = (set.is_exact(), set.counts_classes());
+            let skips_dominated = set.skips_dominated();
             let mut bfs = Bfs::new(space).visited(set).limits(limits).on_progress(progress);
             let start = Stopwatch::start();
             let census = bfs.census();
@@ -63,6 +64,7 @@ impl<'a, S: StateSpace> Comparison<'a, S> {
                 stats: bfs.stats(),
                 exact,
                 classes,
+                skips_dominated,
                 disputed: false,
             }
         };
@@ -111,6 +113,7 @@ pub struct Row {
     time: Option<Duration>,
     exact: bool,
     classes: bool,
+    skips_dominated: bool,
     disputed: bool,
 }
 
@@ -152,13 +155,14 @@ impl Row {
     }
 
     /// Whether the set is exact and another exact set has a different census. Sets that count
-    /// symmetry classes are compared only with one another.
+    /// symmetry classes are compared only with one another, and those that skip dominated states with none.
     pub fn is_disputed(&self) -> bool {
         self.disputed
     }
 
     fn contradicts(&self, other: &Self) -> bool {
-        let comparable = self.exact && other.exact && self.classes == other.classes;
+        let counts_all = |row: &Self| row.exact && !row.skips_dominated;
+        let comparable = counts_all(self) && counts_all(other) && self.classes == other.classes;
         let differ = match (&self.census, &other.census) {
             (Ok(ours), Ok(theirs)) => ours != theirs,
             // A set that was stopped may already have found more than one that finished.
@@ -178,6 +182,7 @@ impl Row {
         let mut notes = Vec::new();
         notes.extend(self.disputed.then(|| "DISAGREES".to_string()));
         notes.extend(self.classes.then(|| "symmetry classes".to_string()));
+        notes.extend(self.skips_dominated.then(|| "not all states: skips dominated".to_string()));
         notes.extend(self.time.is_none().then(|| "no clock".to_string()));
         match (&self.census, self.stats.missed_estimate) {
             (Err(error), _) => notes.push(format!("stopped: {:?}", error.kind())),

@@ -19,7 +19,8 @@
 //! | the least cost | [`Dijkstra`], [`AStar`], [`IdaStar`], [`BidirectionalDijkstra`] |
 //! | any path, regions, cycles, the number of paths | [`Dfs`] |
 //! | whether properties hold | [`Bfs::verify`] |
-//! | a good path in a space too large for the best | [`AStar::weight`], [`Beam`] |
+//! | a good path in a space too large for the best | [`AStar::weight`], [`Beam`], [`AnytimeBeam`] |
+//! | to skip states that have less of a resource than another | [`visited::Dominance`] |
 //! | the greatest score | [`BranchAndBound`] |
 //! | the size of a huge space | [`TwoBitBfs`], `DiskBfs`, `ClusterBfs` |
 //!
@@ -80,8 +81,8 @@ pub use engine::DiskBfs;
 #[cfg(feature = "parallel")]
 pub use engine::ParallelBfs;
 pub use engine::{
-    AStar, Beam, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Dfs, Dijkstra,
-    IdaStar, Iddfs, Improving, Properties, Scratch, TwoBitBfs, Visit, Visits,
+    AStar, AnytimeBeam, Beam, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Dfs,
+    Dijkstra, IdaStar, Iddfs, Improving, Properties, Scratch, TwoBitBfs, Visit, Visits,
 };
 #[cfg(feature = "cluster")]
 pub use engine::{Cluster, ClusterBfs};

@@ -7,11 +7,11 @@ mod heap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use state_space_search::puzzles::{Hanoi, Pancakes};
-use state_space_search::visited::{BitSet, ByKey, Fingerprints, Packed};
+use state_space_search::visited::{BitSet, ByKey, Dominance, Fingerprints, Packed};
 use state_space_search::{
-    AStar, Beam, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Dfs, Dijkstra,
-    ErrorKind, IdaStar, Limits, Rank, Result, Scratch, StateSpace, TwoBitBfs, Undirected, Weighted,
-    from_fn, from_moves,
+    AStar, AnytimeBeam, Beam, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Dfs,
+    Dijkstra, ErrorKind, IdaStar, Limits, Rank, Result, Scratch, StateSpace, TwoBitBfs, Undirected,
+    Weighted, from_fn, from_moves,
 };
 
 fn turn() -> MutexGuard<'static, ()> {
@@ -256,6 +256,15 @@ const BULKY_SEARCHES: &[BulkySearch] = &[
         Dijkstra::new(&tree).limits(limits).paths(NO_GOAL).try_for_each(|it| it.map(drop))
     },
     |tree, limits| Beam::new(&tree, 10_000, |_| 0).limits(limits).find(NO_GOAL).map(drop),
+    |tree, limits| AnytimeBeam::new(&tree, |_| 0).limits(limits).find(NO_GOAL).map(drop),
+    |tree, limits| {
+        let set = Dominance::new(Vec::clone, |_, _| true);
+        Dijkstra::new(&tree).limits(limits).visited(set).find(NO_GOAL).map(drop)
+    },
+    |tree, limits| {
+        let set = Dominance::new(Vec::clone, |_, _| true);
+        Bfs::new(&tree).limits(limits).visited(set).find(NO_GOAL).map(drop)
+    },
     |tree, limits| BranchAndBound::new(&tree, |_| 1).limits(limits).maximize(|_| 0).map(drop),
     |tree, limits| {
         let chain = Bulky { children: 1, ..tree };

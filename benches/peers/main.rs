@@ -1,4 +1,4 @@
-//! This crate, `pathfinding` and a hand-written loop on the same work.
+//! This crate, `pathfinding`, `rpid` and a hand-written loop on the same work.
 //!
 //! `cargo bench --all-features --bench peers -- [WORD]... [--rounds N] [--data DIRECTORY]`
 
@@ -9,6 +9,7 @@ mod common;
 mod korf;
 mod moving_ai;
 mod questions;
+mod resources;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -20,4 +21,5 @@ fn main() {
     korf::run(&options);
     moving_ai::run(&options);
     questions::run(&options);
+    resources::run(&options);
 }

@@ -9,11 +9,12 @@ pub struct Census {
     layers: Vec<u64>,
     exact: bool,
     truncated: bool,
+    pub(crate) skips_dominated: bool,
 }
 
 impl Census {
     pub(crate) fn new(layers: Vec<u64>, exact: bool, truncated: bool) -> Self {
-        Self { layers, exact, truncated }
+        Self { layers, exact, truncated, skips_dominated: false }
     }
 
     /// The number of states at each depth, from the starts at depth 0. No layer is empty.
@@ -28,8 +29,10 @@ impl Census {
 
     /// False if a lossy visited set may have hidden states or put them in too deep a layer. The
     /// engine's [`Stats::missed_estimate`](crate::Stats::missed_estimate) says about how many.
+    ///
+    /// Also false with [`Dominance`](crate::visited::Dominance), which counts only the states that it does not skip.
     pub fn is_exact(&self) -> bool {
-        self.exact
+        self.exact && !self.skips_dominated
     }
 
     /// Whether there are states beyond `max_depth`, which were not counted.
@@ -50,6 +53,9 @@ impl fmt::Display for Census {
         write!(f, "total  {total:>width$}")?;
         if !self.exact {
             f.write_str(" (not exact: the visited set is lossy)")?;
+        }
+        if self.skips_dominated {
+            f.write_str(" (not all states: dominated ones were skipped)")?;
         }
         if self.truncated {
             f.write_str(" (cut off by max_depth)")?;

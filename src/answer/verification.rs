@@ -23,8 +23,8 @@ pub enum Verdict {
     Holds,
     /// It is disproved.
     Fails,
-    /// No state that was seen settles it, but a lossy set, `max_depth` or an early end may have hidden
-    /// one.
+    /// No state that was seen settles it, but a lossy set, `Dominance`, `max_depth` or an early end may
+    /// have hidden one.
     Unknown,
 }
 
@@ -49,6 +49,7 @@ pub(crate) struct Coverage {
     pub(crate) states: u64,
     /// The estimate of a lossy set.
     pub(crate) missed: Option<f64>,
+    pub(crate) skips_dominated: bool,
     /// The depth beyond which states were left out.
     pub(crate) max_depth: Option<usize>,
     /// Whether the search ended before it had run out of states, and the error if that was why.
@@ -90,8 +91,8 @@ impl<T, A> Verification<T, A> {
     }
 
     fn judge(&self, finding: &Finding<T, A>) -> Verdict {
-        let Coverage { missed, max_depth, ended_early, .. } = self.coverage;
-        let saw_all = missed.is_none() && max_depth.is_none() && !ended_early;
+        let Coverage { missed, skips_dominated, max_depth, ended_early, .. } = self.coverage;
+        let saw_all = missed.is_none() && !skips_dominated && max_depth.is_none() && !ended_early;
         match (finding.kind == PropertyKind::Sometimes, finding.trace.is_some()) {
             (_, false) if !saw_all => Verdict::Unknown,
             (true, true) | (false, false) => Verdict::Holds,
@@ -135,6 +136,9 @@ impl fmt::Display for Coverage {
         }
         if let Some(missed) = self.missed {
             write!(f, "; the visited set is lossy, and {}", Odds(missed))?;
+        }
+        if self.skips_dominated {
+            f.write_str("; dominated states were skipped")?;
         }
         self.stopped_by.iter().try_for_each(|error| write!(f, "; stopped because {error}"))
     }

@@ -13,8 +13,8 @@ mod recorded;
 mod support;
 mod two_bit;
 
-pub use beam::Beam;
-pub use best_first::{AStar, BidirectionalDijkstra, Dijkstra, Improving, Scratch};
+pub use beam::{AnytimeBeam, Beam};
+pub use best_first::{AStar, BidirectionalDijkstra, Dijkstra, Scratch};
 #[cfg(feature = "parallel")]
 pub use bfs::ParallelBfs;
 pub use bfs::{Bfs, BidirectionalBfs, Properties};
@@ -24,5 +24,5 @@ pub use deepening::{IdaStar, Iddfs};
 pub use dfs::{BranchAndBound, Dfs};
 #[cfg(feature = "disk")]
 pub use disk::DiskBfs;
-pub use support::{Visit, Visits};
+pub use support::{Improving, Visit, Visits};
 pub use two_bit::TwoBitBfs;

@@ -14,7 +14,7 @@ use super::pipeline::AHEAD;
 use super::{Account, Budget, List, MAX_NODES, Node, Poll, ShortHash, next_base, spare, system};
 use crate::error::{Error, Result};
 
-/// The largest front.
+/// The largest front. One that the thread will not keep is made anew for each search, and so stays smaller.
 pub(super) const FRONT_BYTES: usize = 512 << 10;
 
 /// The front has at least this many slots for each item, since a collision costs a wrong guess at a branch.
@@ -89,12 +89,14 @@ impl HashIndex {
         if base.is_none() {
             self.front.fill(Slot::default());
         }
-        if let Some(compact) = self.compact.take() {
-            self.unused.insert(compact).clear();
+        let fitting = self.front.len() / SPARSENESS;
+        self.compact.iter_mut().for_each(|compact| compact.clear());
+        // If the front was too small, it is likely to be so again.
+        if self.compact.is_none() || self.len <= fitting {
+            self.unused = self.compact.take().or(self.unused.take());
+            (self.last, self.capacity) = (self.front.len().saturating_sub(1), fitting);
         }
         (self.base, self.len) = (base.unwrap_or(1), 0);
-        (self.last, self.capacity) =
-            (self.front.len().saturating_sub(1), self.front.len() / SPARSENESS);
     }
 
     #[inline(always)]
@@ -164,12 +166,13 @@ impl HashIndex {
             return Err(Error::too_many_states());
         }
         let account = &mut (budget, poll);
-        let most = FRONT_BYTES.min(budget.limit() / 16) / size_of::<Slot>();
+        let most = if self.is_passed_on { FRONT_BYTES } else { FRONT_BYTES / 4 };
+        let most = most.min(budget.limit() / 16) / size_of::<Slot>();
         let least = (SPARSENESS * wanted).next_power_of_two();
         if self.front.is_empty() || self.compact.is_none() && least <= most {
-            // Copying is much of a short search's time, so it grows fourfold.
-            let len =
-                [4 * self.front.len(), least].into_iter().find(|len| (least..=most).contains(len));
+            let len = [self.front.len() * budget.growth_factor(4 * self.front.bytes()), least]
+                .into_iter()
+                .find(|len| (least..=most).contains(len));
             let mut front = List::filled(Slot::default(), len.unwrap_or(0).max(64), account)?;
             let filled = self.front.iter().filter(|slot| slot.node >= base);
             filled.for_each(|&slot| put(&mut front, slot, base));
@@ -359,6 +362,7 @@ mod tests {
                 index
                     .unused
                     .iter()
+                    .chain(&index.compact)
                     .flat_map(|it| it.buckets.iter())
                     .all(|bucket| bucket.0 == [0; Bucket::SLOTS])
             );

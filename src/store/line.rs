@@ -1,4 +1,4 @@
-//! One cache line of slots, and the vector compares that search it.
+//! A cache line of slots, or half of one, and the vector compares that search it.
 //!
 //! docs/performance.md measures what they gain over the portable compare.
 #![allow(unsafe_code)]

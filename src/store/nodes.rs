@@ -27,6 +27,8 @@ pub(super) fn next_base(base: u32, (used, most): (usize, usize)) -> Option<u32> 
 pub(crate) enum Place {
     Hash(ShortHash),
     Rank(usize),
+    /// The table is only a list.
+    Nowhere,
 }
 
 /// All that a search reads of a node, side by side, so that it takes one cache miss.
@@ -128,6 +130,7 @@ impl<T, D> Nodes<T, D> {
         match place {
             Place::Hash(hash) => self.table.prefetch(hash),
             Place::Rank(rank) => self.ranks.nodes.prefetch(rank),
+            Place::Nowhere => {}
         }
     }
 
@@ -157,6 +160,7 @@ impl<T, D> Nodes<T, D> {
         match place {
             Place::Hash(hash) => Some(self.table.guess(hash)),
             Place::Rank(rank) => self.ranks.get(rank),
+            Place::Nowhere => None,
         }
     }
 
@@ -186,6 +190,7 @@ impl<T, D> Nodes<T, D> {
                 Some(node) if !is_it(node) => Err(shared_rank(rank)),
                 node => Ok(node),
             },
+            Place::Nowhere => Ok(None),
         }
     }
 
@@ -205,12 +210,14 @@ impl<T, D> Nodes<T, D> {
                 self.table.grow(1, self.records.budget(), &mut || account.poll())?;
             }
             Place::Rank(_) => self.ranks.make_room()?,
+            Place::Nowhere if node as usize == MAX_NODES => return Err(Error::too_many_states()),
             _ => {}
         }
         self.records.push_owning(record, |record| owned(&record.item))?;
         match place {
             Place::Hash(hash) => self.table.add(hash),
             Place::Rank(rank) => self.ranks.add(rank),
+            Place::Nowhere => {}
         }
         Ok(node)
     }
@@ -232,18 +239,43 @@ impl<T, D> Nodes<T, D> {
         account: &mut (impl Account + ?Sized),
     ) -> Result<Self> {
         let mut new = Self { records: self.records.take(), ..Self::default() };
-        let budget = new.records.budget();
-        new.table.grow(new.len(), budget, &mut || account.poll())?;
-        let mut hashes = [ShortHash::default(); 32];
-        for (step, run) in new.records.chunks(hashes.len()).enumerate() {
-            account.pace(32 * step + 31)?;
-            for (hash, record) in hashes.iter_mut().zip(run) {
-                *hash = hash_of(&record.item);
-                new.table.prefetch(*hash);
-            }
-            hashes[..run.len()].iter().for_each(|&hash| new.table.add(hash));
+        new.reindex(0, |record| Place::Hash(hash_of(&record.item)), account).map(|()| new)
+    }
+
+    /// For moving many records at once. No item can be looked for until they are [reindexed](Self::reindex).
+    pub(crate) fn records_mut(&mut self) -> &mut List<Record<T, D>> {
+        &mut self.records
+    }
+
+    /// Makes the records from `first` on findable by their hashes, if they have any. Those before it must be all
+    /// that were findable before, unless it is 0.
+    pub(crate) fn reindex(
+        &mut self,
+        first: usize,
+        place_of: impl Fn(&Record<T, D>) -> Place,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<()> {
+        let (table, records) = (&mut self.table, &self.records[first..]);
+        if first == 0 {
+            table.clear();
         }
-        Ok(new)
+        if self.records.len() > MAX_NODES {
+            return Err(Error::too_many_states());
+        }
+        let mut hashes = [ShortHash::default(); 32];
+        for (step, run) in records.chunks(hashes.len()).enumerate() {
+            account.pace(32 * step + 31)?;
+            for (slot, record) in hashes.iter_mut().zip(run) {
+                let Place::Hash(hash) = place_of(record) else { return Ok(()) };
+                table.prefetch(hash);
+                *slot = hash;
+            }
+            if step == 0 && table.room() < records.len() {
+                table.grow(records.len(), self.records.budget(), &mut || account.poll())?;
+            }
+            hashes[..run.len()].iter().for_each(|&hash| table.add(hash));
+        }
+        Ok(())
     }
 
     /// Whether the hash table was made for a far larger search.

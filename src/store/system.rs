@@ -1,6 +1,7 @@
-//! What safe Rust cannot ask of the machine: prefetches, huge pages and lazily zeroed memory.
+//! What safe Rust cannot ask of the machine: prefetches, huge pages, lazily zeroed memory, and a `Vec` that
+//! grows without generic code.
 //!
-//! A large search waits on memory; docs/performance.md measures what each of these gains.
+//! A large search waits on memory, and a user's build on LLVM; docs/performance.md measures what these gain.
 #![allow(unsafe_code)]
 
 use alloc::alloc::{Layout, alloc, alloc_zeroed, realloc};

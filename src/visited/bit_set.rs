@@ -11,7 +11,8 @@ use super::shared::{Share, SharedBatch, Sharing};
 use crate::error::Result;
 use crate::space::{Rank, contract};
 use crate::store::{
-    Bits, Budget, DefaultHashBuilder, Node, Nodes, Place, Poll, ShortHash, pipeline,
+    Account, Bits, Budget, DefaultHashBuilder, Node, Nodes, Place, Poll, Record, ShortHash,
+    pipeline,
 };
 
 /// Keeps one bit for each [`Rank`]. It is the smallest and fastest set when a fair share of the

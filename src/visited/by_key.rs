@@ -11,7 +11,8 @@ use super::shared::{Groups, Share, SharedBatch, SharedValues, Sharing};
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::store::{
-    Budget, DefaultHashBuilder, Node, Nodes, Place, Poll, ShortHash, ValueSet, owned_bytes,
+    Account, Budget, DefaultHashBuilder, Node, Nodes, Place, Poll, Record, ShortHash, ValueSet,
+    owned_bytes,
 };
 
 /// Keeps a key made from each state, for states that carry more than their identity (a history, a
@@ -19,6 +20,9 @@ use crate::store::{
 ///
 /// States with one key count as one, so they must agree on the keys of their successors and on
 /// being a goal. The search goes on from the real state, so paths replay.
+///
+/// Do not leave a resource such as time or fuel out of the key. The first state with a key would hide those that
+/// have more left, and give a dearer path or a false "no path". Use [`Dominance`](super::Dominance) for that.
 ///
 /// **Time** and **space:** as [`Hashed`](super::Hashed) holding the keys. A key may be made twice.
 ///
@@ -151,12 +155,14 @@ impl<S: StateSpace, K: Eq + Hash, F: Fn(&S::State) -> K> Keying<S> for ByKey<K, 
     }
 
     #[inline(always)]
-    fn store(&mut self, (_, key): Self::Key, state: S::State, _: Poll) -> Result<Self::Item> {
-        Ok((key, state))
-    }
-
-    fn owned_bytes(item: &Self::Item) -> usize {
-        owned_bytes(item)
+    fn add<D>(
+        &mut self,
+        nodes: &mut Nodes<Self::Item, D>,
+        ((hash, key), state): (Self::Key, S::State),
+        data: D,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Node> {
+        nodes.add(Place::Hash(hash), Record { item: (key, state), data }, owned_bytes, account)
     }
 
     #[inline(always)]

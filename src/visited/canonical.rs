@@ -8,9 +8,10 @@ use super::keying::{ExactSet, Keying};
 use super::set::{LayerCodec, VisitedSet};
 #[cfg(feature = "parallel")]
 use super::shared::{Share, SharedBatch, Sharing};
+use crate::cost::Cost;
 use crate::error::Result;
 use crate::space::Symmetric;
-use crate::store::{Budget, Node, Nodes, Place, Poll};
+use crate::store::{Account, Budget, Link, Node, Nodes, Place, Poll};
 #[cfg(feature = "parallel")]
 use crate::store::{List, owned_bytes};
 
@@ -108,6 +109,14 @@ impl<S: Symmetric, V: VisitedSet<S>> VisitedSet<S> for Canonical<V> {
         true
     }
 
+    fn skips_dominated(&self) -> bool {
+        self.set.skips_dominated()
+    }
+
+    fn beaten_by(&self, number: u64) -> Option<u64> {
+        self.set.beaten_by(number)
+    }
+
     fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
         self.set.grow_ahead(poll)
     }
@@ -150,12 +159,24 @@ impl<S: Symmetric, V: Keying<S>> Keying<S> for Canonical<V> {
     }
 
     #[inline(always)]
-    fn store(&mut self, key: V::Key, state: S::State, poll: Poll) -> Result<V::Item> {
-        self.set.store(key, state, poll)
+    fn arrive<C: Cost>(
+        &mut self,
+        nodes: &mut Nodes<V::Item, Link<C>>,
+        arrival: (&V::Key, &S::State, C),
+        _: Option<&S::State>,
+    ) -> Result<Option<Node>> {
+        self.set.arrive(nodes, arrival, None)
     }
 
-    fn owned_bytes(item: &V::Item) -> usize {
-        V::owned_bytes(item)
+    #[inline(always)]
+    fn add<D>(
+        &mut self,
+        nodes: &mut Nodes<Self::Item, D>,
+        keyed: (Self::Key, S::State),
+        data: D,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Node> {
+        self.set.add(nodes, keyed, data, account)
     }
 
     #[inline(always)]

@@ -11,7 +11,9 @@ use super::set::{Layout, VisitedSet, batch_size_for};
 use super::shared::{Groups, Share, SharedBatch, SharedValues, Sharing};
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Budget, DefaultHashBuilder, Node, Nodes, Place, Poll, ShortHash, ValueSet};
+use crate::store::{
+    Account, Budget, DefaultHashBuilder, Node, Nodes, Place, Poll, Record, ShortHash, ValueSet,
+};
 
 /// An allocator is quick only while it can reuse the last few blocks that were freed.
 const HEAP_BATCH: usize = 16;
@@ -21,7 +23,7 @@ const HEAP_BATCH: usize = 16;
 /// **Time:** one hash and about two cache misses an insertion, overlapped in batches.
 /// **Space:** 1.1 to 2.3 times `size_of::<State>() + 1` bytes a state, and half as much again
 /// while growing. States that own heap memory or exceed 16 bytes, and any that a question keeps with a
-/// parent or a cost, are in a list instead, with 10 to 21 bytes each to find them by. That holds at most
+/// parent or a cost, are in a list instead, with 9 to 19 bytes each to find them by. That holds at most
 /// 2.1 billion.
 ///
 /// ```

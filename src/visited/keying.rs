@@ -7,12 +7,13 @@
 use alloc::borrow::Cow;
 use core::hash::BuildHasher;
 
+use crate::cost::Cost;
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Account, Budget, Node, Nodes, Place, Poll, Record, ShortHash};
+use crate::store::{Account, Budget, Link, Node, Nodes, Place, Record, ShortHash};
 
-/// The built-in exact sets, which [`Dijkstra`](crate::Dijkstra) and [`AStar`](crate::AStar) can use. The
-/// trait is sealed.
+/// The built-in exact sets, which [`Dijkstra`](crate::Dijkstra), [`AStar`](crate::AStar) and
+/// [`AnytimeBeam`](crate::AnytimeBeam) can use. The trait is sealed.
 ///
 /// These engines keep a node for each state, and the set says what the node holds:
 ///
@@ -23,13 +24,15 @@ use crate::store::{Account, Budget, Node, Nodes, Place, Poll, Record, ShortHash}
 /// | `ByKey` | the state and its key | the key |
 /// | `Packed` | the integer key | the key |
 /// | `Compressed` | eight bytes | the state's hash |
+/// | `Dominance` | the state | its key, and then a list of the states with that key |
 /// | `Canonical` | as the set inside, for the canonical form | as the set inside |
 ///
 /// States that a set takes for one must also agree on the costs of their moves. Except with a
-/// [`WholeSet`], a path is replayed from the real start, which asks for the successors of its states again.
+/// [`WholeSet`] or `Dominance`, the first two engines replay a path from the real start, which asks for the
+/// successors of its states again.
 #[diagnostic::on_unimplemented(
     message = "a best-first search of `{S}` cannot use `{Self}`",
-    note = "it takes the built-in exact sets, by value: `Hashed`, `ByKey`, `Packed`, `BitSet`, `Compressed` and `Canonical`",
+    note = "it takes the built-in exact sets, by value: `Hashed`, `ByKey`, `Packed`, `BitSet`, `Compressed`, `Dominance` and `Canonical`",
     note = "`Packed` needs `Pack` and `BitSet` needs `Rank`; `space.within(ranges)` gives both"
 )]
 #[expect(private_bounds, reason = "the private trait is the seal")]
@@ -79,6 +82,12 @@ pub(crate) trait Keying<S: StateSpace> {
 
     fn place(&self, key: &Self::Key) -> Place;
 
+    /// Starts loading what [`find`](Self::find) will read first.
+    #[inline(always)]
+    fn prefetch<D>(&self, nodes: &Nodes<Self::Item, D>, key: &Self::Key) {
+        nodes.prefetch(self.place(key));
+    }
+
     /// The node that stands for a state. `lent` is the state that is [lent](Self::lend) out, if any.
     fn find<D>(
         &mut self,
@@ -87,13 +96,26 @@ pub(crate) trait Keying<S: StateSpace> {
         lent: Option<&S::State>,
     ) -> Result<Option<Node>>;
 
-    /// The item for a new state. `poll` is for growing a table of the set's own.
-    fn store(&mut self, key: Self::Key, state: S::State, poll: Poll) -> Result<Self::Item>;
-
-    /// An estimate of the heap memory that `item` owns.
-    fn owned_bytes(_item: &Self::Item) -> usize {
-        0
+    /// As [`find`](Self::find), for a state that has been reached at `cost`, and is [added](Self::add) unless
+    /// this gives a node. It may close the nodes that the state makes needless.
+    #[inline(always)]
+    fn arrive<C: Cost>(
+        &mut self,
+        nodes: &mut Nodes<Self::Item, Link<C>>,
+        (key, state, _cost): (&Self::Key, &S::State, C),
+        lent: Option<&S::State>,
+    ) -> Result<Option<Node>> {
+        self.find(nodes, (key, state), lent)
     }
+
+    /// Adds a state that was not found.
+    fn add<D>(
+        &mut self,
+        nodes: &mut Nodes<Self::Item, D>,
+        keyed: (Self::Key, S::State),
+        data: D,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Node>;
 
     /// A state for which `item` stands.
     fn load<'a>(&self, space: &S, item: &'a Self::Item) -> Result<Cow<'a, S::State>>;
@@ -128,20 +150,6 @@ pub(crate) trait Keying<S: StateSpace> {
         _it: &F::With<S::State, usize>,
     ) -> Option<&F::With<Self::Item, Self::Key>> {
         None
-    }
-
-    /// Adds a state that was not found.
-    #[inline(always)]
-    fn add<D>(
-        &mut self,
-        nodes: &mut Nodes<Self::Item, D>,
-        (key, state): (Self::Key, S::State),
-        data: D,
-        account: &mut (impl Account + ?Sized),
-    ) -> Result<Node> {
-        let place = self.place(&key);
-        let item = self.store(key, state, &mut || account.poll())?;
-        nodes.add(place, Record { item, data }, Self::owned_bytes, account)
     }
 }
 
@@ -188,13 +196,15 @@ macro_rules! whole_states {
         }
 
         #[inline(always)]
-        fn store(&mut self, _: usize, state: S::State, _: Poll) -> Result<S::State> {
-            Ok(state)
-        }
-
-        #[inline]
-        fn owned_bytes(state: &S::State) -> usize {
-            crate::store::owned_bytes(state)
+        fn add<D>(
+            &mut self,
+            nodes: &mut Nodes<S::State, D>,
+            (key, item): (usize, S::State),
+            data: D,
+            account: &mut (impl Account + ?Sized),
+        ) -> Result<Node> {
+            let place = Keying::<S>::place(self, &key);
+            nodes.add(place, Record { item, data }, crate::store::owned_bytes, account)
         }
 
         #[inline(always)]

@@ -7,6 +7,7 @@
 //! | [`Packed`] | [`Pack`](crate::Pack) | part of an integer key | yes |
 //! | [`BitSet`] | [`Rank`](crate::Rank) | one bit a rank | yes |
 //! | `Compressed` | the `serde` feature | the parts of a state that are new | yes |
+//! | [`Dominance`] | a key, and which of two states is better | the states that no other beats | yes |
 //! | [`Fingerprints`] | nothing | a 64-bit hash a state | no |
 //! | [`Bloom`] | nothing | a few bits a state, in a fixed size | no |
 //! | [`NoSet`] | no cycles | nothing | yes |
@@ -22,6 +23,7 @@ mod by_key;
 mod canonical;
 #[cfg(feature = "serde")]
 pub(crate) mod compressed;
+mod dominance;
 mod fingerprints;
 mod hashed;
 mod keying;
@@ -39,6 +41,7 @@ pub use by_key::ByKey;
 pub use canonical::Canonical;
 #[cfg(feature = "serde")]
 pub use compressed::Compressed;
+pub use dominance::Dominance;
 pub use fingerprints::Fingerprints;
 pub use hashed::Hashed;
 pub use keying::{ExactSet, WholeSet};
@@ -46,6 +49,6 @@ pub(crate) use keying::{Keying, OfNodes, Turned, WholeKeying};
 pub use no_set::NoSet;
 pub use packed::Packed;
 pub use set::{LayerCodec, VisitedSet};
-pub(crate) use set::{Layout, TENDED_EVERY, conclusive};
+pub(crate) use set::{Layout, TENDED_EVERY, conclusive, lists_all};
 #[cfg(feature = "parallel")]
 pub use shared::ParallelSet;

@@ -11,7 +11,9 @@ use super::shared::{Groups, Share, SharedBatch, SharedKeys, Sharing};
 use crate::error::Result;
 use crate::space::contract::{self, KeyWidth};
 use crate::space::{Key, Pack};
-use crate::store::{Budget, KeyTable, Mixer, Node, Nodes, Place, Poll, ShortHash, fixed_hash};
+use crate::store::{
+    Account, Budget, KeyTable, Mixer, Node, Nodes, Place, Poll, Record, ShortHash, fixed_hash,
+};
 
 /// Keeps each state's [`Pack`] key in a table searched with vector instructions. It is the fastest
 /// exact set for a space that has no dense ranks.
@@ -184,8 +186,15 @@ impl<S: Pack> Keying<S> for Packed<S::Key> {
     }
 
     #[inline(always)]
-    fn store(&mut self, key: S::Key, _: S::State, _: Poll) -> Result<Self::Item> {
-        Ok(KeyWords(key))
+    fn add<D>(
+        &mut self,
+        nodes: &mut Nodes<Self::Item, D>,
+        (key, _): (Self::Key, S::State),
+        data: D,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Node> {
+        let place = Keying::<S>::place(self, &key);
+        nodes.add(place, Record { item: KeyWords(key), data }, |_| 0, account)
     }
 
     #[inline(always)]

@@ -13,7 +13,7 @@ use crate::store::{Budget, DefaultHashBuilder, List, Poll};
 ///
 /// Pass `&mut set` to an engine to look at a set of your own afterwards, or a
 /// `Box<dyn VisitedSet<S>>` to choose one at run time. Only the built-in sets, unboxed and other than
-/// `NoSet`, work with `parallel`.
+/// `NoSet` and `Dominance`, work with `parallel`.
 ///
 /// ```
 /// use std::collections::BTreeSet;
@@ -109,6 +109,19 @@ pub trait VisitedSet<S: StateSpace> {
         false
     }
 
+    /// Whether the set skips states that are no better than one that it keeps, as
+    /// [`Dominance`](super::Dominance) does. A search then finds the best paths, but does not see every state.
+    fn skips_dominated(&self) -> bool {
+        false
+    }
+
+    /// For such a set, the later state that has beaten a state, if any. Both are numbered from 0, among those that
+    /// it has called new. Engines that go by layers do not expand a state that was beaten within its layer.
+    #[inline(always)]
+    fn beaten_by(&self, _number: u64) -> Option<u64> {
+        None
+    }
+
     /// A chance to do slow work, such as growing a large table, while the search can be stopped: call
     /// `poll` every millisecond or so, and return its error. Engines call this every few thousand states.
     fn grow_ahead(&mut self, _poll: &mut dyn FnMut() -> Result<()>) -> Result<()> {
@@ -201,6 +214,12 @@ macro_rules! forward_visited_set {
             fn counts_classes(&self) -> bool {
                 (**self).counts_classes()
             }
+            fn skips_dominated(&self) -> bool {
+                (**self).skips_dominated()
+            }
+            fn beaten_by(&self, number: u64) -> Option<u64> {
+                (**self).beaten_by(number)
+            }
             fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
                 (**self).grow_ahead(poll)
             }
@@ -219,6 +238,12 @@ pub(crate) const TENDED_EVERY: u64 = 2048;
 #[inline]
 pub(super) fn batch_size_for(bytes: usize) -> usize {
     if bytes > crate::store::CACHED_BYTES { crate::store::BATCH } else { 1 }
+}
+
+/// Fails unless a search with this set can list every state.
+pub(crate) fn lists_all<S: StateSpace>(set: &impl VisitedSet<S>) -> Result<()> {
+    let message = "`reachable` lists every state, but `Dominance` skips some; iterate to see those that it keeps";
+    if set.skips_dominated() { Err(Error::invalid(message)) } else { Ok(()) }
 }
 
 /// Whether a search that ran out of states with this set has really seen them all.

@@ -17,7 +17,7 @@ use crate::space::StateSpace;
 use crate::store::{Budget, KeyTable, List, Poll, ValueSet, Word};
 
 /// The visited sets that [`Bfs::parallel`](crate::Bfs::parallel) can use: the built-in ones other than
-/// `NoSet`, and mutable references to them. The trait is sealed.
+/// `NoSet` and `Dominance`, and mutable references to them. The trait is sealed.
 ///
 /// The threads take the states out of a set that grows, and do not give them back. So such a set
 /// may be empty after the question.
@@ -25,7 +25,7 @@ use crate::store::{Budget, KeyTable, List, Poll, ValueSet, Word};
 /// Needs the `parallel` feature.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be shared between threads",
-    note = "`parallel` works with the built-in visited sets, unboxed, when their keys and closures are `Send + Sync`"
+    note = "`parallel` works with the built-in visited sets but `Dominance`, unboxed, when their keys and closures are `Send + Sync`"
 )]
 #[expect(private_bounds, reason = "the private trait is the seal")]
 pub trait ParallelSet<S: StateSpace>: Share<S> {}

@@ -51,6 +51,8 @@ const _: () = {
         Diagram<u8, u8>,
     )>();
     shareable::<(Beam<Hanoi, Heuristic>, BranchAndBound<Hanoi, Heuristic>)>();
+    shareable::<AnytimeBeam<Hanoi, Heuristic>>();
+    value::<visited::Dominance<u8, u8, fn(), fn()>>();
     shareable::<(BidirectionalDijkstra<Hanoi>, Properties<u8>)>();
     value::<(NoSet, Budget, LayerCodec<u8>, Distances<u8, u8, u8, RandomState>)>();
     value::<(WithRanks<Hanoi, fn()>, WithSymmetry<Hanoi, fn()>)>();

@@ -5,10 +5,10 @@ use std::task::Poll;
 
 #[cfg(feature = "serde")]
 use state_space_search::visited::Compressed;
-use state_space_search::visited::{BitSet, Canonical, Hashed, Packed};
+use state_space_search::visited::{BitSet, Canonical, Dominance, Hashed, Packed};
 use state_space_search::{
-    AStar, Beam, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Census, Dfs,
-    Dijkstra, IdaStar, Iddfs, Limits, Path, Result, Scratch, StateSpace, Stats, TwoBitBfs,
+    AStar, AnytimeBeam, Beam, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Census,
+    Dfs, Dijkstra, IdaStar, Iddfs, Limits, Path, Result, Scratch, StateSpace, Stats, TwoBitBfs,
     VisitedSet,
 };
 
@@ -94,7 +94,7 @@ pub struct Engine {
     pub name: String,
     pub best: Best,
     pub exact: bool,
-    /// False for the engines that keep only the current path.
+    /// False for the engines that go over states again and again.
     pub remembers: bool,
     pub bounded: bool,
     /// On disk or on a cluster. These expand a sample of states besides, to recognise the problem.
@@ -329,6 +329,9 @@ fn others() -> Vec<Engine> {
         ready!(ask, Beam::new(ask.net, usize::MAX, blind).max_depth(ask.depth()))
             .find(ask.is_goal())
     });
+    let anytime = Engine::new("AnytimeBeam", Best::Cost).find(|ask| {
+        ready!(ask, AnytimeBeam::new(ask.net, blind).max_cost(ask.cost())).find(ask.is_goal())
+    });
     let branching = Engine::new("BranchAndBound", Best::Any).find(|ask| {
         let path = ready!(ask, BranchAndBound::new(ask.net, |_| true))
             .maximize(|&state| state == ask.goal)?;
@@ -345,6 +348,7 @@ fn others() -> Vec<Engine> {
         Engine { needs: |net| net.reversed.is_some(), ..directed },
         Engine { remembers: false, ..iddfs },
         Engine { remembers: false, ..ida },
+        Engine { remembers: false, ..anytime },
     ]
 }
 
@@ -429,6 +433,7 @@ fn best_first() -> Vec<Engine> {
             .using(keyed("within")),
         with_set(exact("Hashed"), Hashed::new),
         with_set(exact("ByKey"), by_heap_key),
+        with_set(exact("Dominance"), || Dominance::new(|&state: &u32| state / 4, u32::eq)),
         with_set(keyed("Packed"), Packed::new),
         with_set(keyed("Canonical, BitSet"), || Canonical::new(BitSet::new())),
         #[cfg(feature = "serde")]

@@ -94,7 +94,7 @@ fn bad_input_gets_one_line_that_names_the_cause() {
 
 #[test]
 fn help_explains() {
-    let names = "two_jugs three_jugs stone_groups compare census pocket_cube fifteen maze model_check draw_jugs knapsack twenty_four";
+    let names = "two_jugs three_jugs stone_groups compare census pocket_cube fifteen maze model_check draw_jugs knapsack twenty_four tours";
     for name in names.split(' ') {
         assert!(output(&format!("{name} --help"), "").starts_with(&format!("Usage: {name}")));
     }
@@ -462,6 +462,86 @@ proptest! {
         prop_assert_eq!((numbers[0], total(taken, 1)), (greatest, greatest));
         prop_assert!(total(taken, 0) <= capacity);
     }
+}
+
+#[test]
+fn a_tour_is_the_best_of_all_orders() {
+    let times = (vec(vec(0..60_u32, 6), 6), vec((0..80_u32, 0..200_u32), 6), 2..=6_usize);
+    crate::random::for_all(60, times.boxed(), &|(travel, windows, cities)| {
+        let length = |order: &[usize]| {
+            order.windows(2).try_fold((windows[0].0, 0), |(time, length), trip| {
+                let (taken, (opens, lasts)) = (travel[trip[0]][trip[1]], windows[trip[1]]);
+                (time + taken <= opens + lasts).then_some((opens.max(time + taken), length + taken))
+            })
+        };
+        let mut orders = vec![vec![0]];
+        for _ in 1..cities {
+            let longer = |order: Vec<usize>| {
+                Vec::from_iter(
+                    (1..cities)
+                        .filter(|it| !order.contains(it))
+                        .map(|it| [&order[..], &[it]].concat()),
+                )
+            };
+            orders = orders.into_iter().flat_map(longer).collect();
+        }
+        let best =
+            orders.iter().filter_map(|order| Some(length(&[&order[..], &[0]].concat())?.1)).min();
+
+        // In tenths, which floats would not add up exactly.
+        let tenths = |time: u32| format!("{}.{} ", time / 10, time % 10);
+        let rows =
+            travel[..cities].iter().map(|row| row[..cities].iter().copied().map(tenths).collect());
+        let spans =
+            windows[..cities].iter().map(|&(opens, lasts)| tenths(opens) + &tenths(opens + lasts));
+        let (code, printed, _) =
+            run("tours", format!("{cities}\n{}", Vec::from_iter(rows.chain(spans)).join("\n")));
+        assert_eq!(code, Some(0));
+        let Some(best) = best else { return assert_eq!(printed, "no tour keeps to the windows\n") };
+        let (time, order) = printed.split_once('\n').unwrap();
+        let order = Vec::from_iter(order.split_whitespace().map(|city| city.parse().unwrap()));
+        assert_eq!((time.parse(), length(&order).unwrap().1), (Ok(f64::from(best) / 10.0), best));
+        assert!(orders.contains(&order[..cities].to_vec()) && order[cities..] == [0]);
+    });
+}
+
+#[test]
+fn a_timetable_may_be_laid_out_in_many_ways_but_not_wrongly() {
+    let answer = |text: &str| run("tours", text).1;
+    for text in [
+        "3\n0 .1 9\n9 0 .2\n1 9 0\n0 99\n0 99\n0 .3\n",
+        "\u{feff}# 3 cities\r\n3 # 3\r\n\r\n0,0.1,9\r\n9;0;2e-1\r\n1\t9\t0\r\n0 99 # 0\r\n0 99\r\n0 0.30",
+        "3 0 .1 9 9 0\n.2 1 9 0 0 99 0 99 0 .3",
+    ] {
+        assert_eq!(answer(text), "1.3\n0 1 2 0\n");
+    }
+    assert_eq!(answer("1 0 0 0"), "0\n0\n");
+    for (text, cause) in [
+        ("# nothing", "expected the number of cities"),
+        ("257", "from 1 to 256"),
+        ("2\n0 1\n1 0\n0 9\n", "expected 8 times"),
+        ("2\n0 1,5\n1 0\n0 9\n0 9", "line 2: \"0 1,5\" should have 2 numbers; each comma"),
+        ("2\n0 1 1\n0\n0 9\n0 9", "line 2"),
+        ("2\n0 -1\n1 0\n0 9\n0 9", "is negative"),
+        ("2\n0 NaN\n1 0\n0 9\n0 9", "is not a number"),
+        ("2\n0 inf\n1 0\n0 9\n0 9", "too large"),
+        ("2\n0 1\n1 0\n0 9\n9 8", "line 5: \"8\" closes a window before it opens"),
+    ] {
+        assert_refused("tours", text, cause);
+    }
+}
+
+#[test]
+fn a_tour_that_is_not_proved_in_time_comes_with_a_lower_bound() {
+    let mut rng = fastrand::Rng::with_seed(0);
+    let travel: String = (0..80 * 80).map(|_| format!("{} ", rng.u32(10..1000))).collect();
+    let (code, out, errors) =
+        run("tours --seconds 2", format!("80 {travel} {}", "0 999999 ".repeat(80)));
+    let [most, order, least] = Vec::from_iter(out.lines())[..] else { panic!("{out}") };
+    let number = |line: &str, words| line.strip_prefix(words).unwrap().parse::<u32>().unwrap();
+    assert!((800..number(most, "at most ")).contains(&number(least, "at least ")));
+    assert_eq!((code, order.split(' ').count()), (Some(1), 81));
+    assert!(errors.starts_with("found ") && errors.contains("raise --seconds"));
 }
 
 #[test]

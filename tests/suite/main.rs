@@ -18,6 +18,7 @@ mod dead_ends;
 mod depth_first;
 #[cfg(feature = "disk")]
 mod disk;
+mod dominance;
 mod engines;
 mod examples;
 #[cfg(any(feature = "disk", feature = "cluster"))]

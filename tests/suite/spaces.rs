@@ -13,10 +13,10 @@ use proptest::sample::{Index, select};
 use state_space_search::DiskBfs;
 use state_space_search::visited::{BitSet, Packed};
 use state_space_search::{
-    AStar, Beam, Bfs, BidirectionalBfs, BranchAndBound, Dfs, Dijkstra, Error, ErrorKind, IdaStar,
-    Iddfs, Pack, Properties, Rank, Result, StateSpace, Symmetric, TwoBitBfs, Undirected, Unrank,
-    Weighted, Within, check, from_fn, from_fn_mut, from_weighted_fn_mut, try_from_fn,
-    try_from_moves,
+    AStar, AnytimeBeam, Beam, Bfs, BidirectionalBfs, BranchAndBound, Dfs, Dijkstra, Error,
+    ErrorKind, IdaStar, Iddfs, Pack, Properties, Rank, Result, StateSpace, Symmetric, TwoBitBfs,
+    Undirected, Unrank, Weighted, Within, check, from_fn, from_fn_mut, from_weighted_fn_mut,
+    try_from_fn, try_from_moves,
 };
 #[cfg(feature = "cluster")]
 use state_space_search::{Cluster, ClusterBfs};
@@ -94,6 +94,7 @@ fn searches(space: &impl Capable, goal: u32) -> Vec<Question<'_>> {
         ask AStar::new(space, |_| 0).improving(is_goal).collect::<Result<Vec<_>>>(),
         ask IdaStar::new(space, |_| 0).find(is_goal),
         ask Beam::new(space, 9, |&at| at).find(is_goal),
+        ask AnytimeBeam::new(space, |_| 0).find(is_goal),
         ask BranchAndBound::new(space, |_| goal).maximize(|&at| at),
         ask Bfs::new(space).verify(Properties::new().sometimes("arrives", is_goal)),
         if "parallel" => ask Bfs::new(space).parallel().find(is_goal),

@@ -1,7 +1,9 @@
 //! Beam search: expand a layer, and offer each new successor for the next.
 //!
-//! [`shortlist`] chooses the next layer, and [`kept_paths`] holds the layers so far.
+//! [`shortlist`] chooses the next layer, and [`kept_paths`] holds the layers so far. [`anytime`] has
+//! a loop of its own over both, for paths with costs.
 
+mod anytime;
 mod kept_paths;
 mod shortlist;
 
@@ -12,18 +14,26 @@ use crate::engine::support::{Control, Meter, NoProgress, Starts, common_options}
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::StateSpace;
 use crate::stats::Stats;
-use crate::store::{Budget, DefaultHashBuilder, List, Node, Place, ShortHash, owned_bytes};
-use kept_paths::{BATCH, FEW_STEPS, KeptPaths, Step, Steps, Way};
+use crate::store::{Budget, DefaultHashBuilder, List, Place, ShortHash, owned_bytes};
+use crate::visited::{NoSet, VisitedSet, conclusive};
+use kept_paths::{FEW_STEPS, KeptPaths, Label, Step, Steps, Way};
 use shortlist::{Shortlist, compare};
+
+pub use anytime::AnytimeBeam;
+
+/// Lookups that are prefetched together, so that their cache misses overlap.
+const BATCH: usize = 32;
 
 /// Beam search: breadth-first, but it keeps only the `width` least bad states of each layer. It finds
 /// some path in a space too large for [`AStar`](crate::AStar), and a wider beam tends to find a
 /// shorter one. If it drops no state, the path has the fewest moves.
 ///
+/// It ignores costs; for those, see [`AnytimeBeam`].
+///
 /// Badness is any `PartialOrd` value, and of equally bad states the first found are kept. A layer
 /// never holds a state twice, nor one from the last two layers or the paths to them. So no path has a
 /// cycle, and the search ends on every finite space. Branches that died out are forgotten, and may be
-/// searched and counted again.
+/// searched and counted again, unless you give it a [`visited`](Self::visited) set.
 ///
 /// So set a [limit](Self::limits) or a [`max_depth`](Self::max_depth). Where badness does not lead to a goal, a beam can wander for more
 /// expansions than the space has states, and end with a very long path.
@@ -42,12 +52,13 @@ use shortlist::{Shortlist, compare};
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
 #[must_use = "an engine does nothing until it is asked a question"]
-pub struct Beam<'s, S: StateSpace, H, P = NoProgress> {
+pub struct Beam<'s, S: StateSpace, H, V = NoSet, P = NoProgress> {
     space: &'s S,
     width: usize,
     max_depth: usize,
     badness: H,
-    paths: KeptPaths<S::State, S::Action>,
+    set: V,
+    paths: KeptPaths<S::State, S::Action, Mark>,
     control: Control<S::State, P>,
 }
 
@@ -58,13 +69,21 @@ impl<'s, S: StateSpace, H> Beam<'s, S, H> {
         H: FnMut(&S::State) -> B,
     {
         let (paths, control) = (KeptPaths::new(Budget::UNCOUNTED), Control::new());
-        Self { space, width, max_depth: usize::MAX, badness, paths, control }
+        Self { space, width, max_depth: usize::MAX, badness, set: NoSet, paths, control }
     }
 }
 
-common_options!(Beam<'s, S: StateSpace, H> { space, width, max_depth, badness, paths });
+common_options!(Beam<'s, S: StateSpace, H, V> { space, width, max_depth, badness, set, paths });
 
-impl<'s, S: StateSpace, H, P> Beam<'s, S, H, P> {
+impl<'s, S: StateSpace, H, V, P> Beam<'s, S, H, V, P> {
+    /// Also skips the states that `set` knows. It is given each state that has a chance of a place in a layer, and
+    /// grows with the whole search. With [`Dominance`](crate::visited::Dominance), a layer has no state that
+    /// another beats.
+    pub fn visited<W: VisitedSet<S>>(self, set: W) -> Beam<'s, S, H, W, P> {
+        let Self { space, width, max_depth, badness, paths, control, .. } = self;
+        Beam { space, width, max_depth, badness, set, paths, control }
+    }
+
     /// Looks no further than this many moves from a start.
     pub fn max_depth(mut self, moves: usize) -> Self {
         self.max_depth = moves;
@@ -86,12 +105,12 @@ impl<'s, S: StateSpace, H, P> Beam<'s, S, H, P> {
     }
 }
 
-impl<S: StateSpace, H, P: FnMut(&Stats)> Beam<'_, S, H, P> {
+impl<S: StateSpace, H, V: VisitedSet<S>, P: FnMut(&Stats)> Beam<'_, S, H, V, P> {
     /// A path to the least bad state that satisfies `goal`, in the first layer that meets one, even if the
     /// layer has no room for it.
     ///
     /// `None` means that no state was dropped and none within `max_depth` is a goal. Finding nothing after dropping
-    /// states is [`Inconclusive`](ErrorKind::Inconclusive). Badness that cannot be compared, such as
+    /// states, or with a lossy set, is [`Inconclusive`](ErrorKind::Inconclusive). Badness that cannot be compared, such as
     /// NaN, is [`InvalidCost`](ErrorKind::InvalidCost), and a width of zero is
     /// [`InvalidInput`](ErrorKind::InvalidInput). After any error, see [`best`](Self::best).
     pub fn find<B: PartialOrd + Clone>(
@@ -101,21 +120,29 @@ impl<S: StateSpace, H, P: FnMut(&Stats)> Beam<'_, S, H, P> {
     where
         H: FnMut(&S::State) -> B,
     {
-        let Self { space, width, max_depth, badness, paths, control } = self;
+        let Self { space, width, max_depth, badness, set, paths, control } = self;
         *paths = KeptPaths::new(Budget::UNCOUNTED);
-        control.ask(|starts, meter| {
+        control.ask_with_set(set, |starts, set, meter| {
             if *width == 0 {
                 return Err(Error::invalid("the width of a beam must be at least 1"));
             }
             *paths = KeptPaths::new(&meter.budget);
-            let next = Shortlist::new(*width, &meter.budget);
-            let mut judge =
-                Judge { badness, goal, next, max_depth: *max_depth, least: None, found: None };
-            search((*space, starts), (paths, *width), &mut judge, meter)?;
+            let mut judge = Judge {
+                space: *space,
+                badness,
+                goal,
+                set,
+                admitted: 0,
+                next: Shortlist::new(*width, &meter.budget),
+                max_depth: *max_depth,
+                least: None,
+                found: None,
+            };
+            search(starts, paths, &mut judge, meter)?;
             match judge.found {
                 Some((_, goal)) => paths.path_to(&goal, meter).map(Some),
                 None if judge.next.has_dropped => Err(too_narrow(*width)),
-                None => Ok(None),
+                None => conclusive(judge.set).map(|()| None),
             }
         })
     }
@@ -123,36 +150,46 @@ impl<S: StateSpace, H, P: FnMut(&Stats)> Beam<'_, S, H, P> {
 
 /// Searches until a layer has a goal, is empty or lies at `max_depth`.
 fn search<S: StateSpace, B: PartialOrd + Clone>(
-    (space, starts): (&S, &Starts<S::State>),
-    (paths, width): (&mut KeptPaths<S::State, S::Action>, usize),
-    judge: &mut Judge<S, impl FnMut(&S::State) -> B, impl FnMut(&S::State) -> bool, B>,
+    starts: &Starts<S::State>,
+    paths: &mut KeptPaths<S::State, S::Action, Mark>,
+    judge: &mut Judge<
+        S,
+        impl FnMut(&S::State) -> B,
+        impl FnMut(&S::State) -> bool,
+        impl VisitedSet<S>,
+        B,
+    >,
     meter: &mut Meter,
 ) -> Result<()> {
-    let hasher = DefaultHashBuilder::default();
-    let step =
-        |item, parent| Step { data: Way { hash: ShortHash::of(&item, &hasher), parent }, item };
+    let (space, hasher) = (judge.space, DefaultHashBuilder::default());
+    let step = |item, parent| {
+        let label = Mark { hash: ShortHash::of(&item, &hasher), number: u32::MAX };
+        Step { item, data: Way { label, parent } }
+    };
+    meter.reset_set(space, judge.set)?;
     starts.each(space, |start| {
         meter.tick()?;
         judge.offer((step(start, None), 0), &paths.steps, &mut paths.best, meter)
     })?;
     let (mut batch, mut depth) = (List::new(&meter.budget), 0);
     while judge.found.is_none() && judge.next.steps.len() > 0 {
-        judge.next.narrow(meter)?;
-        let layer = paths.add_layer((&judge.next.steps, width), meter)?;
+        judge.narrow(meter)?;
+        let layer = paths.add_layer(&mut judge.next.steps, true, meter)?;
         judge.next.clear();
         depth += 1;
         let (kept, batch_len) = (&paths.steps, if layer.len() > FEW_STEPS { BATCH } else { 1 });
-        let mut flush = |batch: &mut List<_>, judge: &mut Judge<S, _, _, B>, meter: &mut Meter| {
-            batch
-                .drain(..)
-                .try_for_each(|step| judge.offer((step, depth), kept, &mut paths.best, meter))
-        };
-        for parent in layer.map(|parent| parent as Node) {
+        let mut flush =
+            |batch: &mut List<_>, judge: &mut Judge<S, _, _, _, B>, meter: &mut Meter| {
+                batch
+                    .drain(..)
+                    .try_for_each(|step| judge.offer((step, depth), kept, &mut paths.best, meter))
+            };
+        for parent in layer {
             meter.count_expansion()?;
             meter.each_move(space, &kept[parent].item, |meter, action, next| {
                 let step = step(next, Some((parent, action)));
-                kept.prefetch(Place::Hash(step.data.hash));
-                judge.next.steps.prefetch(Place::Hash(step.data.hash));
+                kept.prefetch(step.data.label.place());
+                judge.next.steps.prefetch(step.data.label.place());
                 batch.push_owning(step, |step| owned_bytes(&step.item))?;
                 if batch.len() < batch_len { Ok(()) } else { flush(&mut batch, judge, meter) }
             })?;
@@ -162,13 +199,31 @@ fn search<S: StateSpace, B: PartialOrd + Clone>(
     Ok(())
 }
 
-type StepOf<S> = Step<<S as StateSpace>::State, <S as StateSpace>::Action>;
+/// A state's hash, and its number in the visited set unless that is `u32::MAX` or more.
+#[derive(Clone, Copy)]
+struct Mark {
+    hash: ShortHash,
+    number: u32,
+}
+
+impl Label for Mark {
+    #[inline(always)]
+    fn place(self) -> Place {
+        Place::Hash(self.hash)
+    }
+}
+
+type StepOf<S> = Step<<S as StateSpace>::State, <S as StateSpace>::Action, Mark>;
 
 /// Decides what becomes of each successor.
-struct Judge<S: StateSpace, H, G, B> {
+struct Judge<'a, S: StateSpace, H, G, V, B> {
+    space: &'a S,
     badness: H,
     goal: G,
-    next: Shortlist<S::State, S::Action, B>,
+    set: &'a mut V,
+    /// How many states the set has called new.
+    admitted: u32,
+    next: Shortlist<S::State, S::Action, Mark, B>,
     max_depth: usize,
     /// The badness of the least bad state met.
     least: Option<B>,
@@ -176,23 +231,28 @@ struct Judge<S: StateSpace, H, G, B> {
     found: Option<(B, StepOf<S>)>,
 }
 
-impl<S: StateSpace, H: FnMut(&S::State) -> B, G: FnMut(&S::State) -> bool, B: PartialOrd + Clone>
-    Judge<S, H, G, B>
+impl<S, H, G, V, B> Judge<'_, S, H, G, V, B>
+where
+    S: StateSpace,
+    H: FnMut(&S::State) -> B,
+    G: FnMut(&S::State) -> bool,
+    V: VisitedSet<S>,
+    B: PartialOrd + Clone,
 {
     fn offer(
         &mut self,
-        (step, depth): (StepOf<S>, usize),
-        kept: &Steps<S::State, S::Action>,
+        (mut step, depth): (StepOf<S>, usize),
+        kept: &Steps<S::State, S::Action, Mark>,
         best: &mut Option<StepOf<S>>,
         meter: &mut Meter,
     ) -> Result<()> {
-        let place = Place::Hash(step.data.hash);
+        let place = step.data.label.place();
         if kept.find(place, &step.item, None)?.is_some()
             || self.next.steps.find(place, &step.item, None)?.is_some()
         {
             return Ok(());
         }
-        meter.count_state()?;
+        meter.count_state_in(self.set)?;
         meter.stats.depth = depth;
         let badness = (self.badness)(&step.item);
         // NaN cannot be compared even with itself.
@@ -205,10 +265,25 @@ impl<S: StateSpace, H: FnMut(&S::State) -> B, G: FnMut(&S::State) -> bool, B: Pa
         }
         if beats(self.found.as_ref().map(|found| &found.0))? && (self.goal)(&step.item) {
             self.found = Some((badness, step));
-        } else if self.found.is_none() && depth < self.max_depth {
-            self.next.add(step, badness, meter)?;
+        } else if self.found.is_none()
+            && depth < self.max_depth
+            && self.next.has_room_for(&badness)?
+            && self.set.insert(self.space, &step.item)?
+        {
+            (step.data.label.number, self.admitted) =
+                (self.admitted, self.admitted.saturating_add(1));
+            if self.next.add(step, badness, meter)? {
+                self.narrow(meter)?;
+            }
         }
         Ok(())
+    }
+
+    fn narrow(&mut self, meter: &mut Meter) -> Result<()> {
+        let is_wanted = |Mark { number, .. }, _: &B| {
+            number == u32::MAX || self.set.beaten_by(number.into()).is_none()
+        };
+        self.next.narrow(is_wanted, meter)
     }
 }
 

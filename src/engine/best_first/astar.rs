@@ -2,11 +2,11 @@
 
 use core::task::Poll;
 
-use super::improving::Improving;
+use super::improving::improving;
 use super::path::{path_to, replay};
 use super::setup::{Setup, best_first_options, once};
 use crate::answer::{AllPathsOf, PathOf};
-use crate::engine::support::{Control, NoProgress, common_options};
+use crate::engine::support::{Control, Improving, NoProgress, common_options};
 use crate::error::Result;
 use crate::space::{StateSpace, Weighted};
 use crate::stats::Stats;
@@ -183,7 +183,7 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, V: ExactSet<S>, P: FnMut(&Stat
         &'e mut self,
         goal: impl FnMut(&S::State) -> bool + 'e,
     ) -> Improving<'e, S::State, S::Action, S::Cost> {
-        Improving::new(&mut self.setup, (&mut self.heuristic, self.weight), goal, &mut self.control)
+        improving(&mut self.setup, (&mut self.heuristic, self.weight), goal, &mut self.control)
     }
 
     /// The best known path to the state with the lowest estimate that the latest search has met, the

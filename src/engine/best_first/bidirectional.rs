@@ -196,7 +196,7 @@ impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>, V: WholeSet<S>>
         }
         let (cost, middle) = meetings.best.unzip();
         // A backward search that ran to its end has seen every path by itself.
-        let lost_forward = self.forward.search(&mut Unguided, meter).work.least_lost;
+        let lost_forward = self.forward.search(&mut Unguided, meter).work.lost.least;
         let lost = [lost_forward, meetings.least_lost].into_iter().flatten();
         let mut lost = lost.map(|floor| Overflow { to_state: floor, to_goal: floor });
         if fronts.1.is_some() && lost.any(|lost| self.bounds.is_in_doubt(lost, cost))

@@ -20,7 +20,7 @@ use crate::visited::{BitSet, ExactSet, Hashed, WholeSet};
 ///
 /// **Time:** each state is expanded once. The queue takes nearly constant time for integer and float
 /// costs, and logarithmic time for others. **Space:** for each of at most 2.1 billion states: the
-/// state, its cost, its action and 14 to 25 bytes, in lists that grow by a quarter once they are large.
+/// state, its cost, its action and 13 to 23 bytes, in lists that grow by a quarter once they are large.
 ///
 /// ```
 /// use state_space_search::{Dijkstra, from_weighted_fn};
@@ -171,7 +171,7 @@ impl<S: Weighted, V: WholeSet<S>, P: FnMut(&Stats)> Dijkstra<'_, S, V, P> {
     ///
     /// **Time:** each state is expanded once, and then a record of the moves is searched once for each
     /// landmark. **Space:** `count` costs for each rank, rounded up to a multiple of four. Both double
-    /// unless every move turns out to have a way back at the same cost.
+    /// unless every move turns out to have a way back at the same cost. It goes by ranks, whichever the set.
     ///
     /// ```
     /// use state_space_search::{AStar, Dijkstra, StateSpace, from_fn};
@@ -202,7 +202,7 @@ impl<S: Weighted, V: WholeSet<S>, P: FnMut(&Stats)> Dijkstra<'_, S, V, P> {
     /// tables can be added if each move costs zero in all their spaces but one.
     ///
     /// **Space:** beside the table, a byte for each rank, and the states that are found but not yet
-    /// expanded. An index that is not below `len` is
+    /// expanded. It goes by ranks, whichever the set. An index that is not below `len` is
     /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
     ///
     /// ```

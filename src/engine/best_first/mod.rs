@@ -16,5 +16,4 @@ mod setup;
 pub use astar::AStar;
 pub use bidirectional::BidirectionalDijkstra;
 pub use dijkstra::Dijkstra;
-pub use improving::Improving;
 pub use scratch::Scratch;

@@ -11,8 +11,8 @@ use core::task::Poll;
 
 use crate::cost::Cost;
 use crate::engine::support::{
-    CostBounds, Meter, Overflow, Queue, Starts, invalid_cost, lesser, overflow, priority,
-    valid_cost, valid_estimate,
+    CostBounds, LostPaths, Meter, Overflow, Queue, Starts, invalid_cost, priority, valid_cost,
+    valid_estimate,
 };
 use crate::error::Result;
 use crate::space::{StateSpace, Weighted};
@@ -93,9 +93,7 @@ pub(crate) struct Workspace<I, K, T, A, C> {
     unfinished: List<Node>,
     /// A node with a greater key cannot join the batch, since a successor might come before it.
     last_key: u64,
-    /// The ends of the lost paths, and a cost that none of them reaches a goal for.
-    lost: List<(T, Overflow<C>)>,
-    pub(super) least_lost: Option<C>,
+    pub(super) lost: LostPaths<T, C>,
     /// The lowest estimate so far, with the cost and the node that have it.
     pub(super) closest: Option<(C, C, Node)>,
     /// How many times that estimate has fallen.
@@ -143,8 +141,7 @@ impl<I, K, T, A, C: Cost> Workspace<I, K, T, A, C> {
             batch: List::new(budget),
             unfinished: List::new(budget),
             last_key: u64::MAX,
-            lost: List::new(budget),
-            least_lost: None,
+            lost: LostPaths::new(budget),
             closest: None,
             approaches: 0,
             has_reopened: false,
@@ -160,8 +157,7 @@ impl<I, K, T, A, C: Cost> Workspace<I, K, T, A, C> {
         self.batch.clear();
         self.unfinished.clear();
         self.lost.clear();
-        (self.tree.roots, self.policy, self.last_key, self.least_lost) =
-            (0, policy, u64::MAX, None);
+        (self.tree.roots, self.policy, self.last_key) = (0, policy, u64::MAX);
         (self.closest, self.approaches, self.has_reopened) = (None, 0, false);
         self.may_be_stale = false;
         self.tree.nodes.reset(ranks)
@@ -260,7 +256,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
         starts.each(self.space, |mut start| {
             self.meter.tick()?;
             let (key, nodes) = (self.set.key(self.space, &mut start)?, &mut self.work.tree.nodes);
-            if self.set.find(nodes, (&key, &start), None)?.is_some() {
+            if self.set.arrive(nodes, (&key, &start, S::Cost::ZERO), None)?.is_some() {
                 return Ok(());
             }
             let (estimate, zero) = (self.guide.estimate(&start)?, S::Cost::ZERO);
@@ -308,7 +304,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
     pub(super) fn peek(&mut self) -> Result<Option<(Node, Option<u64>)>> {
         let top = self.work.peek()?;
         // Without estimates nodes come in order of cost, so a lost path matters once they pass it.
-        if let Some((node, _)) = top.filter(|_| !G::ESTIMATES && self.work.least_lost.is_some()) {
+        if let Some((node, _)) = top.filter(|_| !G::ESTIMATES && self.work.lost.least.is_some()) {
             self.rule_out_overflow(Some(self.work.tree.cost(node)))?;
         }
         Ok(top)
@@ -325,7 +321,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
     ) -> Result<bool> {
         let so_far = self.work.tree.cost(from);
         if G::ESTIMATES
-            && self.work.policy.bounds.has_path_to_beat()
+            && self.work.policy.bounds.to_beat.is_some()
             && self.reborrow().cannot_improve(state, so_far)?
         {
             self.work.close(from);
@@ -371,8 +367,11 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
                     let successor = Successor { key, state: next, from, action, step, cost };
                     return search.gather(successor, if_moved(state), log);
                 }
-                let known =
-                    search.set.find(&search.work.tree.nodes, (&key, &next), if_moved(state))?;
+                let known = search.set.arrive(
+                    &mut search.work.tree.nodes,
+                    (&key, &next, cost),
+                    if_moved(state),
+                )?;
                 search.relax(Successor { key, state: next, from, action, step, cost }, known, log)
             },
         );
@@ -455,7 +454,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
         log: &mut impl Log<S::Action, S::Cost>,
     ) -> Result<()> {
         let work = &mut *self.work;
-        work.tree.nodes.prefetch(self.set.place(&successor.key));
+        self.set.prefetch(&work.tree.nodes, &successor.key);
         if !G::ESTIMATES {
             work.last_key = work.last_key.min(successor.cost.radix_key().unwrap_or(0));
         }
@@ -484,7 +483,8 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
     ) -> Result<()> {
         let mut batch = core::mem::take(&mut *self.work.batch);
         let outcome = batch.drain(..).try_for_each(|next| {
-            let known = self.set.find(&self.work.tree.nodes, (&next.key, &next.state), lent)?;
+            let arrival = (&next.key, &next.state, next.cost);
+            let known = self.set.arrive(&mut self.work.tree.nodes, arrival, lent)?;
             self.relax(next, known, log)
         });
         *self.work.batch = batch;
@@ -529,15 +529,13 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
         let Some(estimate) = self.guide.estimate(&state)? else { return Ok(()) };
         let (work, overflow) = (self.work, Overflow::new(so_far, step, estimate));
         let known = self.set.find(&work.tree.nodes, (&key, &state), lent)?;
-        if work.policy.bounds.is_in_doubt(overflow, None)
-            && known.is_none_or(|node| work.tree.cost(node) > overflow.to_state)
+        let is_reached = known.is_some_and(|node| work.tree.cost(node) <= overflow.to_state);
+        // A successor that waits in the batch may reach the same state.
+        if !is_reached
+            && work.lost.add((state, overflow), &work.policy.bounds)?
+            && !work.unfinished.is_empty()
         {
-            work.lost.push_owning((state, overflow), |it| owned_bytes(&it.0))?;
-            work.least_lost = lesser(work.least_lost, overflow.to_goal);
-            // A successor that waits in the batch may reach the same state.
-            if !work.unfinished.is_empty() {
-                work.last_key = 0;
-            }
+            work.last_key = 0;
         }
         Ok(())
     }
@@ -545,30 +543,10 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
     /// Fails if a lost path might lead to a goal more cheaply than `answer`, or if there is no answer, at all.
     #[inline(always)]
     pub(super) fn rule_out_overflow(&mut self, answer: Option<S::Cost>) -> Result<()> {
-        match self.work.least_lost {
-            Some(least) if answer.is_none_or(|answer| least < answer) => {
-                self.reborrow().review_lost(answer)
-            }
-            _ => Ok(()),
+        let Workspace { tree, lost, policy, .. } = &mut *self.work;
+        if lost.least.is_none_or(|least| answer.is_some_and(|answer| answer <= least)) {
+            return Ok(());
         }
-    }
-
-    #[cold]
-    fn review_lost(self, answer: Option<S::Cost>) -> Result<()> {
-        let (work, mut index, mut least) = (self.work, 0, None);
-        while let Some((state, sums)) = work.lost.get_mut(index) {
-            let (key, sums) = (self.set.key(self.space, state)?, *sums);
-            let known = self.set.find(&work.tree.nodes, (&key, state), None)?;
-            let is_reached = known.is_some_and(|node| work.tree.cost(node) <= sums.to_state);
-            if is_reached || !work.policy.bounds.is_in_doubt(sums, None) {
-                work.lost.swap_remove(index);
-            } else if work.policy.bounds.is_in_doubt(sums, answer) {
-                return Err(overflow());
-            } else {
-                (least, index) = (lesser(least, sums.to_goal), index + 1);
-            }
-        }
-        work.least_lost = least;
-        Ok(())
+        lost.review((self.space, self.set, &tree.nodes), &policy.bounds, answer)
     }
 }

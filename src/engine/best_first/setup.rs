@@ -147,11 +147,12 @@ impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
         slice: &mut dyn FnMut() -> u64,
         meter: &mut Meter,
     ) -> Result<Poll<Option<PathOf<S>>>> {
+        let is_lent = self.lent.as_deref().and_then(V::cast_ref::<SlotOf<S>>).is_some();
         let (space, (set, slot)) = (self.space, self.parts());
         let work = slot.as_mut().ok_or_else(no_search)?;
         let paused = work.paused.as_ref().ok_or_else(no_search)?;
-        // With a `Scratch`, this engine's set may be new. One that keeps whole states holds none itself.
-        let ranks = if V::IS_WHOLE { set.prepare(space, &meter.budget)? } else { paused.ranks };
+        // With a `Scratch`, this engine's set may be new.
+        let ranks = if is_lent { set.prepare(space, &meter.budget)? } else { paused.ranks };
         if paused.is_guided != G::ESTIMATES || paused.ranks != ranks {
             return Err(another_search());
         }

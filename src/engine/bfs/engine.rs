@@ -120,8 +120,8 @@ impl<'s, S: StateSpace, V, P> Bfs<'s, S, V, P> {
     /// space a move can lead back no further. Paths are still found.
     ///
     /// This saves most when there are many layers, and costs up to two more insertions a state. It
-    /// saves nothing with a set of fixed size. With a lossy set, or a question whose answer holds
-    /// the set, it gives [`InvalidInput`](crate::ErrorKind::InvalidInput).
+    /// saves nothing with a set of fixed size. With a lossy set, `Dominance` or a question whose answer
+    /// holds the set, it gives [`InvalidInput`](crate::ErrorKind::InvalidInput).
     ///
     /// ```
     /// use state_space_search::{Bfs, puzzles::Hanoi};
@@ -186,7 +186,8 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
 
     /// Every state within `max_depth`, starts included, nearest first.
     ///
-    /// With a lossy set this is [`Inconclusive`](crate::ErrorKind::Inconclusive).
+    /// With a lossy set this is [`Inconclusive`](crate::ErrorKind::Inconclusive), and with `Dominance`
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
     pub fn reachable(&mut self) -> Result<Vec<S::State>> {
         if const { is_dear_to_copy::<S::State>() }
             && let Some(set) = numbering(V::layout(), &mut self.set, self.options)
@@ -214,7 +215,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
     /// Checks several properties in one pass, and gives a shortest trace for each that a state
     /// settles. It stops as soon as all are settled.
     ///
-    /// If a lossy set or `max_depth` may have hidden states, a property that none settled is
+    /// If a lossy set, `Dominance` or `max_depth` may have hidden states, a property that none settled is
     /// [`Unknown`](crate::Verdict::Unknown). No property, or two with one name, gives
     /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
     ///

@@ -16,10 +16,11 @@ pub(super) struct Forgetter<T> {
 }
 
 impl<T: Clone + Eq + core::hash::Hash> Forgetter<T> {
-    pub(super) fn new(set_is_exact: bool) -> Result<Self> {
-        if !set_is_exact {
+    pub(super) fn new(keeps_all: bool) -> Result<Self> {
+        if !keeps_all {
             return Err(Error::invalid(
-                "`forget_old_layers` needs an exact visited set; with a lossy one it might never end",
+                "`forget_old_layers` needs a visited set that skips no new state; with a lossy one or \
+                 `Dominance` it might never end",
             ));
         }
         Ok(Self { oldest: 1, landmark: None })

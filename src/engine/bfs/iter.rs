@@ -90,7 +90,7 @@ impl<S: StateSpace, V: VisitedSet<S>> LayeredBfs<'_, S, V, Collect<'_, S::State>
                 _ => &layer.states.read_again(reader.block, &reader.buffer)[reader.offset..],
             };
             let count = block.len().min(if expander.set.batch_size() > 1 { AHEAD } else { 1 });
-            expander.expand(&block[..count], 0)?;
+            expander.expand(&block[..count], layer.first + reader.done as u64)?;
             (reader.offset, reader.done) = (reader.offset + count, reader.done + count);
             if count == block.len() {
                 layer.discard(reader.block);

@@ -16,7 +16,7 @@ use crate::engine::support::{Halt, Meter, Starts, found};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::store::{BATCH, Budget, List, for_each_set, owned_bytes};
-use crate::visited::{LayerCodec, VisitedSet};
+use crate::visited::{LayerCodec, VisitedSet, lists_all};
 
 /// Fewer states than this have too few cache misses to be worth a batch.
 const NARROW: usize = 16;
@@ -55,6 +55,8 @@ impl<T> CurrentLayer<T> {
 /// What expanding has produced.
 pub(super) struct NextLayer<T> {
     pub(super) states: Layer<T>,
+    /// The number of its first state.
+    first: u64,
     /// It covers the earlier layers too.
     pub(super) trail: Trail,
     /// Successors on their way to the set, with their parents and the set's answers.
@@ -68,6 +70,7 @@ impl<T> NextLayer<T> {
         let (batch, parents, is_new) = Default::default();
         Self {
             states: Layer::new(codec, budget),
+            first: 1,
             trail: Trail::new(0, budget),
             batch,
             parents,
@@ -99,6 +102,7 @@ impl<T> Frontier<T> {
         layer.first += layer.states.len() as u64;
         layer.states.clear();
         swap(&mut layer.states, &mut next.states);
+        next.first = layer.first + layer.states.len() as u64;
         meter.stats.depth = *next_depth;
         *next_depth += 1;
         true
@@ -145,6 +149,11 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Expander<'_, S, V, G> {
     ) -> Flow {
         let Self { space, set, goal, next, meter } = self;
         for (state, number) in states.iter().zip(first..) {
+            // The set counts from 0. A state that only a deeper one beats may still begin a shortest path.
+            if set.beaten_by(number - 1).is_some_and(|better| better + 1 < next.first) {
+                meter.tick()?;
+                continue;
+            }
             meter.count_expansion()?;
             let mut is_dead_end = true;
             meter.each_move(
@@ -332,7 +341,8 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
     #[inline(never)]
     pub(super) fn begin(&mut self) -> Flow {
         if self.options.forget {
-            self.frontier.forgetter = Some(Forgetter::new(self.set.is_exact())?);
+            self.frontier.forgetter =
+                Some(Forgetter::new(self.set.is_exact() && !self.set.skips_dominated())?);
             self.frontier.layer.keep = true;
         }
         self.meter.reset_set(self.space, self.set)?;
@@ -473,10 +483,13 @@ impl<S: StateSpace, V: VisitedSet<S>, W: Workers<S, V, NoGoal>> LayeredBfs<'_, S
         let mut counts = List::new(&self.meter.budget);
         let truncated =
             self.run(true, |search| Ok(counts.push(search.frontier.layer.states.len() as u64)?))?;
-        Ok(Census::new(counts.into_vec(), self.set.is_exact(), truncated))
+        let mut census = Census::new(counts.into_vec(), self.set.is_exact(), truncated);
+        census.skips_dominated = self.set.skips_dominated();
+        Ok(census)
     }
 
     pub(super) fn reachable(&mut self) -> Result<Vec<S::State>> {
+        lists_all(self.set)?;
         let mut all = List::new(&self.meter.budget);
         self.frontier.layer.keep = true;
         self.run(false, |search| {

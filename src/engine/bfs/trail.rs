@@ -226,6 +226,10 @@ impl<'a, S: StateSpace> Replay<'a, S> {
             let from = from.map(|it| it.ok_or_else(Error::unrepeatable)).transpose()?;
             let (from, depth) =
                 from.map_or((None, 0), |(it, _)| (Some(it.state.clone()), it.depth + 1));
+            let better = parent.and_then(|index| steps.get(set.beaten_by(index as u64)? as usize));
+            if better.is_some_and(|it| it.0.depth < depth) {
+                continue;
+            }
             let outcome = self.each_step((from.as_ref(), depth), meter, &mut |meter, step| {
                 if !set.insert(self.space, &step.state)? {
                     return Ok(());

@@ -201,6 +201,7 @@ impl<'p, S: StateSpace, V: VisitedSet<S>, W: Workers<S, V, Verifier<'p, S::State
         let coverage = Coverage {
             states: self.meter.stats.states,
             missed: (!self.set.is_exact()).then_some(self.meter.stats.missed_estimate),
+            skips_dominated: self.set.skips_dominated(),
             max_depth: (outcome == Ok(true)).then_some(self.options.max_depth),
             ended_early: outcome.is_err() || self.goal.is_done(),
             stopped_by: outcome.err(),

@@ -68,7 +68,7 @@ common_options!(BranchAndBound<'s, S: StateSpace, U, V> { space, upper_bound, se
 
 impl<'s, S: StateSpace, U, V, P> BranchAndBound<'s, S, U, V, P> {
     /// Remembers states in `set`. See [`visited`](crate::visited) for the choice. States that it
-    /// takes for one must have the same score.
+    /// takes for one must have the same score, and one that dominates another at least its score.
     pub fn visited<W: VisitedSet<S>>(self, set: W) -> BranchAndBound<'s, S, U, W, P> {
         let Self { space, upper_bound, search, control, .. } = self;
         BranchAndBound { space, upper_bound, set, search, control }

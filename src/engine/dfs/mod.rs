@@ -18,7 +18,7 @@ use crate::error::Result;
 use crate::space::StateSpace;
 use crate::stats::Stats;
 use crate::store::{List, owned_bytes};
-use crate::visited::{Hashed, Layout, VisitedSet, WholeSet};
+use crate::visited::{Hashed, Layout, VisitedSet, WholeSet, lists_all};
 use search::{DfsSearch, Step};
 
 pub use branch_and_bound::BranchAndBound;
@@ -107,10 +107,12 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
 
     /// Every state, starts included, in pre-order.
     ///
-    /// With a lossy set this is [`Inconclusive`](crate::ErrorKind::Inconclusive).
+    /// With a lossy set this is [`Inconclusive`](crate::ErrorKind::Inconclusive), and with `Dominance`
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
     pub fn reachable(&mut self) -> Result<Vec<S::State>> {
         let space = self.space;
         self.control.ask_with_set(&mut self.set, |starts, set, meter| {
+            lists_all(set)?;
             let (mut search, mut first) = (DfsSearch::new((space, set, starts), meter)?, None);
             let mut states = List::new(&meter.budget);
             while let Some(step) = search.next(first, (space, set), meter)? {

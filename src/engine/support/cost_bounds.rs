@@ -1,7 +1,12 @@
 //! Adding up costs, and comparing them with a bound, without ever being wrong about it.
 
+use core::hash::Hash;
+
 use crate::cost::Cost;
 use crate::error::{Error, ErrorKind, Result};
+use crate::space::StateSpace;
+use crate::store::{Budget, Link, List, Nodes, owned_bytes};
+use crate::visited::Keying;
 
 /// Which paths a search wants.
 #[derive(Clone, Copy)]
@@ -10,7 +15,7 @@ pub(crate) struct CostBounds<C> {
     /// The most that cost plus estimate can come to on a path within `max_cost`.
     max_priority: Option<C>,
     /// The cost of a path that is to be improved on.
-    to_beat: Option<C>,
+    pub(crate) to_beat: Option<C>,
 }
 
 impl<C: Cost> CostBounds<C> {
@@ -38,12 +43,6 @@ impl<C: Cost> CostBounds<C> {
     pub(crate) fn is_promising(&self, priority: C) -> bool {
         self.max_priority.is_none_or(|max| priority <= max)
             && self.to_beat.is_none_or(|best| priority < best)
-    }
-
-    /// Whether paths that were promising when they were queued may no longer be.
-    #[inline(always)]
-    pub(crate) fn has_path_to_beat(&self) -> bool {
-        self.to_beat.is_some()
     }
 
     /// Wants nothing dearer than `cost`, which is allowed, from now on.
@@ -77,6 +76,64 @@ impl<C: Cost> Overflow<C> {
     pub(crate) fn new(so_far: C, step: C, estimate: C) -> Self {
         let to_state = so_far.overflow_floor(step);
         Self { to_state, to_goal: priority(to_state, estimate) }
+    }
+}
+
+/// The ends of the paths whose costs overflowed. They are an error only if the answer may depend on one.
+pub(crate) struct LostPaths<T, C> {
+    ends: List<(T, Overflow<C>)>,
+    /// A cost that none of them reaches a goal for.
+    pub(crate) least: Option<C>,
+}
+
+impl<T, C: Cost> LostPaths<T, C> {
+    pub(crate) fn new(budget: &Budget) -> Self {
+        Self { ends: List::new(budget), least: None }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.ends.clear();
+        self.least = None;
+    }
+
+    /// Keeps the end of a path, and tells whether it may matter.
+    #[cold]
+    pub(crate) fn add(&mut self, end: (T, Overflow<C>), bounds: &CostBounds<C>) -> Result<bool>
+    where
+        T: Hash,
+    {
+        let matters = bounds.is_in_doubt(end.1, None);
+        if matters {
+            self.least = lesser(self.least, end.1.to_goal);
+            self.ends.push_owning(end, |it| owned_bytes(&it.0))?;
+        }
+        Ok(matters)
+    }
+
+    /// Drops those whose ends `nodes` has more cheaply. It fails if another might lead to a goal more cheaply
+    /// than `answer`, or if there is no answer, at all.
+    #[cold]
+    pub(crate) fn review<S: StateSpace<State = T>, V: Keying<S>>(
+        &mut self,
+        (space, set, nodes): (&S, &mut V, &Nodes<V::Item, Link<C>>),
+        bounds: &CostBounds<C>,
+        answer: Option<C>,
+    ) -> Result<()> {
+        let (mut index, mut least) = (0, None);
+        while let Some((state, sums)) = self.ends.get_mut(index) {
+            let (key, sums) = (set.key(space, state)?, *sums);
+            let known = set.find(nodes, (&key, state), None)?;
+            let is_reached = known.is_some_and(|node| { nodes[node].data.cost } <= sums.to_state);
+            if is_reached || !bounds.is_in_doubt(sums, None) {
+                self.ends.swap_remove(index);
+            } else if bounds.is_in_doubt(sums, answer) {
+                return Err(overflow());
+            } else {
+                (least, index) = (lesser(least, sums.to_goal), index + 1);
+            }
+        }
+        self.least = least;
+        Ok(())
     }
 }
 

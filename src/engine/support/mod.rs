@@ -3,6 +3,7 @@
 mod clock;
 mod control;
 mod cost_bounds;
+mod improving;
 #[cfg(any(feature = "disk", feature = "cluster"))]
 mod keyed;
 mod meter;
@@ -16,8 +17,10 @@ mod visits;
 
 pub(super) use control::{Control, NoProgress, Starts, common_options};
 pub(super) use cost_bounds::{
-    CostBounds, Overflow, invalid_cost, lesser, overflow, priority, valid_cost, valid_estimate,
+    CostBounds, LostPaths, Overflow, invalid_cost, lesser, overflow, priority, valid_cost,
+    valid_estimate,
 };
+pub use improving::Improving;
 #[cfg(any(feature = "disk", feature = "cluster"))]
 pub(super) use keyed::{KeyedSpace, absorb, mix};
 pub(super) use meter::{Halt, Meter, found};

@@ -3,7 +3,8 @@
 //! Keys up to a *floor* wait in order, in the *front*. A greater key goes in the bucket named by its
 //! highest digit that differs from the floor's. When the front runs out, the lowest bucket takes its
 //! place and the floor rises. If that bucket is large, most of its keys go back, to lower digits. So a
-//! key moves only a few times, and only once if costs are small.
+//! key moves only a few times, and only once if costs are small. A short queue raises the floor to each key, and
+//! so needs no buckets.
 
 use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;

@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Budget, Node, Nodes, Place, Poll, ShortHash};
+use crate::store::{Account, Budget, Node, Nodes, Place, Poll, Record, ShortHash};
 use crate::visited::keying::{ExactSet, Keying};
 use crate::visited::set::{LayerCodec, VisitedSet, batch_size_for};
 use encoding::{compress_block, decompress_block};
@@ -167,9 +167,17 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Keying<S> for Compresse
         is_it.map(|_| node)
     }
 
-    fn store(&mut self, _: ShortHash, state: S::State, poll: Poll) -> Result<[u32; 2]> {
-        self.table.forest.parts.grow_ahead(poll)?;
-        self.table.forest.store(&state).map(|root| [root as u32, (root >> 32) as u32])
+    fn add<D>(
+        &mut self,
+        nodes: &mut Nodes<Self::Item, D>,
+        (hash, state): (Self::Key, S::State),
+        data: D,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Node> {
+        self.table.forest.parts.grow_ahead(&mut || account.poll())?;
+        let item =
+            self.table.forest.store(&state).map(|root| [root as u32, (root >> 32) as u32])?;
+        nodes.add(Place::Hash(hash), Record { item, data }, |_| 0, account)
     }
 
     fn load<'a>(&self, _: &S, &halves: &'a [u32; 2]) -> Result<Cow<'a, S::State>> {

@@ -1,5 +1,6 @@
 //! What holds alike for cost tables, beam search and branch and bound, and the cases that they share.
 
+mod anytime;
 mod beams;
 mod branching;
 mod cost_tables;

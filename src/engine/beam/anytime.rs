@@ -1,0 +1,332 @@
+//! Complete anytime beam search (Zhang, 1998): a beam in order of cost plus estimate, run again at twice the
+//! width and pruned by the best path so far, until it has dropped nothing that could beat that path.
+
+use super::kept_paths::{KeptPaths, Label, Step, Way};
+use super::shortlist::Shortlist;
+use crate::answer::PathOf;
+use crate::cost::Cost;
+use crate::engine::support::{
+    Control, CostBounds, Improving, LostPaths, Meter, NoProgress, Overflow, Starts, common_options,
+    lesser, priority, valid_cost, valid_estimate,
+};
+use crate::error::Result;
+use crate::space::{StateSpace, Weighted};
+use crate::stats::Stats;
+use crate::store::{Budget, Link, Node, Nodes, Place};
+use crate::visited::{ExactSet, Hashed, Keying};
+
+/// A run that has seen fewer states than this forgets none.
+const FEW_STATES: usize = 1024;
+
+/// Complete anytime beam search: a good path at once, then ever cheaper ones, and in the end the cheapest.
+///
+/// It runs a beam in order of cost plus estimate, one state wide at first and twice as wide each time, and skips
+/// whatever cannot beat the best path so far. It ends after a run that had room for all the rest. This suits
+/// tours, schedules and packings, whose paths all have about as many moves, above all with
+/// [`Dominance`](crate::visited::Dominance).
+///
+/// The heuristic must be admissible, as for [`AStar`](crate::AStar), and an infinite estimate marks a dead end. In an
+/// endless space the first run may never end, so set a [`max_cost`](Self::max_cost) or a [limit](Self::limits).
+///
+/// **Time:** a few times that of the last run, which expands every state whose cost plus estimate is below the
+/// answer's. A state is expanded again if a path of more moves reaches it more cheaply. **Space:** a few times the
+/// widest layer, and the paths to it. Once a state has turned up in two layers, a run keeps all its states.
+///
+/// ```
+/// use state_space_search::{AnytimeBeam, puzzles::SlidingTiles};
+///
+/// let tiles = SlidingTiles::new(3, 3)?;
+/// let board = tiles.board(&[8, 0, 6, 5, 4, 7, 2, 3, 1])?;
+/// let mut beam = AnytimeBeam::new(&tiles, |board| tiles.manhattan(board)).starts([board]);
+/// let mut paths = beam.improving(|&board| board == tiles.solved());
+/// while let Some(path) = paths.next() {
+///     println!("{} moves, and at least {} are needed", path?.cost(), paths.lower_bound());
+/// }
+/// assert_eq!((paths.best().unwrap().cost(), paths.lower_bound()), (31, 31));
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+#[must_use = "an engine does nothing until it is asked a question"]
+pub struct AnytimeBeam<'s, S: Weighted, H, V = Hashed<<S as StateSpace>::State>, P = NoProgress> {
+    space: &'s S,
+    heuristic: H,
+    set: V,
+    max_cost: Option<S::Cost>,
+    control: Control<S::State, P>,
+}
+
+impl<'s, S: Weighted, H: FnMut(&S::State) -> S::Cost> AnytimeBeam<'s, S, H> {
+    /// A search of `space`, where `heuristic` estimates the cost from a state to the nearest goal.
+    pub fn new(space: &'s S, heuristic: H) -> Self {
+        Self { space, heuristic, set: Hashed::new(), max_cost: None, control: Control::new() }
+    }
+}
+
+common_options!(AnytimeBeam<'s, S: Weighted, H, V> { space, heuristic, set, max_cost });
+
+impl<'s, S: Weighted, H, V, P> AnytimeBeam<'s, S, H, V, P> {
+    /// Tells states apart as `set` would. See [`ExactSet`].
+    pub fn visited<W: ExactSet<S>>(self, set: W) -> AnytimeBeam<'s, S, H, W, P> {
+        let Self { space, heuristic, max_cost, control, .. } = self;
+        AnytimeBeam { space, heuristic, set, max_cost, control }
+    }
+
+    /// Looks only for paths that cost at most this much.
+    pub fn max_cost(mut self, cost: S::Cost) -> Self {
+        self.max_cost = Some(cost);
+        self
+    }
+}
+
+impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, V: ExactSet<S>, P: FnMut(&Stats)>
+    AnytimeBeam<'_, S, H, V, P>
+{
+    /// A cheapest path to a state that satisfies `goal`, or `None` if there is none within `max_cost`. To keep
+    /// the best path so far if a limit ends the search, use [`improving`](Self::improving).
+    pub fn find(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<PathOf<S>>> {
+        self.improving(goal).last().transpose()
+    }
+
+    /// Ever cheaper paths to a state that satisfies `goal`, found one at a time, until the last is proved the
+    /// cheapest. Its lower bound also rises between paths, so read it again after an error.
+    ///
+    /// Limits and stats count all the runs together, from the first call of `next`.
+    pub fn improving<'e>(
+        &'e mut self,
+        goal: impl FnMut(&S::State) -> bool + 'e,
+    ) -> Improving<'e, S::State, S::Action, S::Cost> {
+        let Self { space, heuristic, set, max_cost, control } = self;
+        let (mut problem, mut search) = (Problem { space: *space, heuristic, goal }, None);
+        Improving::new(control, None, move |starts, lower_bound, meter| {
+            let search = match &mut search {
+                Some(search) => search,
+                None => search.insert(Search::new(CostBounds::new(*max_cost)?, &meter.budget)),
+            };
+            search.next_path((&mut problem, &mut *set, starts), lower_bound, meter)
+        })
+    }
+}
+
+struct Problem<'a, S, H, G> {
+    space: &'a S,
+    heuristic: H,
+    goal: G,
+}
+
+/// In order of cost plus estimate, and then of estimate.
+type Candidates<T, A, C> = Shortlist<T, A, Paid<C>, [C; 2]>;
+
+/// What it cost to reach a step, and its node among the states seen.
+#[derive(Clone, Copy)]
+struct Paid<C> {
+    cost: C,
+    node: Node,
+}
+
+impl<C: Copy> Label for Paid<C> {
+    #[inline(always)]
+    fn place(self) -> Place {
+        Place::Nowhere
+    }
+}
+
+impl<C: Cost> Paid<C> {
+    /// Whether a better state or a cheaper way has turned up since.
+    fn is_beaten<I>(self, seen: &Nodes<I, Link<C>>) -> bool {
+        let link = seen[self.node].data;
+        link.is_closed() || { link.cost } < self.cost
+    }
+}
+
+type StepOf<S> =
+    Step<<S as StateSpace>::State, <S as StateSpace>::Action, Paid<<S as Weighted>::Cost>>;
+
+struct Search<S: Weighted, V: Keying<S>> {
+    paths: KeptPaths<S::State, S::Action, Paid<S::Cost>>,
+    next: Judge<S, V>,
+    /// The depth of the layer that is next, and the greatest in the runs before this one.
+    depth: usize,
+    deepest: usize,
+}
+
+/// Chooses the next layer.
+struct Judge<S: Weighted, V: Keying<S>> {
+    shortlist: Candidates<S::State, S::Action, S::Cost>,
+    seen: Nodes<V::Item, Link<S::Cost>>,
+    /// The nodes below this are of earlier layers.
+    first_new: Node,
+    /// Whether a successor has ever been one of those.
+    has_met_old: bool,
+    bounds: CostBounds<S::Cost>,
+    /// A goal that beats the latest path.
+    found: Option<StepOf<S>>,
+    /// No state that this run has dropped has a lower cost plus estimate. Before the first run, all are dropped.
+    dropped: Option<S::Cost>,
+    lost: LostPaths<S::State, S::Cost>,
+}
+
+impl<S: Weighted, V: Keying<S>> Search<S, V> {
+    fn new(bounds: CostBounds<S::Cost>, budget: &Budget) -> Self {
+        let next = Judge {
+            shortlist: Shortlist::new(0, budget),
+            seen: Nodes::new(budget),
+            first_new: 0,
+            has_met_old: false,
+            bounds,
+            found: None,
+            dropped: Some(S::Cost::ZERO),
+            lost: LostPaths::new(budget),
+        };
+        Self { paths: KeptPaths::new(budget), next, depth: 0, deepest: 0 }
+    }
+
+    /// Searches until a layer has a better goal, and gives two copies of the path to it.
+    fn next_path<H: FnMut(&S::State) -> S::Cost, G: FnMut(&S::State) -> bool>(
+        &mut self,
+        (problem, set, starts): (&mut Problem<S, H, G>, &mut V, &Starts<S::State>),
+        lower_bound: &mut S::Cost,
+        meter: &mut Meter,
+    ) -> Result<Option<[PathOf<S>; 2]>> {
+        loop {
+            if self.next.shortlist.steps.len() > 0 {
+                self.expand_layer((problem, set), meter)?;
+            } else if self.next.dropped.is_some_and(|least| self.next.bounds.is_promising(least)) {
+                self.begin_run((problem, set, starts), meter)?;
+            } else {
+                let Judge { seen, bounds, lost, .. } = &mut self.next;
+                return lost.review((problem.space, set, seen), bounds, None).map(|()| None);
+            }
+            self.next.narrow(meter)?;
+            // Every path that could be better passes through a state of the next layer, or one that was left out.
+            let Judge { shortlist, bounds, dropped, lost, .. } = &self.next;
+            let least = shortlist.badness.iter().map(|&[priority, _]| priority);
+            let least = least
+                .chain([bounds.to_beat, *dropped, lost.least].into_iter().flatten())
+                .fold(None, lesser);
+            *lower_bound = least.filter(|least| least > lower_bound).unwrap_or(*lower_bound);
+            if let Some(goal) = self.next.found.take() {
+                let cost = goal.data.label.cost;
+                let mut path = || self.paths.path_to(&goal, meter).map(|path| path.with_cost(cost));
+                return Ok(Some([path()?, path()?]));
+            }
+        }
+    }
+
+    /// Doubles the width, and makes the starts the next layer.
+    fn begin_run<H: FnMut(&S::State) -> S::Cost, G: FnMut(&S::State) -> bool>(
+        &mut self,
+        (problem, set, starts): (&mut Problem<S, H, G>, &mut V, &Starts<S::State>),
+        meter: &mut Meter,
+    ) -> Result<()> {
+        let Self { paths, next, depth, deepest } = self;
+        *paths = KeptPaths::new(&meter.budget);
+        (*deepest, *depth) = ((*deepest).max(*depth), 0);
+        next.shortlist =
+            Shortlist::new(next.shortlist.width.saturating_mul(2).max(1), &meter.budget);
+        (next.first_new, next.dropped) = (0, None);
+        next.lost.clear();
+        next.seen.reset(set.prepare(problem.space, &meter.budget)?)?;
+        starts.each(problem.space, |start| {
+            meter.tick()?;
+            next.offer((problem, set), (start, None), [S::Cost::ZERO; 2], meter)
+        })
+    }
+
+    fn expand_layer<H: FnMut(&S::State) -> S::Cost, G: FnMut(&S::State) -> bool>(
+        &mut self,
+        (problem, set): (&mut Problem<S, H, G>, &mut V),
+        meter: &mut Meter,
+    ) -> Result<()> {
+        let (Self { paths, next, depth, deepest }, space) = (self, problem.space);
+        let layer = paths.add_layer(&mut next.shortlist.steps, false, meter)?;
+        next.shortlist.clear();
+        // Old layers are of no use until a move leads back into one. Past the depth of the earlier runs they are
+        // kept in any case, so that a cycle which only this run meets cannot go on for ever.
+        let forgets = !next.has_met_old && *depth < *deepest && next.seen.len() >= FEW_STATES;
+        if forgets {
+            next.seen.reset(set.prepare(space, &meter.budget)?)?;
+        }
+        (next.first_new, *depth) = (next.seen.len() as Node, *depth + 1);
+        for parent in layer {
+            let Step { item: state, data: Way { label, .. } } = &paths.steps[parent];
+            if !forgets && label.is_beaten(&next.seen) {
+                meter.tick()?;
+                continue;
+            }
+            meter.count_expansion()?;
+            meter.each_uncounted_move(space, state, |meter, action, successor| {
+                let step = valid_cost(space.cost(state, &action, &successor))?;
+                next.offer(
+                    (problem, set),
+                    (successor, Some((parent, action))),
+                    [label.cost, step],
+                    meter,
+                )
+            })?;
+        }
+        if next.shortlist.steps.len() > 0 || next.found.is_some() {
+            meter.stats.depth = meter.stats.depth.max(*depth);
+        }
+        Ok(())
+    }
+}
+
+impl<S: Weighted, V: Keying<S>> Judge<S, V> {
+    /// Decides what becomes of a state that a move of cost `step` has reached.
+    #[inline]
+    fn offer<H: FnMut(&S::State) -> S::Cost, G: FnMut(&S::State) -> bool>(
+        &mut self,
+        (Problem { space, heuristic, goal }, set): (&mut Problem<S, H, G>, &mut V),
+        (mut item, parent): (S::State, Option<(Node, S::Action)>),
+        [so_far, step]: [S::Cost; 2],
+        meter: &mut Meter,
+    ) -> Result<()> {
+        let Some(estimate) = valid_estimate(heuristic(&item))? else { return Ok(()) };
+        let Some(cost) = so_far.checked_add(step) else {
+            let overflow = Overflow::new(so_far, step, estimate);
+            return self.lost.add((item, overflow), &self.bounds).map(drop);
+        };
+        let badness = [priority(cost, estimate), estimate];
+        if !self.bounds.allows(cost) || !self.bounds.is_promising(badness[0]) {
+            return Ok(());
+        }
+        if goal(&item) {
+            meter.count_state()?;
+            self.bounds.beat(cost);
+            self.found = Some(Step { item, data: Way { label: Paid { cost, node: 0 }, parent } });
+            return Ok(());
+        }
+        if !self.shortlist.has_room_for(&badness)? {
+            return Ok(());
+        }
+        // A set that does not keep whole states may change the one that it is given.
+        let mut form = (!V::IS_WHOLE).then(|| item.clone());
+        let key = set.key(space, form.as_mut().unwrap_or(&mut item))?;
+        let known =
+            set.arrive(&mut self.seen, (&key, form.as_ref().unwrap_or(&item), cost), None)?;
+        self.has_met_old |= known.is_some_and(|node| node < self.first_new);
+        let node = match known {
+            Some(node) if { self.seen[node].data.cost } <= cost => return Ok(()),
+            Some(node) => node,
+            None => {
+                meter.count_state()?;
+                let form = form.unwrap_or_else(|| item.clone());
+                set.add(&mut self.seen, (key, form), Link::new(None, cost), meter)?
+            }
+        };
+        self.seen[node].data.cost = cost;
+        let step = Step { item, data: Way { label: Paid { cost, node }, parent } };
+        if self.shortlist.add(step, badness, meter)? { self.narrow(meter) } else { Ok(()) }
+    }
+
+    fn narrow(&mut self, meter: &mut Meter) -> Result<()> {
+        let Self { shortlist, seen, bounds, .. } = self;
+        let is_wanted = |paid: Paid<_>, &[priority, _]: &[_; 2]| {
+            bounds.is_promising(priority) && !paid.is_beaten(seen)
+        };
+        shortlist.narrow(is_wanted, meter)?;
+        if let Some([priority, _]) = shortlist.cutoff {
+            self.dropped = lesser(self.dropped, priority);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,343 @@
+//! Skipping states that are no better than one already kept.
+//!
+//! The kept states of each key form a linked list, the latest first. They lie in the set's own table, or in the
+//! nodes of a search with costs, and a new state is compared with each.
+
+use alloc::borrow::Cow;
+use core::fmt;
+use core::hash::Hash;
+
+use super::keying::{ExactSet, Keying};
+use super::set::VisitedSet;
+use crate::cost::Cost;
+use crate::error::{Error, Result};
+use crate::space::StateSpace;
+use crate::store::{
+    Account, Budget, DefaultHashBuilder, Link, Node, Nodes, Place, Poll, Record, ShortHash,
+    owned_bytes,
+};
+
+/// Skips a state if a kept one has the same key, is at least as good and, in a search with costs, was no dearer.
+/// It is for states that carry a resource, such as time, fuel or room, and can save most of a search.
+///
+/// A kept state that a new one beats in that sense is dropped. It is not expanded if it is still waiting, unless
+/// that could lengthen a path with the fewest moves.
+///
+/// **You promise** that the better state is as good a goal, and that it can answer each move of the worse: by a
+/// move that is no dearer, or by none, it comes to be at least as good as where that move leads. Each state must
+/// be as good as itself, and the relation transitive. Then paths are still the best, and `Ok(None)` is still a
+/// proof. [`check::dominance`](crate::check::dominance) tests the promise.
+///
+/// It serves `find` on [`Bfs`](crate::Bfs), [`Dfs`](crate::Dfs), [`Dijkstra`](crate::Dijkstra),
+/// [`AStar`](crate::AStar) and both beams, and [`BranchAndBound`](crate::BranchAndBound). Iteration and a census
+/// see only the states that were not skipped, so the census [is not exact](crate::Census::is_exact), and
+/// `verify` settles a property only by finding a state. `reachable` and `forget_old_layers` are
+/// [`InvalidInput`](crate::ErrorKind::InvalidInput). The questions that keep every state do not compile:
+///
+/// ```compile_fail,E0599
+/// # use state_space_search::{Dijkstra, from_fn, visited::Dominance};
+/// let clock = from_fn(0_u32, |&n| [(n + 1) % 12]);
+/// Dijkstra::new(&clock).visited(Dominance::new(|_: &u32| (), |a, b| a >= b)).distances();
+/// ```
+///
+/// **Time:** a hash, and up to two comparisons with each kept state of the key. So a key with `n` states, none
+/// better than another, takes about `n²` comparisons in all; limits still act. Put in the key all that two states
+/// must share to be compared. **Space:** each state that was ever kept and 4 bytes, and each key and about 16.
+///
+/// ```
+/// use state_space_search::{Dijkstra, from_weighted_fn, visited::Dominance};
+///
+/// // A stage takes 1 hour and 3 litres, or 4 hours and 1 litre. There are 30 stages and 60 litres.
+/// let trip = from_weighted_fn((0_u32, 60_u32), |&(stage, fuel)| {
+///     let paces = [(1_u32, 3), (4, 1)].into_iter().filter(move |&(_, litres)| litres <= fuel);
+///     paces.map(move |(hours, litres)| ((stage + 1, fuel - litres), hours))
+/// });
+/// let more_fuel = Dominance::new(|&(stage, _): &(u32, u32)| stage, |a, b| a.1 >= b.1);
+/// let path = Dijkstra::new(&trip).visited(more_fuel).find(|&(stage, _)| stage == 30)?.unwrap();
+/// assert_eq!(path.cost(), 75);
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Dominance<T, K, F, G> {
+    pub(crate) key: F,
+    pub(crate) is_as_good: G,
+    /// Each key, and the first node of its list.
+    heads: Nodes<K, Node>,
+    /// The states of a search without costs.
+    kept: Nodes<Rival<T>, ()>,
+    hasher: DefaultHashBuilder,
+}
+
+/// A state that is or was kept.
+#[derive(Clone)]
+pub(crate) struct Rival<T> {
+    state: T,
+    /// The next node of its list, or [`END`]. Once it is dropped, [`BEATEN`] plus the node that beat it.
+    next: Node,
+}
+
+/// No node has this bit, nor the number below it.
+const BEATEN: Node = 1 << 31;
+const END: Node = BEATEN - 1;
+
+/// What it cost to reach a state, if the search has costs.
+trait Price {
+    type Cost: Copy + PartialOrd;
+
+    fn cost(&self) -> Self::Cost;
+
+    /// Keeps the state from being expanded.
+    fn withdraw(&mut self) {}
+}
+
+impl Price for () {
+    type Cost = ();
+
+    fn cost(&self) {}
+}
+
+impl<C: Cost> Price for Link<C> {
+    type Cost = C;
+
+    #[inline(always)]
+    fn cost(&self) -> C {
+        self.cost
+    }
+
+    fn withdraw(&mut self) {
+        self.set_closed(true);
+    }
+}
+
+impl<T, K, F: Fn(&T) -> K, G: Fn(&T, &T) -> bool> Dominance<T, K, F, G> {
+    /// An empty set that compares the states with one `key`. `is_as_good(a, b)` tells whether `a` is at least as
+    /// good as `b`. Write out the type of the first closure's argument, which the compiler cannot infer here.
+    pub fn new(key: F, is_as_good: G) -> Self {
+        let (heads, kept, hasher) = Default::default();
+        Self { key, is_as_good, heads, kept, hasher }
+    }
+}
+
+impl<T, K, F, G> fmt::Debug for Dominance<T, K, F, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Dominance").finish_non_exhaustive()
+    }
+}
+
+impl<T: Eq + Hash, K: Eq + Hash, F: Fn(&T) -> K, G: Fn(&T, &T) -> bool> Dominance<T, K, F, G> {
+    #[inline(always)]
+    fn keyed(&self, state: &T) -> (ShortHash, K) {
+        let key = (self.key)(state);
+        (ShortHash::of(&key, &self.hasher), key)
+    }
+
+    fn empty(&mut self, budget: &Budget) {
+        (self.heads, self.kept) = (Nodes::new(budget), Nodes::new(budget));
+    }
+}
+
+/// The entry of `heads` for a key.
+#[inline(always)]
+fn list_of<K: Eq>(heads: &Nodes<K, Node>, (hash, key): &(ShortHash, K)) -> Option<Node> {
+    heads.find_by_hash(*hash, |list| heads[list].item == *key)
+}
+
+/// Compares a new state with the list that begins at `head`, and drops those that it beats.
+///
+/// It gives the node that makes the new state needless, or else one that holds the very same state at a greater
+/// cost, which stays in the list for the caller to make cheaper.
+#[inline(always)]
+fn compete<T: Eq, D: Price>(
+    (head, nodes): (&mut Node, &mut Nodes<Rival<T>, D>),
+    (state, cost): (&T, D::Cost),
+    is_as_good: &impl Fn(&T, &T) -> bool,
+) -> Option<Node> {
+    let (mut node, mut before, mut same) = (*head, None, None);
+    while node != END {
+        let Record { item: Rival { state: kept, next }, data } = &nodes[node];
+        let (next, paid) = (*next, data.cost());
+        if paid <= cost && is_as_good(kept, state) {
+            return Some(node);
+        }
+        if !(cost <= paid && is_as_good(state, kept)) {
+            before = Some(node);
+        } else if kept == state {
+            (before, same) = (Some(node), Some(node));
+        } else {
+            nodes[node].item.next = BEATEN + nodes.len() as Node;
+            nodes[node].data.withdraw();
+            *before.map_or(&mut *head, |before| &mut nodes[before].item.next) = next;
+        }
+        node = next;
+    }
+    same
+}
+
+/// Puts a state that has [competed](compete) at the front of its key's list.
+#[inline(always)]
+fn admit<T: Hash, K: Eq + Hash, D>(
+    (heads, nodes): (&mut Nodes<K, Node>, &mut Nodes<Rival<T>, D>),
+    (key, state, data): ((ShortHash, K), T, D),
+    is_as_good: &impl Fn(&T, &T) -> bool,
+    account: &mut (impl Account + ?Sized),
+) -> Result<Node> {
+    // Otherwise no state would be known again, and a cycle would never end.
+    if !is_as_good(&state, &state) {
+        return Err(not_reflexive());
+    }
+    let list = match list_of(heads, &key) {
+        Some(list) => list,
+        None => heads.add(
+            Place::Hash(key.0),
+            Record { item: key.1, data: END },
+            owned_bytes,
+            account,
+        )?,
+    };
+    let record = Record { item: Rival { state, next: heads[list].data }, data };
+    let node = nodes.add(Place::Nowhere, record, |it| owned_bytes(&it.state), account)?;
+    heads[list].data = node;
+    Ok(node)
+}
+
+#[cold]
+fn not_reflexive() -> Error {
+    Error::broken(
+        "a state is not at least as good as itself; the closure of `Dominance` must allow ties, as `>=` does",
+    )
+}
+
+impl<S, K, F, G> VisitedSet<S> for Dominance<S::State, K, F, G>
+where
+    S: StateSpace,
+    K: Eq + Hash,
+    F: Fn(&S::State) -> K,
+    G: Fn(&S::State, &S::State) -> bool,
+{
+    fn reset(&mut self, _: &S) -> Result<()> {
+        self.empty(&self.kept.budget().clone());
+        Ok(())
+    }
+
+    fn insert(&mut self, _: &S, state: &S::State) -> Result<bool> {
+        let key = self.keyed(state);
+        let Self { heads, kept, is_as_good, .. } = self;
+        let list = list_of(heads, &key);
+        if list
+            .and_then(|it| compete((&mut heads[it].data, kept), (state, ()), is_as_good))
+            .is_some()
+        {
+            return Ok(false);
+        }
+        admit((heads, kept), (key, state.clone(), ()), is_as_good, &mut Budget::default())
+            .map(|_| true)
+    }
+
+    fn is_exact(&self) -> bool {
+        true
+    }
+
+    fn memory_bytes(&self) -> usize {
+        self.heads.bytes() + self.kept.bytes()
+    }
+
+    fn charge_to(&mut self, budget: &Budget) -> bool {
+        self.heads.charge_to(budget);
+        self.kept.charge_to(budget);
+        true
+    }
+
+    fn skips_dominated(&self) -> bool {
+        true
+    }
+
+    fn beaten_by(&self, number: u64) -> Option<u64> {
+        let record = self.kept.records().get(usize::try_from(number).ok()?)?;
+        record.item.next.checked_sub(BEATEN).map(u64::from)
+    }
+
+    fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+        self.heads.grow_ahead(poll)
+    }
+}
+
+impl<S, K, F, G> ExactSet<S> for Dominance<S::State, K, F, G>
+where
+    S: StateSpace,
+    K: Eq + Hash,
+    F: Fn(&S::State) -> K,
+    G: Fn(&S::State, &S::State) -> bool,
+{
+}
+
+impl<S, K, F, G> Keying<S> for Dominance<S::State, K, F, G>
+where
+    S: StateSpace,
+    K: Eq + Hash,
+    F: Fn(&S::State) -> K,
+    G: Fn(&S::State, &S::State) -> bool,
+{
+    type Key = (ShortHash, K);
+    type Item = Rival<S::State>;
+    const IS_WHOLE: bool = true;
+
+    fn prepare(&mut self, _: &S, budget: &Budget) -> Result<Option<usize>> {
+        self.empty(budget);
+        Ok(None)
+    }
+
+    #[inline(always)]
+    fn key(&mut self, _: &S, state: &mut S::State) -> Result<Self::Key> {
+        Ok(self.keyed(state))
+    }
+
+    #[inline(always)]
+    fn place(&self, _: &Self::Key) -> Place {
+        Place::Nowhere
+    }
+
+    #[inline(always)]
+    fn prefetch<D>(&self, _: &Nodes<Self::Item, D>, key: &Self::Key) {
+        self.heads.prefetch(Place::Hash(key.0));
+    }
+
+    /// Any node that is at least as good, whatever it cost.
+    fn find<D>(
+        &mut self,
+        nodes: &Nodes<Self::Item, D>,
+        (key, state): (&Self::Key, &S::State),
+        _: Option<&S::State>,
+    ) -> Result<Option<Node>> {
+        let head = list_of(&self.heads, key).map(|list| self.heads[list].data);
+        let next = |&node: &Node| (node != END).then(|| nodes[node].item.next);
+        let mut list = core::iter::successors(head, next).filter(|&node| node != END);
+        Ok(list.find(|&node| (self.is_as_good)(&nodes[node].item.state, state)))
+    }
+
+    #[inline(always)]
+    fn arrive<C: Cost>(
+        &mut self,
+        nodes: &mut Nodes<Self::Item, Link<C>>,
+        (key, state, cost): (&Self::Key, &S::State, C),
+        _: Option<&S::State>,
+    ) -> Result<Option<Node>> {
+        let head = list_of(&self.heads, key).map(|list| &mut self.heads[list].data);
+        Ok(head.and_then(|head| compete((head, nodes), (state, cost), &self.is_as_good)))
+    }
+
+    #[inline(always)]
+    fn add<D>(
+        &mut self,
+        nodes: &mut Nodes<Self::Item, D>,
+        (key, state): (Self::Key, S::State),
+        data: D,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Node> {
+        admit((&mut self.heads, nodes), (key, state, data), &self.is_as_good, account)
+    }
+
+    #[inline(always)]
+    fn load<'a>(&self, _: &S, item: &'a Self::Item) -> Result<Cow<'a, S::State>> {
+        Ok(Cow::Borrowed(&item.state))
+    }
+}
