@@ -59,6 +59,8 @@ impl HashIndex {
         self.is_passed_on = true;
         self.front.charge_to(budget);
         let len = self.len;
+        // Spread over more slots than this, a small search would leave the nearest cache.
+        self.front.truncate((2 * SPARSENESS * len).next_power_of_two().max(1024));
         self.clear();
         len
     }
@@ -173,11 +175,15 @@ impl HashIndex {
             let len = [self.front.len() * budget.growth_factor(4 * self.front.bytes()), least]
                 .into_iter()
                 .find(|len| (least..=most).contains(len));
-            let mut front = List::filled(Slot::default(), len.unwrap_or(0).max(64), account)?;
-            let filled = self.front.iter().filter(|slot| slot.node >= base);
-            filled.for_each(|&slot| put(&mut front, slot, base));
-            (self.last, self.capacity) = (front.len() - 1, front.len() / SPARSENESS);
-            (self.front, self.base) = (front, base);
+            let (len, mut filled) =
+                (len.unwrap_or(0).max(64), List::with_capacity(self.len, budget)?);
+            filled.extend(self.front.iter().filter(|slot| slot.node >= base));
+            self.front.charge_to(budget);
+            self.front.reserve_exact(len - self.front.len())?;
+            self.front.clear();
+            self.front.resize(len, Slot::default());
+            filled.iter().for_each(|&slot| put(&mut self.front, slot, base));
+            (self.last, self.capacity, self.base) = (len - 1, len / SPARSENESS, base);
         }
         if let Some(compact) = &mut self.compact {
             self.capacity = compact.grow(wanted, account)?;
