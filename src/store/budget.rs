@@ -3,7 +3,7 @@
 //! All the containers of a question, its visited set's and its threads' included, share one ledger. Each
 //! holds a [`Charge`] on it, which changes only when the container grows and ends when it is dropped.
 
-use alloc::collections::BinaryHeap;
+use alloc::collections::{BinaryHeap, TryReserveError};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -211,18 +211,18 @@ impl Charge {
     #[inline(never)]
     fn grow<T>(&mut self, vec: &mut Vec<T>, additional: usize, ahead: bool) -> Result<()> {
         let sizes = (size_of::<T>(), vec.len(), vec.capacity());
-        self.reallocate(sizes, (additional, ahead), &mut |capacity| system::enlarge(vec, capacity))
+        self.reallocate(sizes, (additional, ahead), &mut |more| {
+            vec.try_reserve_exact(more).map(|()| vec.as_mut_ptr().cast())
+        })
     }
 
     /// Pushes onto a heap that this pays for.
     #[inline(never)]
     pub(crate) fn push_on_heap<T: Ord>(&mut self, heap: &mut BinaryHeap<T>, item: T) -> Result<()> {
         if heap.len() == heap.capacity() {
-            self.reallocate(
-                (size_of::<T>(), heap.len(), heap.len()),
-                (1, true),
-                &mut |capacity| heap.try_reserve_exact(capacity - heap.len()).ok(),
-            )?;
+            self.reallocate((size_of::<T>(), heap.len(), heap.len()), (1, true), &mut |more| {
+                heap.try_reserve_exact(more).map(|()| heap.as_slice().as_ptr().cast_mut().cast())
+            })?;
         }
         heap.push(item);
         Ok(())
@@ -236,7 +236,7 @@ impl Charge {
         &mut self,
         (size, len, capacity): (usize, usize, usize),
         (additional, ahead): (usize, bool),
-        reserve: &mut dyn FnMut(usize) -> Option<()>,
+        reserve: &mut dyn FnMut(usize) -> Result<*mut u8, TryReserveError>,
     ) -> Result<()> {
         let old = capacity * size;
         let stride = match old {
@@ -249,7 +249,9 @@ impl Charge {
         let new = capacity.saturating_mul(size);
         self.replace(old, new, || {
             headroom::take(new - old)?;
-            reserve(capacity).ok_or_else(Error::out_of_memory)
+            let block = reserve(capacity - len).map_err(|_| Error::out_of_memory())?;
+            system::advise_pages(block, new, system::Pages::Huge);
+            Ok(())
         })
     }
 }

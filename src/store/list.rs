@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::mem::needs_drop;
 use core::ops::{Deref, DerefMut};
 
-use super::{Account, Budget, Charge, headroom, system};
+use super::{Account, Budget, Charge, headroom};
 use crate::error::Result;
 
 /// At least one in this many items that own heap memory is weighed.
@@ -84,7 +84,7 @@ impl<T> List<T> {
         if const { needs_drop::<T>() } && self.items.len() >= self.paid {
             self.paid = self.items.len() + pay_ahead(&mut self.charge, owned(&item))?;
         }
-        system::push_in_room(&mut self.items, item);
+        self.items.push(item);
         Ok(())
     }
 

@@ -1,10 +1,9 @@
-//! What safe Rust cannot ask of the machine: prefetches, huge pages, lazily zeroed memory, and a `Vec` that
-//! grows without generic code.
+//! What safe Rust cannot ask of the machine: prefetches, huge pages and lazily zeroed memory.
 //!
-//! A large search waits on memory, and a user's build on LLVM; docs/performance.md measures what these gain.
+//! A large search waits on memory; docs/performance.md measures what each of these gains.
 #![allow(unsafe_code)]
 
-use alloc::alloc::{Layout, alloc, alloc_zeroed, realloc};
+use alloc::alloc::{Layout, alloc_zeroed};
 use alloc::vec::Vec;
 use core::ptr::NonNull;
 use core::sync::atomic::AtomicUsize;
@@ -100,47 +99,6 @@ unsafe impl Zeroable for u32 {}
 // SAFETY: an `AtomicUsize` has the bit validity of a `usize`.
 unsafe impl Zeroable for AtomicUsize {}
 
-/// Gives `vec` room for exactly `capacity` items in all, on huge pages if that is large, or else is `None`.
-///
-/// Unlike with `try_reserve_exact`, next to nothing of this is compiled again for each type of item.
-#[inline(always)]
-pub(super) fn enlarge<T>(vec: &mut Vec<T>, capacity: usize) -> Option<()> {
-    if size_of::<T>() > 0 && capacity > vec.capacity() {
-        let (block, len) = (vec.as_mut_ptr().cast(), vec.len());
-        // SAFETY: a `Vec` keeps its items in a block from the global allocator, with the layout of an array of its
-        // capacity. If the block moves, the items move with it, and the old `Vec` is overwritten without a drop.
-        unsafe {
-            let block = reallocate(block, Layout::new::<T>(), vec.capacity(), capacity)?;
-            core::ptr::write(vec, Vec::from_raw_parts(block.as_ptr().cast(), len, capacity));
-        }
-    }
-    Some(())
-}
-
-/// # Safety
-///
-/// `new` must exceed `old`, and an `item` must not be empty. Unless `old` is zero, `block` must be an array of
-/// that many from the global allocator.
-unsafe fn reallocate(block: *mut u8, item: Layout, old: usize, new: usize) -> Option<NonNull<u8>> {
-    let array =
-        |len: usize| Layout::from_size_align(len.checked_mul(item.size())?, item.align()).ok();
-    let layout = array(new)?;
-    // SAFETY: the new layout is valid and not empty, and the caller vouches for the old one.
-    let block = unsafe {
-        if old == 0 { alloc(layout) } else { realloc(block, array(old)?, layout.size()) }
-    };
-    NonNull::new(block).inspect(|block| advise_pages(block.as_ptr(), layout.size(), Pages::Huge))
-}
-
-/// Adds an item to a `Vec` that has room for it, and so without the code to grow one.
-#[inline(always)]
-pub(super) fn push_in_room<T>(vec: &mut Vec<T>, item: T) {
-    let len = vec.len();
-    vec.spare_capacity_mut()[0].write(item);
-    // SAFETY: the next item has just been written.
-    unsafe { vec.set_len(len + 1) };
-}
-
 /// `len` zeros. The system backs a large array only where it is touched.
 pub(super) fn zeroed<T: Zeroable>(len: usize) -> Option<Vec<T>> {
     let layout = Layout::array::<T>(len).ok()?;
@@ -199,17 +157,6 @@ mod tests {
             assert!(array.iter().all(|&word| word == 0));
         }
         assert!(zeroed::<u32>(usize::MAX).is_none());
-    }
-
-    #[test]
-    fn an_enlarged_vector_keeps_its_items_even_if_there_is_no_memory() {
-        let mut vec = Vec::new();
-        for capacity in [1, 0, 3, HUGE_PAGE] {
-            enlarge(&mut vec, capacity).unwrap();
-            vec.resize(capacity.clamp(vec.len(), 5), alloc::boxed::Box::new(capacity));
-        }
-        assert_eq!((enlarge(&mut vec, usize::MAX / 4), vec.capacity()), (None, HUGE_PAGE));
-        assert!(vec.iter().map(|it| **it).eq([1, 3, 3, HUGE_PAGE, HUGE_PAGE]));
     }
 
     #[test]
