@@ -113,7 +113,7 @@ impl Budget {
     /// Copying and first touching memory is much of a short search's time, so what is small beside
     /// both the cache and the limit grows in longer strides.
     pub(super) fn growth_factor(&self, bytes: usize) -> usize {
-        if bytes <= (256 << 10).min(self.limit() / 1024) { 4 } else { 2 }
+        if bytes <= (64 << 10).min(self.limit() / 4096) { 4 } else { 2 }
     }
 
     #[cold]
@@ -231,7 +231,7 @@ impl Charge {
     /// The part of growing that is the same for every type of item.
     ///
     /// A list starts with about 1 KiB, if that is little beside the limit. A large one grows by a
-    /// quarter, since the system moves its pages without copying, and unused room counts towards the limit.
+    /// half or a quarter, since the system moves its pages without copying, and unused room counts towards the limit.
     fn reallocate(
         &mut self,
         (size, len, capacity): (usize, usize, usize),
@@ -242,7 +242,8 @@ impl Charge {
         let stride = match old {
             _ if !ahead => 0,
             0 => (self.budget.limit() / 256).min(1024) / size.max(1),
-            1..0x80_0000 => capacity * self.budget.growth_factor(old),
+            1..0x4_0000 => capacity * self.budget.growth_factor(old),
+            0x4_0000..0x80_0000 => capacity + capacity / 2,
             _ => capacity + capacity / 4,
         };
         let capacity = len.saturating_add(additional).max(stride);

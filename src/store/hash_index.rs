@@ -172,7 +172,7 @@ impl HashIndex {
         let most = most.min(budget.limit() / 16) / size_of::<Slot>();
         let least = (SPARSENESS * wanted).next_power_of_two();
         if self.front.is_empty() || self.compact.is_none() && least <= most {
-            let len = [self.front.len() * budget.growth_factor(4 * self.front.bytes()), least]
+            let len = [self.front.len() * budget.growth_factor(self.front.bytes()), least]
                 .into_iter()
                 .find(|len| (least..=most).contains(len));
             let (len, mut filled) =

@@ -106,7 +106,7 @@ impl<T> Slots<T> {
         refill: impl FnOnce(&mut HashTable<T, HugePages>, &mut HashTable<T, HugePages>) -> Result<()>,
     ) -> Result<()> {
         // hashbrown keeps a power of two of buckets, at most seven eighths full.
-        let grown = self.table.num_buckets() * self.budget().growth_factor(4 * self.bytes());
+        let grown = self.table.num_buckets() * self.budget().growth_factor(self.bytes());
         let wanted = ((self.len() + additional).div_ceil(7) * 8).next_power_of_two();
         let buckets = wanted.max(grown).max(MIN_BUCKETS);
         let bytes = buckets.saturating_mul(size_of::<T>() + 1).saturating_add(OVERHEAD_BYTES);

@@ -237,14 +237,14 @@ impl<S: Weighted, V: Keying<S>> Search<S, V> {
         meter: &mut Meter,
     ) -> Result<()> {
         let (Self { paths, next, depth, deepest }, space) = (self, problem.space);
-        let layer = paths.add_layer(&mut next.shortlist.steps, false, meter)?;
-        next.shortlist.clear();
         // Old layers are of no use until a move leads back into one. Past the depth of the earlier runs they are
         // kept in any case, so that a cycle which only this run meets cannot go on for ever.
         let forgets = !next.has_met_old && *depth < *deepest && next.seen.len() >= FEW_STATES;
         if forgets {
             next.seen.reset(set.prepare(space, &meter.budget)?)?;
         }
+        let layer = paths.add_layer(&mut next.shortlist.steps, false, meter)?;
+        next.shortlist.clear();
         (next.first_new, *depth) = (next.seen.len() as Node, *depth + 1);
         for parent in layer {
             let Step { item: state, data: Way { label, .. } } = &paths.steps[parent];
