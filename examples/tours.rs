@@ -24,8 +24,9 @@ a window to open is free. Each better tour is reported on standard error.
 
 FILE or standard input (up to 4 MiB) has the number of cities, up to 256, then a row
 of travel times from each city, then when each opens and closes. Times go up to
-10000000000 and may have decimals after a point. They count to fifteen digits of the
-greatest. # begins a comment.
+10000000000 and may have decimals after a point. They are rounded to nine decimals,
+or to thirteen digits of the longest trip or latest opening.
+# begins a comment.
 
   --seconds N   give up after N seconds (default 60), and show the best tour so far
                 and a time that no tour is below";

@@ -387,7 +387,7 @@ pub fn admissible<S: Weighted<State: Debug, Cost: Debug>>(
 /// [`weighted`](StateSpace::weighted) with a cost of 1.
 ///
 /// The better state must be as good a goal. For each move of the worse, it or one of its successors that is no
-/// dearer must be at least as good as where that move leads.
+/// dearer must be at least as good as where that move leads. No states may beat one another in a circle.
 ///
 /// ```
 /// use state_space_search::{check, from_fn, visited::Dominance};
@@ -414,7 +414,7 @@ pub fn dominance<S: Weighted<State: Debug, Cost: Debug>, K: Eq + Hash, Score: Pa
     let Dominance { key, is_as_good, .. } = set;
     let covers = |a: &S::State, b: &S::State| a == b || key(a) == key(b) && is_as_good(a, b);
     let mut rivals = Map::default();
-    each_state(space, max_states, |state| {
+    let count = each_state(space, max_states, |state| {
         ensure!(is_as_good(state, state), "{state:?} is not at least as good as itself");
         // Staying put is an answer too.
         let mut moves = alloc::vec![(state.clone(), S::Cost::ZERO)];
@@ -434,7 +434,26 @@ pub fn dominance<S: Weighted<State: Debug, Cost: Debug>, K: Eq + Hash, Score: Pa
             }
         }
         push(earlier, new)
-    })
+    })?;
+    // In a transitive relation, a state is as good as more states than one that it beats. A circle cannot be so.
+    for rivals in rivals.values() {
+        let (states, mut counts) = (rivals.iter().map(|it| &it.0), Vec::new());
+        for a in states.clone() {
+            push(&mut counts, (a, states.clone().filter(|b| is_as_good(a, b)).count()))?;
+        }
+        let pairs = counts.iter().flat_map(|a| counts.iter().map(move |b| (a, b)));
+        for (&(a, _), &(b, _)) in
+            pairs.filter(|(a, b)| a.1 <= b.1 && is_as_good(a.0, b.0) && !is_as_good(b.0, a.0))
+        {
+            if let Some(c) = states.clone().find(|c| is_as_good(b, c) && !is_as_good(a, c)) {
+                ensure!(
+                    false,
+                    "{a:?} is at least as good as {b:?}, and that as {c:?}, but the first is not as good as the last"
+                );
+            }
+        }
+    }
+    Ok(count)
 }
 
 /// Checks that `heuristic` is zero at a goal and never falls by more than a move costs. That makes it

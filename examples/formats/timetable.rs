@@ -50,9 +50,10 @@ pub fn parse(text: Span) -> Outcome<Timetable> {
         ));
     }
 
-    // A float holds any fifteen digits exactly.
-    let longest = times.iter().copied().fold(1000.0, f64::max);
-    let ticks = 10_u64.pow(14 - (longest as u64).ilog10()) as f64;
+    // A float holds the ticks of a whole tour exactly. A closing time may be far greater, but then never matters.
+    let (trips, windows) = times.split_at(cities * cities);
+    let longest = trips.iter().chain(windows.iter().step_by(2)).copied().fold(1000.0, f64::max);
+    let ticks = 10_u64.pow(12 - (longest as u64).ilog10()) as f64;
     let times: Vec<u64> = times.iter().map(|time| (time * ticks).round() as u64).collect();
     let (travel, windows) = times.split_at(cities * cities);
     let windows = windows.as_chunks().0.to_vec();

@@ -168,6 +168,15 @@ impl<S: Symmetric, V: Keying<S>> Keying<S> for Canonical<V> {
         self.set.arrive(nodes, arrival, None)
     }
 
+    fn covers<C: Cost>(
+        &mut self,
+        nodes: &Nodes<V::Item, Link<C>>,
+        arrival: (&V::Key, &S::State, C),
+        _: Option<&S::State>,
+    ) -> Result<bool> {
+        self.set.covers(nodes, arrival, None)
+    }
+
     #[inline(always)]
     fn add<D>(
         &mut self,

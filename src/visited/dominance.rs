@@ -21,7 +21,8 @@ use crate::store::{
 /// It is for states that carry a resource, such as time, fuel or room, and can save most of a search.
 ///
 /// A kept state that a new one beats in that sense is dropped. It is not expanded if it is still waiting, unless
-/// that could lengthen a path with the fewest moves.
+/// that could lengthen a path with the fewest moves. A depth-first search keeps a state only as it enters it, so
+/// list the better moves first.
 ///
 /// **You promise** that the better state is as good a goal, and that it can answer each move of the worse: by a
 /// move that is no dearer, or by none, it comes to be at least as good as where that move leads. Each state must
@@ -129,6 +130,17 @@ impl<T: Eq + Hash, K: Eq + Hash, F: Fn(&T) -> K, G: Fn(&T, &T) -> bool> Dominanc
     fn keyed(&self, state: &T) -> (ShortHash, K) {
         let key = (self.key)(state);
         (ShortHash::of(&key, &self.hasher), key)
+    }
+
+    /// The kept nodes of a key.
+    fn rivals<D>(
+        &self,
+        nodes: &Nodes<Rival<T>, D>,
+        key: &(ShortHash, K),
+    ) -> impl Iterator<Item = Node> {
+        let head = list_of(&self.heads, key).map(|list| self.heads[list].data);
+        let next = |&node: &Node| (node != END).then(|| nodes[node].item.next);
+        core::iter::successors(head, next).filter(|&node| node != END)
     }
 
     fn empty(&mut self, budget: &Budget) {
@@ -301,17 +313,23 @@ where
         self.heads.prefetch(Place::Hash(key.0));
     }
 
-    /// Any node that is at least as good, whatever it cost.
     fn find<D>(
         &mut self,
         nodes: &Nodes<Self::Item, D>,
         (key, state): (&Self::Key, &S::State),
         _: Option<&S::State>,
     ) -> Result<Option<Node>> {
-        let head = list_of(&self.heads, key).map(|list| self.heads[list].data);
-        let next = |&node: &Node| (node != END).then(|| nodes[node].item.next);
-        let mut list = core::iter::successors(head, next).filter(|&node| node != END);
-        Ok(list.find(|&node| (self.is_as_good)(&nodes[node].item.state, state)))
+        Ok(self.rivals(nodes, key).find(|&node| nodes[node].item.state == *state))
+    }
+
+    fn covers<C: Cost>(
+        &mut self,
+        nodes: &Nodes<Self::Item, Link<C>>,
+        (key, state, cost): (&Self::Key, &S::State, C),
+        _: Option<&S::State>,
+    ) -> Result<bool> {
+        let mut rivals = self.rivals(nodes, key).map(|node| &nodes[node]);
+        Ok(rivals.any(|it| it.data.cost() <= cost && (self.is_as_good)(&it.item.state, state)))
     }
 
     #[inline(always)]

@@ -108,6 +108,18 @@ pub(crate) trait Keying<S: StateSpace> {
         self.find(nodes, (key, state), lent)
     }
 
+    /// Whether a state, or one that makes it needless, has been reached for no more than `cost`.
+    fn covers<C: Cost>(
+        &mut self,
+        nodes: &Nodes<Self::Item, Link<C>>,
+        (key, state, cost): (&Self::Key, &S::State, C),
+        lent: Option<&S::State>,
+    ) -> Result<bool> {
+        Ok(self
+            .find(nodes, (key, state), lent)?
+            .is_some_and(|node| { nodes[node].data.cost } <= cost))
+    }
+
     /// Adds a state that was not found.
     fn add<D>(
         &mut self,

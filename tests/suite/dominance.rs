@@ -207,6 +207,26 @@ fn the_check_shows_both_states() {
 }
 
 #[test]
+fn the_check_refuses_states_that_beat_one_another_in_a_circle() {
+    let ring = from_fn((0, 0, 0), |at: &At| [(0, (at.1 + 2) % 3, 0)]);
+    let circle: Richer = Dominance::new(|at| at.0, |a, b| a == b || (a.1 + 1) % 3 == b.1);
+    let fault = check::dominance(&ring, &circle, |_| false, 9).unwrap_err().to_string();
+    assert!(fault.ends_with("but the first is not as good as the last"), "{fault}");
+}
+
+#[test]
+fn an_overflow_does_not_matter_if_any_rival_covers_it() {
+    let roads = from_weighted_fn((0, 0, 0), |at: &At| match at.0 {
+        0 => vec![((1, 5, 0), (0_u8, 0_u8)), ((1, 9, 0), (5, 0)), ((2, 0, 0), (0, 200))],
+        1 => vec![((3, 0, 0), (3, 0))],
+        2 => vec![((1, 5, 0), (0, 200))],
+        _ => vec![],
+    });
+    let path = Dijkstra::new(&roads).visited(richer()).find(|at| at.0 == 3).unwrap();
+    assert_eq!(path.unwrap().cost(), (3, 0));
+}
+
+#[test]
 fn a_state_that_is_beaten_while_it_waits_is_not_expanded() {
     // Three roads lead to place 1, and leave 2, 1 and 5 litres. The road on from there needs 3.
     let expanded = RefCell::new(Vec::new());

@@ -515,6 +515,7 @@ fn a_timetable_may_be_laid_out_in_many_ways_but_not_wrongly() {
     ] {
         assert_eq!(answer(text), "1.3\n0 1 2 0\n");
     }
+    assert_eq!(answer("2 0 .00004 0 0 0 1e10 0 .00001"), "no tour keeps to the windows\n");
     assert_eq!(answer("1 0 0 0"), "0\n0\n");
     for (text, cause) in [
         ("# nothing", "expected the number of cities"),

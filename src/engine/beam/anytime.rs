@@ -239,7 +239,9 @@ impl<S: Weighted, V: Keying<S>> Search<S, V> {
         let (Self { paths, next, depth, deepest }, space) = (self, problem.space);
         // Old layers are of no use until a move leads back into one. Past the depth of the earlier runs they are
         // kept in any case, so that a cycle which only this run meets cannot go on for ever.
-        let forgets = !next.has_met_old && *depth < *deepest && next.seen.len() >= FEW_STATES;
+        // So they are after an overflow, since they may show that it does not matter.
+        let is_needed = next.has_met_old || next.lost.least.is_some();
+        let forgets = !is_needed && *depth < *deepest && next.seen.len() >= FEW_STATES;
         if forgets {
             next.seen.reset(set.prepare(space, &meter.budget)?)?;
         }

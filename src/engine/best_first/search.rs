@@ -528,8 +528,8 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
     ) -> Result<()> {
         let Some(estimate) = self.guide.estimate(&state)? else { return Ok(()) };
         let (work, overflow) = (self.work, Overflow::new(so_far, step, estimate));
-        let known = self.set.find(&work.tree.nodes, (&key, &state), lent)?;
-        let is_reached = known.is_some_and(|node| work.tree.cost(node) <= overflow.to_state);
+        let is_reached =
+            self.set.covers(&work.tree.nodes, (&key, &state, overflow.to_state), lent)?;
         // A successor that waits in the batch may reach the same state.
         if !is_reached
             && work.lost.add((state, overflow), &work.policy.bounds)?

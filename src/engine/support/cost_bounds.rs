@@ -122,8 +122,7 @@ impl<T, C: Cost> LostPaths<T, C> {
         let (mut index, mut least) = (0, None);
         while let Some((state, sums)) = self.ends.get_mut(index) {
             let (key, sums) = (set.key(space, state)?, *sums);
-            let known = set.find(nodes, (&key, state), None)?;
-            let is_reached = known.is_some_and(|node| { nodes[node].data.cost } <= sums.to_state);
+            let is_reached = set.covers(nodes, (&key, state, sums.to_state), None)?;
             if is_reached || !bounds.is_in_doubt(sums, None) {
                 self.ends.swap_remove(index);
             } else if bounds.is_in_doubt(sums, answer) {

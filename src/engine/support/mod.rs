@@ -22,7 +22,9 @@ pub(super) use cost_bounds::{
 };
 pub use improving::Improving;
 #[cfg(any(feature = "disk", feature = "cluster"))]
-pub(super) use keyed::{KeyedSpace, absorb, mix};
+pub(super) use keyed::KeyedSpace;
+#[cfg(feature = "cluster")]
+pub(super) use keyed::{absorb, mix};
 pub(super) use meter::{Halt, Meter, found};
 pub(super) use queue::{Queue, Ranked};
 #[cfg(feature = "disk")]

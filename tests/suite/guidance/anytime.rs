@@ -90,3 +90,13 @@ fn an_overflow_is_an_error_only_if_the_answer_may_depend_on_it() {
     );
     assert_eq!(AnytimeBeam::new(&ring(4), |_| 0).max_cost(250).find(|&n| n == 3), Ok(None));
 }
+
+#[test]
+fn it_keeps_the_layers_that_show_an_overflow_not_to_matter() {
+    let lanes = from_weighted_fn((0, 0), |&(layer, lane): &(u32, u32)| match layer {
+        0 => (0..2000).map(|lane| ((1, lane), 1_u8)).collect(),
+        1..5 => vec![((layer + 1, lane), 1), ((layer + 1, (lane + 1) % 2000), 255)],
+        _ => vec![],
+    });
+    assert_eq!(AnytimeBeam::new(&lanes, |_| 0).find(|_| false), Ok(None));
+}
