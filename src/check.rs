@@ -445,9 +445,9 @@ pub fn dominance<S: Weighted<State: Debug, Cost: Debug>, K: Eq + Hash, Score: Pa
         for (&(a, _), &(b, _)) in
             pairs.filter(|(a, b)| a.1 <= b.1 && is_as_good(a.0, b.0) && !is_as_good(b.0, a.0))
         {
-            if let Some(c) = states.clone().find(|c| is_as_good(b, c) && !is_as_good(a, c)) {
+            for c in states.clone().filter(|c| is_as_good(b, c)) {
                 ensure!(
-                    false,
+                    is_as_good(a, c),
                     "{a:?} is at least as good as {b:?}, and that as {c:?}, but the first is not as good as the last"
                 );
             }
