@@ -18,7 +18,7 @@
 //! | the fewest moves | [`Bfs`], [`BidirectionalBfs`], [`Iddfs`] |
 //! | the least cost | [`Dijkstra`], [`AStar`], [`IdaStar`], [`BidirectionalDijkstra`] |
 //! | any path, regions, cycles, the number of paths | [`Dfs`] |
-//! | whether properties hold | [`Bfs::verify`] |
+//! | whether safety and liveness properties hold | [`Bfs::verify`] |
 //! | a good path in a space too large for the best | [`AStar::weight`], [`Beam`], [`AnytimeBeam`] |
 //! | to skip states that have less of a resource than another | [`visited::Dominance`] |
 //! | the greatest score | [`BranchAndBound`] |
@@ -82,7 +82,7 @@ pub use engine::DiskBfs;
 pub use engine::ParallelBfs;
 pub use engine::{
     AStar, AnytimeBeam, Beam, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Dfs,
-    Dijkstra, IdaStar, Iddfs, Improving, Properties, Scratch, TwoBitBfs, Visit, Visits,
+    Dijkstra, Fairness, IdaStar, Iddfs, Improving, Properties, Scratch, TwoBitBfs, Visit, Visits,
 };
 #[cfg(feature = "cluster")]
 pub use engine::{Cluster, ClusterBfs};

@@ -23,7 +23,7 @@ pub(crate) use landmarks::LandmarkColumns;
 pub use landmarks::{Landmarks, ScalarCost};
 pub(crate) use path::PathBuilder;
 pub use path::{Cycle, Path};
-pub(crate) use verification::{Coverage, Finding, PropertyKind};
+pub(crate) use verification::{Coverage, Evidence, Finding, PropertyKind};
 pub use verification::{Verdict, Verification};
 
 use crate::space::{StateSpace, Weighted};

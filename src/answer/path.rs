@@ -116,7 +116,8 @@ where
     }
 }
 
-/// A cycle and a way to reach it, as found by [`Dfs::find_cycle`](crate::Dfs::find_cycle).
+/// A cycle and a way to reach it, as found by [`Dfs::find_cycle`](crate::Dfs::find_cycle), or a run on
+/// which a liveness property fails, as given by [`lasso`](crate::Verification::lasso).
 ///
 /// ```
 /// use state_space_search::{Dfs, from_fn};
@@ -138,14 +139,14 @@ impl<T, A> Cycle<T, A> {
         Self { stem, lap }
     }
 
-    /// The path from a start to the first state of the [`lap`](Self::lap), which is the only state
-    /// that the two share. It has no moves if that is a start.
+    /// The path from a start to the first state of the [`lap`](Self::lap). From `find_cycle`, that is
+    /// the only state that the two share.
     pub fn stem(&self) -> &Path<T, A> {
         &self.stem
     }
 
-    /// The path once round. It has at least one move and ends where it begins, but repeats no other
-    /// state.
+    /// The path once round. It ends where it begins. From `find_cycle` it has at least one move, and repeats no
+    /// other state. In a lasso it may repeat states in order to be fair, and has no moves if the run stops.
     pub fn lap(&self) -> &Path<T, A> {
         &self.lap
     }

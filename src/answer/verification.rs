@@ -4,7 +4,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::Path;
+use super::{Cycle, Path};
 use crate::error::{Error, Odds};
 
 /// What [`Bfs::verify`](crate::Bfs::verify) found out. It displays as a report, with each trace that
@@ -33,14 +33,33 @@ pub(crate) enum PropertyKind {
     Always,
     Sometimes,
     NoDeadlock,
+    Eventually,
+    LeadsTo,
+    AlwaysCanReach,
+}
+
+impl PropertyKind {
+    pub(crate) fn is_liveness(self) -> bool {
+        matches!(self, Self::Eventually | Self::LeadsTo | Self::AlwaysCanReach)
+    }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Finding<T, A> {
     pub(crate) name: String,
     pub(crate) kind: PropertyKind,
+    pub(crate) evidence: Evidence<T, A>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Evidence<T, A> {
+    /// There is none in what was searched.
+    None,
+    /// None was looked for.
+    Unchecked,
     /// The way to a state that settles the property.
-    pub(crate) trace: Option<Path<T, A>>,
+    Trace(Path<T, A>),
+    Lasso(Cycle<T, A>),
 }
 
 /// How much of the space was seen.
@@ -76,8 +95,31 @@ impl<T, A> Verification<T, A> {
 
     /// A shortest path to a state that settles the property with this name, if one was found: a
     /// counter-example, or for `sometimes` an example. With a lossy set it may not be the shortest.
+    /// For `eventually` and `leads_to` it is the stem of the [`lasso`](Self::lasso).
     pub fn trace(&self, name: &str) -> Option<&Path<T, A>> {
-        self.finding(name)?.trace.as_ref()
+        match &self.finding(name)?.evidence {
+            Evidence::Trace(path) => Some(path),
+            _ => self.lasso(name).map(Cycle::stem),
+        }
+    }
+
+    /// A run on which the `eventually` or `leads_to` with this name fails, if one was found: a stem, and then
+    /// a lap that is repeated for ever, or that has no moves if the run stops. The lap is fair and has no
+    /// awaited state. No failing run has a shorter stem, unless the search was cut short.
+    pub fn lasso(&self, name: &str) -> Option<&Cycle<T, A>> {
+        match &self.finding(name)?.evidence {
+            Evidence::Lasso(run) => Some(run),
+            _ => None,
+        }
+    }
+
+    /// The report in short, for large states: each counter-example has only its actions and its last state.
+    pub fn brief(&self) -> impl fmt::Display
+    where
+        T: fmt::Debug,
+        A: fmt::Debug,
+    {
+        Report { verification: self, is_brief: true }
     }
 
     /// The error, such as a limit, that ended the search after a property had failed. Those that were not
@@ -93,10 +135,15 @@ impl<T, A> Verification<T, A> {
     fn judge(&self, finding: &Finding<T, A>) -> Verdict {
         let Coverage { missed, skips_dominated, max_depth, ended_early, .. } = self.coverage;
         let saw_all = missed.is_none() && !skips_dominated && max_depth.is_none() && !ended_early;
-        match (finding.kind == PropertyKind::Sometimes, finding.trace.is_some()) {
-            (_, false) if !saw_all => Verdict::Unknown,
-            (true, true) | (false, false) => Verdict::Holds,
-            (true, false) | (false, true) => Verdict::Fails,
+        let is_found = match finding.evidence {
+            Evidence::None if saw_all => false,
+            Evidence::None | Evidence::Unchecked => return Verdict::Unknown,
+            Evidence::Trace(_) | Evidence::Lasso(_) => true,
+        };
+        if is_found == (finding.kind == PropertyKind::Sometimes) {
+            Verdict::Holds
+        } else {
+            Verdict::Fails
         }
     }
 }
@@ -104,27 +151,70 @@ impl<T, A> Verification<T, A> {
 /// A line for each property, the moves to each counter-example, and how much was searched.
 impl<T: fmt::Debug, A: fmt::Debug> fmt::Display for Verification<T, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for finding @ Finding { name, trace, .. } in &self.findings {
-            match (self.judge(finding), trace) {
-                (Verdict::Holds, None) => writeln!(f, "holds    {name}")?,
-                (Verdict::Holds, Some(path)) => {
-                    writeln!(f, "holds    {name}: reached at depth {}", path.len())?;
-                }
-                (Verdict::Fails, None) => writeln!(f, "FAILS    {name}: never reached")?,
-                (Verdict::Fails, Some(path)) => {
-                    writeln!(f, "FAILS    {name}: at depth {}", path.len())?;
-                    writeln!(f, "           0. {:?}", path.start())?;
-                    for (step, (_, action, state)) in (1..).zip(path.steps()) {
-                        match size_of::<A>() {
-                            0 => writeln!(f, "{step:>12}. {state:?}")?,
-                            _ => writeln!(f, "{step:>12}. {action:?} -> {state:?}")?,
-                        }
-                    }
-                }
-                (Verdict::Unknown, _) => writeln!(f, "unknown  {name}")?,
+        Report { verification: self, is_brief: false }.fmt(f)
+    }
+}
+
+struct Report<'a, T, A> {
+    verification: &'a Verification<T, A>,
+    is_brief: bool,
+}
+
+impl<T: fmt::Debug, A: fmt::Debug> Report<'_, T, A> {
+    /// Writes the moves of `path`, which come after `before` others.
+    fn moves(&self, f: &mut fmt::Formatter<'_>, before: usize, path: &Path<T, A>) -> fmt::Result {
+        for (step, (_, action, state)) in (before + 1..).zip(path.steps()) {
+            match (self.is_brief, size_of::<A>()) {
+                (true, 0) => break,
+                (true, _) => writeln!(f, "{step:>12}. {action:?}")?,
+                (false, 0) => writeln!(f, "{step:>12}. {state:?}")?,
+                (false, _) => writeln!(f, "{step:>12}. {action:?} -> {state:?}")?,
             }
         }
-        write!(f, "{}", self.coverage)
+        Ok(())
+    }
+
+    fn run(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        stem: &Path<T, A>,
+        lap: Option<&Path<T, A>>,
+    ) -> fmt::Result {
+        if !self.is_brief {
+            writeln!(f, "           0. {:?}", stem.start())?;
+        }
+        self.moves(f, 0, stem)?;
+        if let Some(lap) = lap.filter(|lap| !lap.is_empty()) {
+            writeln!(f, "         the lap begins:")?;
+            self.moves(f, stem.len(), lap)?;
+        }
+        if self.is_brief { writeln!(f, "         ends in {:?}", stem.end()) } else { Ok(()) }
+    }
+}
+
+impl<T: fmt::Debug, A: fmt::Debug> fmt::Display for Report<'_, T, A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for finding @ Finding { name, evidence, .. } in &self.verification.findings {
+            match (self.verification.judge(finding), evidence) {
+                (Verdict::Unknown, _) => writeln!(f, "unknown  {name}")?,
+                (Verdict::Holds, Evidence::Trace(path)) => {
+                    writeln!(f, "holds    {name}: reached at depth {}", path.len())?;
+                }
+                (Verdict::Holds, _) => writeln!(f, "holds    {name}")?,
+                (Verdict::Fails, Evidence::Trace(path)) => {
+                    writeln!(f, "FAILS    {name}: at depth {}", path.len())?;
+                    self.run(f, path, None)?;
+                }
+                (Verdict::Fails, Evidence::Lasso(run)) => {
+                    let how =
+                        if run.lap().is_empty() { "stops at" } else { "goes round for ever from" };
+                    writeln!(f, "FAILS    {name}: a run {how} depth {}", run.stem().len())?;
+                    self.run(f, run.stem(), Some(run.lap()))?;
+                }
+                (Verdict::Fails, _) => writeln!(f, "FAILS    {name}: never reached")?,
+            }
+        }
+        write!(f, "{}", self.verification.coverage)
     }
 }
 

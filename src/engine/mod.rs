@@ -9,6 +9,7 @@ mod deepening;
 mod dfs;
 #[cfg(feature = "disk")]
 mod disk;
+mod properties;
 mod recorded;
 mod support;
 mod two_bit;
@@ -17,12 +18,13 @@ pub use beam::{AnytimeBeam, Beam};
 pub use best_first::{AStar, BidirectionalDijkstra, Dijkstra, Scratch};
 #[cfg(feature = "parallel")]
 pub use bfs::ParallelBfs;
-pub use bfs::{Bfs, BidirectionalBfs, Properties};
+pub use bfs::{Bfs, BidirectionalBfs};
 #[cfg(feature = "cluster")]
 pub use cluster::{Cluster, ClusterBfs};
 pub use deepening::{IdaStar, Iddfs};
 pub use dfs::{BranchAndBound, Dfs};
 #[cfg(feature = "disk")]
 pub use disk::DiskBfs;
+pub use properties::{Fairness, Properties};
 pub use support::{Improving, Visit, Visits};
 pub use two_bit::TwoBitBfs;

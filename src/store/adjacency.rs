@@ -92,7 +92,7 @@ impl<C: Copy> Adjacency<C> {
 }
 
 #[inline]
-fn edge_id(number: usize) -> Result<EdgeId> {
+pub(crate) fn edge_id(number: usize) -> Result<EdgeId> {
     let message = "this question numbers its moves in 32 bits and has run out; use a smaller space";
     EdgeId::try_from(number).map_err(|_| Error::new(ErrorKind::StateLimit, message))
 }

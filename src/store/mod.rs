@@ -21,7 +21,7 @@ mod value_set;
 mod word;
 mod zeroed;
 
-pub(crate) use adjacency::{Adjacency, EdgeId};
+pub(crate) use adjacency::{Adjacency, EdgeId, edge_id};
 pub(crate) use bits::{Bits, Cells};
 #[cfg(feature = "cluster")]
 pub(crate) use blocks::BlockPosition;

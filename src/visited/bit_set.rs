@@ -4,6 +4,7 @@ use alloc::borrow::Cow;
 use core::fmt;
 
 use super::keying::{ExactSet, Keying, OfNodes, WholeKeying, WholeSet, whole_states};
+use super::numbering::Numbering;
 use super::sample::KeySample;
 use super::set::{TENDED_EVERY, VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
@@ -144,6 +145,10 @@ impl<S: Rank> VisitedSet<S> for BitSet {
 
     fn grow_ahead(&mut self, _: Poll) -> Result<()> {
         self.bits.0.note_writes(TENDED_EVERY as usize)
+    }
+
+    fn numbering<'a>(&'a mut self, space: &'a S) -> Option<Numbering<'a, S::State>> {
+        Some(Numbering::new(space, self))
     }
 }
 

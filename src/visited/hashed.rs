@@ -6,6 +6,7 @@ use core::hash::{BuildHasher, Hash};
 use core::mem::needs_drop;
 
 use super::keying::{ExactSet, Keying, OfNodes, WholeKeying, WholeSet, whole_states};
+use super::numbering::Numbering;
 use super::set::{Layout, VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
 use super::shared::{Groups, Share, SharedBatch, SharedValues, Sharing};
@@ -122,6 +123,10 @@ impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
 
     fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
         self.states.grow_ahead(poll, &self.hasher)
+    }
+
+    fn numbering<'a>(&'a mut self, space: &'a S) -> Option<Numbering<'a, S::State>> {
+        Some(Numbering::new(space, self))
     }
 
     fn layout() -> impl Layout<S, Self> {

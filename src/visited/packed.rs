@@ -4,6 +4,7 @@ use alloc::borrow::Cow;
 use core::fmt;
 
 use super::keying::{ExactSet, Keying};
+use super::numbering::Numbering;
 use super::sample::KeySample;
 use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
@@ -139,6 +140,10 @@ impl<S: Pack> VisitedSet<S> for Packed<S::Key> {
 
     fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
         self.keys.grow_ahead(poll)
+    }
+
+    fn numbering<'a>(&'a mut self, space: &'a S) -> Option<Numbering<'a, S::State>> {
+        Some(Numbering::new(space, self))
     }
 }
 

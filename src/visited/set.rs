@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use core::hash::BuildHasher;
 
-use super::Hashed;
+use super::{Hashed, Numbering};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::store::{Budget, DefaultHashBuilder, List, Poll};
@@ -134,6 +134,12 @@ pub trait VisitedSet<S: StateSpace> {
         None
     }
 
+    /// A way to give each state a number, which liveness properties need. `Hashed`, `Packed`, `BitSet` and
+    /// `Compressed` have one, which a set that wraps them can pass on.
+    fn numbering<'a>(&'a mut self, _space: &'a S) -> Option<Numbering<'a, S::State>> {
+        None
+    }
+
     /// Tells engines at compile time whether this is a [`Hashed`] set that they own. They then keep each
     /// state once, in a table with its parent. A set of your own cannot override it.
     fn layout() -> impl Layout<S, Self>
@@ -225,6 +231,9 @@ macro_rules! forward_visited_set {
             }
             fn layer_codec(&self) -> Option<LayerCodec<S::State>> {
                 (**self).layer_codec()
+            }
+            fn numbering<'a>(&'a mut self, space: &'a S) -> Option<Numbering<'a, S::State>> {
+                (**self).numbering(space)
             }
         }
     )*};

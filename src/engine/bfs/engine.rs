@@ -5,10 +5,12 @@ use core::mem::needs_drop;
 
 use super::goal::{FirstMatch, NoGoal};
 use super::iter::Iterate;
-use super::layered::{BfsOptions, Frontier, LayeredBfs, OneThread};
+use super::layered::{BfsOptions, Frontier, LayeredBfs, OneThread, Workers};
+use super::liveness::Recording;
 use super::numbered::Question;
-use super::verify::{Properties, Verifier};
+use super::verify::Verifier;
 use crate::answer::{AllPaths, Census, DistancesOf, Path, StateGraph, Verification};
+use crate::engine::properties::{Fairness, Properties};
 use crate::engine::support::{Control, Meter, NoProgress, Starts, common_options};
 use crate::error::{Error, Result};
 use crate::space::{StateSpace, Undirected};
@@ -219,8 +221,13 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
     /// [`Unknown`](crate::Verdict::Unknown). No property, or two with one name, gives
     /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
     ///
+    /// With a liveness property it also keeps each move, in four bytes or with fairness in six, and can hold
+    /// 2.1 billion states and twice as many moves. The set must then be [`Hashed`], `Packed`, `BitSet` or
+    /// `Compressed`, used as an [`ExactSet`](crate::visited::ExactSet) is. A lossy one leaves liveness `Unknown`,
+    /// and any other, or `forget_old_layers`, gives `InvalidInput`.
+    ///
     /// Once a property has failed there is a report, even if a limit or another error then ends the search;
-    /// see [`stopped_by`](Verification::stopped_by). Its traces are built whatever the limits.
+    /// see [`stopped_by`](Verification::stopped_by). The traces of safety properties are built whatever the limits.
     ///
     /// ```
     /// use state_space_search::{Bfs, Properties, Verdict, from_fn};
@@ -241,9 +248,34 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
     /// ```
     pub fn verify(
         &mut self,
-        properties: Properties<S::State>,
+        properties: Properties<S::State, impl Fairness<S::Action>>,
     ) -> Result<Verification<S::State, S::Action>> {
-        self.ask(Verifier::new(&properties), OneThread, |search| search.verify())
+        self.verify_with(&properties, OneThread)
+    }
+
+    pub(super) fn verify_with<'p>(
+        &mut self,
+        properties: &'p Properties<'p, S::State, impl Fairness<S::Action>>,
+        workers: impl Workers<S, V, Verifier<'p, S::State>>,
+    ) -> Result<Verification<S::State, S::Action>> {
+        // A lossy set cannot record the moves, but it leaves `Unknown` whatever it does not settle.
+        let is_lossy = !self.set.is_exact() && !self.set.counts_classes();
+        if !properties.has_liveness() || is_lossy {
+            return self.ask(Verifier::new(properties), workers, |search| {
+                properties.validate().and_then(|()| search.verify())
+            });
+        }
+        let Self { space, set, options, control, .. } = self;
+        control.ask(|starts, meter| {
+            properties.validate()?;
+            if options.forget {
+                return Err(Error::invalid("liveness needs every state; drop `forget_old_layers`"));
+            }
+            let message = "liveness needs every state as itself, so the visited set must be `Hashed`, \
+                           `Packed`, `BitSet` or `Compressed`";
+            let states = set.numbering(*space).ok_or_else(|| Error::invalid(message))?;
+            Recording::new(*space, states, properties, meter)?.verify((starts, options.max_depth), meter)
+        })
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@
 //! afterwards, and is the quicker wherever the set would hold whole states anyway.
 //!
 //! [`engine`] is the public type, which chooses between them, and [`iter`], [`verify`] and `parallel` add
-//! to it. [`bidirectional`] runs a numbered search from each end.
+//! to it. [`liveness`] records the moves as well. [`bidirectional`] runs a numbered search from each end.
 
 mod bidirectional;
 mod engine;
@@ -16,6 +16,7 @@ mod goal;
 mod iter;
 mod layer;
 mod layered;
+mod liveness;
 mod numbered;
 #[cfg(feature = "parallel")]
 mod parallel;
@@ -26,4 +27,3 @@ pub use bidirectional::BidirectionalBfs;
 pub use engine::Bfs;
 #[cfg(feature = "parallel")]
 pub use parallel::ParallelBfs;
-pub use verify::Properties;

@@ -14,8 +14,8 @@ use super::goal::{FirstMatch, Flow, NoGoal, SharedGoal};
 use super::layer::Layer;
 use super::layered::{CurrentLayer, Expander, NextLayer, OneThread, Workers, insert_all};
 use super::trail::Trail;
-use super::verify::{Properties, Verifier};
 use crate::answer::{Census, Path, Verification};
+use crate::engine::properties::{Fairness, Properties};
 use crate::engine::support::{Meter, NoProgress, threads};
 use crate::error::Result;
 use crate::limits::Limits;
@@ -90,12 +90,12 @@ impl<S: StateSpace<State: Send + Sync> + Sync, V: ParallelSet<S>, P: FnMut(&Stat
         self.0.ask(NoGoal, Threads::default(), |search| search.census())
     }
 
-    /// As [`Bfs::verify`].
+    /// As [`Bfs::verify`]. With a liveness property it runs on the asking thread.
     pub fn verify(
         &mut self,
-        properties: Properties<S::State>,
+        properties: Properties<S::State, impl Fairness<S::Action>>,
     ) -> Result<Verification<S::State, S::Action>> {
-        self.0.ask(Verifier::new(&properties), Threads::default(), |search| search.verify())
+        self.0.verify_with(&properties, Threads::default())
     }
 }
 

@@ -18,6 +18,7 @@ use crate::error::Result;
 use crate::space::StateSpace;
 use crate::store::{Account, Budget, Node, Nodes, Place, Poll, Record, ShortHash};
 use crate::visited::keying::{ExactSet, Keying};
+use crate::visited::numbering::Numbering;
 use crate::visited::set::{LayerCodec, VisitedSet, batch_size_for};
 use encoding::{compress_block, decompress_block};
 use table::{TURN, Table, hash, sift};
@@ -129,6 +130,10 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> VisitedSet<S> for Compr
 
     fn layer_codec(&self) -> Option<LayerCodec<S::State>> {
         Some(LayerCodec { compress: compress_block, decompress: decompress_block })
+    }
+
+    fn numbering<'a>(&'a mut self, space: &'a S) -> Option<Numbering<'a, S::State>> {
+        Some(Numbering::new(space, self))
     }
 }
 

@@ -1,0 +1,258 @@
+//! `verify` with liveness properties: one breadth-first pass that numbers the states and records the moves,
+//! and then a look at the [runs](crate::engine::recorded::MoveGraph) of that record for each property.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::mem::needs_drop;
+
+use super::goal::{Flow, Goal, Origin, Witness};
+use super::verify::{Verifier, begin_report};
+use crate::answer::{
+    Coverage, Cycle, Evidence, Finding, Path, PathBuilder, PropertyKind, Verification,
+};
+use crate::engine::properties::{Processes, Properties, Property};
+use crate::engine::recorded::{BEYOND, MoveGraph, Role, Run};
+use crate::engine::support::{Meter, Starts, found};
+use crate::error::{Error, Result};
+use crate::space::{StateSpace, first_move};
+use crate::store::{EdgeId, List, Node, Nodes, Place, Record, ShortHash, fixed_hash, owned_bytes};
+use crate::visited::{NumberStates, Numbering};
+
+pub(super) struct Recording<'a, S: StateSpace, F: Processes<S::Action>> {
+    space: &'a S,
+    properties: &'a Properties<'a, S::State, F>,
+    states: Box<dyn NumberStates<S::State> + 'a>,
+    processes: Nodes<F::Process, ()>,
+    graph: MoveGraph,
+    safety: Verifier<'a, S::State>,
+    /// Each liveness property, with the role of each state.
+    roles: Vec<(&'a Property<'a, S::State>, List<Role>)>,
+    /// The node whose moves are getting their targets, which is `None` for the starts.
+    parent: Option<Node>,
+    /// Whether the layer is the one at `max_depth`, and whether a move has led beyond it.
+    is_last_layer: bool,
+    is_truncated: bool,
+}
+
+impl<'a, S: StateSpace, F: Processes<S::Action>> Recording<'a, S, F> {
+    pub(super) fn new(
+        space: &'a S,
+        Numbering(mut states): Numbering<'a, S::State>,
+        properties: &'a Properties<'a, S::State, F>,
+        meter: &Meter,
+    ) -> Result<Self> {
+        states.reset(&meter.budget)?;
+        let liveness = properties.list.iter().filter(|property| property.kind.is_liveness());
+        Ok(Self {
+            space,
+            properties,
+            states,
+            processes: Nodes::new(&meter.budget),
+            graph: MoveGraph::new(&meter.budget),
+            safety: Verifier::new(properties),
+            roles: liveness.map(|property| (property, List::new(&meter.budget))).collect(),
+            parent: None,
+            is_last_layer: false,
+            is_truncated: false,
+        })
+    }
+
+    pub(super) fn verify(
+        mut self,
+        (starts, max_depth): (&Starts<S::State>, usize),
+        meter: &mut Meter,
+    ) -> Result<Verification<S::State, S::Action>> {
+        let explored = self.explore(starts, max_depth, meter);
+        // Even after a limit: a counter-example may be among the successors that were within it.
+        let explored = found(self.flush(meter).and(explored));
+        self.graph.finish();
+        let mut coverage = Coverage {
+            states: meter.stats.states,
+            missed: None,
+            skips_dominated: false,
+            max_depth: self.is_truncated.then_some(max_depth),
+            ended_early: explored != Ok(None),
+            stopped_by: explored.err(),
+        };
+
+        // What has been recorded may hold a run that fails, however the search ended.
+        let (mut runs, mut has_failure) = (Vec::new(), self.safety.has_failure());
+        for (property, roles) in core::mem::take(&mut self.roles) {
+            if has_failure && self.properties.stops_at_first_failure {
+                break;
+            }
+            match self.judge(property.kind, &roles, meter) {
+                Ok(evidence) => {
+                    has_failure |= !matches!(evidence, Evidence::None);
+                    runs.push(evidence);
+                }
+                Err(error) => {
+                    coverage.stopped_by.get_or_insert(error);
+                    break;
+                }
+            }
+        }
+        let (limits, mut runs) = (begin_report(&coverage, has_failure, meter)?, runs.into_iter());
+        let list = &self.properties.list;
+        let finding = |property: &Property<S::State>| {
+            let evidence = match self.safety.take_witness(property) {
+                Some(witness) => Evidence::Trace(self.path_to(witness, meter)?),
+                None if property.kind.is_liveness() => runs.next().unwrap_or(Evidence::Unchecked),
+                None => Evidence::None,
+            };
+            Ok(Finding { name: property.name.clone(), kind: property.kind, evidence })
+        };
+        let findings: Result<_> = list.iter().map(finding).collect();
+        meter.impose_limits(limits);
+        Ok(Verification::new(findings?, coverage))
+    }
+
+    /// The nodes are in the order of their discovery, so they are their own queue. The last batch may be left.
+    fn explore(&mut self, starts: &Starts<S::State>, max_depth: usize, meter: &mut Meter) -> Flow {
+        starts.each(self.space, |start| {
+            meter.tick()?;
+            self.record(None, start, meter)
+        })?;
+        self.graph.end_moves()?;
+        let mut layer = 0..0;
+        for depth in 0.. {
+            self.flush(meter)?;
+            layer = layer.end..meter.stats.states as Node;
+            if layer.is_empty() {
+                break;
+            }
+            (meter.stats.depth, self.is_last_layer) = (depth, depth == max_depth);
+            for node in layer.clone() {
+                meter.count_expansion()?;
+                let state = self.states.load(node)?;
+                meter.each_move(self.space, &state, |meter, action, next| {
+                    let process = self.properties.fairness.process(&action);
+                    let process = process.map(|it| self.number_process(it, meter)).transpose()?;
+                    self.record(process, next, meter)
+                })?;
+                self.graph.end_moves()?;
+                if self.graph.moves(node).is_empty() {
+                    self.safety.dead_end(&state, u64::from(node) + 1)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn number_process(&mut self, item: F::Process, meter: &mut Meter) -> Result<Node> {
+        let place = Place::Hash(ShortHash::new(fixed_hash(&item)));
+        match self.processes.find(place, &item, None)? {
+            Some(number) => Ok(number),
+            None => self.processes.add(place, Record { item, data: () }, owned_bytes, meter),
+        }
+    }
+
+    #[inline(always)]
+    fn record(&mut self, process: Option<u32>, next: S::State, meter: &mut Meter) -> Flow {
+        // An allocator is quick only while it can reuse the last few blocks that were freed.
+        let batch_len =
+            if needs_drop::<S::State>() || size_of::<S::State>() > 128 { 16 } else { 64 };
+        self.graph.add_move(process, meter)?;
+        if self.states.push(next)? < batch_len { Ok(()) } else { self.flush(meter) }
+    }
+
+    /// Gives the moves of the batch their targets, and shows each new state to the properties. After a
+    /// failure the rest of the batch is dropped.
+    #[inline(never)]
+    fn flush(&mut self, meter: &mut Meter) -> Flow {
+        self.states.seal();
+        let outcome = self.number_batch(meter);
+        self.states.clear_batch();
+        outcome
+    }
+
+    fn number_batch(&mut self, meter: &mut Meter) -> Flow {
+        let Self { states, graph, safety, parent, .. } = self;
+        while let Some(state) = states.next_new(&mut graph.targets)? {
+            if self.is_last_layer {
+                self.is_truncated = true;
+                states.skip();
+                graph.targets.push(BEYOND)?;
+                continue;
+            }
+            while graph.is_past(graph.targets.len(), *parent) {
+                *parent = Some(parent.map_or(0, |node| node + 1));
+            }
+            meter.count_state()?;
+            safety.new_state(state, parent.map_or(0, |node| u64::from(node) + 1))?;
+            for (Property { kind, is_witness, begins_wait, .. }, roles) in &mut self.roles {
+                let begins_wait = || match begins_wait {
+                    Some(test) => test(state),
+                    None => *kind == PropertyKind::AlwaysCanReach || parent.is_none(),
+                };
+                roles.push(match is_witness(state) {
+                    true => Role::Awaited,
+                    false if begins_wait() => Role::BeginsWait,
+                    false => Role::Neither,
+                })?;
+            }
+            graph.targets.push(states.add(&mut || meter.poll())?)?;
+        }
+        Ok(())
+    }
+
+    fn judge(
+        &self,
+        kind: PropertyKind,
+        roles: &[Role],
+        meter: &mut Meter,
+    ) -> Result<Evidence<S::State, S::Action>> {
+        meter.poll()?;
+        let run = match kind {
+            PropertyKind::AlwaysCanReach => self.graph.cut_off(roles, meter)?,
+            _ => self.graph.endless_wait(roles, meter)?,
+        };
+        let Some(Run { stem, lap }) = run else { return Ok(Evidence::None) };
+        let (first, last) = (stem[0], stem[stem.len() - 1]);
+        let stem = self.replay(first, &stem[1..], meter)?.finish();
+        if kind == PropertyKind::AlwaysCanReach {
+            return Ok(Evidence::Trace(stem));
+        }
+        Ok(Evidence::Lasso(Cycle::new(stem, self.replay(last, &lap, meter)?.finish())))
+    }
+
+    fn path_to(
+        &self,
+        Witness { state, origin }: Witness<S::State>,
+        meter: &mut Meter,
+    ) -> Result<Path<S::State, S::Action>> {
+        let (Origin::ChildOf(number) | Origin::Numbered(number)) = origin;
+        let mut path = PathBuilder::new(0, &meter.budget)?;
+        if let Some(node) = number.checked_sub(1) {
+            let moves = self.graph.way_to(node as Node, meter)?;
+            path = self.replay(moves[0], &moves[1..], meter)?;
+        }
+        if matches!(origin, Origin::ChildOf(_)) && !path.move_to(self.space, state, meter)? {
+            return Err(Error::unrepeatable());
+        }
+        Ok(path.finish())
+    }
+
+    /// The path from the target of `before` along `moves`. Of parallel moves it takes one by the same process.
+    fn replay(
+        &self,
+        before: EdgeId,
+        moves: &[EdgeId],
+        meter: &mut Meter,
+    ) -> Result<PathBuilder<S::State, S::Action>> {
+        let mut path = PathBuilder::new(moves.len(), &meter.budget)?;
+        path.push(None, self.states.load(self.graph.target(before))?)?;
+        for &edge in moves {
+            let next = self.states.load(self.graph.target(edge))?;
+            let by = self.processes.records().get(self.graph.process(edge)).map(|it| &it.item);
+            let from = path.last().expect("it has a start");
+            let action = first_move(self.space, from, meter, |action, to| {
+                let is_it = to == next && self.properties.fairness.process(&action).as_ref() == by;
+                Ok(is_it.then_some(action))
+            })?;
+            path.push(Some(action.ok_or_else(Error::unrepeatable)?), next)?;
+        }
+        Ok(path)
+    }
+}

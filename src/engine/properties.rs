@@ -1,0 +1,206 @@
+//! The claims that `verify` checks.
+
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+use core::hash::Hash;
+
+use crate::answer::PropertyKind;
+use crate::error::{Error, Result};
+
+/// Named claims about a space, for [`Bfs::verify`](crate::Bfs::verify).
+///
+/// `always`, `sometimes` and `no_deadlock` are about the reachable states. `eventually`, `leads_to` and
+/// `always_can_reach` are **liveness** properties, about what must or can still happen. A *run* sets out from
+/// a start and goes on for ever, or stops in a state with no move. A move to the same state is a move,
+/// and a run cannot stand still in any other way.
+///
+/// Write out the type of the first closure's argument, which the compiler cannot infer here. The
+/// closures are `Sync`, so that the same properties serve `parallel`.
+///
+/// ```
+/// use state_space_search::{Bfs, Properties, from_moves};
+///
+/// // One process counts to three, while the other only ever looks on.
+/// let system = from_moves(0, |&count, emit| {
+///     emit("counter", 3.min(count + 1));
+///     emit("watcher", count);
+/// });
+/// let properties = || Properties::new().eventually("three", |&count: &u32| count == 3);
+///
+/// let report = Bfs::new(&system).verify(properties())?;
+/// assert_eq!(report.lasso("three").unwrap().lap().actions(), ["watcher"]);
+/// assert!(Bfs::new(&system).verify(properties().weakly_fair(|&process| process))?.holds());
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+#[must_use]
+pub struct Properties<'p, T, F = ()> {
+    pub(super) list: Vec<Property<'p, T>>,
+    pub(super) stops_at_first_failure: bool,
+    pub(super) fairness: F,
+}
+
+type Test<'p, T> = Box<dyn Fn(&T) -> bool + Send + Sync + 'p>;
+
+pub(super) struct Property<'p, T> {
+    pub(super) name: String,
+    pub(super) kind: PropertyKind,
+    /// Whether a state settles it: a counter-example, or for `sometimes` an example. For liveness, whether
+    /// it is an awaited state.
+    pub(super) is_witness: Test<'p, T>,
+    /// For `leads_to`, whether the wait begins at a state.
+    pub(super) begins_wait: Option<Test<'p, T>>,
+}
+
+impl<'p, T> Properties<'p, T> {
+    /// No properties yet.
+    pub fn new() -> Self {
+        Self { list: Vec::new(), stops_at_first_failure: false, fairness: () }
+    }
+
+    /// Leaves out the runs that neglect a process for ever, where `process` tells whose move an action is.
+    /// A lap then counts only if each process that has a move in every state of it also moves in it.
+    ///
+    /// This bears on `eventually` and `leads_to`. A process that is blocked now and then can still starve.
+    pub fn weakly_fair<A, K: Eq + Hash, F: Fn(&A) -> K>(self, process: F) -> Properties<'p, T, F> {
+        let Self { list, stops_at_first_failure, fairness: () } = self;
+        Properties { list, stops_at_first_failure, fairness: process }
+    }
+}
+
+impl<'p, T, F> Properties<'p, T, F> {
+    /// Claims that every reachable state passes `test`. A trace leads to one that does not.
+    pub fn always(
+        self,
+        name: impl Into<String>,
+        test: impl Fn(&T) -> bool + Send + Sync + 'p,
+    ) -> Self {
+        self.with(name.into(), PropertyKind::Always, Box::new(move |state| !test(state)), None)
+    }
+
+    /// Claims that some reachable state passes `test`. A trace leads to one that does.
+    pub fn sometimes(
+        self,
+        name: impl Into<String>,
+        test: impl Fn(&T) -> bool + Send + Sync + 'p,
+    ) -> Self {
+        self.with(name.into(), PropertyKind::Sometimes, Box::new(test), None)
+    }
+
+    /// Claims that every reachable state has a move or passes `is_final`. A trace leads to one that
+    /// is stuck. The property is named `"no deadlock"`.
+    pub fn no_deadlock(self, is_final: impl Fn(&T) -> bool + Send + Sync + 'p) -> Self {
+        let is_witness = Box::new(move |state: &T| !is_final(state));
+        self.with("no deadlock".into(), PropertyKind::NoDeadlock, is_witness, None)
+    }
+
+    /// Claims that every run meets a state that passes `awaited`. A [lasso](crate::Verification::lasso) is a
+    /// run that does not.
+    pub fn eventually(
+        self,
+        name: impl Into<String>,
+        awaited: impl Fn(&T) -> bool + Send + Sync + 'p,
+    ) -> Self {
+        self.with(name.into(), PropertyKind::Eventually, Box::new(awaited), None)
+    }
+
+    /// Claims that whenever a state of a run passes `cause`, that state or a later one passes `awaited`. A
+    /// [lasso](crate::Verification::lasso) is a run that is left waiting.
+    pub fn leads_to(
+        self,
+        name: impl Into<String>,
+        cause: impl Fn(&T) -> bool + Send + Sync + 'p,
+        awaited: impl Fn(&T) -> bool + Send + Sync + 'p,
+    ) -> Self {
+        self.with(name.into(), PropertyKind::LeadsTo, Box::new(awaited), Some(Box::new(cause)))
+    }
+
+    /// Claims that from every reachable state there is a path to one that passes `awaited`. A trace leads to
+    /// a state that is cut off.
+    pub fn always_can_reach(
+        self,
+        name: impl Into<String>,
+        awaited: impl Fn(&T) -> bool + Send + Sync + 'p,
+    ) -> Self {
+        self.with(name.into(), PropertyKind::AlwaysCanReach, Box::new(awaited), None)
+    }
+
+    /// Ends the search at the first counter-example. Properties that are not settled by then are
+    /// [`Unknown`](crate::Verdict::Unknown). Liveness is judged last, when all the states are known.
+    pub fn stop_at_first_failure(mut self) -> Self {
+        self.stops_at_first_failure = true;
+        self
+    }
+
+    fn with(
+        mut self,
+        name: String,
+        kind: PropertyKind,
+        is_witness: Test<'p, T>,
+        begins_wait: Option<Test<'p, T>>,
+    ) -> Self {
+        self.list.push(Property { name, kind, is_witness, begins_wait });
+        self
+    }
+
+    pub(super) fn has_liveness(&self) -> bool {
+        self.list.iter().any(|property| property.kind.is_liveness())
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        let mut names = alloc::collections::BTreeSet::new();
+        match self.list.iter().find(|property| !names.insert(&property.name)) {
+            Some(Property { name, .. }) => Err(Error::invalid(format_args!(
+                "two properties are named {name:?}; give each its own name"
+            ))),
+            None if names.is_empty() => Err(Error::invalid("there is no property to verify")),
+            None => Ok(()),
+        }
+    }
+}
+
+impl<T> Default for Properties<'_, T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T, F> fmt::Debug for Properties<'_, T, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.list.iter().map(|property| &property.name)).finish()
+    }
+}
+
+/// The last type of [`Properties`] for a space with actions `A`: `()`, or the closure that was given to
+/// [`weakly_fair`](Properties::weakly_fair). The trait is sealed.
+#[diagnostic::on_unimplemented(
+    message = "the closure of `weakly_fair` must take a `&{A}`, which is an action of this space"
+)]
+#[expect(private_bounds, reason = "the private trait is the seal")]
+pub trait Fairness<A>: Processes<A> {}
+
+impl<A, F: Processes<A>> Fairness<A> for F {}
+
+pub(super) trait Processes<A> {
+    type Process: Eq + Hash;
+
+    /// Whose move `action` is, if runs must be fair.
+    fn process(&self, action: &A) -> Option<Self::Process>;
+}
+
+impl<A> Processes<A> for () {
+    type Process = ();
+
+    fn process(&self, _: &A) -> Option<()> {
+        None
+    }
+}
+
+impl<A, K: Eq + Hash, F: Fn(&A) -> K> Processes<A> for F {
+    type Process = K;
+
+    fn process(&self, action: &A) -> Option<K> {
+        Some(self(action))
+    }
+}

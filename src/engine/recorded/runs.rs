@@ -1,0 +1,445 @@
+//! The runs of a recorded graph that wait for ever.
+//!
+//! Such a run ends up in a strong component of the states that are not awaited. With weak fairness, a
+//! component holds a fair lap just if each process that has a move in all of its states also has one that stays
+//! inside. So one pass over the components settles a property, and breadth-first searches then give a stem with
+//! the fewest moves, and a lap.
+//!
+//! The graph may be unfinished. Nothing is concluded from a state whose moves are not all known.
+
+use core::ops::Range;
+
+use crate::engine::support::Meter;
+use crate::error::Result;
+use crate::store::{Account, Budget, EdgeId, List, Node, edge_id};
+
+/// The target of a move that leads to a state with no number.
+pub(crate) const BEYOND: Node = Node::MAX;
+
+/// The moves out of nodes 0, 1 and so on, end to end. Before them comes a move to each start, so a run is
+/// a list of moves. It takes half the room of an `Adjacency`, whose nodes may come in any order.
+pub(crate) struct MoveGraph {
+    pub(crate) targets: List<Node>,
+    /// Where the starts end, and then the moves of each node.
+    ends: List<EdgeId>,
+    /// The halves of the number of each move's process. A list is as long as is needed to reach its last
+    /// half that is not 0, so without fairness both are empty, and the second nearly always is.
+    processes: [List<u16>; 2],
+    process_count: usize,
+    /// The moves that have been announced, whose targets may still be on their way.
+    len: usize,
+}
+
+/// What a state is to one property.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    Awaited,
+    BeginsWait,
+    Neither,
+}
+
+/// The moves of a run, the first of which leads to a start. The lap is empty if the run stops.
+pub(crate) struct Run {
+    pub(crate) stem: List<EdgeId>,
+    pub(crate) lap: List<EdgeId>,
+}
+
+impl MoveGraph {
+    pub(crate) fn new(budget: &Budget) -> Self {
+        let (targets, ends) = (List::new(budget), List::new(budget));
+        let processes = [List::new(budget), List::new(budget)];
+        Self { targets, ends, processes, process_count: 0, len: 0 }
+    }
+
+    /// Announces the next move, and the number of its process if runs must be fair.
+    #[inline(always)]
+    pub(crate) fn add_move(&mut self, process: Option<u32>, meter: &mut Meter) -> Result<()> {
+        if let Some(process) = process {
+            self.process_count = self.process_count.max(process as usize + 1);
+            for (list, half) in
+                self.processes.iter_mut().zip([process as u16, (process >> 16) as u16])
+            {
+                if half > 0 {
+                    list.lengthen(self.len, 0, meter)?;
+                    list.push(half)?;
+                }
+            }
+        }
+        self.len += 1;
+        Ok(())
+    }
+
+    /// Ends the starts, or the moves of the next node. Their targets may follow later.
+    pub(crate) fn end_moves(&mut self) -> Result<()> {
+        self.ends.push(edge_id(self.len)?)
+    }
+
+    /// Forgets the nodes whose targets never came, once the search is over.
+    pub(crate) fn finish(&mut self) {
+        let known = self.ends.partition_point(|&end| end as usize <= self.targets.len());
+        self.ends.truncate(known);
+    }
+
+    /// The number of nodes whose moves are all known.
+    fn expanded(&self) -> usize {
+        self.ends.len().saturating_sub(1)
+    }
+
+    fn starts(&self) -> Range<EdgeId> {
+        0..self.ends.first().copied().unwrap_or(0)
+    }
+
+    /// Empty for a node that has not been expanded.
+    #[inline(always)]
+    pub(crate) fn moves(&self, node: Node) -> Range<EdgeId> {
+        match self.ends.get(node as usize..).and_then(|ends| ends.first_chunk()) {
+            Some(&[start, end]) => start..end,
+            None => 0..0,
+        }
+    }
+
+    /// Whether a move is known to be out of a node after this one.
+    #[inline(always)]
+    pub(crate) fn is_past(&self, edge: usize, node: Option<Node>) -> bool {
+        self.ends
+            .get(node.map_or(0, |node| node as usize + 1))
+            .is_some_and(|&end| end as usize <= edge)
+    }
+
+    #[inline(always)]
+    pub(crate) fn target(&self, edge: EdgeId) -> Node {
+        self.targets[edge as usize]
+    }
+
+    #[inline(always)]
+    pub(crate) fn process(&self, edge: EdgeId) -> usize {
+        let half = |list: &List<u16>| list.get(edge as usize).map_or(0, |&half| usize::from(half));
+        half(&self.processes[0]) | half(&self.processes[1]) << 16
+    }
+
+    /// A run with the fewest moves to `end`, which has been reached from an expanded node or is a start.
+    pub(crate) fn way_to(&self, end: Node, meter: &mut Meter) -> Result<List<EdgeId>> {
+        let mut router = Router::new(self, self.expanded().max(end as usize + 1), meter)?;
+        let step = |_, to| (to <= end).then_some(to);
+        router.route(self.starts(), step, |_, to, _| to == end, meter)
+    }
+
+    /// A run with the fewest moves to a state from which no awaited one can be reached.
+    pub(crate) fn cut_off(&self, roles: &[Role], meter: &mut Meter) -> Result<Option<Run>> {
+        // A component is judged after all those that it leads to.
+        let components = Components::find(self, roles, meter, |it, members, meter| {
+            let mut edges = members.iter().flat_map(|&node| self.moves(node)).enumerate();
+            edges.try_fold(true, |is_trap, (step, edge)| {
+                meter.pace(step)?;
+                let to = self.target(edge);
+                Ok(is_trap && (it.is_trap(to) || it.are_together(members[0], to)))
+            })
+        })?;
+        let stem = components.stem(self, roles, meter)?;
+        Ok(stem.map(|stem| Run { stem, lap: List::default() }))
+    }
+
+    /// A fair run that waits for ever, with the fewest moves before its lap.
+    pub(crate) fn endless_wait(&self, roles: &[Role], meter: &mut Meter) -> Result<Option<Run>> {
+        let mut debt = Debt::new(self, meter)?;
+        let components = Components::find(self, roles, meter, |it, members, meter| {
+            let mut can_stay = self.moves(members[0]).is_empty();
+            debt.begin(members[0]);
+            for (step, &node) in members.iter().enumerate() {
+                meter.pace(step)?;
+                debt.visit(node);
+                for edge in
+                    self.moves(node).filter(|&edge| it.are_together(node, self.target(edge)))
+                {
+                    can_stay = true;
+                    debt.pay(edge);
+                }
+                if can_stay && debt.count == 0 {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        })?;
+        let Some(stem) = components.stem(self, roles, meter)? else { return Ok(None) };
+        let lap = self.lap(self.target(stem[stem.len() - 1]), &components, debt, meter)?;
+        Ok(Some(Run { stem, lap }))
+    }
+
+    /// Goes from `entry` to the nearest place that settles the debt to one process, and so on, and then back.
+    fn lap(
+        &self,
+        entry: Node,
+        components: &Components,
+        mut debt: Debt,
+        meter: &mut Meter,
+    ) -> Result<List<EdgeId>> {
+        let (mut lap, mut at) = (List::new(&meter.budget), entry);
+        let mut router = Router::new(self, self.expanded(), meter)?;
+        let inside = |_, to| components.are_together(entry, to).then_some(to);
+        debt.begin(entry);
+        for owed in self.moves(entry) {
+            if !debt.is_owed(owed) {
+                continue;
+            }
+            let is_its = |edge| self.process(edge) == self.process(owed);
+            let settles = |edge, to, is_new| is_its(edge) || is_new && !self.moves(to).any(is_its);
+            for &edge in router.route(self.moves(at), inside, settles, meter)?.iter() {
+                meter.pace(lap.len())?;
+                at = self.target(edge);
+                debt.pay(edge);
+                debt.visit(at);
+                lap.push(edge)?;
+            }
+        }
+        if at != entry || lap.is_empty() {
+            let back = router.route(self.moves(at), inside, |_, to, _| to == entry, meter)?;
+            lap.reserve(back.len())?;
+            lap.extend_from_slice(&back);
+        }
+        Ok(lap)
+    }
+}
+
+/// The processes that have had a move in each state so far, and have made none.
+struct Debt<'g> {
+    graph: &'g MoveGraph,
+    /// Those whose stamp is `now`.
+    stamps: List<u64>,
+    now: u64,
+    count: usize,
+}
+
+impl<'g> Debt<'g> {
+    fn new(graph: &'g MoveGraph, meter: &mut Meter) -> Result<Self> {
+        let stamps = List::filled(0, graph.process_count, meter)?;
+        Ok(Self { graph, stamps, now: 0, count: 0 })
+    }
+
+    /// Starts again, with all the processes that have a move at `node`.
+    fn begin(&mut self, node: Node) {
+        self.restamp(node, |stamp, now| stamp < now);
+    }
+
+    /// Lets off the processes that have no move at `node`.
+    fn visit(&mut self, node: Node) {
+        self.restamp(node, |stamp, now| stamp + 1 == now);
+    }
+
+    #[inline(always)]
+    fn restamp(&mut self, node: Node, is_owed: impl Fn(u64, u64) -> bool) {
+        if self.stamps.is_empty() {
+            return;
+        }
+        (self.now, self.count) = (self.now + 1, 0);
+        for edge in self.graph.moves(node) {
+            let stamp = &mut self.stamps[self.graph.process(edge)];
+            if is_owed(*stamp, self.now) {
+                (*stamp, self.count) = (self.now, self.count + 1);
+            }
+        }
+    }
+
+    fn is_owed(&self, edge: EdgeId) -> bool {
+        self.count > 0 && self.stamps[self.graph.process(edge)] == self.now
+    }
+
+    /// Notes that a move is made.
+    fn pay(&mut self, edge: EdgeId) {
+        if self.is_owed(edge) {
+            (self.stamps[self.graph.process(edge)], self.count) = (0, self.count - 1);
+        }
+    }
+}
+
+/// The strong components of the states in which a run can be waiting. A *trap* is one that a property fails in.
+struct Components {
+    /// For each expanded node: 0 until it is entered; then its low link, which is the lowest position on the
+    /// stack, counted from 1, that it is known to reach; and at last `FINISHED` with its component's first node.
+    marks: List<u32>,
+    /// For the first node of each component.
+    is_trap: List<bool>,
+    has_trap: bool,
+}
+
+/// Above every position, so that a move into a finished component lowers no low link.
+const FINISHED: u32 = 1 << 31;
+
+/// The mark of an awaited state, which is in no component.
+const OUTSIDE: u32 = u32::MAX;
+
+impl Components {
+    /// Tarjan's algorithm, from each state where a wait begins. `judge` tells whether a component is a trap.
+    fn find(
+        graph: &MoveGraph,
+        roles: &[Role],
+        meter: &mut Meter,
+        mut judge: impl FnMut(&Self, &[Node], &mut Meter) -> Result<bool>,
+    ) -> Result<Self> {
+        let roles = &roles[..graph.expanded()];
+        let mut marks = List::with_capacity(roles.len(), &meter.budget)?;
+        for chunk in roles.chunks(1 << 16) {
+            meter.poll()?;
+            marks.extend(chunk.iter().map(|&role| if role == Role::Awaited { OUTSIDE } else { 0 }));
+        }
+        let is_trap = List::filled(false, roles.len(), meter)?;
+        let mut it = Self { marks, is_trap, has_trap: false };
+        // The entered nodes that have no component yet, and the moves by which those of the path were left.
+        let (mut stack, mut path) = (List::new(&meter.budget), List::new(&meter.budget));
+        let mut steps = 0;
+        for root in 0..roles.len() as Node {
+            meter.pace(root as usize)?;
+            if roles[root as usize] != Role::BeginsWait || it.mark(root) != 0 {
+                continue;
+            }
+            let (mut node, mut moves) = (root, graph.moves(root));
+            loop {
+                steps += 1;
+                meter.pace(steps)?;
+                if it.mark(node) == 0 {
+                    stack.push(node)?;
+                    it.marks[node as usize] = stack.len() as u32;
+                }
+                let mut low = it.mark(node);
+                let unentered = moves.find(|&edge| {
+                    let mark = it.mark(graph.target(edge));
+                    low = if mark == 0 { low } else { low.min(mark) };
+                    mark == 0
+                });
+                it.marks[node as usize] = low;
+                if let Some(edge) = unentered {
+                    path.push(edge)?;
+                    (node, moves) = (graph.target(edge), graph.moves(graph.target(edge)));
+                    continue;
+                }
+                // If it reaches nothing below itself, it and all above it are a component.
+                let first = low as usize - 1;
+                if stack[first] == node {
+                    for (step, &member) in stack[first..].iter().enumerate() {
+                        meter.pace(step)?;
+                        it.marks[member as usize] = FINISHED | node;
+                    }
+                    let is_trap = judge(&it, &stack[first..], meter)?;
+                    (it.is_trap[node as usize], it.has_trap) = (is_trap, it.has_trap || is_trap);
+                    stack.truncate(first);
+                }
+                // The parent looks at the same move again, and so takes over the low link.
+                let Some(edge) = path.pop() else { break };
+                node = path.last().map_or(root, |&edge| graph.target(edge));
+                moves = edge..graph.moves(node).end;
+            }
+        }
+        Ok(it)
+    }
+
+    #[inline(always)]
+    fn mark(&self, node: Node) -> u32 {
+        self.marks.get(node as usize).copied().unwrap_or(OUTSIDE)
+    }
+
+    /// `member` must be in a finished component.
+    #[inline(always)]
+    fn are_together(&self, member: Node, other: Node) -> bool {
+        self.mark(member) == self.mark(other)
+    }
+
+    fn is_trap(&self, node: Node) -> bool {
+        let first = self.mark(node).checked_sub(FINISHED);
+        first.is_some_and(|first| self.is_trap.get(first as usize) == Some(&true))
+    }
+
+    /// A run with the fewest moves that is waiting when it enters a trap, if there is a trap.
+    fn stem(
+        &self,
+        graph: &MoveGraph,
+        roles: &[Role],
+        meter: &mut Meter,
+    ) -> Result<Option<List<EdgeId>>> {
+        if !self.has_trap {
+            return Ok(None);
+        }
+        // A place is a node, and in its lowest bit whether the run is waiting.
+        let mut router = Router::new(graph, 2 * graph.expanded(), meter)?;
+        router.shift = 1;
+        let step = |from: Option<u32>, to: Node| {
+            let is_waiting = match *roles[..graph.expanded()].get(to as usize)? {
+                Role::Awaited => false,
+                Role::BeginsWait => true,
+                Role::Neither => from.is_some_and(|place| place & 1 == 1),
+            };
+            Some(to << 1 | u32::from(is_waiting))
+        };
+        let is_end = |_, place: u32, _| place & 1 == 1 && self.is_trap(place >> 1);
+        router.route(graph.starts(), step, is_end, meter).map(Some)
+    }
+}
+
+/// Breadth-first searches that each cost only as much as they reach. They go over places, each of which is a
+/// node above `shift` bits of the caller's own.
+struct Router<'g> {
+    graph: &'g MoveGraph,
+    shift: u32,
+    /// For each place that has been reached, the one before it, or itself if there is none.
+    parents: List<u32>,
+    queue: List<u32>,
+}
+
+const UNREACHED: u32 = u32::MAX;
+
+impl<'g> Router<'g> {
+    fn new(graph: &'g MoveGraph, places: usize, meter: &mut Meter) -> Result<Self> {
+        let parents = List::filled(UNREACHED, places, meter)?;
+        Ok(Self { graph, shift: 0, parents, queue: List::new(&meter.budget) })
+    }
+
+    /// The fewest moves that begin with one of `first` and end with one that `is_end`, or none if there are
+    /// no such. `step` gives the place to which a move to a node leads, unless it may not be made. `is_end` is
+    /// given the move, that place and whether it is new.
+    fn route(
+        &mut self,
+        first: Range<EdgeId>,
+        step: impl Fn(Option<u32>, Node) -> Option<u32>,
+        is_end: impl Fn(EdgeId, u32, bool) -> bool,
+        meter: &mut Meter,
+    ) -> Result<List<EdgeId>> {
+        let Self { graph, shift, parents, queue } = self;
+        let step = &step;
+        let moves_from = |from: Option<u32>| {
+            let edges = from.map_or(first.clone(), |place| graph.moves(place >> *shift));
+            let graph = *graph;
+            edges.filter_map(move |edge| Some((edge, step(from, graph.target(edge))?)))
+        };
+        let (mut route, mut from, mut head) = (List::new(&meter.budget), None, 0);
+        meter.poll()?;
+        'search: loop {
+            for (edge, to) in moves_from(from) {
+                let is_new = parents[to as usize] == UNREACHED;
+                if is_end(edge, to, is_new) {
+                    route.push(edge)?;
+                    break 'search;
+                }
+                if is_new {
+                    parents[to as usize] = from.unwrap_or(to);
+                    queue.push(to)?;
+                }
+            }
+            meter.pace(head)?;
+            (from, head) = (queue.get(head).copied(), head + 1);
+            if from.is_none() {
+                break;
+            }
+        }
+        while let Some(place) = from {
+            meter.pace(route.len())?;
+            from = Some(parents[place as usize]).filter(|&parent| parent != place);
+            let (edge, _) =
+                moves_from(from).find(|&(_, to)| to == place).expect("it was reached so");
+            route.push(edge)?;
+        }
+        for (step, place) in queue.drain(..).enumerate() {
+            meter.pace(step)?;
+            parents[place as usize] = UNREACHED;
+        }
+        route.reverse();
+        Ok(route)
+    }
+}
