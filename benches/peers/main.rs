@@ -7,6 +7,7 @@ mod breadth_first;
 mod closures;
 mod common;
 mod korf;
+mod liveness;
 mod moving_ai;
 mod questions;
 mod resources;
@@ -21,5 +22,6 @@ fn main() {
     korf::run(&options);
     moving_ai::run(&options);
     questions::run(&options);
+    liveness::run(&options);
     resources::run(&options);
 }

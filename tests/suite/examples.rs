@@ -189,7 +189,12 @@ fn the_broken_lock_has_a_counter_example_and_the_fixed_one_none() {
         report.starts_with("mutual exclusion fails after 6 steps")
             && report.matches("enters").count() == 2
     );
-    assert!(output("model_check --fixed", "").starts_with("mutual exclusion holds"));
+    let [polite, fixed] =
+        ["--polite", "--fixed"].map(|lock| output(&format!("model_check {lock}"), ""));
+    assert!([&polite, &fixed].iter().all(|report| report.starts_with("mutual exclusion holds")));
+    let (_, lap) = polite.split_once("for ever:").unwrap();
+    assert!(lap.contains("thread 1") && lap.contains("0 backs off") && !lap.contains("0 enters"));
+    assert!(fixed.contains("starvation holds"));
 }
 
 #[test]

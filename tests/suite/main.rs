@@ -27,6 +27,7 @@ mod growth;
 mod guidance;
 mod heap_states;
 mod limits;
+mod liveness;
 mod metering;
 mod net;
 mod options;
