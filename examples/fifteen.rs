@@ -1,5 +1,7 @@
 //! The fifteen puzzle, solved optimally by IDA* with pattern databases:
 //! `cargo run --release --example fifteen -- 14 1 9 6 4 8 12 5 7 2 3 0 10 11 13 15`
+//!
+//! With `--features parallel` it searches on every core.
 
 #[path = "formats/board.rs"]
 mod board;
@@ -54,9 +56,11 @@ fn solvable_board(tiles: &SlidingTiles, typed: &[u8], blank_last: bool) -> Outco
 fn solve(tiles: &SlidingTiles, board: Board, time: Duration) -> Result<Vec<Slide>> {
     let began = Instant::now();
     let time_left = || Limits::new().time(time.saturating_sub(began.elapsed()));
-    let search = |estimate: &dyn Fn(&Board) -> u32, limits| {
-        let mut search = IdaStar::new(tiles, estimate).starts([board]).limits(limits);
-        search.find(|&board| board == tiles.solved())
+    let search = |estimate: &(dyn Fn(&Board) -> u32 + Sync), limits| {
+        let search = IdaStar::new(tiles, estimate).starts([board]).limits(limits);
+        #[cfg(feature = "parallel")]
+        let search = search.parallel();
+        { search }.find(|&board| board == tiles.solved())
     };
     let path = match search(&|board| tiles.manhattan(board), time_left().expansions(EASY)) {
         Err(error) if error.kind() == ErrorKind::ExpansionLimit => {

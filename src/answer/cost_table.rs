@@ -6,7 +6,8 @@ use core::fmt;
 use crate::error::{Error, Result};
 
 /// A pattern database: the least cost for each index, made by
-/// [`Dijkstra::cost_table`](crate::Dijkstra::cost_table).
+/// [`Dijkstra::cost_table`](crate::Dijkstra::cost_table) or
+/// [`TwoBitBfs::cost_table`](crate::TwoBitBfs::cost_table).
 ///
 /// No entry is above the true cost, so each is an admissible estimate. To build a table only once,
 /// save its bytes:

@@ -13,6 +13,8 @@ mod line;
 mod list;
 mod nodes;
 mod pipeline;
+#[cfg(feature = "parallel")]
+pub(crate) mod pool;
 mod rank_index;
 mod slots;
 pub(crate) mod system;

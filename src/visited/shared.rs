@@ -7,14 +7,12 @@
 use alloc::vec::Vec;
 use core::hash::{BuildHasher, Hash};
 use core::mem::{replace, take};
-use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
-
-use rayon::prelude::*;
+use std::sync::{Mutex, MutexGuard, TryLockError};
 
 use super::set::VisitedSet;
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Budget, KeyTable, List, Poll, ValueSet, Word};
+use crate::store::{Budget, KeyTable, List, Poll, ValueSet, Word, pool};
 
 /// The visited sets that [`Bfs::parallel`](crate::Bfs::parallel) can use: the built-in ones other than
 /// `NoSet` and `Dominance`, and mutable references to them. The trait is sealed.
@@ -123,9 +121,8 @@ impl<S: StateSpace, V: Share<S>> Share<S> for &mut V {
 struct Shard<T>(Mutex<T>);
 
 impl<T> Shard<T> {
-    /// Poison means that another thread has panicked, and its panic is on its way to the caller.
     fn lock(&self) -> MutexGuard<'_, T> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        pool::lock(&self.0)
     }
 }
 
@@ -201,7 +198,7 @@ impl<T: Send> Shards<T> {
 /// Freeing many heap states on one thread would be a serial phase.
 impl<T: Send> Drop for Shards<T> {
     fn drop(&mut self) {
-        take(&mut self.0).into_par_iter().for_each(drop);
+        pool::for_each(take(&mut self.0).into_iter(), drop);
     }
 }
 

@@ -282,9 +282,19 @@ fn parallel() -> Vec<Engine> {
             row(keyed("Canonical"), |_| Canonical::new(Packed::new()), forget),
         ]
     });
+    let iddfs = Engine::new("parallel Iddfs, table", Best::Moves).find(|ask| {
+        let engine = || Iddfs::new(ask.net).parallel().transpositions(1 << 16);
+        pooled(|| ready!(ask, engine().max_depth(ask.depth())).find(ask.is_goal()))
+    });
+    let ida = Engine::new("parallel IdaStar", Best::Cost).find(|ask| {
+        let engine = || IdaStar::new(ask.net, blind).parallel().max_cost(ask.cost());
+        pooled(|| ready!(ask, engine()).find(ask.is_goal()))
+    });
+    let deepening = [iddfs, ida].map(|it| Engine { remembers: false, threads: POOL_THREADS, ..it });
     let lossy = [row(FINGERPRINTS, |_| Fingerprints::new(), false), row(BLOOM, bloom, false)];
     exact_sets
         .chain(lossy)
+        .chain(deepening)
         .chain([Engine { uses_keys: true, threads: POOL_THREADS, ..two_bit }])
         .collect()
 }
@@ -321,6 +331,10 @@ fn others() -> Vec<Engine> {
     let ida = Engine::new("IdaStar", Best::Cost).find(|ask| {
         ready!(ask, IdaStar::new(ask.net, |_| 0).max_cost(ask.cost())).find(ask.is_goal())
     });
+    let pruning = Engine::new("IdaStar, table, skip_after", Best::Cost).find(|ask| {
+        let engine = IdaStar::new(ask.net, blind).transpositions(1 << 16).skip_after(|_, _| false);
+        ready!(ask, engine.max_cost(ask.cost())).find(ask.is_goal())
+    });
     let within = Engine::new("Bfs, within, Packed", Best::Moves).census(|ask| {
         let net = ask.net.within(0..ask.net.size);
         ready!(ask, Bfs::new(&net).visited(Packed::new()).max_depth(ask.depth())).census()
@@ -348,6 +362,7 @@ fn others() -> Vec<Engine> {
         Engine { needs: |net| net.reversed.is_some(), ..directed },
         Engine { remembers: false, ..iddfs },
         Engine { remembers: false, ..ida },
+        Engine { remembers: false, ..pruning },
         Engine { remembers: false, ..anytime },
     ]
 }

@@ -94,7 +94,7 @@ fn bad_input_gets_one_line_that_names_the_cause() {
 
 #[test]
 fn help_explains() {
-    let names = "two_jugs three_jugs stone_groups compare census pocket_cube fifteen maze model_check draw_jugs knapsack twenty_four tours";
+    let names = "two_jugs three_jugs stone_groups compare census pocket_cube fifteen maze model_check draw_jugs knapsack twenty_four tours sokoban";
     for name in names.split(' ') {
         assert!(output(&format!("{name} --help"), "").starts_with(&format!("Usage: {name}")));
     }

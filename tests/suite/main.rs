@@ -15,6 +15,7 @@ mod compressed;
 mod contracts;
 mod cost_types;
 mod dead_ends;
+mod deepening;
 mod depth_first;
 #[cfg(feature = "disk")]
 mod disk;
@@ -43,9 +44,11 @@ mod same_thread;
 mod set_list;
 mod sets;
 mod slices;
+mod sokoban;
 mod spaces;
 #[cfg(all(target_os = "linux", feature = "std"))]
 mod starved;
+mod two_bit;
 mod verifying;
 mod weighted;
 

@@ -7,8 +7,6 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::mem::{needs_drop, replace};
 
-use rayon::prelude::*;
-
 use super::engine::Bfs;
 use super::goal::{FirstMatch, Flow, NoGoal, SharedGoal};
 use super::layer::Layer;
@@ -21,7 +19,7 @@ use crate::error::Result;
 use crate::limits::Limits;
 use crate::space::{StateSpace, Undirected};
 use crate::stats::Stats;
-use crate::store::{Budget, List, Poll};
+use crate::store::{Budget, List, Poll, pool};
 use crate::visited::shared::{Share, Shared, SharedBatch, Sharing};
 use crate::visited::{Hashed, ParallelSet, VisitedSet};
 
@@ -31,10 +29,8 @@ use crate::visited::{Hashed, ParallelSet, VisitedSet};
 /// within a layer, may vary. Layers of under 1,024 states are expanded on the asking thread. A panic
 /// in the space or the goal comes back as a panic on that thread.
 ///
-/// If rayon cannot start its threads, the search runs on the asking thread alone. A layer ends only
-/// when the pool has got round to each of its jobs, so in a pool that is busy with other long work a
-/// search can outlast its time limit or a cancel. Give such a search a pool of its own, with
-/// `ThreadPool::install`.
+/// Threads that are busy with other work are not waited for. If rayon cannot start any, the search runs on
+/// the asking thread alone.
 ///
 /// **Time:** that of [`Bfs`], shared out. **Space:** two whole layers, where one thread frees a layer
 /// as it goes, and a batch for each thread.
@@ -275,7 +271,7 @@ impl<S: StateSpace<State: Send + Sync> + Sync, V: Share<S>> Team<S, V> {
             outcome = outcome.and(joined).and(linked.map_err(Into::into));
         }
         if needs_drop::<S::State>() && !layer.keep {
-            layer.states.sealed_blocks().par_iter_mut().for_each(List::clear);
+            pool::for_each(layer.states.sealed_blocks().iter_mut(), List::clear);
         }
         outcome
     }

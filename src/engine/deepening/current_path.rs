@@ -3,7 +3,6 @@
 use core::hash::Hash;
 use core::mem::replace;
 
-use crate::answer::{Path, PathBuilder};
 use crate::engine::support::Meter;
 use crate::error::Result;
 use crate::store::{List, fixed_hash, owned_bytes};
@@ -16,6 +15,8 @@ pub(super) struct Step<T, A, C> {
     /// How it was reached, unless it is a start.
     pub(super) action: Option<A>,
     pub(super) cost: C,
+    /// Whether that move added nothing to the cost.
+    pub(super) is_free: bool,
     pub(super) depth: usize,
 }
 
@@ -73,10 +74,10 @@ impl<T: Eq + Hash, A> CurrentPath<T, A> {
     }
 
     #[inline(always)]
-    pub(super) fn enter<C>(
+    pub(super) fn enter(
         &mut self,
-        Step { state, action, depth, .. }: Step<T, A, C>,
-        hash: usize,
+        (action, state): (Option<A>, T),
+        (depth, hash): (usize, usize),
         meter: &mut Meter,
     ) -> Result<()> {
         if depth < self.ancestors.len() {
@@ -123,15 +124,12 @@ impl<T: Eq + Hash, A> CurrentPath<T, A> {
         Ok(())
     }
 
-    /// Takes out the ancestors of `last`, and then `last`.
-    pub(super) fn take_path<C>(
-        &mut self,
-        last: Step<T, A, C>,
-        meter: &mut Meter,
-    ) -> Result<Path<T, A, C>> {
-        self.buckets.fill(NONE);
-        let ancestors = self.ancestors.drain(..).take(last.depth).map(|it| (it.action, it.state));
-        Ok(PathBuilder::collect(ancestors.chain([(last.action, last.state)]), meter)?
-            .with_cost(last.cost))
+    /// The ancestors of a step at `depth`, each with the move into it.
+    pub(super) fn ancestors(&self, depth: usize) -> impl Iterator<Item = (Option<A>, T)>
+    where
+        T: Clone,
+        A: Clone,
+    {
+        self.ancestors[..depth].iter().map(|it| (it.action.clone(), it.state.clone()))
     }
 }

@@ -1,6 +1,6 @@
 //! Iterative-deepening A* (Korf, 1985).
 
-use super::search::{DeepeningSearch, Objective};
+use super::search::{self, NoSkip, Objective, Options, deepening_options};
 use crate::answer::PathOf;
 use crate::engine::support::{Control, NoProgress, common_options};
 use crate::error::Result;
@@ -10,10 +10,12 @@ use crate::stats::Stats;
 /// Iterative-deepening A*: the cheapest path, in almost no memory. As for [`AStar`](crate::AStar),
 /// the heuristic must be admissible but need not be consistent.
 ///
-/// It remembers only the current path, so it **blows up** in two cases. Where many routes lead to one
-/// state, as on a grid, it follows each of them. Where most paths differ in cost, as with floats,
-/// each iteration adds only a state or two. Use `AStar` for those. On a finite space with no goal it
-/// does end, but only after trying every path that has no cycle.
+/// By default it remembers only the current path, so it **blows up** where many routes lead to one state, as on
+/// a grid: it follows each of them. Use [`transpositions`](Self::transpositions) or `AStar` there. On a finite
+/// space with no goal it does end, but without a table only after trying every path that has no cycle.
+///
+/// Where most paths differ in cost, as with floats, the threshold rises so that each iteration does over twice
+/// the work of the last, and the last finishes as branch and bound.
 ///
 /// **Time:** every such path whose cost plus estimate is within the answer's, once an iteration.
 /// **Space:** the current path and the untried successors along it.
@@ -28,36 +30,65 @@ use crate::stats::Stats;
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
 #[must_use = "an engine does nothing until it is asked a question"]
-pub struct IdaStar<'s, S: Weighted, H, P = NoProgress> {
+pub struct IdaStar<'s, S: Weighted, H, P = NoProgress, K = NoSkip<S>, const PARALLEL: bool = false>
+{
     space: &'s S,
     heuristic: H,
-    max_cost: Option<S::Cost>,
+    options: Options<S::Cost, K>,
     control: Control<S::State, P>,
 }
 
-common_options!(IdaStar<'s, S: Weighted, H> { space, heuristic, max_cost });
+common_options!(IdaStar<'s, S: Weighted, H; K [PARALLEL]> { space, heuristic, options });
 
 impl<'s, S: Weighted, H: FnMut(&S::State) -> S::Cost> IdaStar<'s, S, H> {
     /// A search of `space`, where `heuristic` estimates the cost from a state to the nearest goal.
     pub fn new(space: &'s S, heuristic: H) -> Self {
-        Self { space, heuristic, max_cost: None, control: Control::new() }
+        Self { space, heuristic, options: Options::NONE, control: Control::new() }
     }
 }
 
-impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, P: FnMut(&Stats)> IdaStar<'_, S, H, P> {
+impl<'s, S: Weighted, H, P, K, const PARALLEL: bool> IdaStar<'s, S, H, P, K, PARALLEL> {
     /// Looks only for paths that cost at most this much.
     pub fn max_cost(mut self, cost: S::Cost) -> Self {
-        self.max_cost = Some(cost);
+        self.options.max_cost = Some(cost);
         self
     }
 
+    deepening_options!(IdaStar, IdaStar<'s, S, H, P, L, PARALLEL>, IdaStar<'s, S, H, P, K, true>, {
+        space, heuristic, control
+    });
+}
+
+impl<S, H, P, K> IdaStar<'_, S, H, P, K>
+where
+    S: Weighted,
+    H: FnMut(&S::State) -> S::Cost,
+    P: FnMut(&Stats),
+    K: Fn(&S::Action, &S::Action) -> bool,
+{
     /// A cheapest path to a state that satisfies `goal`, or `None` if there is none within
     /// `max_cost`.
     pub fn find(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<PathOf<S>>> {
-        let objective = Guided { space: self.space, heuristic: &mut self.heuristic, goal };
-        self.control.ask(|starts, meter| {
-            DeepeningSearch::new((self.space, objective), self.max_cost, starts, meter)?.find()
-        })
+        let problem =
+            (self.space, Guided { space: self.space, heuristic: &mut self.heuristic, goal });
+        self.control.ask(|starts, meter| search::find(problem, &self.options, starts, meter))
+    }
+}
+
+#[cfg(feature = "parallel")]
+impl<S, H, P, K> IdaStar<'_, S, H, P, K, true>
+where
+    S: Weighted<State: Send, Action: Send, Cost: Send> + Sync,
+    H: FnMut(&S::State) -> S::Cost + Clone + Send + Sync,
+    P: FnMut(&Stats),
+    K: Fn(&S::Action, &S::Action) -> bool + Sync,
+{
+    /// As `find` on one thread. Each thread gets a clone of the heuristic, so let that borrow its tables.
+    pub fn find(&mut self, goal: impl Fn(&S::State) -> bool + Sync) -> Result<Option<PathOf<S>>> {
+        let (space, heuristic) = (self.space, &self.heuristic);
+        let problem = (space, || Guided { space, heuristic: heuristic.clone(), goal: &goal });
+        self.control
+            .ask(|starts, meter| super::parallel::find(problem, &self.options, starts, meter))
     }
 }
 

@@ -1,16 +1,19 @@
-//! The textbook loop: depth first within a threshold, which then rises to the least that it cut off.
+//! The loop: depth first within a [threshold](super::threshold), which then rises.
 
-use core::hash::Hash;
+use core::mem::replace;
 
 use super::current_path::{CurrentPath, Step, hash};
-use crate::answer::Path;
+use super::lost::LostStates;
+use super::table::{Recall, Skipping, Table, Untried};
+use super::threshold::{CutOffs, Schedule, Threshold};
+use crate::answer::{Path, PathBuilder};
 use crate::cost::Cost;
 use crate::engine::support::{
-    CostBounds, Meter, Overflow, Starts, lesser, overflow, priority, valid_cost, valid_estimate,
+    CostBounds, Meter, Overflow, Starts, overflow, priority, valid_cost, valid_estimate,
 };
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
-use crate::store::{Budget, List, Nodes, Place, Record, ShortHash, fixed_hash, owned_bytes};
+use crate::store::{List, Nodes, owned_bytes};
 use crate::visited::Hashed;
 
 /// What a deepening search is looking for.
@@ -21,67 +24,198 @@ pub(super) trait Objective<S: StateSpace> {
     fn is_goal(&mut self, state: &S::State) -> bool;
 }
 
-type PathIn<S, C> = Path<<S as StateSpace>::State, <S as StateSpace>::Action, C>;
-type StepIn<S, C> = Step<<S as StateSpace>::State, <S as StateSpace>::Action, C>;
+/// The type of the closure of `skip_after` until one is given.
+pub(super) type NoSkip<S> = fn(&<S as StateSpace>::Action, &<S as StateSpace>::Action) -> bool;
 
-pub(super) struct DeepeningSearch<'a, S: StateSpace, O: Objective<S>> {
-    space: &'a S,
-    objective: O,
-    meter: &'a mut Meter<'a>,
-    /// Without repeats.
-    starts: Nodes<S::State, ()>,
-    path: CurrentPath<S::State, S::Action>,
-    /// The steps that have not been tried, the next on top.
-    pending: List<StepIn<S, O::Cost>>,
-    threshold: Threshold<O::Cost>,
-    lost: LostStates<S::State, O::Cost>,
+/// The options of both engines.
+pub(super) struct Options<C, K> {
+    pub(super) max_cost: Option<C>,
+    pub(super) table_bytes: Option<usize>,
+    pub(super) skip: Option<K>,
 }
 
-impl<'a, S: StateSpace, O: Objective<S>> DeepeningSearch<'a, S, O> {
-    pub(super) fn find(mut self) -> Result<Option<PathIn<S, O::Cost>>> {
-        let goal = loop {
-            self.begin_iteration()?;
-            let goal = self.next_goal()?;
-            if goal.is_some() || !self.threshold.raise() {
-                break goal;
-            }
-        };
-        let path = goal.map(|goal| self.path.take_path(goal, self.meter)).transpose()?;
-        self.rule_out_overflow(path.as_ref().map(Path::cost)).map(|()| path)
+impl<C, K> Options<C, K> {
+    pub(super) const NONE: Self = Self { max_cost: None, table_bytes: None, skip: None };
+}
+
+pub(super) type PathIn<S, C> = Path<<S as StateSpace>::State, <S as StateSpace>::Action, C>;
+pub(super) type StepIn<S, C> = Step<<S as StateSpace>::State, <S as StateSpace>::Action, C>;
+
+/// Why a walk has stopped.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stop {
+    /// It has counted as many expansions as it was allowed.
+    Paused,
+    /// No step is left.
+    Finished,
+    /// It has a goal that none can be cheaper than.
+    Solved,
+}
+
+/// One thread's walk. `K` tells which moves to skip, and `R` is its way into the table.
+pub(super) struct Walker<'a, S: StateSpace, O: Objective<S>, K, R> {
+    pub(super) space: &'a S,
+    pub(super) objective: O,
+    pub(super) skip: Option<&'a K>,
+    pub(super) table: Option<R>,
+    pub(super) threshold: Threshold<O::Cost>,
+    pub(super) path: CurrentPath<S::State, S::Action>,
+    /// The steps that have not been tried, the next on top. They are in order of depth.
+    pub(super) pending: List<StepIn<S, O::Cost>>,
+    pub(super) cut_offs: CutOffs<O::Cost>,
+    pub(super) lost: LostStates<S::State, O::Cost>,
+    /// The cheapest path to a goal so far.
+    pub(super) best: Option<PathIn<S, O::Cost>>,
+}
+
+/// Answers `find` on one thread.
+pub(super) fn find<S: StateSpace, O: Objective<S>>(
+    (space, objective): (&S, O),
+    options: &Options<O::Cost, impl Fn(&S::Action, &S::Action) -> bool>,
+    starts: &Starts<S::State>,
+    meter: &mut Meter,
+) -> Result<Option<PathIn<S, O::Cost>>> {
+    let table = options.table_bytes.map(|bytes| Table::new(bytes, &meter.budget));
+    let threshold = Threshold::first(CostBounds::new(options.max_cost)?);
+    Walker::new((space, objective, options.skip.as_ref(), table), threshold, meter)?.deepen(
+        starts,
+        meter,
+        Walker::walk,
+    )
+}
+
+impl<'a, S, O, K, R> Walker<'a, S, O, K, R>
+where
+    S: StateSpace,
+    O: Objective<S>,
+    K: Fn(&S::Action, &S::Action) -> bool,
+    R: Recall<S::State, S::Action, O::Cost>,
+{
+    pub(super) fn new(
+        (space, objective, skip, table): (&'a S, O, Option<&'a K>, Option<R>),
+        threshold: Threshold<O::Cost>,
+        meter: &mut Meter,
+    ) -> Result<Self> {
+        let (path, pending) = (CurrentPath::new(meter)?, List::new(&meter.budget));
+        let (cut_offs, lost) = (CutOffs::new(&meter.budget), LostStates::new(&meter.budget));
+        Ok(Self {
+            space,
+            objective,
+            skip,
+            table,
+            threshold,
+            path,
+            pending,
+            cut_offs,
+            lost,
+            best: None,
+        })
     }
 
-    /// Goes on with the iteration until a step is a goal.
+    /// Runs iterations until there is an answer. `iterate` does what [`walk`](Self::walk) does.
+    pub(super) fn deepen(
+        mut self,
+        given: &Starts<S::State>,
+        meter: &mut Meter,
+        mut iterate: impl FnMut(&mut Self, u64, &mut Meter) -> Result<Stop>,
+    ) -> Result<Option<PathIn<S, O::Cost>>> {
+        let (mut starts, set) = (Nodes::new(&meter.budget), &mut Hashed::new());
+        given.each(self.space, |start| {
+            meter.tick()?;
+            meter.number((self.space, set), &mut starts, (start, ()), None).map(drop)
+        })?;
+        let (mut schedule, bounds) = (Schedule::new(), self.threshold.bounds);
+        loop {
+            let before = meter.stats.expansions;
+            self.begin_iteration(&starts, meter)?;
+            let until = before.saturating_add(self.threshold.budget);
+            let stop = iterate(&mut self, until, meter)?;
+            let cut_offs = replace(&mut self.cut_offs, CutOffs::new(&meter.budget));
+            let work = meter.stats.expansions - before;
+            match stop {
+                Stop::Paused => schedule.lower(&mut self.threshold),
+                Stop::Finished if schedule.raise(&mut self.threshold, cut_offs, work) => {}
+                _ => break,
+            }
+        }
+        let best = self.best.take();
+        self.rule_out_overflow((bounds, best.as_ref().map(Path::cost)), &starts, meter)?;
+        Ok(best)
+    }
+
+    fn begin_iteration(&mut self, starts: &Nodes<S::State, ()>, meter: &mut Meter) -> Result<()> {
+        self.pending.clear();
+        for state in starts.records().iter().rev().map(|start| &start.item) {
+            meter.tick()?;
+            let Some(estimate) = valid_estimate(self.objective.estimate(state))? else { continue };
+            let cost = O::Cost::ZERO;
+            if self.cut_offs.admits(&self.threshold, (cost, estimate), || false)? {
+                let start =
+                    Step { state: state.clone(), action: None, cost, is_free: false, depth: 0 };
+                self.pending.push_owning(start, |it| owned_bytes(&it.state))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Goes on with the iteration, until the meter has counted `until` expansions at most.
     #[inline(never)]
-    fn next_goal(&mut self) -> Result<Option<StepIn<S, O::Cost>>> {
+    pub(super) fn walk(&mut self, until: u64, meter: &mut Meter) -> Result<Stop> {
         let mut first = None;
         while let Some(step) = first.take().or_else(|| self.pending.pop()) {
+            if meter.stats.expansions >= until {
+                self.pending.push_owning(step, |it| owned_bytes(&it.state))?;
+                return Ok(Stop::Paused);
+            }
             let hash = hash(&step.state);
             if self.path.holds(step.depth, hash, &step.state) {
                 continue;
             }
-            if step.depth > self.meter.stats.depth {
-                self.meter.stats.depth = step.depth;
+            if step.depth > meter.stats.depth {
+                meter.stats.depth = step.depth;
             }
             if !self.lost.is_empty() {
                 self.lost.note_reached(&step.state.clone(), step.cost);
             }
             if self.objective.is_goal(&step.state) {
-                return Ok(Some(step));
+                if self.reach_goal(step, meter)? {
+                    return Ok(Stop::Solved);
+                }
+                continue;
             }
-            self.meter.count_expansion()?;
-            first = self.expand(&step)?;
+            let mut tried_after = None;
+            if let Some(table) = &mut self.table {
+                let skipping = match self.skip {
+                    None => Skipping::No,
+                    Some(_) if step.is_free => Skipping::AfterFreeMove,
+                    Some(_) => Skipping::Yes,
+                };
+                match table.enter((&step, hash), (self.threshold.iteration, skipping), meter)? {
+                    Untried::All => {}
+                    Untried::None => continue,
+                    Untried::SkippedAfter(action) => tried_after = Some(action),
+                }
+            }
+            meter.count_expansion()?;
+            first = self.expand(&step, tried_after.as_ref(), meter)?;
             if first.is_some() {
-                self.path.enter(step, hash, self.meter)?;
+                self.path.enter((step.action, step.state), (step.depth, hash), meter)?;
             }
         }
-        Ok(None)
+        Ok(Stop::Finished)
     }
 
-    /// Of the successors within the threshold, gives the first and leaves the others pending in order.
+    /// Of the successors within the threshold, gives the first and leaves the others pending in order. The moves
+    /// that may follow `tried_after` have been tried already.
     #[inline(always)]
-    fn expand(&mut self, step: &StepIn<S, O::Cost>) -> Result<Option<StepIn<S, O::Cost>>> {
-        let Self { space, objective, meter, path, pending, threshold, lost, .. } = self;
-        let &Step { state: ref from, cost: so_far, depth, .. } = step;
+    fn expand(
+        &mut self,
+        step: &StepIn<S, O::Cost>,
+        tried_after: Option<&S::Action>,
+        meter: &mut Meter,
+    ) -> Result<Option<StepIn<S, O::Cost>>> {
+        let Self { space, objective, skip, threshold, path, pending, cut_offs, lost, .. } = self;
+        let &Step { state: ref from, action: ref last, cost: so_far, depth, .. } = step;
         let (mut first, mut generated, older) = (None, 0, pending.len());
         let parent = path.parent(depth).unwrap_or(from);
         meter.each_uncounted_move(
@@ -89,6 +223,12 @@ impl<'a, S: StateSpace, O: Objective<S>> DeepeningSearch<'a, S, O> {
             from,
             #[inline(always)]
             |meter, action, state| {
+                if let Some(skip) = skip
+                    && (last.as_ref().is_some_and(|last| skip(last, &action))
+                        || tried_after.is_some_and(|other| !skip(other, &action)))
+                {
+                    return Ok(());
+                }
                 generated += 1;
                 let step = valid_cost(objective.cost(from, &action, &state))?;
                 // The way back is by far the commonest cycle, and the cheapest to see.
@@ -104,8 +244,10 @@ impl<'a, S: StateSpace, O: Objective<S>> DeepeningSearch<'a, S, O> {
                     let matters = threshold.bounds.is_in_doubt(overflow, None) && !is_cycle();
                     return if matters { lost.add(state, overflow, meter) } else { Ok(()) };
                 };
-                if threshold.admits((cost, priority(cost, estimate)), is_cycle) {
-                    let step = Step { state, action: Some(action), cost, depth: depth + 1 };
+                if cut_offs.admits(threshold, (cost, priority(cost, estimate)), is_cycle)? {
+                    let is_free = cost <= so_far;
+                    let step =
+                        Step { state, action: Some(action), cost, is_free, depth: depth + 1 };
                     match first {
                         None => first = Some(step),
                         Some(_) => pending.push_owning(step, |it| owned_bytes(&it.state))?,
@@ -118,45 +260,39 @@ impl<'a, S: StateSpace, O: Objective<S>> DeepeningSearch<'a, S, O> {
         meter.count_states(generated).map(|()| first)
     }
 
-    pub(super) fn new(
-        (space, objective): (&'a S, O),
-        max_cost: Option<O::Cost>,
-        given: &Starts<S::State>,
-        meter: &'a mut Meter,
-    ) -> Result<Self> {
-        let (mut starts, set) = (Nodes::new(&meter.budget), &mut Hashed::new());
-        given.each(space, |start| {
-            meter.tick()?;
-            meter.number((space, set), &mut starts, (start, ()), None).map(drop)
-        })?;
-        let (threshold, lost) =
-            (Threshold::new(CostBounds::new(max_cost)?), LostStates::new(&meter.budget));
-        let (path, pending) = (CurrentPath::new(meter)?, List::new(&meter.budget));
-        Ok(Self { space, objective, meter, starts, path, pending, threshold, lost })
-    }
-
-    fn begin_iteration(&mut self) -> Result<()> {
-        self.pending.clear();
-        for state in self.starts.records().iter().rev().map(|start| &start.item) {
-            self.meter.tick()?;
-            let (cost, estimate) = (O::Cost::ZERO, valid_estimate(self.objective.estimate(state))?);
-            if estimate.is_some_and(|estimate| self.threshold.admits((cost, estimate), || false)) {
-                let start = Step { state: state.clone(), action: None, cost, depth: 0 };
-                self.pending.push_owning(start, |it| owned_bytes(&it.state))?;
-            }
+    /// Keeps the path to a goal if it is the cheapest so far, and tells whether none can be cheaper.
+    #[cold]
+    fn reach_goal(&mut self, goal: StepIn<S, O::Cost>, meter: &mut Meter) -> Result<bool> {
+        if self.threshold.bounds.to_beat.is_some_and(|best| best <= goal.cost) {
+            return Ok(false);
         }
-        Ok(())
+        self.best = None;
+        let steps = self.path.ancestors(goal.depth).chain([(goal.action, goal.state)]);
+        self.best = Some(PathBuilder::collect(steps, meter)?.with_cost(goal.cost));
+        self.threshold.bounds.beat(goal.cost);
+        Ok(goal.cost <= self.threshold.floor)
     }
 
     /// Fails if a path whose cost overflowed might lead to a better answer.
     ///
     /// It cannot if its last state is also reached more cheaply. That may have happened before the
-    /// overflow was seen, so in case of doubt the last iteration is repeated in full.
-    fn rule_out_overflow(&mut self, answer: Option<O::Cost>) -> Result<()> {
-        if self.lost.cast_doubt(&self.threshold.bounds, answer) {
-            self.begin_iteration()?;
-            while self.next_goal()?.is_some() {}
-            if self.lost.cast_doubt(&self.threshold.bounds, answer) {
+    /// overflow was seen, or on another thread, so in case of doubt the last iteration is repeated in full.
+    fn rule_out_overflow(
+        &mut self,
+        (bounds, answer): (CostBounds<O::Cost>, Option<O::Cost>),
+        starts: &Nodes<S::State, ()>,
+        meter: &mut Meter,
+    ) -> Result<()> {
+        if self.lost.cast_doubt(&bounds, answer) {
+            let (now, iteration) =
+                (answer.unwrap_or(self.threshold.now), self.threshold.iteration + 1);
+            let again = Threshold { bounds, now, floor: now, iteration, ..self.threshold };
+            self.threshold = again;
+            self.begin_iteration(starts, meter)?;
+            while self.walk(u64::MAX, meter)? == Stop::Solved {
+                self.threshold = again;
+            }
+            if self.lost.cast_doubt(&bounds, answer) {
                 return Err(overflow());
             }
         }
@@ -164,93 +300,43 @@ impl<'a, S: StateSpace, O: Objective<S>> DeepeningSearch<'a, S, O> {
     }
 }
 
-struct Threshold<C> {
-    bounds: CostBounds<C>,
-    /// The most cost plus estimate that this iteration follows.
-    now: C,
-    /// The least that it has cut off.
-    next: Option<C>,
-}
-
-impl<C: Cost> Threshold<C> {
-    pub(super) fn new(bounds: CostBounds<C>) -> Self {
-        Self { bounds, now: C::ZERO, next: None }
-    }
-
-    /// Whether to follow a path of this cost and priority. Cycles do not raise the next threshold, so a
-    /// finite space runs out of them.
-    #[inline(always)]
-    fn admits(&mut self, (cost, priority): (C, C), is_cycle: impl FnOnce() -> bool) -> bool {
-        if priority <= self.now {
-            return self.bounds.allows(cost);
+/// Writes the options that both engines have, inside an `impl` for either.
+///
+/// The arguments are the engine's type with `L` for another closure and with threads, and its fields other than
+/// `options`.
+macro_rules! deepening_options {
+    ($engine:ident, $skipping:ty, $parallel:ty, { $($field:ident),* }) => {
+        /// Remembers states in a table of at most about this many bytes, with what the states own, and does not
+        /// search on from one that was reached as cheaply before. The table keeps whole states, so the answer is
+        /// exact whatever its size. Threads share it.
+        ///
+        /// Use it where many routes lead to one state. It counts towards a memory limit, and takes its memory
+        /// only as it fills.
+        pub fn transpositions(mut self, bytes: usize) -> Self {
+            self.options.table_bytes = Some(bytes);
+            self
         }
-        if self.next.is_none_or(|next| priority < next) {
-            self.cut_off((cost, priority), is_cycle);
+
+        /// Never makes the move `next` straight after `previous` if `is_redundant(previous, next)`: such as a
+        /// second turn of one face of a cube, or two moves that commute in one of their two orders. It replaces an
+        /// earlier closure.
+        ///
+        /// You promise that if a goal can be reached, then one of the cheapest paths to a goal that repeat no
+        /// state has no such pair. The answer is then exact, with [`transpositions`](Self::transpositions) too.
+        pub fn skip_after<L: Fn(&S::Action, &S::Action) -> bool>(self, is_redundant: L) -> $skipping {
+            let Options { max_cost, table_bytes, .. } = self.options;
+            let options = Options { max_cost, table_bytes, skip: Some(is_redundant) };
+            $engine { options, $($field: self.$field),* }
         }
-        false
-    }
 
-    #[cold]
-    #[inline(always)]
-    fn cut_off(&mut self, (cost, priority): (C, C), is_cycle: impl FnOnce() -> bool) {
-        if self.bounds.allows(cost) && self.bounds.is_promising(priority) && !is_cycle() {
-            self.next = Some(priority);
+        /// Shares each long iteration among the threads of rayon's current pool that are free. The cost is the same
+        /// as on one thread, though the path and the amount of work may vary. Closures must then be `Sync`.
+        ///
+        /// Needs the `parallel` feature.
+        #[cfg(feature = "parallel")]
+        pub fn parallel(self) -> $parallel {
+            $engine { options: self.options, $($field: self.$field),* }
         }
-    }
-
-    /// Moves on to the next iteration, and tells whether there is one.
-    fn raise(&mut self) -> bool {
-        self.next.take().map(|next| self.now = next).is_some()
-    }
+    };
 }
-
-/// The states to which the cost of some path overflowed. It is empty in nearly every search.
-struct LostStates<T, C>(Nodes<T, Lost<C>>);
-
-struct Lost<C> {
-    /// The cheapest of those paths.
-    overflow: Overflow<C>,
-    /// The least cost at which the state has been reached since.
-    reached: Option<C>,
-}
-
-fn place<T: Hash>(state: &T) -> Place {
-    Place::Hash(ShortHash::new(fixed_hash(state)))
-}
-
-impl<T: Eq + Hash, C: Cost> LostStates<T, C> {
-    pub(super) fn new(budget: &Budget) -> Self {
-        Self(Nodes::new(budget))
-    }
-
-    #[inline(always)]
-    fn is_empty(&self) -> bool {
-        self.0.len() == 0
-    }
-
-    #[cold]
-    fn add(&mut self, item: T, overflow: Overflow<C>, meter: &mut Meter) -> Result<()> {
-        let Some(node) = self.0.find(place(&item), &item, None)? else {
-            let data = Lost { overflow, reached: None };
-            return self.0.add(place(&item), Record { item, data }, owned_bytes, meter).map(drop);
-        };
-        let known = &mut self.0[node].data.overflow;
-        *known = if overflow.to_state < known.to_state { overflow } else { *known };
-        Ok(())
-    }
-
-    #[cold]
-    fn note_reached(&mut self, state: &T, cost: C) {
-        if let Ok(Some(node)) = self.0.find(place(state), state, None) {
-            self.0[node].data.reached = lesser(self.0[node].data.reached, cost);
-        }
-    }
-
-    /// Whether a path that overflowed might lead to a better answer.
-    fn cast_doubt(&self, bounds: &CostBounds<C>, answer: Option<C>) -> bool {
-        self.0.records().iter().any(|&Record { data: Lost { overflow, reached }, .. }| {
-            reached.is_none_or(|cost| cost > overflow.to_state)
-                && bounds.is_in_doubt(overflow, answer)
-        })
-    }
-}
+pub(super) use deepening_options;

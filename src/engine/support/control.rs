@@ -129,11 +129,17 @@ fn no_start() -> Error {
 
 /// Writes the options that every engine has, and its `Debug`.
 ///
-/// The argument is the engine's type without its last parameter, the progress closure, and its fields other
-/// than `control`. The space must be named `S`.
+/// The argument is the engine's type and its fields other than `control`. In the type a semicolon stands for
+/// the progress closure, unless that is last, and a `bool` is in brackets. The space must be named `S`.
 macro_rules! common_options {
-    ($engine:ident<$s:lifetime, $($param:ident $(: $bound:path)?),*> { $($field:ident),* }) => {
-        impl<$s, $($param $(: $bound)?,)* P> $engine<$s, $($param,)* P> {
+    (
+        $engine:ident<
+            $s:lifetime, $($param:ident $(: $bound:path)?),* $(; $($later:ident)? [$flag:ident])?
+        > { $($field:ident),* }
+    ) => {
+        impl<$s, $($param $(: $bound)?,)* P $(, $($later,)? const $flag: bool)?>
+            $engine<$s, $($param,)* P $(, $($later,)? $flag)?>
+        {
             /// Sets out from these states instead of the space's own. Repeats count once, and none
             /// at all gives [`InvalidInput`](crate::ErrorKind::InvalidInput).
             pub fn starts(mut self, states: impl IntoIterator<Item = S::State>) -> Self {
@@ -163,7 +169,7 @@ macro_rules! common_options {
             pub fn on_progress<Q: FnMut(&$crate::Stats)>(
                 self,
                 progress: Q,
-            ) -> $engine<$s, $($param,)* Q> {
+            ) -> $engine<$s, $($param,)* Q $(, $($later,)? $flag)?> {
                 $engine { control: self.control.with_progress(progress), $($field: self.$field),* }
             }
 
@@ -173,7 +179,9 @@ macro_rules! common_options {
             }
         }
 
-        impl<$($param $(: $bound)?,)* P> core::fmt::Debug for $engine<'_, $($param,)* P> {
+        impl<$($param $(: $bound)?,)* P $(, $($later,)? const $flag: bool)?> core::fmt::Debug
+            for $engine<'_, $($param,)* P $(, $($later,)? $flag)?>
+        {
             fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
                 let (limits, stats) = (&self.control.meter.limits, &self.stats());
                 let mut engine = f.debug_struct(stringify!($engine));

@@ -1,32 +1,17 @@
 //! Sharing out numbered units of work among the threads of rayon's current pool.
 
-use core::error::Error as _;
+use alloc::vec::Vec;
 use core::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::panic::catch_unwind;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Mutex, OnceLock};
 
 use super::meter::Meter;
+pub(crate) use super::meter::ThreadMeter;
 use crate::error::Error;
+pub(crate) use crate::store::pool::count;
+use crate::store::pool::{lock, with_helpers};
 
 /// Waking threads for fewer states than this costs more than it gains.
 const WIDE: u64 = 1024;
-
-/// The threads of the current pool, or 1 if there is none and rayon cannot start its own.
-pub(crate) fn count() -> usize {
-    static GLOBAL_POOL_RUNS: LazyLock<bool> = LazyLock::new(|| {
-        // Left to itself, rayon starts this same pool on first use and panics if it cannot. Only a
-        // failure to start threads has a source. The other error means that an attempt was made
-        // before, and rayon has no way but that panic to tell how it went.
-        let started = rayon::ThreadPoolBuilder::new().build_global();
-        started.err().is_none_or(|error| error.source().is_none())
-            && catch_unwind(rayon::current_num_threads).is_ok()
-    });
-    // On WebAssembly rayon falls back on the asking thread, but only when it is left to itself.
-    let has_pool = cfg!(target_family = "wasm")
-        || rayon::current_thread_index().is_some()
-        || *GLOBAL_POOL_RUNS;
-    if has_pool { rayon::current_num_threads() } else { 1 }
-}
 
 /// Whether a layer of `len` states should be expanded on threads. One that will run into the
 /// expansion limit is not, so that the limit is met exactly.
@@ -51,7 +36,7 @@ struct Job<E, F> {
 }
 
 /// Stops the other threads when one leaves early, whether by an error or by a panic.
-struct StopOnDrop<'a>(&'a AtomicBool);
+pub(crate) struct StopOnDrop<'a>(pub(crate) &'a AtomicBool);
 
 impl Drop for StopOnDrop<'_> {
     fn drop(&mut self) {
@@ -96,7 +81,8 @@ impl<E, F> Job<E, F> {
 /// Calls `work` for each unit, with one of `workers` and a meter that has the limits of `meter`.
 ///
 /// The calling thread is the first worker, and reports progress between its units. The first
-/// failure is returned, and a panic is passed on, once every thread has finished its unit.
+/// failure is returned, and a panic is passed on, once every thread has finished its unit. Threads that are
+/// busy with other work are not waited for.
 pub(crate) fn run<W: Send, E: From<Error> + Send + Sync>(
     meter: &mut Meter,
     workers: &mut [W],
@@ -113,11 +99,15 @@ pub(crate) fn run<W: Send, E: From<Error> + Send + Sync>(
         failure: OnceLock::new(),
     };
     if let [first, others @ ..] = workers {
-        rayon::in_place_scope(|scope| {
-            for worker in others {
-                let (job, mut meter) = (&job, meter.for_thread());
-                scope.spawn(move |_| job.serve(worker, &mut meter, || Ok(())));
-            }
+        let helpers = others.len().min(units.saturating_sub(1));
+        let idle = others.iter_mut().take(helpers).map(|worker| (worker, meter.for_thread()));
+        let idle = Mutex::new(Vec::from_iter(idle));
+        let help = |_: &_| {
+            let Some((worker, mut meter)) = lock(&idle).pop() else { return };
+            job.serve(worker, &mut meter, || Ok(()));
+        };
+        with_helpers(&help, |pool| {
+            (0..helpers).for_each(|_| pool.invite());
             job.serve(first, &mut meter.for_thread(), || {
                 job.count(meter);
                 meter.settle_states()?;

@@ -1,28 +1,37 @@
 //! Breadth-first search in two bits a rank (Korf, 2008).
 
+mod backward;
 mod scan;
 
 use alloc::vec::Vec;
 use core::mem::take;
+use core::sync::atomic::{AtomicBool, AtomicU8};
 
-use crate::answer::{Census, DistanceTable};
+use crate::answer::{Census, CostTable, DistanceTable};
 use crate::engine::support::{Control, Meter, NoProgress, common_options};
 use crate::error::{Error, Result};
 use crate::space::{Undirected, Unrank, contract};
 use crate::stats::Stats;
-use crate::store::{Bits, Cells, List};
-use scan::{CellCodes, LayerScan, NextRanks};
+use crate::store::{Account, Bits, Cells, List};
+use scan::{CellCodes, LayerScan, NextRanks, Pass};
 
 /// A layer is also kept as a list if it has at most one rank in this many. Two such lists of 64-bit
 /// entries add 3% to the array. A wider layer has a state in every 64 words, which repays a scan.
 const RANKS_A_LIST_ENTRY: usize = 2048;
 const MIN_LISTED: usize = 64;
 
+/// A narrower layer is too quick to be worth a look backwards.
+const WIDE: u64 = 1024;
+
 /// Breadth-first search with no queue and no set: just two bits for each rank, which it scans for
 /// the next layer. It is the engine for a census of a densely ranked space that is too large for the
 /// others, and for a table of every state's distance.
 ///
-/// **Time:** each state is unranked and expanded once, and each wide layer costs a scan of the
+/// On an [`Undirected`] space, once a wide layer has more states than there are ranks left, it looks from those
+/// ranks back instead. It then unranks some that are never reached, and asks for their moves. That cannot
+/// change the answer: if it fails, or with `std` panics, the search goes forwards again.
+///
+/// **Time:** each state is unranked and expanded at most about once, and each wide layer costs a scan of the
 /// array. **Space:** `rank_count / 4` bytes, and 3% more for a list that spares narrow layers the
 /// scan.
 ///
@@ -86,7 +95,7 @@ impl<S: Unrank + Sync, P> TwoBitBfs<'_, S, P> {
 impl<S: Unrank, P: FnMut(&Stats)> TwoBitBfs<'_, S, P> {
     /// The number of states at each depth up to `max_depth`.
     pub fn census(&mut self) -> Result<Census> {
-        self.search(false).map(|(_, _, census)| census)
+        self.search(Answer::Census).map(|found| found.census)
     }
 
     /// The distance from the starts of every state within `max_depth`.
@@ -98,14 +107,39 @@ impl<S: Unrank, P: FnMut(&Stats)> TwoBitBfs<'_, S, P> {
     where
         S: Undirected,
     {
-        self.search(true).map(|(cells, starts, census)| DistanceTable::new(cells, starts, census))
+        let Found { cells, starts, census, .. } = self.search(Answer::Table)?;
+        Ok(DistanceTable::new(cells, starts, census))
     }
 
-    fn search(&mut self, for_table: bool) -> Result<(Cells, Vec<usize>, Census)> {
+    /// A pattern database: for each rank, the fewest moves from a start, up to `max_depth`. It is what
+    /// [`Dijkstra::cost_table`](crate::Dijkstra::cost_table) gives when each move costs 1 and the index is the
+    /// rank, in far less time and memory: a byte and a quarter for each rank.
+    ///
+    /// ```
+    /// use state_space_search::{Rank, TwoBitBfs, puzzles::SlidingTiles};
+    ///
+    /// let tiles = SlidingTiles::new(3, 3)?;
+    /// let table = TwoBitBfs::new(&tiles).cost_table()?;
+    /// let hardest = tiles.board(&[8, 0, 6, 5, 4, 7, 2, 3, 1])?;
+    /// assert_eq!(table.get(tiles.rank(&hardest) as usize), Some(31));
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn cost_table(&mut self) -> Result<CostTable> {
+        let costs = self.search(Answer::Costs)?.costs;
+        // The standard library collects this in place.
+        CostTable::from_bytes(
+            costs.len(),
+            Vec::from_iter(costs.into_iter().map(AtomicU8::into_inner)),
+        )
+    }
+
+    fn search(&mut self, answer: Answer) -> Result<Found> {
+        let for_table = answer == Answer::Table;
         let Self { space, expand, max_depth, .. } = *self;
         self.control.ask(|starts, meter| {
             let ranks = contract::rank_count(space)?;
             let cells = Cells::new(ranks, &meter.budget)?;
+            let costs = unreached(if answer == Answer::Costs { ranks } else { 0 }, meter)?;
             let listed = ranks / RANKS_A_LIST_ENTRY + MIN_LISTED;
             let mut next = NextRanks::new(listed, &meter.budget)?;
             let mut list = NextRanks::new(listed, &meter.budget)?.list;
@@ -126,11 +160,13 @@ impl<S: Unrank, P: FnMut(&Stats)> TwoBitBfs<'_, S, P> {
                 (for_table && spare).then(|| Bits::new(ranks, &meter.budget)).transpose()?;
             let codes = if for_table { CellCodes::Depths(expanded) } else { CellCodes::Progress };
 
-            let mut layers = List::new(&meter.budget);
+            let (mut layers, mut left) = (List::new(&meter.budget), ranks as u64);
+            let mut may_look_back = backward::is_undirected::<S>();
             while next.count > 0 && layers.len() <= max_depth {
                 let (depth, len) = (layers.len(), take(&mut next.count));
                 meter.stats.depth = depth;
                 layers.push(len)?;
+                left -= len;
                 cells.bits.0.note_writes(len as usize)?;
                 if let CellCodes::Depths(Some(expanded)) = &codes {
                     expanded.0.note_writes(len as usize)?;
@@ -139,22 +175,60 @@ impl<S: Unrank, P: FnMut(&Stats)> TwoBitBfs<'_, S, P> {
                 next.list.clear();
                 // A list that overflowed is of no use, and the layer is found by scanning.
                 let list = Some(&list[..]).filter(|list| list.len() as u64 == len);
-                let scan = LayerScan {
+                let mut scan = LayerScan {
                     space,
                     cells: &cells,
                     codes: &codes,
+                    costs: (answer == Answer::Costs).then_some(&costs[..]),
+                    pass: Pass::Expand,
                     depth,
                     len,
                     list,
                     is_last: depth == max_depth,
                 };
+                if scan.is_last && answer == Answer::Costs {
+                    scan.pass = Pass::Retire;
+                } else if may_look_back && len >= WIDE.max(left) && !scan.is_last {
+                    let gives_up = AtomicBool::new(!scan.seems_undirected(meter)?);
+                    let back = LayerScan {
+                        pass: Pass::LookBack(&gives_up),
+                        len: left,
+                        list: None,
+                        ..scan
+                    };
+                    expand(&back, &mut next, meter)?;
+                    may_look_back = !gives_up.into_inner();
+                    scan.pass = if may_look_back { Pass::Retire } else { Pass::Expand };
+                }
                 expand(&scan, &mut next, meter)?;
             }
-            Ok((
-                cells,
-                start_ranks.into_vec(),
-                Census::new(layers.into_vec(), true, next.count > 0),
-            ))
+            let census = Census::new(layers.into_vec(), true, next.count > 0);
+            Ok(Found { cells, starts: start_ranks.into_vec(), costs: costs.into_vec(), census })
         })
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Answer {
+    Census,
+    Table,
+    Costs,
+}
+
+struct Found {
+    cells: Cells,
+    /// Their ranks.
+    starts: Vec<usize>,
+    costs: Vec<AtomicU8>,
+    census: Census,
+}
+
+/// A cost table of this length that has no entry yet.
+fn unreached(len: usize, meter: &mut Meter) -> Result<List<AtomicU8>> {
+    let mut costs = List::with_capacity(len, meter.budget())?;
+    for start in (0..len).step_by(1 << 20) {
+        meter.poll()?;
+        costs.resize_with(len.min(start + (1 << 20)), || CostTable::UNREACHED.into());
+    }
+    Ok(costs)
 }

@@ -2,8 +2,9 @@
 
 use core::mem::take;
 use core::ops::Range;
+use core::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
 
-use crate::answer::DistanceTable;
+use crate::answer::{CostTable, DistanceTable};
 use crate::engine::support::Meter;
 use crate::error::{Error, Result};
 use crate::space::{Unrank, contract};
@@ -24,7 +25,7 @@ impl CellCodes {
     pub(super) const START: usize = 1;
 
     #[inline]
-    fn code(&self, depth: usize) -> usize {
+    pub(super) fn code(&self, depth: usize) -> usize {
         match self {
             Self::Progress => depth % 2 + 1,
             Self::Depths(_) => DistanceTable::code(depth),
@@ -77,12 +78,25 @@ impl NextRanks {
     }
 }
 
+/// What is done to a layer.
+#[derive(Clone, Copy)]
+pub(super) enum Pass<'a> {
+    Expand,
+    /// In place of that. The flag is set if it cannot be finished.
+    LookBack(&'a AtomicBool),
+    /// It is only marked as expanded.
+    Retire,
+}
+
 pub(super) struct LayerScan<'a, S> {
     pub(super) space: &'a S,
     pub(super) cells: &'a Cells,
     pub(super) codes: &'a CellCodes,
+    /// For a cost table, where each state's depth is written.
+    pub(super) costs: Option<&'a [AtomicU8]>,
+    pub(super) pass: Pass<'a>,
     pub(super) depth: usize,
-    /// The number of states in the layer.
+    /// The number of states in the layer, or for a look back of the ranks that are left.
     #[cfg_attr(not(feature = "parallel"), expect(dead_code))]
     pub(super) len: u64,
     /// Their ranks, if they are few enough to have been listed.
@@ -95,6 +109,13 @@ impl<S: Unrank> LayerScan<'_, S> {
     /// The number of list entries or words in which the layer lies.
     fn extent(&self) -> usize {
         self.list.map_or(self.cells.words(), <[usize]>::len)
+    }
+
+    /// The ranks in these words that have the layer's code.
+    #[inline(always)]
+    pub(super) fn scan(&self, words: Range<usize>) -> impl Iterator<Item = usize> {
+        let code = self.codes.code(self.depth);
+        words.flat_map(move |word| self.cells.holding(word, code))
     }
 
     pub(super) fn on_one_thread(&self, next: &mut NextRanks, meter: &mut Meter) -> Result<()> {
@@ -120,7 +141,7 @@ impl<S: Unrank> LayerScan<'_, S> {
         if repeats || !threads::is_worthwhile(self.len, meter) {
             return self.on_one_thread(next, meter);
         }
-        let threads = rayon::current_num_threads();
+        let threads = threads::count();
         let share = |_| NextRanks::new(next.list.capacity() / threads, &meter.budget);
         let mut shares = (0..threads).map(share).collect::<Result<alloc::vec::Vec<_>>>()?;
         // Progress is reported only between units, so they are kept well below a stride.
@@ -145,6 +166,9 @@ impl<S: Unrank> LayerScan<'_, S> {
         next: &mut NextRanks,
         meter: &mut Meter,
     ) -> Result<()> {
+        if let Pass::LookBack(gives_up) = self.pass {
+            return self.look_back::<SHARED>((range, gives_up), next, meter);
+        }
         let mut batch = take(&mut next.batch);
         // A batch overlaps cache misses, so a small array needs none. A byte holds four cells.
         let cached = self.cells.len() / 4 <= CACHED_BYTES;
@@ -152,10 +176,7 @@ impl<S: Unrank> LayerScan<'_, S> {
         let mut expand = |rank| self.expand::<SHARED>(rank, &mut batch, next, meter);
         match self.list {
             Some(list) => list[range].iter().copied().try_for_each(&mut expand)?,
-            None => {
-                let code = self.codes.code(self.depth);
-                range.flat_map(|word| self.cells.holding(word, code)).try_for_each(&mut expand)?;
-            }
+            None => self.scan(range).try_for_each(&mut expand)?,
         }
         self.flush::<SHARED>(&mut batch, next, meter)?;
         next.batch = batch;
@@ -171,6 +192,12 @@ impl<S: Unrank> LayerScan<'_, S> {
         meter: &mut Meter,
     ) -> Result<()> {
         if !self.codes.mark_expanded::<SHARED>(self.cells, rank) {
+            return Ok(());
+        }
+        if let Some(costs) = self.costs {
+            costs[rank].store(self.depth.min(CostTable::SATURATED.into()) as u8, Relaxed);
+        }
+        if let Pass::Retire = self.pass {
             return Ok(());
         }
         meter.count_expansion()?;

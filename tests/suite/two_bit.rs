@@ -1,0 +1,103 @@
+//! Cost tables by rank, and looking backwards.
+
+use state_space_search::puzzles::Pancakes;
+use state_space_search::{
+    Bfs, Dijkstra, ErrorKind, Limits, Rank, StateSpace, TwoBitBfs, Unrank, from_fn, try_from_fn,
+};
+
+use crate::kind;
+use crate::net::Net;
+use crate::random::{CHEAP, Shape, for_all, graphs};
+
+#[test]
+fn a_cost_table_is_the_one_that_dijkstra_builds() {
+    let check = |net: &Net, depth: u32| {
+        let by_cost =
+            Dijkstra::new(net).max_cost(depth).cost_table(net.size as usize, |&n| n as usize);
+        let engine = || TwoBitBfs::new(net).max_depth(depth as usize);
+        assert_eq!(engine().cost_table(), by_cost);
+        #[cfg(feature = "parallel")]
+        assert_eq!(engine().parallel().cost_table(), by_cost);
+    };
+    for_all(300, graphs(1..=40, 90, &[Shape::Any, Shape::Undirected], &[CHEAP]), &|case| {
+        check(&case.unweighted().net(), case.bound.unwrap_or(u32::MAX));
+    });
+    check(&Net::new(300, |n| (n < 290).then_some(n + 1)), u32::MAX);
+    [5, 6, 7, u32::MAX].into_iter().for_each(|depth| check(&scattered(), depth));
+}
+
+const SIZE: u32 = 1 << 16;
+
+/// An undirected net in which a single layer has most of the states.
+fn scattered() -> Net {
+    let steps = [1, 7, 50, 333, 2411, 17_000, 29_123];
+    Net::new(SIZE, move |n| {
+        steps.into_iter().flat_map(move |by| [n + by, n + SIZE - by]).map(|to| to % SIZE)
+    })
+}
+
+/// The census and the expansions.
+fn count(space: &(impl Unrank + Sync)) -> (Vec<u64>, u64) {
+    let mut engine = TwoBitBfs::new(space);
+    let census = engine.census().unwrap();
+    #[cfg(feature = "parallel")]
+    assert_eq!(TwoBitBfs::new(space).parallel().census().unwrap(), census);
+    assert_eq!(engine.stats().states, census.total());
+    (census.layers().to_vec(), engine.stats().expansions)
+}
+
+#[test]
+fn only_an_undirected_space_is_searched_backwards() {
+    let pancakes = Pancakes::new(8).unwrap();
+    let (layers, expansions) = count(&pancakes);
+    assert_eq!(layers, Bfs::new(&pancakes).census().unwrap().layers());
+    assert!(expansions < 30_000);
+
+    let mut engine = TwoBitBfs::new(&pancakes);
+    let table = engine.table().unwrap();
+    assert_eq!((table.census().layers(), engine.stats().expansions), (&layers[..], expansions));
+    for visit in Bfs::new(&pancakes).into_iter().step_by(97).map(Result::unwrap) {
+        assert_eq!(table.distance(&pancakes, &visit.state), Ok(Some(visit.depth)));
+    }
+
+    let unclaimed = pancakes.clone().filter_moves(|_, _, _| true);
+    assert_eq!(count(&unclaimed), (layers, pancakes.rank_count()));
+}
+
+#[test]
+fn ranks_that_are_no_states_do_not_change_the_answer() {
+    let (net, is_wall) = (scattered(), |n: u32| n % 1009 == 5);
+    let open = |&n: &u32| {
+        let mut all = Vec::new();
+        net.successors(&n, |_, to| all.extend((!is_wall(to)).then_some(to)));
+        all
+    };
+    let layers = Bfs::new(&from_fn(0, open)).census().unwrap().layers().to_vec();
+    // A wall has moves out but none in, or its moves fail, leave the range or panic.
+    let (found, expansions) = count(&from_fn(0, open).within(0..SIZE).undirected());
+    assert!(found == layers && expansions < layers.iter().sum());
+    let failing = try_from_fn(0, |n| if is_wall(*n) { Err("a wall") } else { Ok(open(n)) });
+    assert_eq!(count(&failing.within(0..SIZE).undirected()).0, layers);
+    let leaving = from_fn(0, |n| if is_wall(*n) { vec![SIZE] } else { open(n) });
+    assert_eq!(count(&leaving.within(0..SIZE).undirected()).0, layers);
+    #[cfg(feature = "std")]
+    {
+        let touchy = from_fn(0, |n| if is_wall(*n) { panic!("a wall") } else { open(n) });
+        assert_eq!(count(&touchy.within(0..SIZE).undirected()).0, layers);
+    }
+}
+
+#[test]
+fn a_space_that_is_plainly_not_undirected_is_searched_forwards() {
+    let one_way = Net::new(SIZE, |n| (0..6).map(move |k| (6 * n + k) % SIZE));
+    let layers = Bfs::new(&one_way).census().unwrap().layers().to_vec();
+    assert_eq!(count(&one_way), (layers, SIZE.into()));
+}
+
+#[test]
+fn a_cost_table_that_cannot_fit_is_refused_at_once() {
+    let net = scattered();
+    let mut engine = TwoBitBfs::new(&net).limits(Limits::new().memory_bytes(60_000));
+    assert_eq!(kind(engine.cost_table()), Some(ErrorKind::MemoryLimit));
+    assert_eq!(engine.stats().expansions, 0);
+}
