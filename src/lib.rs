@@ -45,7 +45,7 @@
 //! |---|---|
 //! | `std` (default) | time limits, `advance_for`, [`compare`], huge pages, stopping before memory runs out; without it the crate is `no_std` + `alloc` |
 //! | `serde` | `visited::Compressed`, for states that derive `Serialize` and `Deserialize`; both traits for [`Path`] |
-//! | `parallel` | `Bfs::parallel` and `TwoBitBfs::parallel`, on rayon |
+//! | `parallel` | `parallel` on `Bfs`, `TwoBitBfs`, `Dijkstra`, `AStar`, `Iddfs` and `IdaStar`, with rayon |
 //! | `disk` | `DiskBfs` |
 //! | `cluster` | `ClusterBfs`, on timely |
 

@@ -98,7 +98,7 @@ enum Message {
 /// The two-phase commit protocol, as Gray and Lamport (2006) specify it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Transaction {
+pub struct Transaction {
     managers: Vec<Phase>,
     coordinator: Phase,
     heard: Vec<bool>,
@@ -137,14 +137,23 @@ fn commit_steps(now: &Transaction) -> Vec<Transaction> {
     all
 }
 
-fn two_phase_commit(options: &Options) {
-    let start = |n: usize| Transaction {
-        managers: vec![Phase::Working; n],
+fn start(managers: usize) -> Transaction {
+    Transaction {
+        managers: vec![Phase::Working; managers],
         coordinator: Phase::Working,
-        heard: vec![false; n],
+        heard: vec![false; managers],
         messages: BTreeSet::new(),
-    };
-    let (space, states) = (from_fn(start(8), commit_steps), 6_u64.pow(8) + 4_u64.pow(8) + 256);
+    }
+}
+
+pub fn two_phase_commit_space(
+    managers: usize,
+) -> impl StateSpace<State = Transaction, Action = ()> + Sync {
+    from_fn(start(managers), commit_steps)
+}
+
+fn two_phase_commit(options: &Options) {
+    let (space, states) = (two_phase_commit_space(8), 6_u64.pow(8) + 4_u64.pow(8) + 256);
     let contest = Contest::new("Bfs over structs (two-phase commit)", states)
         .with("pathfinding", || bfs_reach(start(8), commit_steps).count() as u64)
         .with("Hashed", || Bfs::new(&space).census().unwrap().total());
@@ -154,7 +163,7 @@ fn two_phase_commit(options: &Options) {
     });
     contest.run(options);
 
-    let space = from_fn(start(7), commit_steps);
+    let space = two_phase_commit_space(7);
     let has = |state: &Transaction, phase| state.managers.contains(&phase);
     let disagrees =
         |state: &Transaction| has(state, Phase::Committed) && has(state, Phase::Aborted);

@@ -95,6 +95,8 @@ pub fn run(options: &Options) {
         by_astar(&easiest[..count], options);
     }
     by_ida_star(&easiest, &boards, options);
+    against_recursion(&easiest[..20], options);
+    with_real_costs(&easiest[..4], options);
 }
 
 /// Gives the cost of an engine's path, and counts its expansions.
@@ -166,5 +168,89 @@ fn by_ida_star(easiest: &[[u8; 16]], all: &[([u8; 16], u32)], options: &Options)
         .run(options);
     if options.wants(name) {
         println!("\nThe paths are {:.1}% longer than the shortest, on average.", excess.get());
+    }
+}
+
+/// A bare recursion that only refuses the way back. It gives the cost of a goal within `most`, or else the least
+/// cost plus estimate that it cut off.
+fn recurse(
+    now: &Tiles,
+    before: u8,
+    (cost, most): (u32, u32),
+    expansions: &mut u64,
+) -> Result<u32, u32> {
+    if now.distance == 0 {
+        return Ok(cost);
+    }
+    *expansions += 1;
+    let mut outcome = Err(u32::MAX);
+    Fifteen.successors(now, |(), next| {
+        if let (Err(least), false) = (outcome, next.blank == before) {
+            outcome = match cost + 1 + u32::from(next.distance) {
+                total if total > most => Err(least.min(total)),
+                _ => recurse(&next, now.blank, (cost + 1, most), expansions)
+                    .map_err(|it| it.min(least)),
+            };
+        }
+    });
+    outcome
+}
+
+fn against_recursion(boards: &[[u8; 16]], options: &Options) {
+    let (estimate, goal) = (|it: &Tiles| u32::from(it.distance), |it: &Tiles| it.distance == 0);
+    let each = |solve: &dyn Fn(Tiles) -> u32| {
+        Vec::from_iter(boards.iter().map(|&it| solve(Tiles::new(it))))
+    };
+    let ours = |board| IdaStar::new(&Fifteen, estimate).starts([board]);
+    let bare = |board: Tiles| {
+        let (mut outcome, mut expansions) = (Err(board.distance.into()), 0);
+        while let Err(most) = outcome {
+            outcome = recurse(&board, u8::MAX, (0, most), &mut expansions);
+        }
+        count_expansions(expansions);
+        outcome.unwrap()
+    };
+    Contest::new("IdaStar against a bare recursion", 0)
+        .with("recursion", || each(&bare))
+        .with("IdaStar", || each(&|it| solve!(ours(it), goal)))
+        .with("with a table of 4 MiB", || {
+            each(&|it| solve!(ours(it).transpositions(4 << 20), goal))
+        })
+        .run(options);
+}
+
+/// Moving tile t costs 1 + 1/(1 + t). One iteration with the best cost as its threshold is the least work.
+fn with_real_costs(boards: &[[u8; 16]], options: &Options) {
+    fn price(tile: u8) -> f64 {
+        1.0 + 1.0 / (1.0 + f64::from(tile))
+    }
+    fn estimate(it: &Tiles) -> f64 {
+        let tiles = it.cells.into_iter().zip(0..).filter(|&(tile, _)| tile != 0);
+        tiles.map(|(tile, cell)| price(tile) * f64::from(distance(tile, cell))).sum()
+    }
+    fn tree(now: &Tiles, before: u8, left: f64) {
+        count_expansions(1);
+        Fifteen.successors(now, |(), next| {
+            let left = left - price(now.cells[usize::from(next.blank)]);
+            if next.blank != before && estimate(&next) <= left {
+                tree(&next, now.blank, left);
+            }
+        });
+    }
+    let space = Fifteen.weighted(|from, (), to| price(from.cells[usize::from(to.blank)]));
+    let goal = |it: &Tiles| it.distance == 0;
+    for (board, number) in boards.iter().map(|&it| Tiles::new(it)).zip(EASIEST) {
+        let name = format!("IdaStar with real costs on Korf's board {number}");
+        if options.wants(&name) {
+            let best =
+                AStar::new(&space, estimate).starts([board]).find(goal).unwrap().unwrap().cost();
+            Contest::new(&name, 0)
+                .with("the tree within the best cost", || tree(&board, u8::MAX, best + 1e-9))
+                .with("IdaStar", || {
+                    let cost = solve!(IdaStar::new(&space, estimate).starts([board]), goal);
+                    assert!((cost - best).abs() < 1e-9);
+                })
+                .run(options);
+        }
     }
 }

@@ -6,13 +6,17 @@ mod best_first;
 mod breadth_first;
 mod closures;
 mod common;
+mod corners;
 mod korf;
 mod liveness;
 mod moving_ai;
 mod questions;
 mod resources;
+mod rush_hour;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(feature = "parallel")]
+mod threads;
 
 fn main() {
     let options = support::Options::from_args();
@@ -24,4 +28,8 @@ fn main() {
     questions::run(&options);
     liveness::run(&options);
     resources::run(&options);
+    rush_hour::run(&options);
+    corners::run(&options);
+    #[cfg(feature = "parallel")]
+    threads::run(&options);
 }

@@ -35,7 +35,8 @@ pub trait Rank: StateSpace {
     note = "`ranked` drops `Unrank`, since it replaces the ranks"
 )]
 pub trait Unrank: Rank {
-    /// The state with this rank. Engines pass only the ranks of states that they have reached.
+    /// The state with this rank. Engines pass the ranks of states that they have reached, and `TwoBitBfs` may
+    /// try any other of an [`Undirected`] space. For a rank that no state has, any state will do.
     fn unrank(&self, rank: u64) -> Self::State;
 }
 

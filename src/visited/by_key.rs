@@ -134,7 +134,7 @@ impl<S: StateSpace, K: Eq + Hash, F: Fn(&S::State) -> K> Keying<S> for ByKey<K, 
     type Item = (K, S::State);
 
     #[inline(always)]
-    fn key(&mut self, _: &S, state: &mut S::State) -> Result<Self::Key> {
+    fn shared_key(&self, _: &S, state: &mut S::State) -> Result<Self::Key> {
         let key = (self.keyer.key)(state);
         Ok((ShortHash::of(&key, &self.keyer.hasher), key))
     }
@@ -145,8 +145,8 @@ impl<S: StateSpace, K: Eq + Hash, F: Fn(&S::State) -> K> Keying<S> for ByKey<K, 
     }
 
     #[inline(always)]
-    fn find<D>(
-        &mut self,
+    fn shared_find<D>(
+        &self,
         nodes: &Nodes<Self::Item, D>,
         ((hash, key), _): (&Self::Key, &S::State),
         _: Option<&S::State>,

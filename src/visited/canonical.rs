@@ -138,6 +138,12 @@ impl<S: Symmetric, V: Keying<S>> Keying<S> for Canonical<V> {
     }
 
     #[inline(always)]
+    fn shared_key(&self, space: &S, state: &mut S::State) -> Result<V::Key> {
+        *state = space.canonical(state);
+        self.set.shared_key(space, state)
+    }
+
+    #[inline(always)]
     fn key(&mut self, space: &S, state: &mut S::State) -> Result<V::Key> {
         *state = space.canonical(state);
         self.set.key(space, state)
@@ -149,13 +155,13 @@ impl<S: Symmetric, V: Keying<S>> Keying<S> for Canonical<V> {
     }
 
     #[inline(always)]
-    fn find<D>(
-        &mut self,
+    fn shared_find<D>(
+        &self,
         nodes: &Nodes<V::Item, D>,
         keyed: (&V::Key, &S::State),
         _: Option<&S::State>,
     ) -> Result<Option<Node>> {
-        self.set.find(nodes, keyed, None)
+        self.set.shared_find(nodes, keyed, None)
     }
 
     #[inline(always)]
@@ -169,7 +175,7 @@ impl<S: Symmetric, V: Keying<S>> Keying<S> for Canonical<V> {
     }
 
     fn covers<C: Cost>(
-        &mut self,
+        &self,
         nodes: &Nodes<V::Item, Link<C>>,
         arrival: (&V::Key, &S::State, C),
         _: Option<&S::State>,

@@ -299,7 +299,7 @@ where
     }
 
     #[inline(always)]
-    fn key(&mut self, _: &S, state: &mut S::State) -> Result<Self::Key> {
+    fn shared_key(&self, _: &S, state: &mut S::State) -> Result<Self::Key> {
         Ok(self.keyed(state))
     }
 
@@ -313,8 +313,8 @@ where
         self.heads.prefetch(Place::Hash(key.0));
     }
 
-    fn find<D>(
-        &mut self,
+    fn shared_find<D>(
+        &self,
         nodes: &Nodes<Self::Item, D>,
         (key, state): (&Self::Key, &S::State),
         _: Option<&S::State>,
@@ -323,7 +323,7 @@ where
     }
 
     fn covers<C: Cost>(
-        &mut self,
+        &self,
         nodes: &Nodes<Self::Item, Link<C>>,
         (key, state, cost): (&Self::Key, &S::State, C),
         _: Option<&S::State>,

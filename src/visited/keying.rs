@@ -53,6 +53,27 @@ pub trait WholeSet<S: StateSpace>: ExactSet<S> + WholeKeying<S> {
     fn hasher(&self) -> Self::Hasher;
 }
 
+/// The sets for `parallel` on [`Dijkstra`](crate::Dijkstra) and [`AStar`](crate::AStar): any [`ExactSet`] whose
+/// states, keys and closures are `Send + Sync`. The trait is sealed.
+///
+/// Needs the `parallel` feature.
+#[cfg(feature = "parallel")]
+#[diagnostic::on_unimplemented(
+    message = "the threads of a best-first search cannot share `{Self}`",
+    note = "it must be a built-in exact set, and its states, keys and closures `Send + Sync`"
+)]
+#[expect(private_bounds, reason = "the private trait is the seal")]
+pub trait ParallelExactSet<S: StateSpace>:
+    ExactSet<S> + Keying<S, Item: Sync, Key: Send> + Sync
+{
+}
+
+#[cfg(feature = "parallel")]
+impl<S: StateSpace, V: ExactSet<S> + Keying<S, Item: Sync, Key: Send> + Sync> ParallelExactSet<S>
+    for V
+{
+}
+
 /// A type that is made of a [`Keying`]'s item and key.
 pub(crate) trait OfNodes {
     type With<Item, Key>;
@@ -78,7 +99,13 @@ pub(crate) trait Keying<S: StateSpace> {
     ///
     /// The state stays out of the `Result`. Inside one it would be copied in odd pieces, and reading
     /// those back stalls the processor.
-    fn key(&mut self, space: &S, state: &mut S::State) -> Result<Self::Key>;
+    fn shared_key(&self, space: &S, state: &mut S::State) -> Result<Self::Key>;
+
+    /// As [`shared_key`](Self::shared_key), for a thread that has the set to itself.
+    #[inline(always)]
+    fn key(&mut self, space: &S, state: &mut S::State) -> Result<Self::Key> {
+        self.shared_key(space, state)
+    }
 
     fn place(&self, key: &Self::Key) -> Place;
 
@@ -89,12 +116,23 @@ pub(crate) trait Keying<S: StateSpace> {
     }
 
     /// The node that stands for a state. `lent` is the state that is [lent](Self::lend) out, if any.
+    fn shared_find<D>(
+        &self,
+        nodes: &Nodes<Self::Item, D>,
+        keyed: (&Self::Key, &S::State),
+        lent: Option<&S::State>,
+    ) -> Result<Option<Node>>;
+
+    /// As [`shared_find`](Self::shared_find), for a thread that has the set to itself.
+    #[inline(always)]
     fn find<D>(
         &mut self,
         nodes: &Nodes<Self::Item, D>,
         keyed: (&Self::Key, &S::State),
         lent: Option<&S::State>,
-    ) -> Result<Option<Node>>;
+    ) -> Result<Option<Node>> {
+        self.shared_find(nodes, keyed, lent)
+    }
 
     /// As [`find`](Self::find), for a state that has been reached at `cost`, and is [added](Self::add) unless
     /// this gives a node. It may close the nodes that the state makes needless.
@@ -110,13 +148,13 @@ pub(crate) trait Keying<S: StateSpace> {
 
     /// Whether a state, or one that makes it needless, has been reached for no more than `cost`.
     fn covers<C: Cost>(
-        &mut self,
+        &self,
         nodes: &Nodes<Self::Item, Link<C>>,
         (key, state, cost): (&Self::Key, &S::State, C),
         lent: Option<&S::State>,
     ) -> Result<bool> {
         Ok(self
-            .find(nodes, (key, state), lent)?
+            .shared_find(nodes, (key, state), lent)?
             .is_some_and(|node| { nodes[node].data.cost } <= cost))
     }
 
@@ -185,7 +223,7 @@ macro_rules! whole_states {
         const IS_WHOLE: bool = true;
 
         #[inline(always)]
-        fn key(&mut self, space: &S, state: &mut S::State) -> Result<usize> {
+        fn shared_key(&self, space: &S, state: &mut S::State) -> Result<usize> {
             self.key_of(space, state)
         }
 
@@ -198,8 +236,8 @@ macro_rules! whole_states {
         }
 
         #[inline(always)]
-        fn find<D>(
-            &mut self,
+        fn shared_find<D>(
+            &self,
             nodes: &Nodes<S::State, D>,
             (key, state): (&usize, &S::State),
             lent: Option<&S::State>,

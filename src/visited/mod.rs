@@ -45,6 +45,8 @@ pub use compressed::Compressed;
 pub use dominance::Dominance;
 pub use fingerprints::Fingerprints;
 pub use hashed::Hashed;
+#[cfg(feature = "parallel")]
+pub use keying::ParallelExactSet;
 pub use keying::{ExactSet, WholeSet};
 pub(crate) use keying::{Keying, OfNodes, Turned, WholeKeying};
 pub use no_set::NoSet;

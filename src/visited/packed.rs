@@ -164,14 +164,18 @@ impl<S: Pack> Keying<S> for Packed<S::Key> {
 
     /// The search goes on from the unpacked key, so a sample of the states must come back from theirs.
     #[inline(always)]
-    fn key(&mut self, space: &S, state: &mut S::State) -> Result<S::Key> {
-        let key = self.coder(space)?.width.pack(space, state)?;
-        self.keyed += 1;
-        // The stride is prime, so that the choice does not keep falling on the same move.
-        if self.keyed <= 4096 || self.keyed.is_multiple_of(61) {
+    fn shared_key(&self, space: &S, state: &mut S::State) -> Result<S::Key> {
+        let key = self.coder.expect("the set has been prepared").width.pack(space, state)?;
+        if self.keyed < 4096 || ShortHash::new(fixed_hash(&key)).0.is_multiple_of(64) {
             contract::unpacks_to(space, key, state)?;
         }
         Ok(key)
+    }
+
+    #[inline(always)]
+    fn key(&mut self, space: &S, state: &mut S::State) -> Result<S::Key> {
+        self.keyed += 1;
+        self.shared_key(space, state)
     }
 
     #[inline(always)]
@@ -180,8 +184,8 @@ impl<S: Pack> Keying<S> for Packed<S::Key> {
     }
 
     #[inline(always)]
-    fn find<D>(
-        &mut self,
+    fn shared_find<D>(
+        &self,
         nodes: &Nodes<Self::Item, D>,
         (key, _): (&S::Key, &S::State),
         _: Option<&S::State>,

@@ -290,11 +290,16 @@ fn parallel() -> Vec<Engine> {
         let engine = || IdaStar::new(ask.net, blind).parallel().max_cost(ask.cost());
         pooled(|| ready!(ask, engine()).find(ask.is_goal()))
     });
+    let dijkstra = Engine::new("parallel Dijkstra", Best::Cost).find(|ask| {
+        let engine = || Dijkstra::new(ask.net).parallel().max_cost(ask.cost());
+        pooled(|| ready!(ask, engine()).find(ask.is_goal()))
+    });
     let deepening = [iddfs, ida].map(|it| Engine { remembers: false, threads: POOL_THREADS, ..it });
     let lossy = [row(FINGERPRINTS, |_| Fingerprints::new(), false), row(BLOOM, bloom, false)];
     exact_sets
         .chain(lossy)
         .chain(deepening)
+        .chain([Engine { threads: POOL_THREADS, ..dijkstra }])
         .chain([Engine { uses_keys: true, threads: POOL_THREADS, ..two_bit }])
         .collect()
 }

@@ -48,6 +48,8 @@ mod sokoban;
 mod spaces;
 #[cfg(all(target_os = "linux", feature = "std"))]
 mod starved;
+#[cfg(feature = "parallel")]
+mod teams;
 mod two_bit;
 mod verifying;
 mod weighted;

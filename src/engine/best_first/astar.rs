@@ -41,6 +41,7 @@ pub struct AStar<
     H,
     V: ExactSet<S> = Hashed<<S as StateSpace>::State>,
     P = NoProgress,
+    const PARALLEL: bool = false,
 > {
     setup: Setup<'s, S, V>,
     heuristic: H,
@@ -48,12 +49,16 @@ pub struct AStar<
     control: Control<S::State, P>,
 }
 
-common_options!(AStar<'s, S: Weighted, H, V: ExactSet<S>> { setup, heuristic, weight });
+common_options!(AStar<'s, S: Weighted, H, V: ExactSet<S>; [PARALLEL]> { setup, heuristic, weight });
 
-impl<'s, S: Weighted, H, V: ExactSet<S>, P> AStar<'s, S, H, V, P> {
-    best_first_options!(AStar, AStar<'s, S, H, W, P>, AStar<'s, S, H, BitSet, P>, {
-        heuristic, weight, control
-    });
+impl<'s, S: Weighted, H, V: ExactSet<S>, P, const PARALLEL: bool> AStar<'s, S, H, V, P, PARALLEL> {
+    best_first_options!(
+        AStar,
+        AStar<'s, S, H, W, P, PARALLEL>,
+        AStar<'s, S, H, BitSet, P, PARALLEL>,
+        AStar<'s, S, H, V, P, true>,
+        { heuristic, weight, control }
+    );
 
     /// Multiplies estimates by `factor`, which usually finds a path far sooner. That path costs at
     /// most `factor` times the cheapest. `max_cost` and `Ok(None)` stay exact, and
@@ -76,6 +81,23 @@ impl<'s, S: Weighted, H: FnMut(&S::State) -> S::Cost> AStar<'s, S, H> {
             weight: 1.0,
             control: Control::new(),
         }
+    }
+}
+
+#[cfg(feature = "parallel")]
+impl<S, H, V, P> AStar<'_, S, H, V, P, true>
+where
+    S: Weighted<State: Send, Action: Send, Cost: Send + Sync> + Sync,
+    H: FnMut(&S::State) -> S::Cost + Clone + Send,
+    V: crate::visited::ParallelExactSet<S>,
+    P: FnMut(&Stats),
+{
+    /// As `find` on one thread. Each thread gets a clone of the heuristic, so let that borrow its tables.
+    pub fn find(&mut self, goal: impl Fn(&S::State) -> bool + Sync) -> Result<Option<PathOf<S>>> {
+        self.control.ask_on(self.setup.abandon(), |starts, meter| {
+            let guide = (&mut self.heuristic, self.weight);
+            super::parallel::find(&mut self.setup, (guide, goal), starts, meter)
+        })
     }
 }
 

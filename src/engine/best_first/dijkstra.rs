@@ -41,15 +41,37 @@ pub struct Dijkstra<
     S: Weighted,
     V: ExactSet<S> = Hashed<<S as StateSpace>::State>,
     P = NoProgress,
+    const PARALLEL: bool = false,
 > {
     setup: Setup<'s, S, V>,
     control: Control<S::State, P>,
 }
 
-common_options!(Dijkstra<'s, S: Weighted, V: ExactSet<S>> { setup });
+common_options!(Dijkstra<'s, S: Weighted, V: ExactSet<S>; [PARALLEL]> { setup });
 
-impl<'s, S: Weighted, V: ExactSet<S>, P> Dijkstra<'s, S, V, P> {
-    best_first_options!(Dijkstra, Dijkstra<'s, S, W, P>, Dijkstra<'s, S, BitSet, P>, { control });
+impl<'s, S: Weighted, V: ExactSet<S>, P, const PARALLEL: bool> Dijkstra<'s, S, V, P, PARALLEL> {
+    best_first_options!(
+        Dijkstra,
+        Dijkstra<'s, S, W, P, PARALLEL>,
+        Dijkstra<'s, S, BitSet, P, PARALLEL>,
+        Dijkstra<'s, S, V, P, true>,
+        { control }
+    );
+}
+
+#[cfg(feature = "parallel")]
+impl<S, V, P> Dijkstra<'_, S, V, P, true>
+where
+    S: Weighted<State: Send, Action: Send, Cost: Send + Sync> + Sync,
+    V: crate::visited::ParallelExactSet<S>,
+    P: FnMut(&Stats),
+{
+    /// As `find` on one thread.
+    pub fn find(&mut self, goal: impl Fn(&S::State) -> bool + Sync) -> Result<Option<PathOf<S>>> {
+        self.control.ask_on(self.setup.abandon(), |starts, meter| {
+            super::parallel::find(&mut self.setup, ((&mut Unguided, 1.0), goal), starts, meter)
+        })
+    }
 }
 
 impl<'s, S: Weighted> Dijkstra<'s, S> {

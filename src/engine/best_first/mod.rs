@@ -2,12 +2,14 @@
 //!
 //! The loop is in [`search`], and [`path`] builds the path to a node. [`dijkstra`] and [`astar`] are the
 //! public types, whose common options and questions are in [`setup`]. [`improving`] goes on after a goal,
-//! and [`bidirectional`] runs one search from each end.
+//! and [`bidirectional`] runs one search from each end. `parallel` has threads expand nodes for the loop.
 
 mod astar;
 mod bidirectional;
 mod dijkstra;
 mod improving;
+#[cfg(feature = "parallel")]
+mod parallel;
 mod path;
 mod scratch;
 mod search;

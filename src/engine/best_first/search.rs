@@ -45,6 +45,7 @@ impl<T, C: Cost, H: FnMut(&T) -> C> Guide<T, C> for H {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Unguided;
 
 impl<T, C: Cost> Guide<T, C> for Unguided {
@@ -86,18 +87,18 @@ pub(super) struct Policy<C> {
 /// `I` and `K` are the item and the key of the [`Keying`], `T` a state and `A` an action.
 pub(crate) struct Workspace<I, K, T, A, C> {
     pub(super) tree: Tree<I, A, C>,
-    queue: Queue<C>,
+    pub(super) queue: Queue<C>,
     pub(super) policy: Policy<C>,
     batch: List<Successor<K, T, A, C>>,
     /// The closed nodes whose successors have not all been relaxed.
-    unfinished: List<Node>,
+    pub(super) unfinished: List<Node>,
     /// A node with a greater key cannot join the batch, since a successor might come before it.
     last_key: u64,
     pub(super) lost: LostPaths<T, C>,
     /// The lowest estimate so far, with the cost and the node that have it.
     pub(super) closest: Option<(C, C, Node)>,
     /// How many times that estimate has fallen.
-    approaches: u32,
+    pub(super) approaches: u32,
     /// Whether an expanded node has become cheaper, which leaves its descendants' costs too high.
     pub(super) has_reopened: bool,
     pub(super) paused: Option<Paused<T>>,
@@ -113,14 +114,14 @@ pub(super) struct Paused<T> {
     pub(super) expansions: u64,
 }
 
-struct Successor<K, T, A, C> {
-    key: K,
-    state: T,
-    from: Node,
-    action: A,
+pub(super) struct Successor<K, T, A, C> {
+    pub(super) key: K,
+    pub(super) state: T,
+    pub(super) from: Node,
+    pub(super) action: A,
     /// The cost of the move, and of the path that it ends.
-    step: C,
-    cost: C,
+    pub(super) step: C,
+    pub(super) cost: C,
 }
 
 pub(super) type WorkspaceOf<S, V> = Workspace<
@@ -182,7 +183,7 @@ impl<I, K, T, A, C: Cost> Workspace<I, K, T, A, C> {
 
     /// Closes the node that was just seen.
     #[inline(always)]
-    fn close(&mut self, node: Node) {
+    pub(super) fn close(&mut self, node: Node) {
         self.queue.pop();
         self.tree.nodes[node].data.set_closed(true);
     }
@@ -235,7 +236,7 @@ pub(super) struct BestFirstSearch<'a, S: Weighted, V: Keying<S>, G> {
     pub(super) meter: &'a mut Meter<'a>,
 }
 
-type SuccessorOf<S, V> = Successor<
+pub(super) type SuccessorOf<S, V> = Successor<
     <V as Keying<S>>::Key,
     <S as StateSpace>::State,
     <S as StateSpace>::Action,
@@ -385,7 +386,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
     ///
     /// The caller looks it up, since a state is copied for each function that takes it and then borrows it.
     #[inline(always)]
-    fn relax(
+    pub(super) fn relax(
         &mut self,
         Successor { key, state, from, action, step, cost }: SuccessorOf<S, V>,
         known: Option<Node>,

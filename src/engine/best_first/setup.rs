@@ -318,10 +318,10 @@ fn another_search() -> Error {
 
 /// Writes the options that both engines have, inside an `impl` for either.
 ///
-/// The arguments are the engine's type with `W` for another set and with `BitSet`, and its fields other
+/// The arguments are the engine's type with `W` for another set, with `BitSet` and with threads, and its fields other
 /// than `setup`.
 macro_rules! best_first_options {
-    ($engine:ident, $visited:ty, $dense:ty, { $($field:ident),* }) => {
+    ($engine:ident, $visited:ty, $dense:ty, $parallel:ty, { $($field:ident),* }) => {
         /// Looks only for paths that cost at most this much.
         pub fn max_cost(mut self, cost: S::Cost) -> Self {
             self.setup.max_cost = Some(cost);
@@ -342,6 +342,19 @@ macro_rules! best_first_options {
             S: $crate::Rank,
         {
             self.visited($crate::visited::BitSet::new())
+        }
+
+        /// Has the free threads of rayon's current pool expand states, which leaves only `find`. The cost is the one
+        /// that one thread finds, though the path and the amount of work may vary. Closures must be `Sync`, and may
+        /// be called for a few states beyond the goal; a failure there is ignored.
+        ///
+        /// It pays where an expansion takes about a microsecond or more. The search times itself, and stays on the
+        /// asking thread while that is quicker, and with a `weight`.
+        ///
+        /// Needs the `parallel` feature.
+        #[cfg(feature = "parallel")]
+        pub fn parallel(self) -> $parallel {
+            $engine { setup: self.setup, $($field: self.$field),* }
         }
 
         /// Works in memory that outlives the engine. See [`Scratch`](crate::Scratch). If a later

@@ -79,6 +79,12 @@ impl<C: Cost> Queue<C> {
         })
     }
 
+    /// The least priority that has no key.
+    #[cfg(feature = "parallel")]
+    pub(crate) fn keyless_priority(&self) -> Option<C> {
+        self.keyless.peek().map(|Ranked((priority, _), _)| *priority)
+    }
+
     /// Must follow a [`peek`](Self::peek).
     #[inline(always)]
     pub(crate) fn pop(&mut self) {

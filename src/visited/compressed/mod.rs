@@ -150,7 +150,7 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Keying<S> for Compresse
         Ok(None)
     }
 
-    fn key(&mut self, _: &S, state: &mut S::State) -> Result<ShortHash> {
+    fn shared_key(&self, _: &S, state: &mut S::State) -> Result<ShortHash> {
         Ok(ShortHash(hash(state)))
     }
 
@@ -158,18 +158,23 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Keying<S> for Compresse
         Place::Hash(hash)
     }
 
+    fn shared_find<D>(
+        &self,
+        nodes: &Nodes<[u32; 2], D>,
+        (&hash, state): (&ShortHash, &S::State),
+        _: Option<&S::State>,
+    ) -> Result<Option<Node>> {
+        find_root(nodes, hash, |root| Ok(self.table.forest.load::<S::State>(root)? == *state))
+    }
+
+    /// This reuses a buffer.
     fn find<D>(
         &mut self,
         nodes: &Nodes<[u32; 2], D>,
         (&hash, state): (&ShortHash, &S::State),
         _: Option<&S::State>,
     ) -> Result<Option<Node>> {
-        let mut is_it = Ok(false);
-        let node = nodes.find_by_hash(hash, |node| {
-            is_it = self.table.forest.is(root(nodes[node].item), state);
-            is_it != Ok(false)
-        });
-        is_it.map(|_| node)
+        find_root(nodes, hash, |root| self.table.forest.is(root, state))
     }
 
     fn add<D>(
@@ -188,6 +193,20 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Keying<S> for Compresse
     fn load<'a>(&self, _: &S, &halves: &'a [u32; 2]) -> Result<Cow<'a, S::State>> {
         self.table.forest.load(root(halves)).map(Cow::Owned)
     }
+}
+
+/// The node with this hash whose root passes `test`.
+fn find_root<D>(
+    nodes: &Nodes<[u32; 2], D>,
+    hash: ShortHash,
+    mut test: impl FnMut(u64) -> Result<bool>,
+) -> Result<Option<Node>> {
+    let mut is_it = Ok(false);
+    let node = nodes.find_by_hash(hash, |node| {
+        is_it = test(root(nodes[node].item));
+        is_it != Ok(false)
+    });
+    is_it.map(|_| node)
 }
 
 fn root([low, high]: [u32; 2]) -> u64 {

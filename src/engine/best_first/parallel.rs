@@ -1,0 +1,297 @@
+//! Best-first search on many threads.
+//!
+//! In a *round*, the asking thread takes the next few nodes. All threads expand them and drop the successors that
+//! are known, while the table stands still. The asking thread then relaxes the rest. A node that was taken too
+//! early is reopened like any other.
+//!
+//! Only the ordinary loop may end the search. A node that is a goal, or whose expansion fails or overflows, is
+//! put back until its turn has come. That loop also runs whenever rounds are too small, or measured to be slower.
+
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+use core::task::Poll;
+use core::time::Duration;
+
+use super::search::{BestFirstSearch, Guide, Successor, SuccessorOf};
+use super::setup::Setup;
+use crate::answer::PathOf;
+use crate::cost::Cost;
+use crate::engine::support::{CostBounds, Halt, Meter, Starts, threads, valid_cost};
+use crate::error::{Error, ErrorKind, Result};
+use crate::space::Weighted;
+use crate::stopwatch::Stopwatch;
+use crate::store::{Account, Link, List, Node, Nodes, owned_bytes};
+use crate::visited::{Keying, ParallelExactSet};
+
+/// A round must hold at least this much work to repay waking the threads.
+const ROUND: Duration = Duration::from_micros(100);
+
+/// The most nodes in a round, for each thread.
+const SHARE: u64 = 512;
+
+/// The goal that the search has ended at, if it has ended.
+type End = Poll<Option<Node>>;
+
+/// A place in the order of the queue: a priority's key, or the priority if it has none.
+type Rank<C> = (u64, Option<C>);
+
+/// Answers `find` on threads.
+pub(super) fn find<S, V, G>(
+    setup: &mut Setup<S, V>,
+    ((guide, weight), goal): ((&mut G, f64), impl Fn(&S::State) -> bool + Sync),
+    starts: &Starts<S::State>,
+    meter: &mut Meter,
+) -> Result<Option<PathOf<S>>>
+where
+    S: Weighted<State: Send, Action: Send, Cost: Send + Sync> + Sync,
+    V: ParallelExactSet<S>,
+    G: Guide<S::State, S::Cost> + Clone + Send,
+{
+    let search = setup.begin((guide, weight), starts, meter)?;
+    let (nodes, ahead) = (List::new(&search.meter.budget), List::new(&search.meter.budget));
+    let mut team = Team { search, goal, workers: Vec::new(), nodes, ahead, held: None };
+    // With a weight, the cost that is found depends on the very order of the nodes.
+    let end = match Stopwatch::start().filter(|_| weight == 1.0) {
+        Some(stopwatch) => team.run(stopwatch)?,
+        None => team.alone(u64::MAX)?,
+    };
+    match end {
+        Poll::Ready(Some(end)) => team.search.path_to(starts, end).map(Some),
+        _ => Ok(None),
+    }
+}
+
+struct Team<'a, S: Weighted, V: Keying<S>, G, F> {
+    search: BestFirstSearch<'a, S, V, G>,
+    goal: F,
+    workers: Vec<Worker<S, V, G>>,
+    /// The nodes of the round.
+    nodes: List<Node>,
+    /// The ranks of expanded nodes whose turn has not come yet. All that work may prove needless.
+    ahead: List<Rank<S::Cost>>,
+    /// The first node that was put back, and the failure of the space if that was why.
+    held: Option<(Node, Option<Error>)>,
+}
+
+/// Aligned so that threads do not write to one another's cache lines.
+#[repr(align(128))]
+struct Worker<S: Weighted, V: Keying<S>, G> {
+    guide: G,
+    /// The successors of one node, whose places are on their way into the cache.
+    fresh: List<SuccessorOf<S, V>>,
+    /// Those that are new or cheaper, with their estimates.
+    kept: List<Estimated<S, V>>,
+    /// The places in the round of the nodes to put back, and why.
+    held: List<(usize, Halt)>,
+}
+
+type Estimated<S, V> = (SuccessorOf<S, V>, Option<<S as Weighted>::Cost>);
+
+/// An estimate that another thread has made with a `G`.
+struct Known<C, G>(Option<C>, PhantomData<G>);
+
+impl<T, C: Copy, G: Guide<T, C>> Guide<T, C> for Known<C, G> {
+    const ESTIMATES: bool = G::ESTIMATES;
+
+    #[inline(always)]
+    fn estimate(&mut self, _: &T) -> Result<Option<C>> {
+        Ok(self.0)
+    }
+}
+
+impl<S, V, G, F> Team<'_, S, V, G, F>
+where
+    S: Weighted<State: Send, Action: Send, Cost: Send + Sync> + Sync,
+    V: ParallelExactSet<S>,
+    G: Guide<S::State, S::Cost> + Clone + Send,
+    F: Fn(&S::State) -> bool + Sync,
+{
+    fn done(&self) -> u64 {
+        self.search.meter.stats.expansions
+    }
+
+    /// Goes in spells that each add a quarter to the work. A spell times the ordinary loop, and then goes in
+    /// rounds for as long as they have not lost a twentieth of its time.
+    fn run(&mut self, stopwatch: Stopwatch) -> Result<End> {
+        let mut end = Poll::Pending;
+        while end.is_pending() && stopwatch.elapsed() < 8 * ROUND {
+            end = self.alone(self.done().max(32))?;
+        }
+        while end.is_pending() {
+            let (length, probe) = ((self.done() / 4).max(64), (self.done() / 256).max(8));
+            let (until, began) = (self.done() + length, stopwatch.elapsed());
+            end = self.alone(probe)?;
+            let each = (stopwatch.elapsed() - began).as_secs_f64() / probe as f64;
+            let mut credit = each * length as f64 / 20.0;
+            while end.is_pending() && self.done() < until {
+                let (size, began) = (self.round_size()?, stopwatch.elapsed());
+                if credit < 0.0 || size < 2 || each * (size as f64) < ROUND.as_secs_f64() {
+                    end = self.alone(length / 8)?;
+                    continue;
+                }
+                match self.round(size)? {
+                    Some(useful) => {
+                        credit += each * useful - (stopwatch.elapsed() - began).as_secs_f64()
+                    }
+                    None => end = self.alone(1)?,
+                }
+            }
+        }
+        Ok(end)
+    }
+
+    /// Runs the ordinary loop for this many expansions, or for one if a failure is waiting for its turn.
+    fn alone(&mut self, mut expansions: u64) -> Result<End> {
+        self.held.take_if(|(node, _)| self.search.work.tree.nodes[*node].data.is_closed());
+        if let Some((node, Some(error))) = &self.held {
+            if self.search.peek()?.is_some_and(|(next, _)| next == *node) {
+                return Err(error.clone());
+            }
+            expansions = 1;
+        }
+        let until = self.done().saturating_add(expansions);
+        self.search.reborrow().run(until, &mut |state, _| (self.goal)(state), &mut ())
+    }
+
+    /// The node that is next, and its rank.
+    fn peek(&mut self) -> Result<Option<(Node, Rank<S::Cost>)>> {
+        let top = self.search.peek()?;
+        let keyless = || (u64::MAX, self.search.work.queue.keyless_priority());
+        Ok(top.map(|(node, key)| (node, key.map_or_else(keyless, |key| (key, None)))))
+    }
+
+    /// A round is small beside the queue, so that few nodes are reopened, and beside the work so far, so that
+    /// little is wasted. A* may waste one round for each time that it gets nearer the goal.
+    fn round_size(&mut self) -> Result<u64> {
+        // Taking a node early could make a path whose cost has overflowed seem to matter.
+        if self.search.work.lost.least.is_some() || threads::count() == 1 {
+            return Ok(0);
+        }
+        let Some((_, next)) = self.peek()? else { return Ok(0) };
+        self.ahead.retain(|rank| *rank > next);
+        let (meter, done) = (&self.search.meter, self.done());
+        let size = (done / (8 * u64::from(self.search.work.approaches)).max(32))
+            .min(meter.stats.states.saturating_sub(done) / 4)
+            .min(SHARE * threads::count() as u64)
+            .min(meter.limits.expansions - done);
+        Ok(size.min((2 * size).saturating_sub(self.ahead.len() as u64)))
+    }
+
+    /// Gives the number of expansions less those that it made needless, or `None` if it had no node to take.
+    fn round(&mut self, size: u64) -> Result<Option<f64>> {
+        self.nodes.clear();
+        while let Some((node, rank)) = self.peek()?
+            && (self.nodes.len() as u64) < size
+            && self.held.as_ref().is_none_or(|held| held.0 != node)
+        {
+            self.search.work.close(node);
+            self.nodes.push(node)?;
+            self.ahead.push(rank)?;
+        }
+        if self.nodes.is_empty() {
+            return Ok(None);
+        }
+        let Self {
+            search: BestFirstSearch { space, set, guide, work, meter },
+            goal,
+            workers,
+            nodes,
+            ..
+        } = self;
+        workers.resize_with(threads::count(), || {
+            let (fresh, kept, held) =
+                (List::new(meter.budget()), List::new(meter.budget()), List::new(meter.budget()));
+            Worker { guide: guide.clone(), fresh, kept, held }
+        });
+        let (table, unit_len) =
+            ((*space, &**set, &work.tree.nodes), threads::unit_len(nodes.len()));
+        let (bounds, goal, nodes) = (work.policy.bounds, &*goal, &nodes[..]);
+        threads::run(meter, workers, nodes.len().div_ceil(unit_len), |worker, meter, unit| {
+            (unit * unit_len..nodes.len().min((unit + 1) * unit_len)).try_for_each(|place| {
+                meter.tick()?;
+                let before = worker.kept.len();
+                worker.expand(table, (nodes[place], bounds), goal, meter).or_else(|halt| {
+                    worker.kept.truncate(before);
+                    worker.held.push((place, halt))
+                })
+            })
+        })?;
+        self.commit().map(Some)
+    }
+
+    fn commit(&mut self) -> Result<f64> {
+        let mut first = usize::MAX;
+        for (place, halt) in self.workers.iter_mut().flat_map(|worker| worker.held.drain(..)) {
+            self.search.work.unfinished.push(self.nodes[place])?;
+            if place < first {
+                // Any other failure comes again by itself, unless it was only for want of room in a round.
+                let failure = match halt {
+                    Halt::Failed(error) if error.kind() == ErrorKind::Space => Some(error),
+                    _ => None,
+                };
+                (first, self.held) = (place, Some((self.nodes[place], failure)));
+            }
+        }
+        let expanded = self.nodes.len() as u64 - self.search.reopen_unfinished()?;
+        (0..expanded).try_for_each(|_| self.search.meter.count_expansion())?;
+
+        let BestFirstSearch { space, set, work, meter, .. } = self.search.reborrow();
+        let guide = &mut Known::<_, G>(None, PhantomData);
+        let (mut search, mut reopened) = (BestFirstSearch { space, set, guide, work, meter }, 0);
+        for worker in &mut self.workers {
+            let mut kept = worker.kept.drain(..);
+            while let Some((next, estimate)) = kept.next() {
+                let nodes = &mut search.work.tree.nodes;
+                kept.as_slice().get(8).inspect(|(later, _)| search.set.prefetch(nodes, &later.key));
+                let known = search.set.arrive(nodes, (&next.key, &next.state, next.cost), None)?;
+                let link = known.map(|node| nodes[node].data);
+                reopened +=
+                    u32::from(link.is_some_and(|it| it.is_closed() && next.cost < { it.cost }));
+                search.guide.0 = estimate;
+                search.relax(next, known, &mut ())?;
+            }
+        }
+        Ok(expanded as f64 - f64::from(reopened))
+    }
+}
+
+type Table<'a, S, V> =
+    (&'a S, &'a V, &'a Nodes<<V as Keying<S>>::Item, Link<<S as Weighted>::Cost>>);
+
+impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> Worker<S, V, G> {
+    /// Keeps the successors of a node that the table does not cover. `Halt::Found` is a goal or an overflow.
+    fn expand(
+        &mut self,
+        (space, set, nodes): Table<S, V>,
+        (from, bounds): (Node, CostBounds<S::Cost>),
+        goal: &impl Fn(&S::State) -> bool,
+        meter: &mut Meter,
+    ) -> Result<(), Halt> {
+        let (state, so_far) = (set.load(space, &nodes[from].item)?, nodes[from].data.cost);
+        if goal(&state) {
+            return Err(Halt::Found(()));
+        }
+        self.fresh.truncate(0);
+        meter.each_uncounted_move(
+            space,
+            &state,
+            #[inline(always)]
+            |_, action, mut next| {
+                let step = valid_cost(space.cost(&state, &action, &next))?;
+                let key = set.shared_key(space, &mut next)?;
+                let cost = so_far.checked_add(step).ok_or(Halt::Found(()))?;
+                set.prefetch(nodes, &key);
+                let next = Successor { key, state: next, from, action, step, cost };
+                self.fresh.push_owning(next, |it| owned_bytes(&it.state)).map_err(Halt::from)
+            },
+        )?;
+        nodes.prefetch_items(self.fresh.iter().map(|next| set.place(&next.key)));
+        for next in self.fresh.drain(..).filter(|next| bounds.allows(next.cost)) {
+            if !set.covers(nodes, (&next.key, &next.state, next.cost), None)? {
+                let estimate = self.guide.estimate(&next.state)?;
+                self.kept.push_owning((next, estimate), |it| owned_bytes(&it.0.state))?;
+            }
+        }
+        Ok(())
+    }
+}
