@@ -9,7 +9,7 @@ use core::ops::Range;
 
 use super::Path;
 use crate::error::{Error, Result};
-use crate::store::{Account, List, Node, Tree, owned_bytes};
+use crate::store::{Account, FREE_BIT, List, Node, Tree, owned_bytes};
 
 /// All the paths from a start to a goal that have the least cost, kept as a graph, since there can be
 /// exponentially many.
@@ -46,8 +46,8 @@ pub(crate) struct Move<A> {
     action: A,
 }
 
-/// Set in the `from` of a move that was cheaper than all before it to its target. No node has this bit.
-const CHEAPER: Node = 1 << 31;
+/// Set in the `from` of a move that was cheaper than all before it to its target.
+const CHEAPER: Node = FREE_BIT;
 
 impl<A> Move<A> {
     #[inline(always)]

@@ -12,8 +12,11 @@ use crate::error::{Error, Result};
 /// An item's number in [`Nodes`].
 pub(crate) type Node = u32;
 
-/// A number leaves the top bit of a `u32` free, and one value below it.
-pub(super) const MAX_NODES: usize = (1 << 31) - 1;
+/// No number has this bit, so it can carry a flag.
+pub(crate) const FREE_BIT: Node = 1 << 31;
+
+/// The value below that bit is left free too, to stand for no node.
+pub(super) const MAX_NODES: usize = FREE_BIT as usize - 1;
 
 /// The base after a search that numbered `used` items, unless `most` more would not fit above it.
 #[inline]

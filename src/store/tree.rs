@@ -1,10 +1,10 @@
 //! Numbered states, each with the best known way to reach it.
 
-use super::{List, Node, Nodes};
+use super::{FREE_BIT, List, Node, Nodes};
 use crate::error::Result;
 
 /// Shares a word with a parent's number, since a field of its own would pad many records by half.
-const CLOSED: u32 = 1 << 31;
+const CLOSED: u32 = FREE_BIT;
 
 /// The parent of a root. No node has this number.
 const NO_PARENT: Node = CLOSED - 1;

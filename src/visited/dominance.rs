@@ -13,8 +13,8 @@ use crate::cost::Cost;
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::store::{
-    Account, Budget, DefaultHashBuilder, Link, Node, Nodes, Place, Poll, Record, ShortHash,
-    owned_bytes,
+    Account, Budget, DefaultHashBuilder, FREE_BIT, Link, Node, Nodes, Place, Poll, Record,
+    ShortHash, owned_bytes,
 };
 
 /// Skips a state if a kept one has the same key, is at least as good and, in a search with costs, was no dearer.
@@ -78,7 +78,7 @@ pub(crate) struct Rival<T> {
 }
 
 /// No node has this bit, nor the number below it.
-const BEATEN: Node = 1 << 31;
+const BEATEN: Node = FREE_BIT;
 const END: Node = BEATEN - 1;
 
 /// What it cost to reach a state, if the search has costs.

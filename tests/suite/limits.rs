@@ -63,7 +63,9 @@ fn an_expansion_limit_is_met_exactly() {
 
 #[test]
 fn a_space_that_just_fits_its_limits_succeeds() {
-    let net = Net::cube(13);
+    // The spare ranks keep `TwoBitBfs` from looking backwards, which would expand fewer states.
+    let mut net = Net::cube(13);
+    net.size *= 2;
     for (states, expansions, expected) in [
         (8192, 8192, None),
         (8191, 8192, Some(ErrorKind::StateLimit)),
@@ -220,7 +222,7 @@ fn a_table_can_be_built_without_its_third_bit() {
     let (lean_table, quick_table) = (lean.table().unwrap(), quick.table().unwrap());
     assert_eq!(lean_table.census(), quick_table.census());
     assert_eq!(lean_table.distance(&net, &0x3fff), Ok(Some(14)));
-    assert!(quick.stats().expansions == 1 << 18 && lean.stats().expansions > 1 << 18);
+    assert!(quick.stats().expansions <= 1 << 18 && lean.stats().expansions > 1 << 18);
 }
 
 type Deed = Box<dyn Fn() + Send + Sync>;

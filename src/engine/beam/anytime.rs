@@ -193,7 +193,9 @@ impl<S: Weighted, V: Keying<S>> Search<S, V> {
                 self.begin_run((problem, set, starts), meter)?;
             } else {
                 let Judge { seen, bounds, lost, .. } = &mut self.next;
-                return lost.review((problem.space, set, seen), bounds, None).map(|()| None);
+                return lost
+                    .review((problem.space, set, seen), (bounds, None), meter)
+                    .map(|()| None);
             }
             self.next.narrow(meter)?;
             // Every path that could be better passes through a state of the next layer, or one that was left out.

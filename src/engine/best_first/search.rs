@@ -548,6 +548,6 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
         if lost.least.is_none_or(|least| answer.is_some_and(|answer| answer <= least)) {
             return Ok(());
         }
-        lost.review((self.space, self.set, &tree.nodes), &policy.bounds, answer)
+        lost.review((self.space, self.set, &tree.nodes), (&policy.bounds, answer), self.meter)
     }
 }

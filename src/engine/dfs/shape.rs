@@ -8,7 +8,7 @@ use crate::answer::{Cycle, Path};
 use crate::engine::support::{Halt, Meter, Starts};
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Account, Charge, List};
+use crate::store::{Account, Charge, FREE_BIT, List};
 use crate::visited::WholeKeying;
 
 const FOUND: Result<bool, Halt> = Err(Halt::Found(()));
@@ -71,7 +71,7 @@ pub(super) fn strong_components<S: StateSpace>(
     problem: Problem<S, impl WholeKeying<S>>,
     meter: &mut Meter,
 ) -> Result<Vec<Vec<S::State>>> {
-    const FINISHED: u32 = 1 << 31;
+    const FINISHED: u32 = FREE_BIT;
     // The entered states that have no component yet, and the size of each finished component.
     let (mut stack, mut sizes) = (List::new(&meter.budget), List::<usize>::new(&meter.budget));
     let (walk, _) = DfsWalk::<_, u32, ()>::run(

@@ -11,7 +11,7 @@ use core::ops::Range;
 
 use crate::engine::support::Meter;
 use crate::error::Result;
-use crate::store::{Account, Budget, EdgeId, List, Node, edge_id};
+use crate::store::{Account, Budget, EdgeId, FREE_BIT, List, Node, edge_id};
 
 /// The target of a move that leads to a state with no number.
 pub(crate) const BEYOND: Node = Node::MAX;
@@ -262,7 +262,7 @@ struct Components {
 }
 
 /// Above every position, so that a move into a finished component lowers no low link.
-const FINISHED: u32 = 1 << 31;
+const FINISHED: u32 = FREE_BIT;
 
 /// The mark of an awaited state, which is in no component.
 const OUTSIDE: u32 = u32::MAX;

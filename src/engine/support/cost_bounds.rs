@@ -2,6 +2,7 @@
 
 use core::hash::Hash;
 
+use super::meter::Meter;
 use crate::cost::Cost;
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::StateSpace;
@@ -116,11 +117,12 @@ impl<T, C: Cost> LostPaths<T, C> {
     pub(crate) fn review<S: StateSpace<State = T>, V: Keying<S>>(
         &mut self,
         (space, set, nodes): (&S, &mut V, &Nodes<V::Item, Link<C>>),
-        bounds: &CostBounds<C>,
-        answer: Option<C>,
+        (bounds, answer): (&CostBounds<C>, Option<C>),
+        meter: &mut Meter,
     ) -> Result<()> {
         let (mut index, mut least) = (0, None);
         while let Some((state, sums)) = self.ends.get_mut(index) {
+            meter.tick()?;
             let (key, sums) = (set.key(space, state)?, *sums);
             let is_reached = set.covers(nodes, (&key, state, sums.to_state), None)?;
             if is_reached || !bounds.is_in_doubt(sums, None) {
