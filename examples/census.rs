@@ -5,13 +5,13 @@ mod support;
 
 use std::io::Write;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use state_space_search::visited::Packed;
 use state_space_search::{Bfs, Census, Limits, Pack, Stats, TwoBitBfs, Unrank};
-use support::Flag::{self, Switch, Valued};
+use support::Flag::Switch;
+use support::place::{self, Place};
 use support::puzzle::{self, Job};
-use support::{Args, Outcome, bad_input};
+use support::{Outcome, bad_input};
 
 const HELP: &str = "\
 Usage: census [OPTIONS] [PUZZLE SIZE...]
@@ -21,119 +21,17 @@ Counts the states at each depth of a puzzle (pancakes 9 by default).
   --memory MIB      use at most this much memory (default 8192, and 512 on disk)
   --seconds N       stop after N seconds
   --two-bit         keep two bits a rank and no queue
-  --parallel        use every core (needs --features parallel)
-
-On disk (needs --features disk):
-  --disk DIR        keep the states in DIR, which must be new or empty
-  --resume          carry on with the search in DIR
-
-On a cluster (needs --features cluster), once for each process, and each with the
-same random secret of 16 bytes or more in the environment variable CLUSTER_SECRET:
-  --cluster LIST    every process's IP:PORT, separated by commas
-  --index N         which of them this is, from 0
-  --threads N       threads in each process (default 1)
-  --timeout N       seconds to wait for a silent peer (default 30)";
-
-const FLAGS: &[Flag] = &[
-    Valued("--memory"),
-    Valued("--seconds"),
-    Switch("--two-bit"),
-    Switch("--parallel"),
-    Valued("--disk"),
-    Switch("--resume"),
-    Valued("--cluster"),
-    Valued("--index"),
-    Valued("--threads"),
-    Valued("--timeout"),
-];
+  --parallel        use every core (needs --features parallel)";
 
 /// With more layers than this, a bar stands for several.
 const MAX_BARS: usize = 250;
 const BAR_WIDTH: u64 = 50;
 
-enum Engine {
-    Packed,
-    TwoBit,
-    #[cfg(feature = "parallel")]
-    ParallelPacked,
-    #[cfg(feature = "parallel")]
-    ParallelTwoBit,
-    #[cfg(feature = "disk")]
-    Disk {
-        dir: String,
-        resume: bool,
-    },
-    #[cfg(feature = "cluster")]
-    Cluster(state_space_search::Cluster),
-}
-
-impl Engine {
-    fn from_args(args: &Args) -> Outcome<Self> {
-        let (two_bit, parallel, resume) =
-            (args.flag("--two-bit"), args.flag("--parallel"), args.flag("--resume"));
-        let (disk, cluster) = (args.value("--disk")?, args.value("--cluster")?);
-        let (index, threads, timeout) =
-            (args.number("--index")?, args.number("--threads")?, args.number("--timeout")?);
-        if resume && disk.is_none() {
-            return bad_input("--resume needs --disk DIR");
-        }
-        if cluster.is_none() && index.or(threads).or(timeout).is_some() {
-            return bad_input("--index, --threads and --timeout need --cluster");
-        }
-        #[allow(unreachable_patterns, reason = "with every feature, the last arm is never needed")]
-        match (disk, cluster, two_bit, parallel) {
-            (None, None, false, false) => Ok(Self::Packed),
-            (None, None, true, false) => Ok(Self::TwoBit),
-            (Some(_), Some(_), ..) | (Some(_), _, true, _) | (Some(_), _, _, true) => {
-                bad_input("--disk cannot be combined with another engine")
-            }
-            (_, Some(_), true, _) | (_, Some(_), _, true) => {
-                bad_input("--cluster cannot be combined with another engine")
-            }
-            #[cfg(feature = "parallel")]
-            (None, None, _, true) => {
-                Ok(if two_bit { Self::ParallelTwoBit } else { Self::ParallelPacked })
-            }
-            #[cfg(feature = "disk")]
-            (Some(dir), ..) => Ok(Self::Disk { dir, resume }),
-            #[cfg(feature = "cluster")]
-            (_, Some(list), ..) => {
-                let Some(index) = index else { return bad_input("--cluster needs --index") };
-                let address = |word| {
-                    str::parse(word).or_else(|_| {
-                        bad_input(format_args!("{} is not IP:PORT", support::input::quoted(word)))
-                    })
-                };
-                let addresses: Vec<std::net::SocketAddr> =
-                    support::input::words(&list).map(address).collect::<Outcome<_>>()?;
-                // Other users of a machine can read a process's arguments, but not its environment.
-                let secret = std::env::var_os("CLUSTER_SECRET").unwrap_or_default();
-                if secret.len() < 16 {
-                    return bad_input(
-                        "--cluster needs a secret of 16 bytes or more in CLUSTER_SECRET",
-                    );
-                }
-                let cluster = state_space_search::Cluster::new(index as usize, addresses)
-                    .secret(secret.as_encoded_bytes());
-                let timeout = Duration::from_secs(timeout.unwrap_or(30).into());
-                Ok(Self::Cluster(cluster.threads(threads.unwrap_or(1) as usize).timeout(timeout)))
-            }
-            _ => bad_input("this build lacks that engine; add --all-features to the cargo command"),
-        }
-    }
-
-    fn default_mebibytes(&self) -> u32 {
-        #[cfg(feature = "disk")]
-        if let Self::Disk { .. } = self {
-            return 512;
-        }
-        8192
-    }
-}
-
 struct Count<'a> {
     out: &'a mut dyn Write,
-    engine: Engine,
+    place: Place,
+    two_bit: bool,
+    parallel: bool,
     limits: Limits,
 }
 
@@ -150,20 +48,24 @@ impl Job for Count<'_> {
                 $engine.limits(self.limits).on_progress(show)$(.$option())?.census()?
             };
         }
-        let census = match self.engine {
-            Engine::Packed => census!(Bfs::new(space).visited(Packed::new())),
-            Engine::TwoBit => census!(TwoBitBfs::new(space)),
+        let census = match (self.place, self.two_bit, self.parallel) {
+            (Place::Memory, false, false) => census!(Bfs::new(space).visited(Packed::new())),
+            (Place::Memory, true, false) => census!(TwoBitBfs::new(space)),
             #[cfg(feature = "parallel")]
-            Engine::ParallelPacked => census!(Bfs::new(space).visited(Packed::new()), parallel),
+            (Place::Memory, false, true) => {
+                census!(Bfs::new(space).visited(Packed::new()), parallel)
+            }
             #[cfg(feature = "parallel")]
-            Engine::ParallelTwoBit => census!(TwoBitBfs::new(space), parallel),
+            (Place::Memory, true, true) => census!(TwoBitBfs::new(space), parallel),
+            #[cfg(not(feature = "parallel"))]
+            (Place::Memory, _, true) => return bad_input(place::NOT_BUILT),
             #[cfg(feature = "disk")]
-            Engine::Disk { dir, resume } => {
+            (Place::Disk { dir, resume }, ..) => {
                 use state_space_search::DiskBfs;
                 census!(if resume { DiskBfs::resume(space, dir) } else { DiskBfs::new(space, dir) })
             }
             #[cfg(feature = "cluster")]
-            Engine::Cluster(cluster) => {
+            (Place::Cluster(cluster), ..) => {
                 census!(state_space_search::ClusterBfs::new(space, cluster))
             }
         };
@@ -201,16 +103,20 @@ fn draw(out: &mut dyn Write, census: &Census) -> Outcome {
 }
 
 fn main() -> ExitCode {
-    support::run(&format!("{HELP}\n\n{}", puzzle::HELP), FLAGS, |args, out| {
-        let engine = Engine::from_args(&args)?;
-        let mebibytes = args.number("--memory")?.unwrap_or(engine.default_mebibytes());
-        let mut limits = Limits::new().memory_bytes((mebibytes as usize).saturating_mul(1 << 20));
-        if let Some(seconds) = args.number("--seconds")? {
-            limits = limits.time(Duration::from_secs(seconds.into()));
+    let help = [HELP, place::HELP, puzzle::HELP].join("\n\n");
+    let flags = [&[Switch("--two-bit"), Switch("--parallel")], place::FLAGS].concat();
+    support::run(&help, &flags, |args, out| {
+        let (two_bit, parallel) = (args.flag("--two-bit"), args.flag("--parallel"));
+        for other in ["--disk", "--cluster"] {
+            if args.flag(other) && (two_bit || parallel) {
+                return bad_input(format_args!("{other} cannot be combined with another engine"));
+            }
         }
+        let place = Place::from_args(&args)?;
+        let limits = place.limits(&args)?;
         puzzle::dispatch(
             args.rest().as_deref().unwrap_or("pancakes 9"),
-            Count { out, engine, limits },
+            Count { out, place, two_bit, parallel, limits },
         )
     })
 }

@@ -155,6 +155,15 @@ impl Error {
     }
 
     #[cold]
+    #[cfg(any(feature = "disk", feature = "cluster"))]
+    pub(crate) fn written_differently() -> Self {
+        Self::broken(
+            "`Serialize` writes equal states differently, as with a `HashSet`, a -0.0 or a field that `Eq` \
+             ignores; give each state one form, for instance with a `BTreeSet`",
+        )
+    }
+
+    #[cold]
     pub(crate) fn unrepeatable() -> Self {
         Self::broken(
             "the moves to the goal could not be replayed; \

@@ -44,7 +44,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `std` (default) | time limits, `advance_for`, [`compare`], huge pages, stopping before memory runs out; without it the crate is `no_std` + `alloc` |
-//! | `serde` | `visited::Compressed`, for states that derive `Serialize` and `Deserialize`; both traits for [`Path`] |
+//! | `serde` | `visited::Compressed` and `StateSpace::serialized`, for states that derive `Serialize` and `Deserialize`; both traits for [`Path`] |
 //! | `parallel` | `parallel` on `Bfs`, `TwoBitBfs`, `Dijkstra`, `AStar`, `Iddfs` and `IdaStar`, with rayon |
 //! | `disk` | `DiskBfs` |
 //! | `cluster` | `ClusterBfs`, on timely |
@@ -80,6 +80,8 @@ pub use cost::Cost;
 pub use engine::DiskBfs;
 #[cfg(feature = "parallel")]
 pub use engine::ParallelBfs;
+#[cfg(any(feature = "disk", feature = "cluster"))]
+pub use engine::Portable;
 pub use engine::{
     AStar, AnytimeBeam, Beam, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Dfs,
     Dijkstra, Fairness, IdaStar, Iddfs, Improving, Properties, Scratch, TwoBitBfs, Visit, Visits,
@@ -88,6 +90,8 @@ pub use engine::{
 pub use engine::{Cluster, ClusterBfs};
 pub use error::{Error, ErrorKind, Result};
 pub use limits::{CancelToken, Limits};
+#[cfg(feature = "serde")]
+pub use space::Serialized;
 pub use space::{
     AsUndirected, FilterMoves, FnSpace, Key, Pack, Rank, StateSpace, Symmetric, Undirected, Unrank,
     Weighted, WithCosts, WithRanks, WithSymmetry, Within, from_fn, from_fn_mut, from_moves,
@@ -103,3 +107,7 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/recipes.md")]
 struct Recipes;
+
+#[cfg(all(doctest, feature = "serde", feature = "disk", feature = "cluster"))]
+#[doc = include_str!("../docs/large-searches.md")]
+struct LargeSearches;

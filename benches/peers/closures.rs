@@ -1,6 +1,6 @@
 //! What each set and option gains or costs on tuples and structs. Each peer gets the very same closure.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::hint::black_box;
 
 use pathfinding::prelude::{bfs_reach, dijkstra};
@@ -10,6 +10,10 @@ use state_space_search::visited::{BitSet, Packed};
 use state_space_search::{Bfs, Dijkstra, Properties, StateSpace, from_fn, from_weighted_fn};
 
 use crate::support::{Contest, Options, random};
+use two_phase::{Phase, Transaction, commit_steps};
+
+#[path = "../../examples/models/two_phase.rs"]
+mod two_phase;
 
 pub fn run(options: &Options) {
     cart(options);
@@ -78,84 +82,16 @@ fn cart(options: &Options) {
         .run(options);
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-enum Phase {
-    Working,
-    Prepared,
-    Committed,
-    Aborted,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-enum Message {
-    Prepared(usize),
-    Commit,
-    Abort,
-}
-
-/// The two-phase commit protocol, as Gray and Lamport (2006) specify it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Transaction {
-    managers: Vec<Phase>,
-    coordinator: Phase,
-    heard: Vec<bool>,
-    messages: BTreeSet<Message>,
-}
-
-fn commit_steps(now: &Transaction) -> Vec<Transaction> {
-    let mut all = Vec::new();
-    let mut step = |is_enabled: bool, change: &dyn Fn(&mut Transaction)| {
-        if is_enabled {
-            let mut next = now.clone();
-            change(&mut next);
-            all.push(next);
-        }
-    };
-    let is_undecided = now.coordinator == Phase::Working;
-    step(is_undecided && now.heard.iter().all(|&heard| heard), &|next| {
-        next.coordinator = Phase::Committed;
-        next.messages.insert(Message::Commit);
-    });
-    step(is_undecided, &|next| {
-        next.coordinator = Phase::Aborted;
-        next.messages.insert(Message::Abort);
-    });
-    for (n, &phase) in now.managers.iter().enumerate() {
-        let was_sent = |message| now.messages.contains(&message);
-        step(is_undecided && was_sent(Message::Prepared(n)), &|next| next.heard[n] = true);
-        step(phase == Phase::Working, &|next| {
-            next.managers[n] = Phase::Prepared;
-            next.messages.insert(Message::Prepared(n));
-        });
-        step(phase == Phase::Working, &|next| next.managers[n] = Phase::Aborted);
-        step(was_sent(Message::Commit), &|next| next.managers[n] = Phase::Committed);
-        step(was_sent(Message::Abort), &|next| next.managers[n] = Phase::Aborted);
-    }
-    all
-}
-
-fn start(managers: usize) -> Transaction {
-    Transaction {
-        managers: vec![Phase::Working; managers],
-        coordinator: Phase::Working,
-        heard: vec![false; managers],
-        messages: BTreeSet::new(),
-    }
-}
-
 pub fn two_phase_commit_space(
     managers: usize,
 ) -> impl StateSpace<State = Transaction, Action = ()> + Sync {
-    from_fn(start(managers), commit_steps)
+    from_fn(Transaction::new(managers), commit_steps)
 }
 
 fn two_phase_commit(options: &Options) {
     let (space, states) = (two_phase_commit_space(8), 6_u64.pow(8) + 4_u64.pow(8) + 256);
     let contest = Contest::new("Bfs over structs (two-phase commit)", states)
-        .with("pathfinding", || bfs_reach(start(8), commit_steps).count() as u64)
+        .with("pathfinding", || bfs_reach(Transaction::new(8), commit_steps).count() as u64)
         .with("Hashed", || Bfs::new(&space).census().unwrap().total());
     #[cfg(feature = "serde")]
     let contest = contest.with("Compressed", || {

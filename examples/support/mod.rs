@@ -4,6 +4,7 @@
 mod args;
 pub mod input;
 mod outcome;
+pub mod place;
 pub mod puzzle;
 
 use std::fmt::Display;

@@ -26,5 +26,7 @@ pub use dfs::{BranchAndBound, Dfs};
 #[cfg(feature = "disk")]
 pub use disk::DiskBfs;
 pub use properties::{Fairness, Properties};
+#[cfg(any(feature = "disk", feature = "cluster"))]
+pub use support::Portable;
 pub use support::{Improving, Visit, Visits};
 pub use two_bit::TwoBitBfs;

@@ -233,6 +233,18 @@ impl<S: StateSpace> Undirected for AsUndirected<S> {}
 
 forward!([S] AsUndirected<S> => (space): StateSpace, Rank, Unrank, Pack, Symmetric, Weighted);
 
+/// The space that [`serialized`](StateSpace::serialized) makes.
+#[cfg(feature = "serde")]
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Serialized<S> {
+    pub(super) space: S,
+}
+
+// The encodings take the place of packed keys.
+#[cfg(feature = "serde")]
+forward!([S] Serialized<S> => (space): StateSpace, Rank, Unrank, Symmetric, Undirected, Weighted);
+
 forward!([S, F: Fields, C] Within<S, F, C> => (space): StateSpace, Symmetric, Undirected, Weighted);
 
 /// Lets a closure space be given its declarations, in any order, with no import of `StateSpace`.
@@ -258,6 +270,15 @@ macro_rules! declarations {
             /// Declares that every move can be undone by one move. See [`StateSpace::undirected`].
             pub fn undirected(self) -> AsUndirected<Self> {
                 StateSpace::undirected(self)
+            }
+
+            /// Opens the disk and cluster engines to the space. See [`StateSpace::serialized`].
+            #[cfg(feature = "serde")]
+            pub fn serialized(self) -> Serialized<Self>
+            where
+                <Self as StateSpace>::State: serde::Serialize + serde::de::DeserializeOwned,
+            {
+                StateSpace::serialized(self)
             }
         }
     )*};

@@ -8,6 +8,8 @@ mod fields;
 mod state_space;
 mod within;
 
+#[cfg(feature = "serde")]
+pub use adaptors::Serialized;
 pub use adaptors::{AsUndirected, FilterMoves, WithCosts, WithRanks, WithSymmetry};
 pub use capabilities::{Key, Pack, Rank, Symmetric, Undirected, Unrank, Weighted};
 pub use closures::{

@@ -203,6 +203,38 @@ pub trait StateSpace {
         AsUndirected { space: self }
     }
 
+    /// The same space, whose states `DiskBfs` and `ClusterBfs` store and send as `serde` writes them. Call it
+    /// after any other adaptor. It keeps every trait but [`Pack`](crate::Pack).
+    ///
+    /// Needs the `serde` feature.
+    ///
+    /// ```
+    /// # #[cfg(feature = "disk")] {
+    /// use state_space_search::{DiskBfs, from_fn};
+    ///
+    /// let longer = |word: &String| ["a", "b"].map(|letter| word.clone() + letter);
+    /// let words = from_fn(String::new(), longer).serialized();
+    /// let path = DiskBfs::new(&words, tempfile::tempdir()?).find(|word| word == "abba")?;
+    /// assert_eq!(path.unwrap().states(), ["", "a", "ab", "abb", "abba"]);
+    /// # }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those engines tell states apart by their bytes. So a state that does not come back equal is
+    /// [`BrokenContract`](crate::ErrorKind::BrokenContract), and so are equal states that are written
+    /// differently, as with a `HashSet` field or a -0.0. A state of more than 16 MiB is
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
+    #[cfg(feature = "serde")]
+    fn serialized(self) -> super::Serialized<Self>
+    where
+        Self: Sized,
+        Self::State: serde::Serialize + serde::de::DeserializeOwned,
+    {
+        super::Serialized { space: self }
+    }
+
     /// Declares the range of each field of a state, which gives the space [`Rank`](crate::Rank),
     /// [`Unrank`](crate::Unrank) and [`Pack`](crate::Pack). It keeps its other traits.
     ///

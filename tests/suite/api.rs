@@ -68,6 +68,8 @@ const _: () = {
     debuggable::<Improving<u8, u8, u8>>();
     #[cfg(feature = "serde")]
     value::<visited::Compressed>();
+    #[cfg(feature = "serde")]
+    value::<Serialized<Hanoi>>();
     #[cfg(feature = "std")]
     value::<compare::Report>();
     #[cfg(feature = "parallel")]

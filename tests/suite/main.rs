@@ -5,6 +5,8 @@ mod adaptors;
 mod answers;
 mod api;
 mod batches;
+#[cfg(any(feature = "disk", feature = "cluster"))]
+mod both_keys;
 mod cases;
 mod checks;
 #[cfg(feature = "cluster")]
@@ -41,6 +43,8 @@ mod random;
 mod replay;
 mod routes;
 mod same_thread;
+#[cfg(all(feature = "serde", feature = "disk", feature = "cluster"))]
+mod serialized;
 mod set_list;
 mod sets;
 mod slices;

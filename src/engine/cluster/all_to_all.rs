@@ -13,9 +13,7 @@ use timely::dataflow::channels::pact::Exchange;
 use timely::dataflow::operators::{Input, Operator};
 use timely::worker::Worker;
 
-use crate::engine::support::mix;
-use crate::error::{Error, Result};
-use crate::store::Word;
+use super::link::SharedError;
 
 /// The addressee, the sender, the round, and what is sent.
 type Envelope = (u64, usize, u64, Parcel, WorkerStatus);
@@ -53,35 +51,34 @@ impl AllToAll {
     }
 
     /// Begins a round by sending every other worker its parcel and `status`.
-    pub(super) fn send(&mut self, parcels: &mut [Parcel], status: WorkerStatus) {
+    pub(super) fn send(&mut self, parcels: &mut [Parcel], status: &WorkerStatus) {
         let (me, round) = (self.index(), *self.input.time() + 1);
         for (to, parcel) in (0..).zip(parcels).filter(|&(to, _)| to != me) {
-            self.input.send((to as u64, me, round, core::mem::take(parcel), status));
+            self.input.send((to as u64, me, round, core::mem::take(parcel), status.clone()));
         }
         self.input.advance_to(round);
         self.worker.step();
     }
 
-    /// Ends the round by putting each other worker's parcel in its place, and returns their indices and
-    /// statuses. While it waits it calls `poll`, and gives up if that fails.
-    pub(super) fn receive(
-        &mut self,
-        parcels: &mut [Parcel],
-        mut poll: impl FnMut() -> Result<()>,
-    ) -> Result<Vec<(usize, WorkerStatus)>> {
-        let (round, mut statuses) = (*self.input.time(), Vec::new());
-        loop {
-            poll()?;
-            let is_due = |envelope: &mut Envelope| envelope.2 == round;
-            for (_, from, _, parcel, status) in self.inbox.borrow_mut().extract_if(.., is_due) {
-                parcels[from] = parcel;
-                statuses.push((from, status));
-            }
-            if statuses.len() == self.workers() - 1 {
-                return Ok(statuses);
-            }
+    /// Whether every other worker's envelope for this round has come. If not, it waits a moment.
+    pub(super) fn wait(&mut self) -> bool {
+        let round = *self.input.time();
+        let due = self.inbox.borrow().iter().filter(|envelope| envelope.2 == round).count();
+        if due < self.workers() - 1 {
             self.worker.step_or_park(Some(Duration::from_millis(5)));
         }
+        due == self.workers() - 1
+    }
+
+    /// Ends the round by putting each other worker's parcel in its place, and returns their indices and
+    /// statuses.
+    pub(super) fn receive(&mut self, parcels: &mut [Parcel]) -> Vec<(usize, WorkerStatus)> {
+        let (round, mut inbox) = (*self.input.time(), self.inbox.borrow_mut());
+        let unpack = |(_, from, _, parcel, status): Envelope| {
+            parcels[from] = parcel;
+            (from, status)
+        };
+        inbox.extract_if(.., |envelope| envelope.2 == round).map(unpack).collect()
     }
 }
 
@@ -94,64 +91,44 @@ impl Drop for AllToAll {
     }
 }
 
-/// Keys, each with its lowest byte first. serde copies these bytes in one go, where it would go through
-/// a vector one item at a time.
+/// Keys, or one key. serde copies these bytes in one go, where it would go through a vector one item at a time.
 pub(super) type Parcel = serde_bytes::ByteBuf;
 
-/// The key at `index` in a parcel, or in a part of one.
+/// The worker to whom a state with this hash belongs.
 #[inline(always)]
-pub(super) fn get<K: Word>(keys: &[u8], index: usize) -> K {
-    let mut bytes = [0; 16];
-    bytes[..size_of::<K>()].copy_from_slice(&keys[index * size_of::<K>()..][..size_of::<K>()]);
-    K::narrow(u128::from_le_bytes(bytes))
-}
-
-/// The same in every process, and unrelated to a key's place in its owner's table.
-#[inline(always)]
-pub(super) fn owner<K: Word>(key: K, workers: usize) -> usize {
-    let hash = mix(key.widen() as u64 ^ mix((key.widen() >> 64) as u64));
+pub(super) fn owner(hash: u64, workers: usize) -> usize {
     // The top half as a fraction of 2³², times the workers: a remainder without the division.
     (((hash >> 32) * workers as u64) >> 32) as usize
 }
 
-/// Puts a key in the parcel for its owner.
-#[inline(always)]
-pub(super) fn send_to_owner<K: Word>(parcels: &mut [Parcel], key: K) -> Result<()> {
-    let parcel = &mut parcels[owner(key, parcels.len())];
-    parcel.try_reserve(size_of::<K>()).map_err(|_| Error::out_of_memory())?;
-    parcel.extend_from_slice(&key.widen().to_le_bytes()[..size_of::<K>()]);
-    Ok(())
-}
-
-/// What a worker tells all in a round. Its keys are widened.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+/// What a worker tells all in a round.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct WorkerStatus {
     /// Whether it has more of this layer to go through.
     pub(super) busy: bool,
     pub(super) states: u64,
     pub(super) expansions: u64,
-    /// A goal, a state beyond `max_depth`, or on the way back a parent.
-    pub(super) found: Option<u128>,
+    /// Whether it has met a state beyond `max_depth`.
+    pub(super) is_cut_off: bool,
+    /// For each property that it has newly settled, its index, and the depth and key of the witness.
+    pub(super) witnesses: Vec<(usize, usize, Parcel)>,
+    /// On the way back, a parent.
+    pub(super) parent: Option<Parcel>,
     /// A state and its digest, for another process to check.
-    pub(super) witness: Option<(u128, u64)>,
+    pub(super) sample: Option<(Parcel, u64)>,
+    /// Why it cannot go on with the search, although it can still help with traces.
+    pub(super) stopped_by: Option<SharedError>,
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn survives<K: Word>() {
-        let keys = [0, 1, u128::MAX, 0x0123_4567_89ab_cdef_0f1e_2d3c_4b5a_6978].map(K::narrow);
-        let mut parcels = [Parcel::new()];
-        keys.iter().for_each(|&key| send_to_owner(&mut parcels, key).unwrap());
-        assert_eq!(size_of_val(&parcels[0][..]), size_of_val(&keys));
-        assert_eq!(core::array::from_fn(|index| get::<K>(&parcels[0], index)), keys);
-    }
-
-    #[test]
-    fn keys_of_every_width_survive_a_parcel() {
-        survives::<u32>();
-        survives::<u64>();
-        survives::<u128>();
+impl WorkerStatus {
+    /// Adds another's status. Statuses come in any order, and all workers must end with the same sum.
+    pub(super) fn add(&mut self, other: Self) {
+        self.busy |= other.busy;
+        self.states += other.states;
+        self.expansions += other.expansions;
+        self.is_cut_off |= other.is_cut_off;
+        self.witnesses.extend(other.witnesses);
+        self.parent = self.parent.take().max(other.parent);
+        self.stopped_by = self.stopped_by.take().max(other.stopped_by);
     }
 }

@@ -21,7 +21,7 @@ use super::config::Cluster;
 const NOISE: &str = "Noise_NNpsk0_25519_AESGCM_SHA256";
 
 /// Begins a handshake. Its digit changes with anything that is sent, timely's own messages included.
-pub(super) const MAGIC: &[u8] = b"SSS-NET2";
+pub(super) const MAGIC: &[u8] = b"SSS-NET3";
 
 /// What Noise adds to each message, and besides that to each message of a handshake.
 pub(super) const TAG_BYTES: usize = 16;

@@ -14,6 +14,8 @@ use std::net::Shutdown;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
+use serde::{Deserialize, Serialize};
+
 use super::channel::{BEAT, Channel, HEARTBEAT, MAX_BODY_BYTES};
 use super::config::Cluster;
 use crate::error::{Error, ErrorKind, Result};
@@ -28,7 +30,7 @@ const DATA: u8 = HEARTBEAT - 1;
 const ALTERED: &str = "had its traffic altered on the way; check the network";
 
 /// The errors that mean the same to a peer. Any other reaches it as the first of these.
-const SHARED_KINDS: [ErrorKind; 8] = [
+const SHARED_KINDS: [ErrorKind; 9] = [
     ErrorKind::Cluster,
     ErrorKind::StateLimit,
     ErrorKind::ExpansionLimit,
@@ -37,13 +39,35 @@ const SHARED_KINDS: [ErrorKind; 8] = [
     ErrorKind::Cancelled,
     ErrorKind::BrokenContract,
     ErrorKind::Space,
+    ErrorKind::InvalidInput,
 ];
+
+/// An error as it is sent: an index into [`SHARED_KINDS`], and the message.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct SharedError(u8, String);
+
+impl SharedError {
+    fn new(kind: ErrorKind, message: impl ToString) -> Self {
+        Self(SHARED_KINDS.iter().position(|&it| it == kind).unwrap_or(0) as u8, message.to_string())
+    }
+
+    /// An error that began in this process, which it names.
+    pub(super) fn signed(cluster: &Cluster, error: &Error) -> Self {
+        Self::new(error.kind(), cluster.fault(cluster.index, format_args!("stopped: {error}")))
+    }
+
+    pub(super) fn into_error(self) -> Error {
+        Error::new(*SHARED_KINDS.get(usize::from(self.0)).unwrap_or(&ErrorKind::Cluster), self.1)
+    }
+}
 
 /// Tells every thread of this process that the search has failed.
 #[derive(Default)]
 pub(super) struct StopSignal {
     /// The first failure, and whether it began here.
     failure: OnceLock<(Error, bool)>,
+    /// The first error here that ended the search but left the workers running, to build traces.
+    pub(super) held_back: OnceLock<Error>,
 }
 
 impl StopSignal {
@@ -93,8 +117,7 @@ impl Link {
                 Ok((HEARTBEAT, _)) => {}
                 Ok((DATA, data)) => return Some(data),
                 Ok((kind, message)) => {
-                    let kind = SHARED_KINDS.get(usize::from(kind)).unwrap_or(&ErrorKind::Cluster);
-                    break Error::new(*kind, String::from_utf8_lossy(&message));
+                    break SharedError(kind, String::from_utf8_lossy(&message).into()).into_error();
                 }
                 Err(error) if error.kind() == InvalidData => break blame(ALTERED),
                 Err(error) => break blame(&format!("is gone ({error}); start all again")),
@@ -128,10 +151,11 @@ impl Link {
     /// Ends what this process sends, with a farewell if it has failed.
     pub(super) fn hang_up(&self) {
         if let Some((error, ours)) = self.stop.failure.get() {
-            let kind = SHARED_KINDS.iter().position(|&kind| kind == error.kind()).unwrap_or(0);
-            let signed = self.cluster.fault(self.cluster.index, format_args!("stopped: {error}"));
-            let message = if *ours { &signed } else { error }.to_string();
-            let _ = self.channel.send(kind as u8, message.as_bytes());
+            let SharedError(kind, message) = match ours {
+                true => SharedError::signed(&self.cluster, error),
+                false => SharedError::new(error.kind(), error),
+            };
+            let _ = self.channel.send(kind, message.as_bytes());
         }
         let _ = self.channel.socket.shutdown(Shutdown::Write);
     }

@@ -2,8 +2,8 @@
 //!
 //! From the bottom up: [`handshake`] makes an encrypted [`channel`] to each peer, [`link`] notices when
 //! one is gone, and [`socket`] hides that from timely, which would panic. [`all_to_all`] is the
-//! dataflow, an exchange of parcels between all workers, on which [`worker`] runs the search.
-//! [`process`] starts and ends the threads.
+//! dataflow, an exchange of parcels between all workers, on which [`worker`] runs the search for a
+//! [`question`]. [`process`] starts and ends the threads.
 
 mod all_to_all;
 mod channel;
@@ -11,18 +11,19 @@ mod config;
 mod handshake;
 mod link;
 mod process;
+mod question;
 mod socket;
 mod worker;
 
 use alloc::string::String;
 
-use crate::answer::{Census, Path};
-use crate::engine::support::{Control, KeyedSpace, NoProgress, absorb, common_options};
+use crate::answer::{Census, Path, Verification};
+use crate::engine::properties::Properties;
+use crate::engine::support::{Control, KeyedSpace, NoProgress, Portable, Watch, common_options};
 use crate::error::{ErrorKind, Result};
-use crate::space::Pack;
 use crate::stats::Stats;
 use handshake::NO_SIGNATURE;
-use worker::{ClusterAnswer, ClusterQuestion, GoalTest};
+use question::{ClusterAnswer, ClusterQuestion, Purpose};
 
 pub use config::Cluster;
 
@@ -30,7 +31,10 @@ pub use config::Cluster;
 /// with its own index, asks the same question, and gets the same answer.
 ///
 /// A state belongs to one thread of one process, chosen by a hash of its key. The space may be
-/// directed. If a process never starts, dies, freezes or panics, or has another problem, or if traffic
+/// directed. It needs [`Pack`](crate::Pack), or else states that `serde` can write and a call of
+/// `serialized`. Then the hash is the state's own `Hash`, which must be the same in every process.
+///
+/// If a process never starts, dies, freezes or panics, or has another problem, or if traffic
 /// is altered or cut, all get [`ErrorKind::Cluster`](crate::ErrorKind::Cluster) within the
 /// [time-out](Cluster::timeout).
 ///
@@ -41,8 +45,9 @@ pub use config::Cluster;
 ///
 /// **Time:** each state is expanded once, and each successor is sent to its owner. A layer takes at
 /// least one round trip, so deep and narrow spaces are slow. A path takes one more pass of expansions.
-/// **Space:** each process has its share of a [`Packed`](crate::visited::Packed) set and of two
-/// layers; [`find`](Self::find) keeps all layers.
+/// **Space:** each process has its share of a [`Packed`](crate::visited::Packed) set, or for serialized
+/// states of a `Compressed` one, and of two layers; [`find`](Self::find) and [`verify`](Self::verify) keep all
+/// layers.
 ///
 /// Needs the `cluster` feature, which is for Unix. See [`Cluster`] on security.
 ///
@@ -57,7 +62,7 @@ pub use config::Cluster;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[must_use = "an engine does nothing until it is asked a question"]
-pub struct ClusterBfs<'s, S: Pack, P = NoProgress> {
+pub struct ClusterBfs<'s, S: Portable, P = NoProgress> {
     space: &'s S,
     cluster: Cluster,
     label: String,
@@ -65,9 +70,9 @@ pub struct ClusterBfs<'s, S: Pack, P = NoProgress> {
     control: Control<S::State, P>,
 }
 
-common_options!(ClusterBfs<'s, S: Pack> { space, cluster, label, max_depth });
+common_options!(ClusterBfs<'s, S: Portable> { space, cluster, label, max_depth });
 
-impl<'s, S: Pack> ClusterBfs<'s, S> {
+impl<'s, S: Portable> ClusterBfs<'s, S> {
     /// This process's part in a search of `space`.
     pub fn new(space: &'s S, cluster: Cluster) -> Self {
         Self {
@@ -80,7 +85,7 @@ impl<'s, S: Pack> ClusterBfs<'s, S> {
     }
 }
 
-impl<S: Pack, P> ClusterBfs<'_, S, P> {
+impl<S: Portable, P> ClusterBfs<'_, S, P> {
     /// Names the problem. Processes compare their starts, and their moves and goals on a sample of
     /// states throughout the search, which cannot notice every difference. Put a version or your
     /// parameters here to be sure.
@@ -96,45 +101,70 @@ impl<S: Pack, P> ClusterBfs<'_, S, P> {
     }
 }
 
-impl<S: Pack + Sync, P: FnMut(&Stats)> ClusterBfs<'_, S, P> {
+impl<S: Portable + Sync, P: FnMut(&Stats)> ClusterBfs<'_, S, P> {
     /// A path with the fewest moves to a state that satisfies `goal`, or `None` if there is none
     /// within `max_depth`.
     pub fn find(
         &mut self,
         goal: impl Fn(&S::State) -> bool + Sync,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        self.ask(Some(&goal)).map(|(_, path)| path)
+        let goal = Properties::new().sometimes("goal", &goal);
+        self.ask(Purpose::Find, Some(&goal)).map(|mut answer| answer.traces.pop().flatten())
     }
 
     /// The number of states at each depth up to `max_depth`.
     pub fn census(&mut self) -> Result<Census> {
-        self.ask(None).map(|(census, _)| census)
+        self.ask::<()>(Purpose::Census, None).map(|answer| answer.census)
     }
 
-    fn ask(&mut self, goal: Option<GoalTest<S::State>>) -> Result<ClusterAnswer<S>> {
+    /// Checks `always`, `sometimes` and `no_deadlock` properties, as [`Bfs::verify`](crate::Bfs::verify)
+    /// does. Every process must give the same ones in the same order. Traces are shortest. Liveness properties
+    /// give [`InvalidInput`](ErrorKind::InvalidInput).
+    ///
+    /// Once a property has failed, a limit in any process ends the search with a report in all and not an
+    /// error, however long its traces take. So a limit or a cancel acts only when every worker has ended its
+    /// round. A lost peer is still an error. `no_deadlock` asks each state that is not final for its moves one
+    /// more time.
+    pub fn verify<F>(
+        &mut self,
+        properties: Properties<'_, S::State, F>,
+    ) -> Result<Verification<S::State, S::Action>> {
+        let answer = self.ask(Purpose::Verify, Some(&properties))?;
+        Ok(properties.report(answer.traces, answer.coverage))
+    }
+
+    fn ask<F>(
+        &mut self,
+        purpose: Purpose,
+        properties: Option<&Properties<S::State, F>>,
+    ) -> Result<ClusterAnswer<S>> {
         self.control.ask(|starts, meter| {
-            self.cluster.validate()?;
+            let cluster = &self.cluster;
+            cluster.validate()?;
+            let watch = properties.map(|properties| Watch::new(self.space, properties));
+            let watch = watch.transpose()?.unwrap_or_else(|| Watch::idle(self.space));
             let keyed = KeyedSpace::new(self.space)?;
-            let starts = keyed.starts(starts, meter)?;
-            // Processes must also agree on the depth, the size of a key, and whether there is a goal.
-            // No bound is the same whatever the width of `usize`.
-            let (cluster, max_depth) = (&self.cluster, self.max_depth);
-            let form = [max_depth.wrapping_add(1), size_of::<S::Key>(), goal.is_some().into()];
-            let (signature, question) =
-                match keyed.signature(&self.label, &starts, max_depth, meter) {
-                    Ok(digest) => (
-                        form.into_iter()
-                            .fold(digest, |digest, number| absorb(digest, number as u128)),
-                        Ok(ClusterQuestion { cluster, keyed, starts, goal, max_depth }),
-                    ),
-                    // The space may have failed here alone, so the peers are told, as they would be later.
-                    Err(error) if error.kind() == ErrorKind::Space => (NO_SIGNATURE, Err(error)),
-                    Err(error) => return Err(error),
-                };
-            match handshake::connect(cluster, signature, &mut || meter.poll()) {
-                Ok(channels) => process::run(cluster, channels, question, meter),
-                Err(error) => question.and(Err(error)),
-            }
+            let (starts, max_depth) = (keyed.starts(starts, meter)?, self.max_depth);
+            let question = ClusterQuestion { cluster, keyed, starts, purpose, watch, max_depth };
+            let (signature, question) = match question.signature(&self.label, meter) {
+                Ok(signature) => (signature, Ok(question)),
+                // The space may have failed here alone, so the peers are told, as they would be later.
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::Space | ErrorKind::BrokenContract) =>
+                {
+                    (NO_SIGNATURE, Err(error))
+                }
+                Err(error) => return Err(error),
+            };
+            let channels = match handshake::connect(cluster, signature, &mut || meter.poll()) {
+                Ok(channels) => channels,
+                Err(error) => return question.and(Err(error)),
+            };
+            // A worker lifts the limits to build a trace.
+            let limits = meter.limits.clone();
+            let answer = process::run(cluster, channels, question, meter);
+            meter.impose_limits(limits);
+            answer
         })
     }
 }

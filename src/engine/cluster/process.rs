@@ -20,11 +20,11 @@ use super::all_to_all::AllToAll;
 use super::channel::Channel;
 use super::config::Cluster;
 use super::link::{Link, StopSignal};
+use super::question::{ClusterAnswer, ClusterQuestion};
 use super::socket::InfallibleSocket;
-use super::worker::{BfsWorker, ClusterAnswer, ClusterQuestion};
-use crate::engine::support::Meter;
+use super::worker::BfsWorker;
+use crate::engine::support::{Meter, Portable};
 use crate::error::{Error, ErrorKind, Result};
-use crate::space::Pack;
 use crate::store::{Charge, headroom};
 
 /// What timely holds for each pair of a worker here and a worker anywhere. Measured with 256 threads.
@@ -38,7 +38,7 @@ const NETWORK_BUFFER_BYTES: usize = 1 << 20;
 
 /// Runs this process's part of the search, or tells every peer why it has none. Every worker has ended
 /// when it returns.
-pub(super) fn run<S: Pack + Sync>(
+pub(super) fn run<S: Portable + Sync>(
     cluster: &Cluster,
     channels: Vec<Option<Channel>>,
     question: Result<ClusterQuestion<S>>,
@@ -87,7 +87,7 @@ fn charge_channels(cluster: &Cluster, meter: &Meter) -> Result<Charge> {
 }
 
 /// Runs the workers, the first on this thread. `None` means that the signal has the error.
-fn run_workers<S: Pack + Sync>(
+fn run_workers<S: Portable + Sync>(
     sockets: Vec<Option<InfallibleSocket>>,
     question: &ClusterQuestion<S>,
     meter: &mut Meter,

@@ -3,23 +3,30 @@
 //! All workers move in rounds: expand a batch, send each successor to its owner, and while those
 //! travel take in what came in the last round. Each parcel goes with its sender's
 //! [`WorkerStatus`], so after a round all know the same facts and make the same decision, with no leader.
+//!
+//! An error ends a worker, and through the [`StopSignal`] all the others. But a counter-example must survive
+//! a limit, and its trace needs them all. So while verifying, a worker holds its error back and puts it in its
+//! status, and all leave the search after the same round.
 
 use alloc::vec::Vec;
-use core::mem::{replace, swap};
+use core::mem::{replace, swap, take};
 
-use super::all_to_all::{AllToAll, Parcel, WorkerStatus, get, owner, send_to_owner};
-use super::config::{ANOTHER_PROBLEM, Cluster};
-use super::link::StopSignal;
-use crate::answer::{Census, Path};
-use crate::engine::support::{KeyedSpace, Meter};
+use super::all_to_all::{AllToAll, Parcel, WorkerStatus, owner};
+use super::config::ANOTHER_PROBLEM;
+use super::link::{SharedError, StopSignal};
+use super::question::{ClusterAnswer, ClusterQuestion, Purpose, ShareOf};
+use crate::answer::{Census, Coverage, Path};
+use crate::engine::support::{
+    KeyList, Keyed, Meter, Portable, Share, StoredKey, Watch, Witness, check_length,
+};
 use crate::error::{Error, Result};
-use crate::space::{Pack, StateSpace};
-use crate::store::{Account, BATCH, BlockPosition, Blocks, Charge, KeyTable, List, Mixer, Word};
+use crate::store::{Account, BlockPosition, Blocks, Charge, List};
 
-/// The most successors that a worker sends in a round, unless one state has more.
+/// The most words that a worker sends in a round, unless one state has more successors. Encodings may take
+/// as many bytes as that many of the widest words.
 const MAX_ROUND: usize = 1 << 17;
 
-/// A round has one key for this many bytes of a worker's share of the memory limit. With the copies
+/// A round has one word for this many bytes of a worker's share of the memory limit. With the copies
 /// below, that is a tenth of the share for 32-bit keys and three eighths for 128-bit ones.
 const BYTES_A_ROUND_KEY: usize = 256;
 
@@ -27,239 +34,304 @@ const BYTES_A_ROUND_KEY: usize = 256;
 /// that may have doubled and once more in timely's buffers.
 const COPIES_IN_FLIGHT: usize = 2 * (2 + 1);
 
-/// The keys by which a state's moves overfill a round are charged this many at a time.
+/// The words by which a state's moves overfill a round are charged this many at a time.
 const EXCESS_KEYS: usize = 4096;
 
-pub(super) type GoalTest<'a, T> = &'a (dyn Fn(&T) -> bool + Sync);
+type Handle<S> = <ShareOf<S> as Share<<S as Keyed>::Stored>>::Handle;
 
-pub(super) struct ClusterQuestion<'a, S: Pack> {
-    pub(super) cluster: &'a Cluster,
-    pub(super) keyed: KeyedSpace<'a, S>,
-    pub(super) starts: List<S::Key>,
-    pub(super) goal: Option<GoalTest<'a, S::State>>,
-    pub(super) max_depth: usize,
-}
-
-impl<S: Pack> ClusterQuestion<'_, S> {
-    #[inline(always)]
-    fn is_goal(&self, key: S::Key) -> bool {
-        self.goal.is_some_and(|goal| goal(&self.keyed.space.unpack(key)))
-    }
-
-    /// A digest of a state's moves and of whether it is a goal, on which all processes must agree.
-    fn digest(&self, key: S::Key, meter: &mut Meter) -> Result<u64> {
-        Ok(self.keyed.moves_digest(key, meter, drop)? ^ u64::from(self.is_goal(key)))
-    }
-}
-
-/// The layers that were finished, and the path if a goal was met.
-pub(super) type ClusterAnswer<S> =
-    (Census, Option<Path<<S as StateSpace>::State, <S as StateSpace>::Action>>);
-
-pub(super) struct BfsWorker<'a, S: Pack> {
+pub(super) struct BfsWorker<'a, S: Portable> {
     exchange: &'a mut AllToAll,
     question: &'a ClusterQuestion<'a, S>,
     meter: &'a mut Meter<'a>,
     stop: &'a StopSignal,
-    seen: KeyTable<S::Key>,
-    mixer: Mixer<S::Key>,
+    seen: ShareOf<S>,
     /// For each worker, the parcel to be sent to it, and the one from it that waits to be taken in.
     outgoing: Vec<Parcel>,
     arrived: Vec<Parcel>,
+    /// The words that it sends in a round.
+    round: usize,
     status: WorkerStatus,
-    /// This worker's share of the layer being found.
-    next: Blocks<S::Key>,
-    /// Whether that layer lies beyond `max_depth`. Then all that matters is whether it has a state.
-    beyond: bool,
+    /// The witnesses that all workers know of, and those together with the ones that it has yet to tell.
+    agreed: Watch<'a, S>,
+    watch: Watch<'a, S>,
+    /// This worker's share of the layers, of which a census keeps only the last, and of the one being found.
+    layers: List<Blocks<Handle<S>>>,
+    next: Blocks<Handle<S>>,
+    /// The depth of that one. Beyond `max_depth`, all that matters is whether it has a state.
+    depth: usize,
+    holds_errors_back: bool,
 }
 
-impl<'a, S: Pack> BfsWorker<'a, S> {
+fn to_parcel(key: &impl StoredKey) -> Parcel {
+    Parcel::from(key.to_bytes().as_ref())
+}
+
+fn from_parcel<K: StoredKey>(parcel: &Parcel) -> Result<K> {
+    check_length(parcel.len()).map(|()| K::from_bytes(parcel))
+}
+
+impl<'a, S: Portable> BfsWorker<'a, S> {
+    const WORD_BYTES: usize =
+        if S::Stored::IS_WORD { size_of::<S::Stored>() } else { size_of::<u128>() };
+
     pub(super) fn new(
         exchange: &'a mut AllToAll,
         question: &'a ClusterQuestion<'a, S>,
         meter: &'a mut Meter<'a>,
         stop: &'a StopSignal,
     ) -> Self {
-        let mixer = Mixer::new(question.keyed.width.bits());
-        let seen = KeyTable::new(mixer.bits(), &meter.budget);
-        let [outgoing, arrived] = [(); 2].map(|()| alloc::vec![Parcel::new(); exchange.workers()]);
-        let (status, next, beyond) = (WorkerStatus::default(), Blocks::new(&meter.budget), false);
+        let parcels = alloc::vec![Parcel::new(); exchange.workers()];
+        let share = meter.budget.limit() / question.cluster.threads;
         Self {
+            seen: Share::new(question.keyed.bits, &meter.budget),
+            outgoing: parcels.clone(),
+            arrived: parcels,
+            round: (share / BYTES_A_ROUND_KEY).clamp(1, MAX_ROUND),
+            status: WorkerStatus::default(),
+            agreed: question.watch.clone(),
+            watch: question.watch.clone(),
+            layers: List::new(&meter.budget),
+            next: Blocks::new(&meter.budget),
+            depth: 0,
+            holds_errors_back: question.purpose == Purpose::Verify,
             exchange,
             question,
             meter,
             stop,
-            seen,
-            mixer,
-            outgoing,
-            arrived,
-            status,
-            next,
-            beyond,
         }
     }
 
     /// The part of a process's first worker, which also builds the answer.
     pub(super) fn answer(mut self) -> Result<ClusterAnswer<S>> {
-        let (census, keys) = self.search()?;
-        let path = keys.map(|keys| self.question.keyed.path_back_through(&keys, self.meter));
-        let answer = (census, path.transpose()?);
+        let (census, coverage) = self.search()?;
+        let (keyed, mut traces) = (&self.question.keyed, Vec::<Option<Path<_, _>>>::new());
+        for keys in self.ways_back(&coverage)? {
+            traces.push(keys.map(|keys| keyed.path_back_through(&keys, self.meter)).transpose()?);
+        }
         // One more round, so that no process answers unless all have their answers within their limits.
-        self.round().map(|_| answer)
+        self.round().map(|_| ClusterAnswer { census, traces, coverage })
     }
 
     /// The part of any other worker.
     pub(super) fn help(mut self) -> Result<()> {
-        self.search()?;
+        let (_, coverage) = self.search()?;
+        self.ways_back(&coverage)?;
         self.round().map(drop)
     }
 
-    /// The layers, and the keys from a goal back to a start. They are the same for every worker.
-    fn search(&mut self) -> Result<(Census, Option<List<S::Key>>)> {
-        let share = self.meter.budget.limit() / self.question.cluster.threads;
-        let round = (share / BYTES_A_ROUND_KEY).clamp(1, MAX_ROUND);
+    /// The layers, and how the search ended. They are the same for every worker.
+    fn search(&mut self) -> Result<(Census, Coverage)> {
         let mut in_flight = Charge::new(&self.meter.budget);
-        in_flight.add(COPIES_IN_FLIGHT * round * size_of::<S::Key>())?;
+        in_flight.add(COPIES_IN_FLIGHT * self.round * Self::WORD_BYTES)?;
         let (me, workers) = (self.exchange.index(), self.exchange.workers());
-        for (step, &key) in self.question.starts.iter().enumerate() {
+        for (step, key) in self.question.starts.iter().enumerate() {
             self.meter.pace(step)?;
-            if owner(key, workers) == me {
-                send_to_owner(&mut self.arrived, key)?;
+            let hash = ShareOf::<S>::hash(key, &self.question.keyed.space.decode(key)?);
+            if owner(hash, workers) == me {
+                ShareOf::<S>::put(key, hash, &mut self.arrived[me])?;
             }
         }
+        let mut counts = List::new(&self.meter.budget);
+        let mut all = self.add_layers(&mut counts)?;
 
-        let (mut counts, mut kept, mut counted) =
-            (List::new(&self.meter.budget), List::new(&self.meter.budget), 0);
+        self.arrived.iter_mut().for_each(|parcel| parcel.clear());
+        if self.holds_errors_back {
+            // An error or a witness may have come up since the last statuses were sent. One that comes up
+            // during this round is too late to have spoilt anything.
+            all = self.round()?;
+            self.arrived.iter_mut().for_each(|parcel| parcel.clear());
+            self.holds_errors_back = false;
+        }
+        let outcome = match all.stopped_by {
+            None => Ok(all.is_cut_off.then_some(self.question.max_depth)),
+            Some(theirs) => Err(self.stop.held_back.get().cloned().unwrap_or(theirs.into_error())),
+        };
+        let coverage = self.agreed.coverage(self.meter.stats.states, outcome);
+        if self.agreed.has_failure() {
+            self.lift_limits();
+        } else if let Some(error) = coverage.stopped_by {
+            return Err(error);
+        }
+        Ok((Census::new(counts.into_vec(), true, all.is_cut_off), coverage))
+    }
+
+    /// Adds layers until there is no more, or no need for more, and gives the last round's statuses.
+    fn add_layers(&mut self, counts: &mut List<u64>) -> Result<WorkerStatus> {
+        let mut counted = 0;
         loop {
-            self.take_in()?;
-            let (layer, mut place) = (
-                replace(&mut self.next, Blocks::new(&self.meter.budget)),
-                BlockPosition::default(),
-            );
-            self.beyond = counts.len() >= self.question.max_depth;
+            if self.question.purpose == Purpose::Census {
+                self.layers.clear();
+            }
+            self.attempt(|worker| {
+                worker.take_in()?;
+                counts.reserve(1).and_then(|()| worker.layers.reserve(1))
+            })?;
+            self.layers.push(replace(&mut self.next, Blocks::new(&self.meter.budget)))?;
+            self.depth += 1;
+            let mut place = BlockPosition::default();
+            let mut all = self.expand_and_exchange(&mut place)?;
             // The first round of a layer tells its size, since nothing has been taken in after it.
-            let mut all = self.expand(&layer, &mut place, round)?;
             if all.states == counted {
-                return Ok((Census::new(counts.into_vec(), true, all.found.is_some()), None));
+                return Ok(all);
             }
             self.meter.stats.depth = counts.len();
-            if let Some(goal) = all.found {
-                let keys = self.path_to(S::Key::narrow(goal), kept, round)?;
-                return Ok((Census::new(counts.into_vec(), true, true), Some(keys)));
-            }
             counts.push(all.states - counted)?;
             counted = all.states;
-            while all.busy && all.found.is_none() {
-                all = self.expand(&layer, &mut place, round)?;
-            }
-            if self.question.goal.is_some() {
-                kept.push(layer)?;
+            loop {
+                if all.stopped_by.is_some() || self.agreed.is_done() {
+                    return Ok(all);
+                } else if !all.busy || all.is_cut_off {
+                    break;
+                }
+                all = self.expand_and_exchange(&mut place)?;
             }
         }
     }
 
-    /// Expands a batch of `layer` and exchanges the successors.
-    fn expand(
-        &mut self,
-        layer: &Blocks<S::Key>,
-        place: &mut BlockPosition,
-        round: usize,
-    ) -> Result<WorkerStatus> {
-        let (question, mut sent, mut last) = (self.question, 0, None);
-        let (mut excess, mut charge_at) = (Charge::new(&self.meter.budget), round + EXCESS_KEYS);
-        // Only a census looks past the last layer, to tell whether it is cut off.
-        while sent < round
-            && !(self.beyond && question.goal.is_some())
-            && self.status.found.is_none()
-            && let Some(&key) = layer.read(place)
+    /// Does a part of the search, unless this worker has stopped.
+    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        if self.status.stopped_by.is_some() {
+            return Ok(());
+        }
+        work(self).or_else(|error| self.hold_back(error))
+    }
+
+    /// Fails with `error`, or stops this worker's part in the search but not in the rounds.
+    #[cold]
+    fn hold_back(&mut self, error: Error) -> Result<()> {
+        if !self.holds_errors_back {
+            return Err(error);
+        }
+        self.stop.check()?;
+        self.status.stopped_by.get_or_insert(SharedError::signed(self.question.cluster, &error));
+        self.stop.held_back.get_or_init(|| error);
+        self.lift_limits();
+        Ok(())
+    }
+
+    /// No limit may lose a counter-example. Its trace only goes over part of the search again.
+    fn lift_limits(&mut self) {
+        self.meter.stop_counting_memory();
+        _ = self.meter.lift_limits();
+    }
+
+    fn expand_and_exchange(&mut self, place: &mut BlockPosition) -> Result<WorkerStatus> {
+        let mut excess = Charge::new(&self.meter.budget);
+        self.attempt(|worker| worker.expand(place, &mut excess))?;
+        self.round()
+    }
+
+    /// Puts the successors of a batch of the last layer in their owners' parcels.
+    fn expand(&mut self, place: &mut BlockPosition, excess: &mut Charge) -> Result<()> {
+        let Self { question, meter, stop, seen, outgoing, status, watch, agreed, .. } = self;
+        let (round, step) = (self.round * Self::WORD_BYTES, EXCESS_KEYS * Self::WORD_BYTES);
+        let (layer, parcels) = (&self.layers[self.layers.len() - 1], &mut outgoing[..]);
+        let (mut sent, mut charge_at, mut last) = (0, round + step, None);
+        // Past the last layer, the search only tells whether it is cut off, which `find` does not ask.
+        let is_needless = self.depth > question.max_depth && question.purpose == Purpose::Find;
+        let is_wanted = !is_needless && !status.is_cut_off && !watch.is_done();
+        while is_wanted
+            && sent < round
+            && let Some(&handle) = layer.read(place)
         {
-            self.stop.check()?;
-            self.meter.count_expansion()?;
-            self.status.expansions += 1;
-            last = Some(key);
-            let parcels = &mut self.outgoing[..];
+            stop.check()?;
+            meter.count_expansion()?;
+            status.expansions += 1;
             question.keyed.successors(
-                key,
-                self.meter,
+                last.insert(seen.key(handle)?),
+                meter,
                 #[inline(always)]
-                |next, _| {
-                    sent += 1;
-                    if sent == charge_at {
-                        excess.add(COPIES_IN_FLIGHT * EXCESS_KEYS * size_of::<S::Key>())?;
-                        charge_at += EXCESS_KEYS;
+                |key, state, _| {
+                    let hash = ShareOf::<S>::hash(&key, state);
+                    sent +=
+                        ShareOf::<S>::put(&key, hash, &mut parcels[owner(hash, parcels.len())])?;
+                    while sent >= charge_at {
+                        excess.add(COPIES_IN_FLIGHT * step)?;
+                        charge_at += step;
                     }
-                    send_to_owner(parcels, next)
+                    Ok::<_, Error>(())
                 },
             )?;
         }
-        self.status.busy = sent >= round;
-        let goal = self.status.found.filter(|_| !self.beyond).map(S::Key::narrow);
-        if let Some(key) = goal.or(last).filter(|_| question.cluster.addresses.len() > 1) {
-            self.status.witness = Some((key.widen(), question.digest(key, self.meter)?));
+        status.busy = sent >= round;
+        let witness = untold(watch, agreed).next().map(|(_, witness)| &witness.key);
+        if let Some(key) =
+            witness.or(last.as_ref()).filter(|_| question.cluster.addresses.len() > 1)
+        {
+            status.sample = Some((to_parcel(key), question.digest(key, meter)?));
         }
-        self.round()
+        Ok(())
     }
 
     /// Exchanges the parcels, and sums up everyone's statuses.
     fn round(&mut self) -> Result<WorkerStatus> {
-        let mut all = WorkerStatus { witness: self.status.witness.take(), ..self.status };
-        self.exchange.send(&mut self.outgoing, all);
-        self.take_in()?;
-        let Self { exchange, question, meter, stop, outgoing, arrived, .. } = self;
-        swap(outgoing, arrived);
-        let cluster = question.cluster;
-        for (from, theirs) in
-            exchange.receive(arrived, || stop.check().and_then(|()| meter.poll()))?
-        {
-            // Workers are numbered process by process, so each checks its like in the next process.
-            if let Some((key, digest)) = theirs.witness
-                && from == (exchange.index() + cluster.threads) % exchange.workers()
-                && question.digest(S::Key::narrow(key), meter)? != digest
-            {
-                return Err(cluster.fault(from / cluster.threads, ANOTHER_PROBLEM));
+        let (me, cluster) = (self.exchange.index(), self.question.cluster);
+        let witnesses = untold(&self.watch, &self.agreed);
+        let mut all = WorkerStatus {
+            witnesses: witnesses.map(|(index, it)| (index, it.depth, to_parcel(&it.key))).collect(),
+            sample: self.status.sample.take(),
+            ..self.status.clone()
+        };
+        self.exchange.send(&mut self.outgoing, &all);
+        self.attempt(Self::take_in)?;
+        self.arrived.iter_mut().for_each(|parcel| parcel.clear());
+        swap(&mut self.outgoing, &mut self.arrived);
+        loop {
+            self.stop.check()?;
+            self.meter.poll().or_else(|error| self.hold_back(error))?;
+            if self.exchange.wait() {
+                break;
             }
-            all.busy |= theirs.busy;
-            all.states += theirs.states;
-            all.expansions += theirs.expansions;
-            // Statuses come in any order, and all must choose alike.
-            all.found = all.found.max(theirs.found);
         }
-        meter.adopt_counts(all.states, all.expansions).map(|()| all)
+        for (from, theirs) in self.exchange.receive(&mut self.arrived) {
+            // Workers are numbered process by process, so each checks its like in the next process.
+            if let Some((key, digest)) = &theirs.sample
+                && from == (me + cluster.threads) % self.exchange.workers()
+            {
+                match from_parcel(key).and_then(|key| self.question.digest(&key, self.meter)) {
+                    Ok(ours) if ours == *digest => {}
+                    Ok(_) => return Err(cluster.fault(from / cluster.threads, ANOTHER_PROBLEM)),
+                    Err(error) => self.hold_back(error)?,
+                }
+            }
+            all.add(theirs);
+        }
+        for (index, depth, key) in take(&mut all.witnesses) {
+            let witness = Witness { depth, key: from_parcel(&key)? };
+            let known = self.agreed.witnesses[index].get_or_insert(witness.clone());
+            *known = witness.min(known.clone());
+            self.watch.witnesses[index] = Some(known.clone());
+        }
+        let counted = self.meter.adopt_counts(all.states, all.expansions);
+        counted.or_else(|error| self.hold_back(error)).map(|()| all)
     }
 
     /// Puts the new keys that have arrived in the next layer, and empties their parcels.
     fn take_in(&mut self) -> Result<()> {
-        let Self { question, meter, stop, seen, mixer, arrived, status, next, beyond, .. } = self;
-        let width = size_of::<S::Key>();
-        for batch in arrived.iter().flat_map(|parcel| parcel.chunks(BATCH * width)) {
-            if *beyond && status.found.is_some() {
-                break;
-            }
-            let key = |n: usize| get::<S::Key>(batch, n);
-            let (mut new, mut count) = ([0; BATCH], 0);
-            let mut poll = || stop.check().and_then(|()| meter.poll());
-            if batch.len() == BATCH * width {
-                poll()?;
-            }
-            seen.grow_ahead(&mut poll)?;
-            seen.insert_batch(
-                batch.len() / width,
-                |n| Ok(mixer.mix(key(n))),
-                |n| {
-                    new[count] = n;
-                    count += 1;
-                },
-            )?;
-            if *beyond {
-                status.found = new[..count].first().map(|&n| key(n).widen());
-                continue;
-            }
-            status.states += count as u64;
-            for key in new[..count].iter().map(|&n| key(n)) {
-                next.push(key)?;
-                if question.goal.is_some() && status.found.is_none() {
-                    stop.check().and_then(|()| meter.tick())?;
-                    status.found = question.is_goal(key).then_some(key.widen());
+        let Self { question, meter, stop, seen, arrived, status, watch, next, depth, .. } = self;
+        let compare = |one: &_, other: &_| question.keyed.check_distinct(one, other);
+        let (mut new, mut is_testing) =
+            (Vec::new(), !watch.properties.is_empty() && !watch.is_done());
+        for mut parcel in arrived.iter().map(|parcel| &parcel[..]) {
+            while !parcel.is_empty() && !status.is_cut_off {
+                let mut poll = || stop.check().and_then(|()| meter.poll());
+                new.clear();
+                seen.take_batch(&mut parcel, &mut new, compare, &mut poll)?;
+                if !parcel.is_empty() {
+                    poll()?;
+                }
+                if *depth > question.max_depth {
+                    status.is_cut_off = !new.is_empty();
+                    continue;
+                }
+                status.states += new.len() as u64;
+                for &handle in &new {
+                    next.push(handle)?;
+                    if is_testing {
+                        stop.check().and_then(|()| meter.tick())?;
+                        is_testing =
+                            !(watch.test(&seen.key(handle)?, *depth, meter)? && watch.is_done());
+                    }
                 }
             }
         }
@@ -267,40 +339,59 @@ impl<'a, S: Pack> BfsWorker<'a, S> {
         Ok(())
     }
 
-    /// Each worker looks through its share of each earlier layer for a parent of the last state.
-    fn path_to(
+    /// For each property that has a witness, the keys from that back to a start.
+    fn ways_back(&mut self, coverage: &Coverage) -> Result<Vec<Option<KeyList<S::Stored>>>> {
+        // What the search no longer needs makes room for the paths.
+        self.seen.close();
+        self.next = Blocks::new(&self.meter.budget);
+        self.watch = self.agreed.clone();
+        let (witnesses, stopped_by) = (self.agreed.witnesses.clone(), coverage.stopped_by.as_ref());
+        let mut way_back = |witness| self.way_back(witness, stopped_by);
+        witnesses.into_iter().map(|witness| witness.map(&mut way_back).transpose()).collect()
+    }
+
+    /// Each worker looks through its share of each earlier layer for a parent of the last state. If the search
+    /// was `stopped_by` an error, that may have left no way back, and is then the answer.
+    fn way_back(
         &mut self,
-        mut key: S::Key,
-        mut layers: List<Blocks<S::Key>>,
-        round: usize,
-    ) -> Result<List<S::Key>> {
-        // What the search no longer needs makes room for the path.
-        (self.seen, self.next) = (KeyTable::default(), Blocks::new(&self.meter.budget));
-        let mut keys = List::with_capacity(layers.len() + 1, &self.meter.budget)?;
-        keys.push(key)?;
-        self.arrived.iter_mut().for_each(|parcel| parcel.clear());
-        while let Some(layer) = layers.pop() {
-            let mut place = BlockPosition::default();
-            key = loop {
-                (self.status.found, self.status.busy) = (None, false);
-                for (count, &parent) in
-                    (1..=round).zip(core::iter::from_fn(|| layer.read(&mut place)))
-                {
+        end: Witness<S::Stored>,
+        stopped_by: Option<&Error>,
+    ) -> Result<KeyList<S::Stored>> {
+        self.meter.stats.depth = self.meter.stats.depth.max(end.depth);
+        let mut keys = KeyList::new(&self.meter.budget);
+        keys.reserve_exact(end.depth + 1)?;
+        keys.push(end.key)?;
+        for depth in (0..end.depth).rev() {
+            let (child, mut place) = (&keys[keys.len() - 1], BlockPosition::default());
+            let parent = loop {
+                (self.status.parent, self.status.busy) = (None, false);
+                let handles = core::iter::from_fn(|| self.layers[depth].read(&mut place));
+                for (count, &handle) in (1..=self.round).zip(handles) {
                     self.stop.check().and_then(|()| self.meter.tick())?;
-                    self.status.busy = count == round;
-                    if self.question.keyed.has_move(parent, key, self.meter)? {
-                        self.status.found = Some(parent.widen());
+                    self.status.busy = count == self.round;
+                    let (keyed, parent) = (&self.question.keyed, self.seen.key(handle)?);
+                    if keyed.has_move((&parent, child), stopped_by.is_some(), self.meter)? {
+                        self.status.parent = Some(to_parcel(&parent));
                         break;
                     }
                 }
                 match self.round()? {
-                    WorkerStatus { found: Some(parent), .. } => break S::Key::narrow(parent),
-                    WorkerStatus { busy: false, .. } => return Err(Error::unrepeatable()),
-                    _ => {}
+                    WorkerStatus { parent: Some(parent), .. } => break from_parcel(&parent)?,
+                    WorkerStatus { busy: true, .. } => {}
+                    _ => return Err(stopped_by.cloned().unwrap_or_else(Error::unrepeatable)),
                 }
             };
-            keys.push(key)?;
+            keys.push(parent)?;
         }
         Ok(keys)
     }
+}
+
+/// The witnesses in `watch` of properties that are not settled in `agreed`, with their indices.
+fn untold<'w, S: Portable>(
+    watch: &'w Watch<S>,
+    agreed: &'w Watch<S>,
+) -> impl Iterator<Item = (usize, &'w Witness<S::Stored>)> {
+    let pairs = watch.witnesses.iter().zip(&agreed.witnesses).enumerate();
+    pairs.filter_map(|(index, (ours, all))| Some((index, ours.as_ref().filter(|_| all.is_none())?)))
 }

@@ -7,20 +7,23 @@ use std::hash::RandomState;
 use std::path::PathBuf;
 
 use super::directory::{Directory, damaged};
-use super::frame::{FrameLayout, FrameReader, FrameWriter};
+use super::frame::{FrameReader, FrameWriter};
 use super::manifest::{LOG, Manifest, SortedRun};
 use super::merge::{RunCursor, union};
-use crate::engine::support::sort_distinct;
-use crate::error::{Error, Result};
-use crate::store::{Poll, Word};
+use crate::engine::support::{Format, FrameLayout, KeyList, Meter, StoredKey, sort_distinct};
+use crate::error::{Error, ErrorKind, Result};
+use crate::store::Poll;
 
 /// The most runs that new keys are checked against, and the most that wait to be merged.
 const MAX_RUNS: usize = 8;
 const MAX_SPILLS: usize = 12;
 
+/// The most stored keys that are sorted at once, since a generous limit may be more than the machine has.
+const MAX_CONVERTED: u64 = 1 << 24;
+
 /// Bounds the memory of all open files at once, in frames.
 ///
-/// A reader or writer holds four: the file's buffer, the payload, the planes and the keys. Each
+/// A reader or writer holds four: the file's buffer, the payload, its plain form and the keys. Each
 /// input of a merge takes two more, in the merged chunk and in the space to sort that. There may be
 /// one spill too many, and the keys in memory are an input too. There may also be one stored run too
 /// many, and at most three other files are open.
@@ -35,26 +38,30 @@ pub(super) struct Archive<K> {
     pub(super) counts: Vec<u64>,
     ends: Vec<u64>,
     last_file: u64,
-    /// The number of a working file that outlasts commits.
-    scratch_file: Option<u64>,
+    /// The places of a key that was too long for a frame.
+    pub(super) refused: Option<usize>,
+    /// The numbers of the working files that outlast commits.
+    scratch_files: Vec<u64>,
     key: PhantomData<K>,
 }
 
-impl<K: Word> Archive<K> {
+impl<K: StoredKey> Archive<K> {
     /// Reads the manifest, or makes one up if there is none. Nothing is written.
     ///
-    /// A search keeps the frame size that it began with, since that sets the least memory it needs.
+    /// A search keeps the frame size that it began with, or that its longest state needed, since that sets
+    /// the least memory it needs.
     pub(super) fn open(directory: Directory, signature: u64, layout: FrameLayout) -> Result<Self> {
         let manifest = match directory.read_manifest()? {
             Some(bytes) => Manifest::parse(&bytes, &directory.manifest_path())?,
             None => Manifest {
                 id: RandomState::new().build_hasher().finish(),
                 signature,
-                frame_keys: layout.keys as u64,
+                version: K::Format::VERSION,
+                frame_places: layout.places as u64,
                 ..Manifest::default()
             },
         };
-        let layout = FrameLayout { keys: manifest.frame_keys as usize, ..layout };
+        let layout = FrameLayout { places: manifest.frame_places as usize, ..layout };
         let last_file = manifest.runs.iter().map(|run| run.file).fold(LOG, u64::max);
         let (counts, ends) = Default::default();
         let archive = Self {
@@ -64,14 +71,19 @@ impl<K: Word> Archive<K> {
             counts,
             ends,
             last_file,
-            scratch_file: None,
+            refused: None,
+            scratch_files: Vec::new(),
             key: PhantomData,
         };
-        if archive.manifest.signature == signature {
-            Ok(archive)
-        } else {
-            Err(archive.another_problem())
+        let Manifest { version, frame_places, .. } = archive.manifest;
+        if (version, archive.manifest.signature) != (K::Format::VERSION, signature) {
+            return Err(archive.another_problem());
         }
+        if !(1..=K::Format::MAX_PLACES as u64).contains(&frame_places) {
+            let fault = "its frames are empty, or larger than the longest state that is allowed";
+            return Err(damaged(&archive.directory.manifest_path(), fault));
+        }
+        Ok(archive)
     }
 
     pub(super) fn another_problem(&self) -> Error {
@@ -94,7 +106,7 @@ impl<K: Word> Archive<K> {
             while reader.next_header()?.is_some() {
                 poll()?;
                 let header = reader.load()?;
-                keys += header.count as u64;
+                keys += header.outline.count as u64;
                 if header.ends_run && run.file == LOG {
                     self.add_layer(SortedRun {
                         end: reader.offset(),
@@ -115,6 +127,17 @@ impl<K: Word> Archive<K> {
                 &self.directory.manifest_path(),
                 "its runs do not match its layers",
             ));
+        }
+        Ok(())
+    }
+
+    /// Fails for a key that is too long for a frame. Larger frames need memory that is in use by then, so the
+    /// step must be given up and [made again](super::search::StoredBfs::widening).
+    #[inline(always)]
+    pub(super) fn admit(&mut self, key: &K) -> Result<()> {
+        if !K::IS_WORD && key.places() > self.layout.places {
+            self.refused = Some(key.places());
+            return Err(Error::new(ErrorKind::MemoryLimit, "a state is too long for a frame"));
         }
         Ok(())
     }
@@ -140,6 +163,31 @@ impl<K: Word> Archive<K> {
 
     pub(super) fn read(&self, run: SortedRun) -> Result<FrameReader<K>> {
         FrameReader::new(self.directory.keys_path(self.manifest.id, run.file), run, self.layout)
+    }
+
+    /// The places that the keys of `run` take, or any number above `most` if they take more than that.
+    pub(super) fn places(&self, run: SortedRun, most: u64, poll: Poll) -> Result<u64> {
+        if K::IS_WORD || run.keys > most {
+            return Ok(run.keys);
+        }
+        let (mut reader, mut places) = (self.read(run)?, 0);
+        while places <= most && reader.next_frame()? {
+            poll()?;
+            places += reader.keys.iter().map(|key| key.places() as u64).sum::<u64>();
+        }
+        Ok(places)
+    }
+
+    /// The greatest key of a layer, if there is such a layer.
+    pub(super) fn last_key(&self, depth: u128, poll: Poll) -> Result<Option<K>> {
+        if depth >= self.counts.len() as u128 {
+            return Ok(None);
+        }
+        let mut reader = self.read(self.layer(depth as usize))?;
+        while reader.next_header()?.is_some_and(|header| !header.ends_run) {
+            poll()?;
+        }
+        reader.decode().map(|()| reader.keys.pop())
     }
 
     pub(super) fn streams(&self, runs: &[SortedRun]) -> Result<Vec<RunCursor<K>>> {
@@ -171,15 +219,15 @@ impl<K: Word> Archive<K> {
         self.directory.keys_path(self.manifest.id, self.last_file)
     }
 
-    /// Names a working file, which stays until [`remove_scratch_file`](Self::remove_scratch_file).
+    /// Names a working file, which stays until [`remove_scratch_files`](Self::remove_scratch_files).
     pub(super) fn new_scratch_file(&mut self) -> PathBuf {
         let path = self.next_file();
-        self.scratch_file = Some(self.last_file);
+        self.scratch_files.push(self.last_file);
         path
     }
 
-    pub(super) fn remove_scratch_file(&mut self) -> Result<()> {
-        self.scratch_file.take().map_or(Ok(()), |_| self.tidy(&[]))
+    pub(super) fn remove_scratch_files(&mut self) -> Result<()> {
+        if core::mem::take(&mut self.scratch_files).is_empty() { Ok(()) } else { self.tidy(&[]) }
     }
 
     /// Writes `sorted` as a run in a file of its own. See [`write_run`](Self::write_run).
@@ -189,7 +237,7 @@ impl<K: Word> Archive<K> {
         durable: bool,
         poll: Poll,
     ) -> Result<SortedRun> {
-        let mut frames = sorted.chunks(self.layout.keys);
+        let mut frames = sorted.chunks(self.layout.keys());
         self.write_run(durable, |writer| {
             frames.try_for_each(|keys| poll().and_then(|()| writer.push(keys)))
         })
@@ -208,13 +256,49 @@ impl<K: Word> Archive<K> {
         writer.close(durable).map(|()| run)
     }
 
+    /// Temporary runs that hold what `convert` makes of every stored key.
+    pub(super) fn sort_converted(
+        &mut self,
+        meter: &mut Meter,
+        mut convert: impl FnMut(&K) -> Result<K>,
+    ) -> Result<Vec<SortedRun>> {
+        let mut buffer = KeyList::up_to(self.total().min(MAX_CONVERTED), &meter.budget)?;
+        let mut spills = Vec::new();
+        for run in self.manifest.runs.clone() {
+            let mut reader = self.read(run)?;
+            while reader.next_frame()? {
+                for key in &reader.keys {
+                    meter.tick()?;
+                    self.sort_in(&mut spills, &mut buffer, convert(key)?, meter)?;
+                }
+            }
+        }
+        self.spill(&mut spills, &mut buffer, &mut || meter.poll())?;
+        Ok(spills)
+    }
+
+    /// Adds a key to `buffer`, which is first [spilt](Self::spill) if it is full.
+    #[inline(always)]
+    pub(super) fn sort_in(
+        &mut self,
+        spills: &mut Vec<SortedRun>,
+        buffer: &mut KeyList<K>,
+        key: K,
+        meter: &mut Meter,
+    ) -> Result<()> {
+        if !buffer.has_room_for(&key) {
+            self.spill(spills, buffer, &mut || meter.poll())?;
+        }
+        buffer.push(key)
+    }
+
     /// Sorts `buffer` and empties it into a temporary run in `spills`, merging some if they are
     /// too many.
     #[cold]
-    pub(super) fn spill(
+    fn spill(
         &mut self,
         spills: &mut Vec<SortedRun>,
-        buffer: &mut Vec<K>,
+        buffer: &mut KeyList<K>,
         poll: Poll,
     ) -> Result<()> {
         sort_distinct(buffer, poll)?;
@@ -233,7 +317,7 @@ impl<K: Word> Archive<K> {
         let keys_from = |first: usize| runs[first..].iter().map(|run| run.keys).sum::<u64>();
         let first =
             (1..runs.len() - 1).rev().find(|&n| runs[n - 1].keys > 2 * keys_from(n)).unwrap_or(0);
-        let (mut streams, stride) = (self.streams(&runs[first..])?, self.layout.keys);
+        let (mut streams, stride) = (self.streams(&runs[first..])?, self.layout.keys());
         let merged = self.write_run(durable, |writer| {
             union(&mut streams, (&[], stride), |keys| {
                 poll().and_then(|()| writer.push(keys)).map(|()| true)
@@ -267,7 +351,7 @@ impl<K: Word> Archive<K> {
     pub(super) fn tidy(&self, spills: &[SortedRun]) -> Result<()> {
         let wanted = |file| {
             file == LOG
-                || Some(file) == self.scratch_file
+                || self.scratch_files.contains(&file)
                 || self.manifest.runs.iter().chain(spills).any(|run| run.file == file)
         };
         self.directory.tidy(self.manifest.id, wanted)

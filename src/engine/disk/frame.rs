@@ -1,7 +1,4 @@
 //! Reading and writing ascending keys, a checksummed frame at a time. See docs/disk-format.md.
-//!
-//! A frame holds the differences between neighbouring keys, split into planes (all their lowest
-//! bytes, then all their next bytes, and so on) so that LZ4 meets long runs of zeros.
 
 use alloc::vec::Vec;
 use std::fs::File;
@@ -10,34 +7,15 @@ use std::path::PathBuf;
 
 use super::directory::{attempt, change, damaged};
 use super::manifest::SortedRun;
+use crate::engine::support::{Format, FrameLayout, Outline, StoredKey, set_len};
 use crate::error::{Error, Result};
-use crate::store::Word;
 
-/// The header's fields other than its two keys.
+/// The header's fields other than its outline's two numbers.
 const FIXED_BYTES: usize = 16;
 const MAX_HEADER_BYTES: usize = FIXED_BYTES + 2 * 16;
 
-/// Shorter planes are stored as they are.
+/// A shorter payload is stored as it is.
 const MIN_COMPRESSED: usize = 64;
-
-/// What every frame of one search has in common.
-#[derive(Clone, Copy)]
-pub(super) struct FrameLayout {
-    pub(super) key_bytes: usize,
-    /// The most keys in a frame.
-    pub(super) keys: usize,
-}
-
-impl FrameLayout {
-    fn header_bytes(self) -> usize {
-        FIXED_BYTES + 2 * self.key_bytes
-    }
-
-    /// The size of a file's buffer.
-    pub(super) fn buffer_bytes(self) -> usize {
-        self.keys * self.key_bytes
-    }
-}
 
 /// Ties a checksum to its place, so that a frame which has moved is caught too.
 fn checksum(file: u64, offset: u64, bytes: &[u8]) -> u32 {
@@ -48,15 +26,14 @@ fn checksum(file: u64, offset: u64, bytes: &[u8]) -> u32 {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct FrameHeader<K> {
-    pub(super) count: usize,
-    planes: usize,
+pub(super) struct FrameHeader {
+    pub(super) outline: Outline,
     /// Whether this is the last frame of its run.
     pub(super) ends_run: bool,
+    /// The length of the payload, as it is stored and before it was compressed.
     payload_bytes: usize,
+    plain_bytes: usize,
     payload_sum: u32,
-    pub(super) first: K,
-    pub(super) last: K,
 }
 
 pub(super) struct FrameWriter<K> {
@@ -66,11 +43,13 @@ pub(super) struct FrameWriter<K> {
     /// What has been written since the last run ended.
     run: SortedRun,
     keys: Vec<K>,
-    planes: Vec<u8>,
+    /// The places that those keys take.
+    places: usize,
+    plain: Vec<u8>,
     payload: Vec<u8>,
 }
 
-impl<K: Word> FrameWriter<K> {
+impl<K: StoredKey> FrameWriter<K> {
     /// Writes to file number `file` from `offset` on, dropping whatever lay beyond.
     pub(super) fn new(path: PathBuf, file: u64, offset: u64, layout: FrameLayout) -> Result<Self> {
         let handle = change("open", &path, |path| {
@@ -83,8 +62,9 @@ impl<K: Word> FrameWriter<K> {
             path,
             layout,
             run: SortedRun { file, start: offset, end: offset, keys: 0 },
-            keys: Vec::with_capacity(layout.keys),
-            planes: Vec::new(),
+            keys: Vec::with_capacity(layout.keys()),
+            places: 0,
+            plain: Vec::new(),
             payload: Vec::new(),
         })
     }
@@ -92,14 +72,33 @@ impl<K: Word> FrameWriter<K> {
     /// Adds keys, which must be above all earlier ones of this run.
     pub(super) fn push(&mut self, mut keys: &[K]) -> Result<()> {
         while !keys.is_empty() {
-            if self.keys.len() == self.layout.keys {
+            let (count, places) = self.room_for(keys);
+            if count == 0 {
                 self.write_frame(false)?;
             }
-            let (now, later) = keys.split_at(keys.len().min(self.layout.keys - self.keys.len()));
+            let (now, later) = keys.split_at(count);
             self.keys.extend_from_slice(now);
+            self.places += places;
             keys = later;
         }
         Ok(())
+    }
+
+    /// How many of `keys` still go into this frame, and their places. An empty frame takes any one.
+    fn room_for(&self, keys: &[K]) -> (usize, usize) {
+        let most = keys.len().min(self.layout.keys() - self.keys.len());
+        if K::IS_WORD {
+            return (most, most);
+        }
+        let mut places = 0;
+        for (count, key) in keys[..most].iter().enumerate() {
+            let taken = self.places + places;
+            if taken > 0 && taken + key.places() > self.layout.places {
+                return (count, places);
+            }
+            places += key.places();
+        }
+        (most, places)
     }
 
     /// Ends the run, which takes no bytes if it is empty, and starts another.
@@ -123,9 +122,8 @@ impl<K: Word> FrameWriter<K> {
     }
 
     fn write_frame(&mut self, ends_run: bool) -> Result<()> {
-        let (count, first, last) = (self.keys.len(), self.keys[0], self.keys[self.keys.len() - 1]);
-        let planes = self.split_into_planes();
-        let payload = compress(&self.planes, &mut self.payload);
+        let Outline { count, planes, numbers } = K::Format::split(&mut self.keys, &mut self.plain);
+        let payload = compress(&self.plain, &mut self.payload);
 
         let SortedRun { file, end, .. } = self.run;
         let (mut header, mut len) = ([0; MAX_HEADER_BYTES], 4);
@@ -138,8 +136,7 @@ impl<K: Word> FrameWriter<K> {
         put(ends_run.into(), 1);
         put(payload.len() as u128, 4);
         put(crc32fast::hash(payload).into(), 4);
-        put(first.widen(), self.layout.key_bytes);
-        put(last.widen(), self.layout.key_bytes);
+        numbers.into_iter().for_each(|number| put(number, self.layout.number_bytes));
         let sum = checksum(file, end, &header[4..len]);
         header[..4].copy_from_slice(&sum.to_le_bytes());
 
@@ -149,43 +146,21 @@ impl<K: Word> FrameWriter<K> {
         self.run.end += (len + payload.len()) as u64;
         self.run.keys += count as u64;
         self.keys.clear();
+        self.places = 0;
         Ok(())
     }
-
-    /// Turns the keys into differences, and those into as many planes as the largest needs.
-    fn split_into_planes(&mut self) -> usize {
-        let (mut before, mut all_bits) = (self.keys[0], K::default());
-        for key in &mut self.keys[1..] {
-            (*key, before) = (K::narrow(key.widen() - before.widen()), *key);
-            all_bits = all_bits | *key;
-        }
-        let planes = (u128::BITS - all_bits.widen().leading_zeros()).div_ceil(8);
-        self.planes.clear();
-        self.planes.reserve_exact(planes as usize * (self.keys.len() - 1));
-        for plane in 0..planes {
-            self.planes
-                .extend(self.keys[1..].iter().map(|&gap| (gap >> (8 * plane)).widen() as u8));
-        }
-        planes as usize
-    }
 }
 
-/// `planes` as an LZ4 block if that is shorter, or else as they are.
-fn compress<'a>(planes: &'a [u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
-    if planes.len() < MIN_COMPRESSED {
-        return planes;
+/// `plain` as an LZ4 block if that is shorter, or else as it is.
+fn compress<'a>(plain: &'a [u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
+    if plain.len() < MIN_COMPRESSED {
+        return plain;
     }
-    set_len(buffer, lz4_flex::block::get_maximum_output_size(planes.len()));
-    match lz4_flex::block::compress_into(planes, buffer) {
-        Ok(len) if len < planes.len() => &buffer[..len],
-        _ => planes,
+    set_len(buffer, lz4_flex::block::get_maximum_output_size(plain.len()));
+    match lz4_flex::block::compress_into(plain, buffer) {
+        Ok(len) if len < plain.len() => &buffer[..len],
+        _ => plain,
     }
-}
-
-/// Resizes without the slack that would overrun the memory set aside for streams.
-fn set_len<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) {
-    buffer.reserve_exact(len.saturating_sub(buffer.len()));
-    buffer.resize(len, T::default());
 }
 
 pub(super) struct FrameReader<K> {
@@ -195,23 +170,23 @@ pub(super) struct FrameReader<K> {
     /// What is left to read.
     run: SortedRun,
     /// The frame whose payload is next in the file, if any.
-    pending: Option<FrameHeader<K>>,
+    pending: Option<FrameHeader>,
     payload: Vec<u8>,
-    planes: Vec<u8>,
+    plain: Vec<u8>,
     /// The keys of the frame that was decoded last.
     pub(super) keys: Vec<K>,
 }
 
-impl<K: Word> FrameReader<K> {
+impl<K: StoredKey> FrameReader<K> {
     pub(super) fn new(path: PathBuf, run: SortedRun, layout: FrameLayout) -> Result<Self> {
         let file = BufReader::with_capacity(
             layout.buffer_bytes(),
             attempt("open", &path, |path| File::open(path))?,
         );
-        let (payload, planes, keys) = Default::default();
+        let (payload, plain, keys) = Default::default();
         let start = SortedRun { start: 0, ..run };
         let mut reader =
-            Self { file, path, layout, run: start, pending: None, payload, planes, keys };
+            Self { file, path, layout, run: start, pending: None, payload, plain, keys };
         reader.jump_to(run).map(|()| reader)
     }
 
@@ -237,46 +212,39 @@ impl<K: Word> FrameReader<K> {
     }
 
     /// Moves to the next frame, passing over the last one's payload if it was not decoded.
-    pub(super) fn next_header(&mut self) -> Result<Option<FrameHeader<K>>> {
+    pub(super) fn next_header(&mut self) -> Result<Option<FrameHeader>> {
         if self.pending.is_some() {
             self.jump_to(self.run)?;
         }
         if self.run.start >= self.run.end {
             return Ok(None);
         }
-        let bytes = &mut [0; MAX_HEADER_BYTES][..self.layout.header_bytes()];
+        let bytes = &mut [0; MAX_HEADER_BYTES][..FIXED_BYTES + 2 * self.layout.number_bytes];
         attempt("read", &self.path, |_| self.file.read_exact(bytes))?;
         let mut rest = &bytes[..];
         let mut take = |len: usize| {
             let field = rest.split_off(..len).unwrap_or_default();
             field.iter().rev().fold(0, |value, &byte| value << 8 | u128::from(byte))
         };
-        let sum = take(4) as u32;
-        let header = FrameHeader {
-            count: take(2) as usize,
-            planes: take(1) as usize,
-            ends_run: take(1) != 0,
-            payload_bytes: take(4) as usize,
-            payload_sum: take(4) as u32,
-            first: K::narrow(take(self.layout.key_bytes)),
-            last: K::narrow(take(self.layout.key_bytes)),
-        };
+        let (sum, count, planes) = (take(4) as u32, take(2) as usize, take(1) as usize);
+        let (ends_run, payload_bytes, payload_sum) =
+            (take(1) != 0, take(4) as usize, take(4) as u32);
+        let outline = Outline { count, planes, numbers: [self.layout.number_bytes; 2].map(take) };
         let is_valid = sum == checksum(self.run.file, self.run.start, &bytes[4..])
-            && (1..=self.layout.keys).contains(&header.count)
-            && header.planes <= self.layout.key_bytes
-            && header.payload_bytes <= header.planes * (header.count - 1);
-        if !is_valid {
-            return Err(self.damaged());
-        }
+            && (1..=self.layout.keys()).contains(&count);
+        let plain_bytes = is_valid.then(|| K::Format::plain_len(&outline, self.layout)).flatten();
+        let plain_bytes =
+            plain_bytes.filter(|&it| payload_bytes <= it).ok_or_else(|| self.damaged())?;
+        let header = FrameHeader { outline, ends_run, payload_bytes, plain_bytes, payload_sum };
         self.run.start += (bytes.len() + header.payload_bytes) as u64;
         self.pending = Some(header);
         #[cfg(test)]
-        super::probes::count(&super::probes::KEYS_PASSED, header.count as u64);
+        super::probes::count(&super::probes::KEYS_PASSED, count as u64);
         Ok(self.pending)
     }
 
     /// Reads the payload of the frame whose header was read last, and checks it.
-    pub(super) fn load(&mut self) -> Result<FrameHeader<K>> {
+    pub(super) fn load(&mut self) -> Result<FrameHeader> {
         let header = self.pending.take().unwrap_or_default();
         set_len(&mut self.payload, header.payload_bytes);
         attempt("read", &self.path, |_| self.file.read_exact(&mut self.payload))?;
@@ -289,29 +257,16 @@ impl<K: Word> FrameReader<K> {
 
     /// Loads that frame and puts its keys in `keys`.
     pub(super) fn decode(&mut self) -> Result<()> {
-        let FrameHeader { count, planes, first, last, .. } = self.load()?;
-        let (gaps, mut bytes) = (count - 1, &self.payload);
-        if bytes.len() < planes * gaps {
-            set_len(&mut self.planes, planes * gaps);
-            if lz4_flex::block::decompress_into(bytes, &mut self.planes).ok() != Some(planes * gaps)
-            {
+        let FrameHeader { outline, plain_bytes, .. } = self.load()?;
+        let mut plain = &self.payload;
+        if plain.len() < plain_bytes {
+            set_len(&mut self.plain, plain_bytes);
+            if lz4_flex::block::decompress_into(plain, &mut self.plain).ok() != Some(plain_bytes) {
                 return Err(self.damaged());
             }
-            bytes = &self.planes;
+            plain = &self.plain;
         }
-        self.keys.clear();
-        set_len(&mut self.keys, count);
-        for (shift, plane) in (0..).step_by(8).zip(bytes.chunks(gaps.max(1))) {
-            for (gap, &byte) in self.keys[1..].iter_mut().zip(plane) {
-                *gap = *gap | K::narrow(byte.into()) << shift;
-            }
-        }
-        let mut key = first;
-        for gap in &mut self.keys {
-            key = K::narrow(key.widen().wrapping_add(gap.widen()));
-            *gap = key;
-        }
-        if key == last { Ok(()) } else { Err(self.damaged()) }
+        K::Format::join(&outline, plain, self.layout, &mut self.keys).ok_or_else(|| self.damaged())
     }
 
     /// Decodes the next frame, and tells whether there was one.

@@ -7,9 +7,7 @@ use super::directory::damaged;
 use crate::error::{Error, ErrorKind, Result};
 
 const MAGIC: &[u8; 8] = b"SSS-BFS\n";
-const VERSION: u32 = 1;
-
-pub(super) const MAX_FRAME_KEYS: usize = 4096;
+const NEWEST_VERSION: u32 = 2;
 
 /// The file that holds every layer in turn.
 pub(super) const LOG: u64 = 0;
@@ -25,38 +23,44 @@ pub(super) struct SortedRun {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Manifest {
+    pub(super) version: u32,
     pub(super) id: u64,
     pub(super) signature: u64,
-    /// The most keys in any frame.
-    pub(super) frame_keys: u64,
+    /// The most that the keys of any frame take.
+    pub(super) frame_places: u64,
     /// The bytes of the log that count. Any more are from a layer that was never finished.
     pub(super) log_bytes: u64,
     /// Whether the last layer is known to have no new successors.
     pub(super) finished: bool,
     /// Between them they hold every key in the log once, the oldest first.
     pub(super) runs: Vec<SortedRun>,
-    /// Keys from all depths, each with the digest of its moves.
-    pub(super) witnesses: Vec<(u128, u64)>,
+    /// Keys from all depths, each with the digest of its moves. Version 2 has the depth of a layer in place of
+    /// its last key.
+    pub(super) samples: Vec<(u128, u64)>,
+    /// In version 2, how many keys there were when they were last shown to stand for different states.
+    pub(super) audited: u64,
 }
 
 impl Manifest {
     pub(super) fn to_bytes(&self) -> Vec<u8> {
-        let (runs, witnesses) = (self.runs.len() as u64, self.witnesses.len() as u64);
+        let (runs, samples) = (self.runs.len() as u64, self.samples.len() as u64);
         let head = [
             self.id,
             self.signature,
-            self.frame_keys,
+            self.frame_places,
             self.log_bytes,
             self.finished.into(),
             runs,
-            witnesses,
+            samples,
         ];
         let runs = self.runs.iter().flat_map(|run| [run.file, run.start, run.end, run.keys]);
-        let witnesses =
-            self.witnesses.iter().flat_map(|&(key, moves)| [key as u64, (key >> 64) as u64, moves]);
+        let samples =
+            self.samples.iter().flat_map(|&(key, moves)| [key as u64, (key >> 64) as u64, moves]);
 
-        let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
-        bytes.extend(head.into_iter().chain(runs).chain(witnesses).flat_map(u64::to_le_bytes));
+        let mut bytes = [&MAGIC[..], &self.version.to_le_bytes()].concat();
+        let audited = (self.version == 2).then_some(self.audited);
+        let words = head.into_iter().chain(runs).chain(samples).chain(audited);
+        bytes.extend(words.flat_map(u64::to_le_bytes));
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
     }
@@ -67,11 +71,11 @@ impl Manifest {
             .and_then(<[u8]>::split_first_chunk)
             .ok_or_else(|| damaged(path, "it does not begin as a manifest does"))?;
         let version = u32::from_le_bytes(*version);
-        if version > VERSION {
+        if version > NEWEST_VERSION {
             return Err(Error::new(
                 ErrorKind::Io,
                 format_args!(
-                    "{} has format version {version}, which is newer than this library's {VERSION}; upgrade state-space-search",
+                    "{} has format version {version}, which is newer than this library's {NEWEST_VERSION}; upgrade state-space-search",
                     path.display()
                 ),
             ));
@@ -80,35 +84,39 @@ impl Manifest {
             .split_last_chunk()
             .filter(|(body, sum)| crc32fast::hash(body).to_le_bytes() == **sum);
         let body = body.ok_or_else(|| damaged(path, "its checksum is wrong"))?.0;
-        let words = body.get(MAGIC.len() + 4..).filter(|_| version == VERSION);
-        words.and_then(Self::from_words).ok_or_else(|| damaged(path, "its fields make no sense"))
+        let words = body.get(MAGIC.len() + 4..).filter(|_| version > 0);
+        words
+            .and_then(|words| Self::from_words(version, words))
+            .ok_or_else(|| damaged(path, "its fields make no sense"))
     }
 
-    fn from_words(bytes: &[u8]) -> Option<Self> {
-        let words: Vec<u64> = bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
-        let (&[id, signature, frame_keys, log_bytes, finished, runs, witness_count], rest) =
+    fn from_words(version: u32, bytes: &[u8]) -> Option<Self> {
+        let mut words: Vec<u64> =
+            bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
+        let audited = if version == 2 { words.pop()? } else { 0 };
+        let (&[id, signature, frame_places, log_bytes, finished, runs, sample_count], rest) =
             words.split_first_chunk()?;
-        let (runs, witnesses) =
-            rest.split_at_checked(usize::try_from(runs).ok()?.checked_mul(4)?)?;
+        let (runs, samples) = rest.split_at_checked(usize::try_from(runs).ok()?.checked_mul(4)?)?;
         let runs = runs.as_chunks().0.iter().map(|&[file, start, end, keys]| SortedRun {
             file,
             start,
             end,
             keys,
         });
-        let witnesses = witnesses.as_chunks().0.iter();
-        let witnesses =
-            witnesses.map(|&[low, high, moves]| (u128::from(high) << 64 | u128::from(low), moves));
-        let (runs, witnesses): (Vec<_>, Vec<_>) = (runs.collect(), witnesses.collect());
-        let frames_fit = (1..=MAX_FRAME_KEYS as u64).contains(&frame_keys);
-        (witnesses.len() as u64 == witness_count && frames_fit).then_some(Self {
+        let samples = samples.as_chunks().0.iter();
+        let samples =
+            samples.map(|&[low, high, moves]| (u128::from(high) << 64 | u128::from(low), moves));
+        let (runs, samples): (Vec<_>, Vec<_>) = (runs.collect(), samples.collect());
+        (samples.len() as u64 == sample_count).then_some(Self {
+            version,
             id,
             signature,
-            frame_keys,
+            frame_places,
             log_bytes,
             finished: finished != 0,
             runs,
-            witnesses,
+            samples,
+            audited,
         })
     }
 }

@@ -3,8 +3,9 @@
 use alloc::vec::Vec;
 
 use super::frame::FrameReader;
+use crate::engine::support::{Format, StoredKey};
 use crate::error::Result;
-use crate::store::{Poll, Word};
+use crate::store::Poll;
 
 /// A run, read from the front.
 pub(super) struct RunCursor<K> {
@@ -15,7 +16,7 @@ pub(super) struct RunCursor<K> {
     waiting: Option<(K, K)>,
 }
 
-impl<K: Word> RunCursor<K> {
+impl<K: StoredKey> RunCursor<K> {
     pub(super) fn new(reader: FrameReader<K>) -> Self {
         Self { reader, used: 0, waiting: None }
     }
@@ -28,35 +29,43 @@ impl<K: Word> RunCursor<K> {
         Ok(&self.reader.keys[self.used..])
     }
 
+    fn decode(&mut self) -> Result<()> {
+        self.used = 0;
+        self.reader.decode()
+    }
+
     /// Removes from `keys` those that are in this run. They must be above those of earlier calls.
-    /// A frame with no key in its range is not decoded.
+    /// A frame with no key in its range is not decoded, if its header gives that range.
     pub(super) fn remove_known(&mut self, keys: &mut Vec<K>, poll: Poll) -> Result<()> {
         let (mut read, mut kept) = (0, 0);
-        while let Some(&key) = keys.get(read) {
-            if let Some((first, last)) = self.waiting {
+        while let Some(key) = keys.get(read) {
+            if let Some((first, last)) = &self.waiting {
                 if key < first {
-                    keys[kept] = key;
+                    keys[kept] = key.clone();
                     (read, kept) = (read + 1, kept + 1);
                     continue;
                 }
-                self.waiting = None;
                 if key <= last {
-                    self.reader.decode()?;
-                    self.used = 0;
+                    self.decode()?;
                 }
+                self.waiting = None;
             }
             let known = &self.reader.keys[..];
-            let Some(&last) = known.last().filter(|&&last| key <= last) else {
+            let Some(last) = known.last().filter(|&last| key <= last).cloned() else {
                 poll()?;
                 let Some(header) = self.reader.next_header()? else { break };
-                self.waiting = Some((header.first, header.last));
+                self.waiting = K::Format::range(&header.outline);
+                if self.waiting.is_none() {
+                    self.decode()?;
+                }
                 continue;
             };
             let mut at = self.used;
-            while let Some(&key) = keys.get(read).filter(|&&key| key <= last) {
-                at = first_not_below(known, at, key);
+            while let Some(key) = keys.get(read).filter(|&key| *key <= last).cloned() {
+                at = first_not_below(known, at, &key);
+                let is_new = known[at] != key;
                 keys[kept] = key;
-                (read, kept) = (read + 1, kept + usize::from(known[at] != key));
+                (read, kept) = (read + 1, kept + usize::from(is_new));
             }
             self.used = at;
         }
@@ -67,20 +76,20 @@ impl<K: Word> RunCursor<K> {
 
 /// The first index from `at` on whose key is not below `key`. There must be one.
 #[inline(always)]
-fn first_not_below<K: Word>(known: &[K], mut at: usize, key: K) -> usize {
+fn first_not_below<K: StoredKey>(known: &[K], mut at: usize, key: &K) -> usize {
     // The answer is mostly near, and counting finds it without a branch for each key.
     while let Some(window) = known[at..].first_chunk::<8>() {
-        if window[7] >= key {
-            return at + window[..7].iter().filter(|&&other| other < key).count();
+        if window[7] >= *key {
+            return at + window[..7].iter().filter(|&other| other < key).count();
         }
         at += 8;
     }
-    at + known[at..].partition_point(|&other| other < key)
+    at + known[at..].partition_point(|other| other < key)
 }
 
 /// Calls `visit` with the union of `streams` and `sorted`, in ascending chunks, for as long as it
 /// returns true. No more than a frame, or `stride` keys of `sorted`, goes into a chunk from each.
-pub(super) fn union<K: Word>(
+pub(super) fn union<K: StoredKey>(
     streams: &mut [RunCursor<K>],
     (mut sorted, stride): (&[K], usize),
     mut visit: impl FnMut(&mut Vec<K>) -> Result<bool>,
@@ -89,15 +98,15 @@ pub(super) fn union<K: Word>(
     loop {
         // Every key up to the least of the fronts' last keys is at hand.
         let front = &sorted[..sorted.len().min(stride)];
-        let mut bound = front.last().copied();
+        let mut bound = front.last().cloned();
         for stream in streams.iter_mut() {
-            bound = bound.into_iter().chain(stream.front()?.last().copied()).min();
+            bound = bound.into_iter().chain(stream.front()?.last().cloned()).min();
         }
         let Some(bound) = bound else { return Ok(()) };
 
         chunk.clear();
         let mut take_from = |front: &[K]| {
-            let count = front.partition_point(|&key| key <= bound);
+            let count = front.partition_point(|key| *key <= bound);
             chunk.extend_from_slice(&front[..count]);
             count
         };

@@ -10,9 +10,8 @@
 
 use super::index::{IndexSize, KeyIndex};
 use super::search::StoredBfs;
+use crate::engine::support::{KeyList, Portable, StoredKey};
 use crate::error::Result;
-use crate::space::Pack;
-use crate::store::List;
 
 /// The stored keys that a pass goes over in one unit.
 pub(super) const KEYS_PASSED_A_UNIT: u64 = 16;
@@ -22,15 +21,15 @@ const COMMIT_COST: u64 = 1 << 14;
 
 /// What one stretch of narrow layers hands on to the next.
 #[derive(Default)]
-pub(super) struct NarrowState<K> {
+pub(super) struct NarrowState<K: StoredKey> {
     /// The first strays met, to be known from the outset next time.
-    pub(super) known_strays: List<K>,
+    pub(super) known_strays: KeyList<K>,
     /// The new states of the last stretch, if there was one. It is 0 if that could not stray, since
     /// it then says nothing of how the next will fare.
     pub(super) last_gain: Option<u64>,
     pub(super) index: Option<KeyIndex<K>>,
     /// Keys that are in the index but not yet stored: the first of the next layer.
-    pub(super) unstored: List<K>,
+    pub(super) unstored: KeyList<K>,
     /// How much more the present method has lately cost than the other would have.
     regret: u64,
 }
@@ -47,12 +46,12 @@ pub(super) struct StretchWork {
     pub(super) new_states: u64,
 }
 
-impl<S: Pack> StoredBfs<'_, S> {
+impl<S: Portable> StoredBfs<'_, S> {
     /// Builds, updates or drops the index after a stretch, or after the wide layer that `is_wide`
     /// says took its place.
     pub(super) fn choose_method(
         &mut self,
-        narrow: &mut NarrowState<S::Key>,
+        narrow: &mut NarrowState<S::Stored>,
         work: &StretchWork,
         is_wide: bool,
     ) -> Result<()> {
@@ -60,17 +59,17 @@ impl<S: Pack> StoredBfs<'_, S> {
         let (build_cost, pass_cost) = (stored, stored / KEYS_PASSED_A_UNIT + COMMIT_COST);
         let Some(index) = &mut narrow.index else {
             let strays = work.candidates.saturating_sub(work.new_states);
-            if strays <= work.new_states || stored < KeyIndex::<S::Key>::MIN_KEYS {
+            if strays <= work.new_states || stored < KeyIndex::<S::Stored>::MIN_KEYS {
                 narrow.regret /= 2;
                 return Ok(());
             }
             let lookups = work.new_states.saturating_mul(work.moves / work.expansions.max(1));
             let reads =
-                IndexSize::new::<S::Key>(stored, self.meter.budget.room()).file_reads(lookups);
+                IndexSize::new::<S::Stored>(stored, self.meter.budget.room()).file_reads(lookups);
             narrow.regret = (narrow.regret + strays + pass_cost)
                 .saturating_sub(reads.saturating_mul(FILE_READ_COST));
             if narrow.regret > build_cost {
-                let key_bits = self.keyed.width.bits();
+                let key_bits = self.keyed.bits;
                 narrow.index = Some(KeyIndex::build(&mut self.archive, key_bits, self.meter)?);
                 narrow.regret = 0;
             }
@@ -90,19 +89,19 @@ impl<S: Pack> StoredBfs<'_, S> {
         } else if narrow.regret > build_cost {
             self.drop_index(narrow)?;
         } else if is_wide {
-            narrow.unstored = List::default();
+            narrow.unstored = KeyList::default();
             let mut reader =
                 self.archive.read(self.archive.layer(self.archive.counts.len() - 1))?;
             while reader.next_frame()? {
                 self.meter.poll()?;
-                reader.keys.iter().try_for_each(|&key| index.insert(key).map(drop))?;
+                reader.keys.iter().try_for_each(|key| index.insert(key).map(drop))?;
             }
         }
         Ok(())
     }
 
-    pub(super) fn drop_index(&mut self, narrow: &mut NarrowState<S::Key>) -> Result<()> {
+    pub(super) fn drop_index(&mut self, narrow: &mut NarrowState<S::Stored>) -> Result<()> {
         (narrow.index, narrow.unstored, narrow.regret) = Default::default();
-        self.archive.remove_scratch_file()
+        self.archive.remove_scratch_files()
     }
 }

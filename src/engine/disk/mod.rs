@@ -3,11 +3,14 @@
 //! From the bottom up: [`directory`] owns the files, [`frame`] and [`manifest`] their formats, and
 //! [`merge`] the work on sorted streams. [`archive`] is a stored search and [`search`] has the loop
 //! over its layers. [`wide`] adds one large layer and [`narrow`] many small ones, with the help of an
-//! [`index`] when [`method`] finds that worthwhile.
+//! [`index`] when [`method`] finds that worthwhile. Each shows its new states to a [`goal`], and an
+//! [`audit`] makes sure that serialized states were told apart rightly.
 
 mod archive;
+mod audit;
 mod directory;
 mod frame;
+mod goal;
 mod index;
 mod manifest;
 mod merge;
@@ -23,10 +26,10 @@ mod wide;
 use alloc::string::String;
 use std::path::{self, PathBuf};
 
-use crate::answer::{Census, Path};
-use crate::engine::support::{Control, KeyedSpace, NoProgress, common_options};
+use crate::answer::{Census, Path, Verification};
+use crate::engine::properties::Properties;
+use crate::engine::support::{Control, KeyedSpace, NoProgress, Portable, Watch, common_options};
 use crate::error::Result;
-use crate::space::Pack;
 use crate::stats::Stats;
 use directory::Directory;
 use search::StoredBfs;
@@ -36,7 +39,8 @@ use search::StoredBfs;
 ///
 /// It works within [`Limits::memory_bytes`](crate::Limits::memory_bytes), which is 512 MiB unless
 /// set and must be at least 64 KiB. Only 16 bytes a layer and the answer lie outside that. The space
-/// may be directed.
+/// may be directed. It needs [`Pack`](crate::Pack), or else states that `serde` can write and a call of
+/// `serialized`. The limit must then be over 150 times the length of the longest state.
 ///
 /// Each wide layer is saved as it is finished, and narrow ones every two seconds. So whatever stops a
 /// search, [`resume`](Self::resume) loses no more than that. A second question to the same engine
@@ -48,6 +52,9 @@ use search::StoredBfs;
 /// in a hash table instead, which is on disk as far as memory does not hold it. A path takes one
 /// more pass of expansions. **Disk:** typically 2 to 6 bytes a state, and at worst three times the
 /// key's size. That table takes up to six times the key's size more while it is built.
+///
+/// Serialized states are each written and read back for every move, and sorted once more by their `Hash`
+/// as the search grows and when it ends, to show that no two are equal.
 ///
 /// Needs the `disk` feature.
 ///
@@ -62,7 +69,7 @@ use search::StoredBfs;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[must_use = "an engine does nothing until it is asked a question"]
-pub struct DiskBfs<'s, S: Pack, P = NoProgress> {
+pub struct DiskBfs<'s, S: Portable, P = NoProgress> {
     space: &'s S,
     dir: PathBuf,
     /// Whether the directory should already hold this search.
@@ -72,9 +79,9 @@ pub struct DiskBfs<'s, S: Pack, P = NoProgress> {
     control: Control<S::State, P>,
 }
 
-common_options!(DiskBfs<'s, S: Pack> { space, dir, begun, label, max_depth });
+common_options!(DiskBfs<'s, S: Portable> { space, dir, begun, label, max_depth });
 
-impl<'s, S: Pack> DiskBfs<'s, S> {
+impl<'s, S: Portable> DiskBfs<'s, S> {
     /// A new search in `dir`, which is made if it does not exist. If it holds anything, questions
     /// give [`InvalidInput`](crate::ErrorKind::InvalidInput).
     pub fn new(space: &'s S, dir: impl AsRef<path::Path>) -> Self {
@@ -100,7 +107,7 @@ impl<'s, S: Pack> DiskBfs<'s, S> {
     }
 }
 
-impl<S: Pack, P> DiskBfs<'_, S, P> {
+impl<S: Portable, P> DiskBfs<'_, S, P> {
     /// Names the problem. A stored search is recognised by its starts and by the moves out of a
     /// sample of its states, which cannot notice every change to a space. Put a version or your
     /// parameters here to be sure.
@@ -117,7 +124,7 @@ impl<S: Pack, P> DiskBfs<'_, S, P> {
     }
 }
 
-impl<S: Pack, P: FnMut(&Stats)> DiskBfs<'_, S, P> {
+impl<S: Portable, P: FnMut(&Stats)> DiskBfs<'_, S, P> {
     /// A path with the fewest moves to a state that satisfies `goal`, or `None` if there is none
     /// within `max_depth`.
     pub fn find(
@@ -125,12 +132,40 @@ impl<S: Pack, P: FnMut(&Stats)> DiskBfs<'_, S, P> {
         mut goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<Path<S::State, S::Action>>> {
         let space = self.space;
-        self.ask(|search| search.find(|key| goal(&space.unpack(key))))
+        self.ask(|search| search.find(|key: &S::Stored| Ok(goal(&space.decode(key)?))))
     }
 
     /// The number of states at each depth up to `max_depth`.
     pub fn census(&mut self) -> Result<Census> {
         self.ask(|search| search.census())
+    }
+
+    /// Checks `always`, `sometimes` and `no_deadlock` properties, as [`Bfs::verify`](crate::Bfs::verify)
+    /// does, on the stored states and then on new ones. Traces are shortest. Liveness properties give
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
+    ///
+    /// Once a property has failed, a limit ends the search with a report and not an error, however long its
+    /// traces take. A resumed search finds the failure again. `no_deadlock` asks each state that is not final
+    /// for its moves one more time.
+    ///
+    /// ```
+    /// use state_space_search::{DiskBfs, Properties, StateSpace, from_fn};
+    ///
+    /// let clock = from_fn(0_u32, |&hour| [(hour + 5) % 12]).within(0..12);
+    /// let properties = Properties::new().always("not three", |&hour: &u32| hour != 3);
+    /// let report = DiskBfs::new(&clock, tempfile::tempdir()?).verify(properties)?;
+    /// assert_eq!(report.trace("not three").unwrap().states(), [0, 5, 10, 3]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn verify<F>(
+        &mut self,
+        properties: Properties<'_, S::State, F>,
+    ) -> Result<Verification<S::State, S::Action>> {
+        let (traces, coverage) = match Watch::new(self.space, &properties) {
+            Ok(watch) => self.ask(|search| search.verify(watch)),
+            Err(error) => self.control.ask(|_, _| Err(error)),
+        }?;
+        Ok(properties.report(traces, coverage))
     }
 
     fn ask<R>(&mut self, question: impl FnOnce(StoredBfs<S>) -> Result<R>) -> Result<R> {

@@ -9,13 +9,18 @@ use alloc::vec::Vec;
 use core::mem::take;
 use std::time::{Duration, Instant};
 
+use super::goal::Goal;
 use super::manifest::SortedRun;
 use super::method::{KEYS_PASSED_A_UNIT, NarrowState, StretchWork};
-use super::search::{FoundGoal, StoredBfs};
-use crate::engine::support::{Halt, Meter, found, sort, sort_distinct};
+use super::search::StoredBfs;
+use crate::engine::support::{
+    Format, Halt, KeyList, Meter, Portable, RecentKeys, StoredKey, Witness, found, sort,
+    sort_distinct,
+};
 use crate::error::{Error, Result};
-use crate::space::Pack;
-use crate::store::{Budget, Charge, KeyTable, List, Mixer, Word};
+use crate::store::{Charge, List};
+
+type Recent<K> = <<K as StoredKey>::Format as Format<K>>::Recent;
 
 /// The most work that a crash can cost, unless one layer takes longer.
 const SAVE_EVERY: Duration = Duration::from_secs(2);
@@ -31,7 +36,7 @@ const STRIDE: usize = 1024;
 
 /// Layers held in memory, the first of which is already stored.
 struct MemoryLayers<K> {
-    keys: List<K>,
+    keys: KeyList<K>,
     /// Where each finished layer ends in `keys`.
     ends: List<u32>,
     /// Whether the last finished layer has no new successors.
@@ -45,58 +50,50 @@ impl<K> MemoryLayers<K> {
     }
 }
 
-/// The keys that a stretch without an index knows of.
-struct RecentKeys<K> {
-    table: KeyTable<K>,
-    mixer: Mixer<K>,
+/// How much a stretch may add.
+struct Room {
+    keys: usize,
+    places: usize,
 }
 
-impl<K: Word> RecentKeys<K> {
-    fn insert(&mut self, key: K, meter: &mut Meter) -> Result<bool> {
-        let is_new = self.table.insert(self.mixer.mix(key))?;
-        if is_new && self.table.len().is_multiple_of(STRIDE) {
-            meter.poll()?;
-            self.table.grow_ahead(&mut || meter.poll())?;
-        }
-        Ok(is_new)
-    }
+/// Holds back a cancel or the time limit for a while.
+struct GracePeriod {
+    length: Duration,
+    stop: Option<(Instant, Error)>,
 }
-
-/// Holds back a cancel or the time limit for [`GRACE`].
-#[derive(Default)]
-struct GracePeriod(Option<(Instant, Error)>);
 
 impl GracePeriod {
     fn poll(&mut self, meter: &mut Meter) -> Result<()> {
         let Err(error) = meter.poll() else { return Ok(()) };
-        let (since, error) = self.0.get_or_insert_with(|| (Instant::now(), error));
-        if since.elapsed() > GRACE { Err(error.clone()) } else { Ok(()) }
+        let (since, error) = self.stop.get_or_insert_with(|| (Instant::now(), error));
+        if since.elapsed() > self.length { Err(error.clone()) } else { Ok(()) }
     }
 
     fn end(self) -> Result<()> {
-        self.0.map_or(Ok(()), |(_, error)| Err(error))
+        self.stop.map_or(Ok(()), |(_, error)| Err(error))
     }
 }
 
-impl<S: Pack> StoredBfs<'_, S> {
+impl<S: Portable> StoredBfs<'_, S> {
     /// Adds as many layers as fit in memory, which may be none.
     pub(super) fn add_narrow_layers(
         &mut self,
-        narrow: &mut NarrowState<S::Key>,
+        narrow: &mut NarrowState<S::Stored>,
         work: &mut StretchWork,
-        goal: impl FnMut(S::Key) -> bool,
-    ) -> Result<Option<FoundGoal<S::Key>>> {
+        goal: &mut impl Goal<S>,
+    ) -> Result<Option<Witness<S::Stored>>> {
         // A key takes up to three places in a list that doubles, one in a sorted copy and, without an
         // index, five in a table that doubles. It may also end a layer, in another such list.
         let places = if narrow.index.is_some() { 4 } else { 9 };
-        let key_bytes = places * size_of::<S::Key>() + 4 * size_of::<u32>();
+        let key_bytes = places * size_of::<S::Stored>() + 4 * size_of::<u32>();
         let fits = (self.meter.budget.room() / key_bytes).min(u32::MAX as usize / 2) as u64;
         let depth = self.archive.counts.len() - 1;
         let last = self.archive.layer(depth);
         let before = depth.checked_sub(1).map(|it| self.archive.layer(it)).unwrap_or_default();
+        let mut places = |run| self.archive.places(run, fits / 3, &mut || self.meter.poll());
         let known = match narrow.index {
-            Some(_) => last.keys + narrow.unstored.len() as u64,
-            None => before.keys + last.keys + narrow.known_strays.len() as u64,
+            Some(_) => places(last)? + narrow.unstored.places() as u64,
+            None => places(before)? + places(last)? + narrow.known_strays.places() as u64,
         };
         if known > fits / 3 {
             return Ok(None);
@@ -112,17 +109,19 @@ impl<S: Pack> StoredBfs<'_, S> {
         };
         let allowed =
             (self.meter.limits.states - stored).saturating_sub(narrow.unstored.len() as u64);
-        let room = (fits - known).min(worthwhile).min(allowed) as usize;
+        let places = fits - known;
+        let room =
+            Room { keys: places.min(worthwhile).min(allowed) as usize, places: places as usize };
 
         let mut layers = self.load_last_layer(last, take(&mut narrow.unstored))?;
         let outcome = match &mut narrow.index {
             Some(index) => self.grow(&mut layers, room, |key, _| index.insert(key), goal, work),
             None => {
                 let mut recent = self.recent_keys([before, last], &narrow.known_strays)?;
-                let is_new = |key, meter: &mut Meter| recent.insert(key, meter);
+                let is_new = |key: &_, meter: &mut Meter| recent.insert(key, &mut || meter.poll());
                 let outcome = self.grow(&mut layers, room, is_new, goal, work);
                 // `fits` left room for the table. This puts it in the peak that the stats report.
-                Charge::new(&self.meter.budget).add(recent.table.bytes())?;
+                Charge::new(&self.meter.budget).add(recent.bytes())?;
                 outcome
             }
         };
@@ -136,48 +135,50 @@ impl<S: Pack> StoredBfs<'_, S> {
         // Whatever stopped the stretch, its finished layers are worth keeping.
         let mut saved = Ok(());
         if work.layers > 0 || layers.is_last {
-            saved = self.save(&mut layers, narrow, fits as usize / 8);
+            // The trace of a counter-example needs these layers, and no limit may lose it.
+            let length = if goal.has_failure() { Duration::MAX } else { GRACE };
+            let grace = GracePeriod { length, stop: None };
+            saved = self.save(&mut layers, narrow, fits as usize / 8, grace);
             narrow.last_gain = Some(if can_stray { self.meter.stats.states - stored } else { 0 });
         }
         let goal = found(outcome)?;
         saved?;
         if narrow.index.is_some() {
-            narrow.unstored = List::with_capacity(unfinished, &self.meter.budget)?;
-            narrow.unstored.extend(&layers.keys[layers.finished_len()..]);
+            narrow.unstored = KeyList::new(&self.meter.budget);
+            narrow.unstored.extend(&layers.keys[layers.finished_len()..])?;
         }
         let Some(key) = goal else { return Ok(None) };
         self.meter.count_states(unfinished as u64)?;
-        Ok(Some(FoundGoal { key, depth: self.archive.counts.len() }))
+        Ok(Some(Witness { key, depth: self.archive.counts.len() }))
     }
 
     /// Layers that begin with the last stored one, and the part of the next that is already known.
     fn load_last_layer(
         &mut self,
         last: SortedRun,
-        begun: List<S::Key>,
-    ) -> Result<MemoryLayers<S::Key>> {
-        let keys = List::with_capacity(last.keys as usize + begun.len(), &self.meter.budget)?;
+        begun: KeyList<S::Stored>,
+    ) -> Result<MemoryLayers<S::Stored>> {
+        let mut keys = KeyList::new(&self.meter.budget);
+        keys.reserve_exact(last.keys as usize + begun.len())?;
         let mut layers = MemoryLayers { keys, ends: List::new(&self.meter.budget), is_last: false };
         let mut reader = self.archive.read(last)?;
         while reader.next_frame()? {
             self.meter.poll()?;
-            layers.keys.extend(&reader.keys);
+            layers.keys.extend(&reader.keys)?;
         }
         layers.ends.push(layers.keys.len() as u32)?;
-        layers.keys.extend_from_slice(&begun);
+        layers.keys.extend(&begun)?;
         Ok(layers)
     }
 
     fn recent_keys(
         &mut self,
         layers: [SortedRun; 2],
-        strays: &[S::Key],
-    ) -> Result<RecentKeys<S::Key>> {
-        let mixer = Mixer::new(self.keyed.width.bits());
-        let mut recent =
-            RecentKeys { table: KeyTable::new(mixer.bits(), Budget::UNCOUNTED), mixer };
-        let mut insert_all = |keys: &[S::Key]| {
-            keys.iter().try_for_each(|&key| recent.insert(key, self.meter).map(drop))
+        strays: &[S::Stored],
+    ) -> Result<Recent<S::Stored>> {
+        let mut recent = Recent::<S::Stored>::new(self.keyed.bits);
+        let mut insert_all = |keys: &[S::Stored]| {
+            keys.iter().try_for_each(|key| recent.insert(key, &mut || self.meter.poll()).map(drop))
         };
         insert_all(strays)?;
         for layer in layers {
@@ -189,34 +190,38 @@ impl<S: Pack> StoredBfs<'_, S> {
         Ok(recent)
     }
 
-    /// Breadth-first search in memory, until it has added `room` keys or it is time to save.
+    /// Breadth-first search in memory, until it has filled its `room` or it is time to save.
     fn grow(
         &mut self,
-        layers: &mut MemoryLayers<S::Key>,
-        room: usize,
-        mut is_new: impl FnMut(S::Key, &mut Meter) -> Result<bool>,
-        mut goal: impl FnMut(S::Key) -> bool,
+        layers: &mut MemoryLayers<S::Stored>,
+        room: Room,
+        mut is_new: impl FnMut(&S::Stored, &mut Meter) -> Result<bool>,
+        goal: &mut impl Goal<S>,
         work: &mut StretchWork,
-    ) -> Result<(), Halt<S::Key>> {
+    ) -> Result<(), Halt<S::Stored>> {
         let Self { keyed, archive, meter, max_depth, .. } = self;
-        let (began, capacity) = (Instant::now(), layers.keys.len() + room);
+        let (began, capacity) = (Instant::now(), layers.keys.len() + room.keys);
+        let most_places = layers.keys.places() + room.places;
         let mut layer = 0..layers.finished_len();
-        while began.elapsed() < SAVE_EVERY
-            && archive.counts.len() + layers.ends.len() - 2 < *max_depth
-        {
+        for depth in archive.counts.len()..=*max_depth {
+            if began.elapsed() >= SAVE_EVERY {
+                break;
+            }
             for parent in layer.clone() {
                 meter.count_expansion()?;
                 work.expansions += 1;
                 let mut is_full = false;
-                keyed.successors(layers.keys[parent], meter, |key, meter| {
+                keyed.successors(&layers.keys[parent].clone(), meter, |key, _, meter| {
                     work.moves += 1;
+                    archive.admit(&key)?;
                     // Room is checked first, since a key that is marked as known must be kept.
-                    is_full = layers.keys.len() == capacity;
-                    if is_full || !is_new(key, meter)? {
+                    is_full |= layers.keys.len() == capacity
+                        || !S::Stored::IS_WORD && layers.keys.places() + key.places() > most_places;
+                    if is_full || !is_new(&key, meter)? {
                         return Ok(());
                     }
-                    layers.keys.push(key)?;
-                    if goal(key) { Err(Halt::Found(key)) } else { Ok(()) }
+                    layers.keys.push(key.clone())?;
+                    if goal.is_met(&key, depth, meter)? { Err(Halt::Found(key)) } else { Ok(()) }
                 })?;
                 if is_full {
                     return Ok(());
@@ -235,15 +240,15 @@ impl<S: Pack> StoredBfs<'_, S> {
     /// Removes the old states from the finished layers, and commits what is left.
     fn save(
         &mut self,
-        layers: &mut MemoryLayers<S::Key>,
-        narrow: &mut NarrowState<S::Key>,
+        layers: &mut MemoryLayers<S::Stored>,
+        narrow: &mut NarrowState<S::Stored>,
         max_strays: usize,
+        mut grace: GracePeriod,
     ) -> Result<()> {
         let Self { archive, meter, .. } = self;
-        let mut grace = GracePeriod::default();
         let candidates = &layers.keys[layers.ends[0] as usize..layers.finished_len()];
         let mut new = List::with_capacity(candidates.len(), &meter.budget)?;
-        new.extend(candidates);
+        new.extend_from_slice(candidates);
         sort_distinct(&mut new, &mut || grace.poll(meter))?;
         if narrow.index.is_none() {
             archive.duplicate_remover()?(&mut new, &mut || grace.poll(meter))?;
@@ -252,27 +257,27 @@ impl<S: Pack> StoredBfs<'_, S> {
 
         // A stretch adds only a quarter of the strays that are kept, so those of several add up.
         let strays = &mut narrow.known_strays;
-        if has_strays && strays.len() >= max_strays {
+        if has_strays && strays.places() >= max_strays {
             strays.clear();
         }
-        let strays_wanted = max_strays.min(strays.len() + max_strays / 4 + 1);
+        let strays_wanted = max_strays.min(strays.places() + max_strays / 4 + 1);
 
-        // The witnesses are a key of each of the last two layers, which notice a change of depth.
-        let (mut log, mut witnesses) = (archive.append_to_log()?, [None; 2]);
+        // The samples are the last key of each of the last two layers, which notice a change of depth.
+        let (mut log, mut samples) = (archive.append_to_log()?, [None, None]);
         archive.manifest.finished = layers.is_last;
         for pair in layers.ends.windows(2) {
             let layer = &mut layers.keys[pair[0] as usize..pair[1] as usize];
             sort(layer, &mut || grace.poll(meter))?;
-            let previous = witnesses[1];
-            for (position, &key) in (pair[0] as usize..).zip(layer.iter()) {
+            let previous = samples[1].clone();
+            for (position, key) in (pair[0] as usize..).zip(layer.iter()) {
                 if position.is_multiple_of(STRIDE) {
                     grace.poll(meter)?;
                 }
-                if !has_strays || new.binary_search(&key).is_ok() {
-                    log.push(&[key])?;
-                    witnesses = [previous, Some(key)];
-                } else if strays.len() < strays_wanted {
-                    strays.push(key)?;
+                if !has_strays || new.binary_search(key).is_ok() {
+                    log.push(core::slice::from_ref(key))?;
+                    samples = [previous.clone(), Some(key.clone())];
+                } else if strays.places() < strays_wanted {
+                    strays.push(key.clone())?;
                 }
             }
             let layer = log.end_run()?;
@@ -285,7 +290,7 @@ impl<S: Pack> StoredBfs<'_, S> {
         log.close(true)?;
         let run = archive.write_sorted(&new, true, &mut || grace.poll(meter))?;
         drop(new);
-        self.commit(run, &witnesses.into_iter().flatten().collect::<Vec<_>>())?;
+        self.commit(run, &samples.into_iter().flatten().collect::<Vec<_>>())?;
         self.meter.count_states(run.keys).and(grace.end())
     }
 }

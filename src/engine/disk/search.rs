@@ -1,15 +1,19 @@
 //! A stored search joined to a space: opening it, the loop over its layers, and the way back along them.
 
+use alloc::vec::Vec;
+
 use super::archive::{Archive, STREAM_FRAMES};
 use super::directory::Directory;
-use super::frame::FrameLayout;
-use super::manifest::{MAX_FRAME_KEYS, SortedRun};
+use super::goal::Goal;
+use super::manifest::SortedRun;
 use super::method::{NarrowState, StretchWork};
-use crate::answer::{Census, Path};
-use crate::engine::support::{KeyedSpace, Meter, Starts};
+use crate::answer::{Census, Coverage, Path};
+use crate::engine::support::{
+    Format, FrameLayout, KeyList, Keyed, KeyedSpace, MAX_FRAME_KEYS, Meter, Portable, Starts,
+    StoredKey, Traces, Watch, Witness,
+};
 use crate::error::{Error, ErrorKind, Result};
-use crate::space::Pack;
-use crate::store::{Charge, List, Word};
+use crate::store::{Charge, List};
 
 const DEFAULT_MEMORY: usize = 512 << 20;
 const MIN_MEMORY: usize = 64 << 10;
@@ -17,24 +21,21 @@ const MIN_MEMORY: usize = 64 << 10;
 /// What is held apart from streams and keys: LZ4's table, paths, the manifest.
 const OVERHEAD_BYTES: usize = 24 << 10;
 
-const MAX_WITNESSES: usize = 32;
+const MAX_SAMPLES: usize = 32;
 
-pub(super) struct FoundGoal<K> {
-    pub(super) key: K,
-    pub(super) depth: usize,
-}
+type FormatOf<S> = <<S as Keyed>::Stored as StoredKey>::Format;
 
 /// A stored search, joined to its space for one question.
-pub(super) struct StoredBfs<'a, S: Pack> {
+pub(super) struct StoredBfs<'a, S: Portable> {
     pub(super) keyed: KeyedSpace<'a, S>,
-    pub(super) archive: Archive<S::Key>,
+    pub(super) archive: Archive<S::Stored>,
     pub(super) meter: &'a mut Meter<'a>,
     pub(super) max_depth: usize,
     /// Pays for the buffers of open files.
-    _buffers: Charge,
+    buffers: Charge,
 }
 
-impl<'a, S: Pack> StoredBfs<'a, S> {
+impl<'a, S: Portable> StoredBfs<'a, S> {
     /// Opens a search and stores its starts if need be. Whatever can be refused is refused first.
     pub(super) fn new(
         keyed: KeyedSpace<'a, S>,
@@ -45,149 +46,219 @@ impl<'a, S: Pack> StoredBfs<'a, S> {
     ) -> Result<Self> {
         let memory = meter.limits.memory_bytes.unwrap_or(DEFAULT_MEMORY);
         if memory < MIN_MEMORY {
-            return Err(too_little_memory(MIN_MEMORY));
+            return Err(too_little_memory(MIN_MEMORY, ""));
         }
         meter.budget.set_limit(memory);
         let starts = keyed.starts(starts, meter)?;
         let signature = keyed.signature(label, &starts, usize::MAX, meter)?;
 
-        let frame_bytes = |keys: usize| keys * size_of::<S::Key>();
-        // A new search gives a quarter of its memory to open files.
-        let keys = (memory / 4 / STREAM_FRAMES / frame_bytes(1)).min(MAX_FRAME_KEYS);
-        let layout = FrameLayout { key_bytes: keyed.width.bits().div_ceil(8) as usize, keys };
-        let mut archive = Archive::open(open()?, signature, layout)?;
-        let reserved = STREAM_FRAMES * frame_bytes(archive.layout.keys) + OVERHEAD_BYTES;
-        // An eighth of the memory must be left for keys, so the least is 8/7 of what is reserved.
-        if reserved > memory - memory / 8 {
-            return Err(too_little_memory(reserved + reserved / 7 + 1));
-        }
-        let mut charge = Charge::new(&meter.budget);
-        charge.add(reserved)?;
-        for &(key, moves) in &archive.manifest.witnesses {
-            meter.poll()?;
-            if keyed.moves_digest(S::Key::narrow(key), meter, drop)? != moves {
-                return Err(archive.another_problem());
-            }
-        }
-        archive.verify(&mut || meter.poll())?;
+        // A new search gives a quarter of its memory to open files, or what its starts need.
+        let places = (memory / 4 / STREAM_FRAMES / size_of::<S::Stored>()).min(MAX_FRAME_KEYS);
+        let places = starts.iter().map(StoredKey::places).fold(places, usize::max);
+        buffer_bytes::<S::Stored>(places, memory)?;
+        let layout = FrameLayout { number_bytes: FormatOf::<S>::number_bytes(keyed.bits), places };
+        let (archive, buffers) =
+            (Archive::open(open()?, signature, layout)?, Charge::new(&meter.budget));
+        let mut search = Self { keyed, archive, meter, max_depth, buffers };
+        search.set_frame_size(search.archive.layout.places)?;
+        search.archive.verify(&mut || search.meter.poll())?;
+        search.check_samples()?;
 
-        let mut search = Self { keyed, archive, meter, max_depth, _buffers: charge };
         if search.archive.counts.is_empty() {
             // The manifest goes first, so that no file of ours is ever without one.
             search.archive.commit()?;
             let mut log = search.archive.append_to_log()?;
-            for keys in starts.chunks(search.archive.layout.keys) {
+            for keys in starts.chunks(search.archive.layout.keys()) {
                 search.meter.poll()?;
                 log.push(keys)?;
             }
             let layer = log.end_run()?;
             log.close(true)?;
             search.archive.add_layer(layer)?;
-            search.commit(layer, &starts[..1])?;
+            search.commit(layer, &starts[starts.len() - 1..])?;
         }
         Ok(search)
     }
 
-    /// Commits the layers added since the last time. `run` has all their keys, and `witnesses` are
-    /// a few of them, by which to recognise the space.
-    pub(super) fn commit(&mut self, run: SortedRun, witnesses: &[S::Key]) -> Result<()> {
-        let manifest = &mut self.archive.manifest;
-        manifest.runs.extend((run.keys > 0).then_some(run));
-        if manifest.witnesses.len() >= MAX_WITNESSES {
-            manifest.witnesses = manifest.witnesses.iter().copied().step_by(2).collect();
+    fn set_frame_size(&mut self, places: usize) -> Result<()> {
+        let bytes = buffer_bytes::<S::Stored>(places, self.meter.budget.limit())?;
+        self.buffers.add(bytes - self.buffers.bytes())?;
+        (self.archive.layout.places, self.archive.manifest.frame_places) = (places, places as u64);
+        Ok(())
+    }
+
+    /// Makes `step`, and makes it again with larger frames each time that it meets a key too long for them.
+    pub(super) fn widening<T>(
+        &mut self,
+        mut step: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        loop {
+            let outcome = step(self);
+            let Some(needed) = self.archive.refused.take() else { return outcome };
+            // Some slack keeps states that grow little by little from repeating every step.
+            let roomy = (2 * self.archive.layout.places).clamp(needed, FormatOf::<S>::MAX_PLACES);
+            let leaves_half =
+                buffer_bytes::<S::Stored>(roomy, self.meter.budget.limit() / 2).is_ok();
+            self.set_frame_size(if leaves_half { roomy } else { needed })?;
         }
-        // The layers are sound even if the space fails on a witness, so they are saved first.
-        let witnessed = witnesses.iter().try_for_each(|&key| {
-            manifest.witnesses.push((key.widen(), self.keyed.moves_digest(key, self.meter, drop)?));
+    }
+
+    /// Makes sure that the space still has the moves that it had.
+    fn check_samples(&mut self) -> Result<()> {
+        let Self { keyed, archive, meter, .. } = self;
+        for &(number, moves) in &archive.manifest.samples {
+            meter.poll()?;
+            let key = match S::Stored::IS_WORD {
+                true => Some(S::Stored::from_bytes(&number.to_be_bytes())),
+                false => archive.last_key(number, &mut || meter.poll())?,
+            };
+            let key = key.filter(|key| keyed.space.decode(key).is_ok());
+            if key.map(|key| keyed.moves_digest(&key, meter, drop)).transpose()? != Some(moves) {
+                return Err(archive.another_problem());
+            }
+        }
+        Ok(())
+    }
+
+    /// Commits the layers added since the last time. `run` has all their keys, and `samples` are
+    /// the last keys of the last few, by which to recognise the space.
+    pub(super) fn commit(&mut self, run: SortedRun, samples: &[S::Stored]) -> Result<()> {
+        let (manifest, layers) = (&mut self.archive.manifest, self.archive.counts.len());
+        manifest.runs.extend((run.keys > 0).then_some(run));
+        if manifest.samples.len() >= MAX_SAMPLES {
+            manifest.samples = manifest.samples.iter().copied().step_by(2).collect();
+        }
+        // The layers are sound even if the space fails on a sample, so they are saved first.
+        let sampled = (layers - samples.len()..).zip(samples).try_for_each(|(depth, key)| {
+            let number = if S::Stored::IS_WORD { key.number() } else { depth as u128 };
+            manifest.samples.push((number, self.keyed.moves_digest(key, self.meter, drop)?));
             Ok(())
         });
-        self.meter.stats.depth = self.archive.counts.len() - 1;
-        self.archive.commit().and(witnessed)
+        self.meter.stats.depth = layers - 1;
+        self.archive.commit().and(sampled)
     }
 }
 
-fn too_little_memory(needed: usize) -> Error {
+/// What a search with frames of this many places sets aside, if `memory` is enough for that.
+fn buffer_bytes<K: StoredKey>(places: usize, memory: usize) -> Result<usize> {
+    let bytes =
+        (places * size_of::<K>()).saturating_mul(STREAM_FRAMES).saturating_add(OVERHEAD_BYTES);
+    // An eighth of the memory must be left for keys, so the least is 8/7 of what is set aside.
+    if bytes > memory - memory / 8 {
+        let cause = if K::IS_WORD { "" } else { ", for its first limit or its longest state" };
+        return Err(too_little_memory(bytes.saturating_add(bytes / 7 + 1), cause));
+    }
+    Ok(bytes)
+}
+
+fn too_little_memory(needed: usize, cause: &str) -> Error {
     let message = format_args!(
-        "this search on disk needs at least {needed} bytes; raise `Limits::memory_bytes`"
+        "this search on disk needs at least {needed} bytes{cause}; raise `Limits::memory_bytes`"
     );
     Error::new(ErrorKind::MemoryLimit, message)
 }
 
-impl<S: Pack> StoredBfs<'_, S> {
+impl<S: Portable> StoredBfs<'_, S> {
     pub(super) fn census(mut self) -> Result<Census> {
         let layers = self.max_depth.saturating_add(1);
         self.meter.stats.depth = self.max_depth.min(self.archive.counts.len() - 1);
         self.meter.count_states(self.archive.counts.iter().take(layers).sum())?;
-        self.extend(|_| false)?;
-        let mut truncated = self.archive.counts.len() > layers;
-        if !truncated && !self.archive.manifest.finished {
-            // This stops at the first new state, and stores none.
-            self.meter.refuse_more_states();
-            truncated = match self.add_wide_layer(|_| true) {
-                Err(error) if error.kind() == ErrorKind::StateLimit => true,
-                outcome => outcome?.is_some(),
-            };
-        }
+        self.extend(&mut |_: &S::Stored| Ok(false))?;
+        let truncated = self.is_cut_off()?;
         self.archive.counts.truncate(layers);
         Ok(Census::new(self.archive.counts, true, truncated))
     }
 
     pub(super) fn find(
         mut self,
-        mut goal: impl FnMut(S::Key) -> bool,
+        mut goal: impl Goal<S>,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        let found = match self.find_stored(&mut goal)? {
-            None => self.extend(goal)?,
-            found => found,
-        };
-        found.map(|goal| self.path_to(goal)).transpose()
+        self.look_for(&mut goal)?.map(|found| self.path_to(&found, None)).transpose()
     }
 
-    /// Earlier questions may have had another goal, or none.
-    fn find_stored(
-        &mut self,
-        mut goal: impl FnMut(S::Key) -> bool,
-    ) -> Result<Option<FoundGoal<S::Key>>> {
+    pub(super) fn verify(mut self, mut watch: Watch<S>) -> Result<(Traces<S>, Coverage)> {
+        let outcome = self
+            .look_for(&mut watch)
+            .and_then(|last| Ok((last.is_none() && self.is_cut_off()?).then_some(self.max_depth)));
+        let coverage = watch.coverage(self.meter.stats.states, outcome);
+        let stopped_by = coverage.stopped_by.as_ref();
+        // No limit may lose a counter-example. Its trace only goes over part of the search again.
+        let limits = match (watch.has_failure(), stopped_by) {
+            (true, _) => self.meter.lift_limits(),
+            (false, None) => self.meter.limits.clone(),
+            (false, Some(error)) => return Err(error.clone()),
+        };
+        let mut trace = |witness| self.path_to(witness, stopped_by);
+        let traces = watch.witnesses.iter().map(|it| it.as_ref().map(&mut trace).transpose());
+        let traces = traces.collect::<Result<Vec<_>>>();
+        self.meter.impose_limits(limits);
+        Ok((traces?, coverage))
+    }
+
+    /// Whether there is a state beyond `max_depth`, once all layers up to that are stored.
+    fn is_cut_off(&mut self) -> Result<bool> {
+        let has_more = self.archive.counts.len() - 1 > self.max_depth;
+        if has_more || self.archive.manifest.finished {
+            return Ok(has_more);
+        }
+        // This stops at the first new state, and stores none.
+        self.meter.refuse_more_states();
+        match self.widening(|search| search.add_wide_layer(&mut |_: &S::Stored| Ok(true))) {
+            Err(error) if error.kind() == ErrorKind::StateLimit => Ok(true),
+            outcome => outcome.map(|found| found.is_some()),
+        }
+    }
+
+    /// Shows `goal` the stored states, since earlier questions may have had another or none, and then new ones.
+    fn look_for(&mut self, goal: &mut impl Goal<S>) -> Result<Option<Witness<S::Stored>>> {
         let mut reader = self.archive.read(SortedRun::default())?;
         for depth in 0..=self.max_depth.min(self.archive.counts.len() - 1) {
             self.meter.stats.depth = depth;
             reader.jump_to(self.archive.layer(depth))?;
             while reader.next_frame()? {
                 self.meter.poll()?;
-                for &key in &reader.keys {
+                for key in &reader.keys {
                     self.meter.count_state()?;
-                    if goal(key) {
-                        return Ok(Some(FoundGoal { key, depth }));
+                    if goal.is_met(key, depth, self.meter)? {
+                        return Ok(Some(Witness { key: key.clone(), depth }));
                     }
                 }
             }
         }
-        Ok(None)
+        drop(reader);
+        self.extend(goal)
     }
 
     /// Adds layers until one has a goal, is empty or lies at `max_depth`.
-    fn extend(&mut self, goal: impl FnMut(S::Key) -> bool) -> Result<Option<FoundGoal<S::Key>>> {
-        let mut narrow = NarrowState::default();
-        narrow.known_strays = List::new(&self.meter.budget);
-        let found = self.add_layers(&mut narrow, goal);
-        let removed = self.drop_index(&mut narrow);
-        found.and_then(|found| removed.map(|()| found))
+    fn extend(&mut self, goal: &mut impl Goal<S>) -> Result<Option<Witness<S::Stored>>> {
+        let found = self.widening(|search| {
+            let mut narrow = NarrowState::default();
+            narrow.known_strays = KeyList::new(&search.meter.budget);
+            let found = search.add_layers(&mut narrow, goal);
+            let removed = search.drop_index(&mut narrow);
+            found.and_then(|found| removed.map(|()| found))
+        })?;
+        if found.is_none() {
+            self.audit(true)?;
+        }
+        Ok(found)
     }
 
     fn add_layers(
         &mut self,
-        narrow: &mut NarrowState<S::Key>,
-        mut goal: impl FnMut(S::Key) -> bool,
-    ) -> Result<Option<FoundGoal<S::Key>>> {
+        narrow: &mut NarrowState<S::Stored>,
+        goal: &mut impl Goal<S>,
+    ) -> Result<Option<Witness<S::Stored>>> {
         while !self.archive.manifest.finished && self.archive.counts.len() <= self.max_depth {
             self.archive.compact(&mut || self.meter.poll())?;
+            self.audit(false)?;
             let (layers, states) = (self.archive.counts.len(), self.meter.stats.states);
             let mut work = StretchWork::default();
-            if let Some(found) = self.add_narrow_layers(narrow, &mut work, &mut goal)? {
+            if let Some(found) = self.add_narrow_layers(narrow, &mut work, goal)? {
                 return Ok(Some(found));
             }
             let is_wide = self.archive.counts.len() == layers && !self.archive.manifest.finished;
-            if is_wide && let Some(found) = self.add_wide_layer(&mut goal)? {
+            if is_wide && let Some(found) = self.add_wide_layer(goal)? {
                 return Ok(Some(found));
             }
             if !self.archive.manifest.finished {
@@ -198,32 +269,41 @@ impl<S: Pack> StoredBfs<'_, S> {
         Ok(None)
     }
 
-    /// Looks in each earlier layer for a state with a move to the last one chosen.
-    fn path_to(&mut self, goal: FoundGoal<S::Key>) -> Result<Path<S::State, S::Action>> {
-        let FoundGoal { mut key, depth } = goal;
-        self.meter.stats.depth = depth;
+    /// Looks in each earlier layer for a state with a move to the last one chosen. If the search was
+    /// `stopped_by` an error, that may have left no way back, and is then the answer.
+    fn path_to(
+        &mut self,
+        end: &Witness<S::Stored>,
+        stopped_by: Option<&Error>,
+    ) -> Result<Path<S::State, S::Action>> {
+        let no_way = || stopped_by.cloned().unwrap_or_else(Error::unrepeatable);
+        if end.depth > self.archive.counts.len() {
+            return Err(no_way());
+        }
+        self.meter.stats.depth = self.meter.stats.depth.max(end.depth);
         // The memory limit is for working space, and the answer may well be larger.
         self.meter.stop_counting_memory();
         let (mut keys, mut reader) = (List::default(), self.archive.read(SortedRun::default())?);
-        keys.push(key)?;
+        keys.push(end.key.clone())?;
         let mut buffered_from = u64::MAX;
-        for layer in (0..depth).rev().map(|depth| self.archive.layer(depth)) {
+        for layer in (0..end.depth).rev().map(|depth| self.archive.layer(depth)) {
             if layer.start < buffered_from {
                 buffered_from = reader.buffer_up_to(layer)?;
             }
             reader.jump_to(layer)?;
-            key = 'layer: loop {
+            let child = &keys[keys.len() - 1];
+            let parent = 'layer: loop {
                 if !reader.next_frame()? {
-                    return Err(Error::unrepeatable());
+                    return Err(no_way());
                 }
-                for &parent in &reader.keys {
+                for parent in &reader.keys {
                     self.meter.tick()?;
-                    if self.keyed.has_move(parent, key, self.meter)? {
-                        break 'layer parent;
+                    if self.keyed.has_move((parent, child), stopped_by.is_some(), self.meter)? {
+                        break 'layer parent.clone();
                     }
                 }
             };
-            keys.push(key)?;
+            keys.push(parent)?;
         }
         self.keyed.path_back_through(&keys, self.meter)
     }

@@ -6,16 +6,21 @@ use super::DiskBfs;
 use super::probes::{CHANGES_LEFT, COMMITS, KEYS_PASSED, SYNC_ERROR};
 use crate::puzzles::SlidingTiles;
 use crate::store::strong_hash;
-use crate::{Bfs, ErrorKind, Limits, Pack, StateSpace};
+use crate::{Bfs, ErrorKind, Limits, Pack, Portable, StateSpace};
 
 #[test]
 fn a_search_survives_a_failure_of_any_change() {
-    let tiles = SlidingTiles::new(2, 4).unwrap();
-    let (census, limits) = (Bfs::new(&tiles).census(), Limits::new().memory_bytes(64 << 10));
+    survives_failures(SlidingTiles::new(2, 4).unwrap(), 64 << 10);
+    #[cfg(feature = "serde")]
+    survives_failures(BackEdges { width: 600, ..BackEdges::chain(4000) }.serialized(), 256 << 10);
+}
+
+fn survives_failures(space: impl Portable, memory: usize) {
+    let (census, limits) = (Bfs::new(&space).census(), Limits::new().memory_bytes(memory));
     // Each attempt gets a little further than the last, so the failures fall on every kind of step.
     for stride in [1, 2, 5] {
         let dir = tempfile::tempdir().unwrap();
-        let mut engine = DiskBfs::new(&tiles, &dir).limits(limits.clone());
+        let mut engine = DiskBfs::new(&space, &dir).limits(limits.clone());
         let failures = (0..).step_by(stride).take_while(|&changes| {
             CHANGES_LEFT.set(changes);
             let Err(error) = engine.census() else { return false };
@@ -29,7 +34,7 @@ fn a_search_survives_a_failure_of_any_change() {
         });
         assert!(failures.count() > 30);
         CHANGES_LEFT.set(u64::MAX);
-        assert_eq!(DiskBfs::resume(&tiles, &dir).census(), census);
+        assert_eq!(DiskBfs::resume(&space, &dir).census(), census);
     }
 }
 
@@ -124,9 +129,27 @@ fn moves_far_back_cost_few_expansions_passes_and_commits() {
 }
 
 #[test]
+#[cfg(feature = "serde")]
+fn serialized_states_have_an_index_too() {
+    for memory in [256 << 10, 8 << 20] {
+        let (space, dir) = (BackEdges::chain(40_000).serialized(), tempfile::tempdir().unwrap());
+        let mut engine = DiskBfs::new(&space, &dir).limits(Limits::new().memory_bytes(memory));
+        assert!(engine.census() == Bfs::new(&space).census());
+        let (expansions, commits) = (engine.stats().expansions, COMMITS.take());
+        assert!(expansions < 60_000 && commits < 250, "{expansions} expansions, {commits} commits");
+    }
+}
+
+#[test]
 fn a_search_with_an_index_survives_a_failure_of_any_change() {
-    let (space, dir) = (BackEdges::chain(6000), tempfile::tempdir().unwrap());
-    let mut engine = DiskBfs::new(&space, &dir).limits(Limits::new().memory_bytes(64 << 10));
+    survives_failures_with_an_index(BackEdges::chain(6000), 64 << 10);
+    #[cfg(feature = "serde")]
+    survives_failures_with_an_index(BackEdges::chain(3000).serialized(), 256 << 10);
+}
+
+fn survives_failures_with_an_index(space: impl Portable, memory: usize) {
+    let dir = tempfile::tempdir().unwrap();
+    let mut engine = DiskBfs::new(&space, &dir).limits(Limits::new().memory_bytes(memory));
     let failures = (0..).take_while(|&changes| {
         CHANGES_LEFT.set(changes);
         engine.census().inspect_err(|error| assert_eq!(error.kind(), ErrorKind::Io)).is_err()

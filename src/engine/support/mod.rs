@@ -22,9 +22,13 @@ pub(super) use cost_bounds::{
 };
 pub use improving::Improving;
 #[cfg(any(feature = "disk", feature = "cluster"))]
-pub(super) use keyed::KeyedSpace;
+pub use keyed::Portable;
+#[cfg(feature = "disk")]
+pub(super) use keyed::{Format, FrameLayout, MAX_FRAME_KEYS, Outline, RecentKeys, set_len};
+#[cfg(any(feature = "disk", feature = "cluster"))]
+pub(super) use keyed::{KeyList, Keyed, KeyedSpace, StoredKey, Traces, Watch, Witness};
 #[cfg(feature = "cluster")]
-pub(super) use keyed::{absorb, mix};
+pub(super) use keyed::{Share, absorb, check_length};
 pub(super) use meter::{Halt, Meter, found};
 pub(super) use queue::{Queue, Ranked};
 #[cfg(feature = "disk")]

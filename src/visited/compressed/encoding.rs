@@ -84,6 +84,22 @@ impl Encodings {
         }
         if rest.is_empty() { Ok(bytes) } else { Err(changed()) }
     }
+
+    /// Holds only the encoding of `state`, and gives it once it has seen that come back equal and be written
+    /// alike again. That catches most sets and maps whose order is left to chance.
+    #[cfg(any(feature = "disk", feature = "cluster"))]
+    pub(crate) fn replace_checked<T: Encodable>(&mut self, state: &T) -> Result<&[u8]> {
+        self.clear();
+        let mut rest = self.push(state)?;
+        let back: T = decode(&mut rest)?;
+        if back != *state || !rest.is_empty() {
+            return Err(changed());
+        }
+        let len = self.len;
+        self.push(&back)?;
+        let (bytes, again) = self.bytes().split_at(len);
+        if bytes == again { Ok(bytes) } else { Err(Error::written_differently()) }
+    }
 }
 
 /// The state with which `bytes` begins, which it moves past.
@@ -111,7 +127,7 @@ fn unfit(error: postcard::Error) -> Error {
              `#[serde(skip_serializing_if)]` or a skipped variant"
         }
     };
-    Error::broken(format_args!("`Compressed` cannot keep a state: {cause} (postcard: {error})"))
+    Error::broken(format_args!("a state cannot be kept as bytes: {cause} (postcard: {error})"))
 }
 
 #[cold]

@@ -6,6 +6,8 @@ mod parts;
 mod roots;
 #[cfg(feature = "parallel")]
 mod shared;
+#[cfg(feature = "cluster")]
+mod strings;
 mod table;
 
 use alloc::borrow::Cow;
@@ -24,6 +26,8 @@ use encoding::{compress_block, decompress_block};
 use table::{TURN, Table, hash, sift};
 
 pub(crate) use encoding::{Encodings, decode};
+#[cfg(feature = "cluster")]
+pub(crate) use strings::Strings;
 
 /// About the most that the encodings of a batch may take.
 const BATCH_BYTES: usize = 32 << 10;

@@ -1,0 +1,104 @@
+//! The key of a serialized state.
+
+use alloc::sync::Arc;
+use core::cmp::Ordering;
+use core::ops::Deref;
+
+use super::StoredKey;
+use super::digest::absorb;
+
+const INLINE_BYTES: usize = 46;
+
+/// The counts of an `Arc`, and what an allocator adds to a block.
+const BLOCK_OVERHEAD: usize = 32;
+
+/// A state's encoding. A short one is sorted without following a pointer, and a long one is
+/// cloned without being copied.
+#[derive(Clone)]
+pub(crate) enum Bytes {
+    Short(u8, [u8; INLINE_BYTES]),
+    Long(Arc<[u8]>),
+}
+
+// Format 2 gives the size of a frame in these places.
+const _: () = assert!(size_of::<Bytes>() == 48);
+
+impl StoredKey for Bytes {
+    const IS_WORD: bool = false;
+    #[cfg(feature = "disk")]
+    type Format = super::prefixes::Prefixes;
+    #[cfg(feature = "cluster")]
+    type Share = super::share::ByteShare;
+
+    fn number(&self) -> u128 {
+        let absorb_chunk = |digest, chunk: &[u8]| {
+            absorb(digest, chunk.iter().rev().fold(0, |sum, &byte| sum << 8 | u128::from(byte)))
+        };
+        self.chunks(16).fold(self.len() as u64, absorb_chunk).into()
+    }
+
+    #[inline]
+    fn to_bytes(&self) -> impl AsRef<[u8]> {
+        &**self
+    }
+
+    #[inline]
+    fn from_bytes(bytes: &[u8]) -> Self {
+        let mut short = [0; INLINE_BYTES];
+        match short.get_mut(..bytes.len()) {
+            Some(front) => front.copy_from_slice(bytes),
+            None => return Self::Long(bytes.into()),
+        }
+        Self::Short(bytes.len() as u8, short)
+    }
+
+    #[inline]
+    fn heap_bytes(&self) -> usize {
+        match self {
+            Self::Short(..) => 0,
+            Self::Long(bytes) => bytes.len() + BLOCK_OVERHEAD,
+        }
+    }
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Short(len, bytes) => &bytes[..usize::from(*len)],
+            Self::Long(bytes) => bytes,
+        }
+    }
+}
+
+impl Default for Bytes {
+    #[inline]
+    fn default() -> Self {
+        Self::Short(0, [0; INLINE_BYTES])
+    }
+}
+
+impl Ord for Bytes {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        (**self).cmp(other)
+    }
+}
+
+impl PartialOrd for Bytes {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Bytes {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl Eq for Bytes {}

@@ -1,0 +1,152 @@
+//! What the engines need of a key, and a list that pays for what keys own.
+
+use core::ops::{Deref, DerefMut};
+
+#[cfg(feature = "disk")]
+use super::format;
+#[cfg(feature = "cluster")]
+use super::share;
+use crate::error::Result;
+use crate::store::{Budget, Charge, List, Word, headroom};
+
+/// The longest encoding of a state.
+#[cfg(any(feature = "serde", feature = "cluster"))]
+pub(super) const MAX_STATE_BYTES: usize = 16 << 20;
+
+/// Refuses a state of this length, whether it comes from the space, a file or a peer.
+#[cfg(any(feature = "serde", feature = "cluster"))]
+pub(crate) fn check_length(bytes: usize) -> Result<()> {
+    if bytes > MAX_STATE_BYTES {
+        return Err(crate::Error::invalid(format_args!(
+            "a state takes {bytes} bytes, but a search on disk or on a cluster allows at most {MAX_STATE_BYTES}"
+        )));
+    }
+    Ok(())
+}
+
+/// What stands for a state on disk and on a cluster.
+pub(crate) trait StoredKey: Clone + Default + Ord + Send + Sync {
+    /// Whether it is a packed word. Then all keys have one size, and equal states have one key.
+    const IS_WORD: bool;
+    #[cfg(feature = "disk")]
+    type Format: format::Format<Self>;
+    #[cfg(feature = "cluster")]
+    type Share: share::Share<Self>;
+
+    /// What stands for the key in a digest: a word itself, or a digest of bytes.
+    fn number(&self) -> u128;
+
+    /// The bytes, which are in the order of the keys. A word has 16.
+    fn to_bytes(&self) -> impl AsRef<[u8]>;
+    fn from_bytes(bytes: &[u8]) -> Self;
+
+    /// The heap memory that it shares with its clones.
+    fn heap_bytes(&self) -> usize;
+
+    /// Its memory, in units of a key that owns none. Buffers and frames are measured in these.
+    #[cfg(feature = "disk")]
+    #[inline(always)]
+    fn places(&self) -> usize {
+        1 + self.heap_bytes().div_ceil(size_of::<Self>())
+    }
+}
+
+impl<K: Word> StoredKey for K {
+    const IS_WORD: bool = true;
+    #[cfg(feature = "disk")]
+    type Format = format::Planes;
+    #[cfg(feature = "cluster")]
+    type Share = share::WordShare<K>;
+
+    #[inline(always)]
+    fn number(&self) -> u128 {
+        self.widen()
+    }
+
+    #[inline(always)]
+    fn to_bytes(&self) -> impl AsRef<[u8]> {
+        self.widen().to_be_bytes()
+    }
+
+    #[inline(always)]
+    fn from_bytes(bytes: &[u8]) -> K {
+        K::narrow(bytes.first_chunk().copied().map_or(0, u128::from_be_bytes))
+    }
+
+    #[inline(always)]
+    fn heap_bytes(&self) -> usize {
+        0
+    }
+}
+
+/// A list that is charged for the heap memory of each key. The sample that a [`List`] takes would not do,
+/// since one key may be longer than all the others together.
+#[derive(Default)]
+pub(crate) struct KeyList<K> {
+    keys: List<K>,
+    heap: Charge,
+}
+
+impl<K: StoredKey> KeyList<K> {
+    pub(crate) fn new(budget: &Budget) -> Self {
+        Self { keys: List::new(budget), heap: Charge::new(budget) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&mut self, key: K) -> Result<()> {
+        if key.heap_bytes() > 0 {
+            self.heap.add(key.heap_bytes())?;
+            headroom::take(key.heap_bytes())?;
+        }
+        self.keys.push(key)
+    }
+}
+
+#[cfg(feature = "disk")]
+impl<K: StoredKey> KeyList<K> {
+    /// A list for up to `wanted` keys, or as many as the budget has room for. Where keys may own memory,
+    /// half the room is left for that.
+    pub(crate) fn up_to(wanted: u64, budget: &Budget) -> Result<Self> {
+        let fit = budget.room() / size_of::<K>() / if K::IS_WORD { 1 } else { 2 };
+        let keys = List::with_capacity(wanted.min(fit as u64).max(1) as usize, budget)?;
+        Ok(Self { keys, heap: Charge::new(budget) })
+    }
+
+    pub(crate) fn extend(&mut self, keys: &[K]) -> Result<()> {
+        self.keys.reserve_exact(keys.len())?;
+        keys.iter().try_for_each(|key| self.push(key.clone()))
+    }
+
+    /// Whether `key` can be pushed without growing the list or passing the memory limit.
+    #[inline(always)]
+    pub(crate) fn has_room_for(&self, key: &K) -> bool {
+        self.len() < self.capacity() && (K::IS_WORD || key.heap_bytes() <= self.budget().room())
+    }
+
+    /// See [`StoredKey::places`].
+    #[inline(always)]
+    pub(crate) fn places(&self) -> usize {
+        self.len() + if K::IS_WORD { 0 } else { self.heap.bytes().div_ceil(size_of::<K>()) }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.keys.clear();
+        self.heap.release(self.heap.bytes());
+    }
+}
+
+impl<K> Deref for KeyList<K> {
+    type Target = List<K>;
+
+    #[inline(always)]
+    fn deref(&self) -> &List<K> {
+        &self.keys
+    }
+}
+
+impl<K> DerefMut for KeyList<K> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut List<K> {
+        &mut self.keys
+    }
+}
