@@ -72,6 +72,37 @@ fn a_memory_limit_is_never_passed() {
 }
 
 #[test]
+#[cfg(all(feature = "disk", feature = "serde"))]
+fn serialized_states_of_any_length_stay_within_the_limit_on_disk() {
+    let _turn = turn();
+    // Wide layers, and a chain whose moves far back call for an index.
+    let shapes: [fn(u32) -> [u32; 2]; 2] =
+        [|n| [2 * n + 1, 2 * n + 2], |n| [n + 1, (n.wrapping_mul(0x9e37_79b1) >> 7) % (n + 1)]];
+    for (moves, (size, every, longest)) in shapes.into_iter().flat_map(|moves| {
+        [(40_000, 1, 10), (20_000, 1, 400), (8000, 7, 6000)].map(|lengths| (moves, lengths))
+    }) {
+        let state = |n: u32| {
+            let mut bytes =
+                vec![0_u8; if n.is_multiple_of(every) { longest * n / size } else { 1 } as usize];
+            fastrand::Rng::with_seed(n.into()).fill(&mut bytes);
+            (n, bytes)
+        };
+        let space =
+            from_fn(state(0), |&(n, _)| moves(n).map(|next| state(next % size))).serialized();
+        let (dir, limit) = (tempfile::tempdir().unwrap(), 1 << 20);
+        let mut disk = state_space_search::DiskBfs::new(&space, &dir)
+            .limits(Limits::new().memory_bytes(limit));
+        let (census, peak) = heap::peak_during(|| disk.census().unwrap());
+        assert_eq!(census.total(), u64::from(size));
+        // Each layer's count and end lie outside the limit, in lists that double.
+        assert!(
+            peak <= limit + 32 * census.layers().len(),
+            "{peak} bytes for states of up to {longest}"
+        );
+    }
+}
+
+#[test]
 fn stats_tell_the_memory_held() {
     let (_turn, hanoi) = (turn(), Hanoi::new(10).unwrap());
     let mut bfs = Bfs::new(&hanoi).visited(BitSet::new());

@@ -9,6 +9,8 @@ mod deepening;
 mod dfs;
 #[cfg(feature = "disk")]
 mod disk;
+#[cfg(any(feature = "disk", feature = "cluster"))]
+mod keyed;
 mod properties;
 mod recorded;
 mod support;
@@ -25,8 +27,8 @@ pub use deepening::{IdaStar, Iddfs};
 pub use dfs::{BranchAndBound, Dfs};
 #[cfg(feature = "disk")]
 pub use disk::DiskBfs;
-pub use properties::{Fairness, Properties};
 #[cfg(any(feature = "disk", feature = "cluster"))]
-pub use support::Portable;
+pub use keyed::Portable;
+pub use properties::{Fairness, Properties};
 pub use support::{Improving, Visit, Visits};
 pub use two_bit::TwoBitBfs;

@@ -18,8 +18,9 @@ mod worker;
 use alloc::string::String;
 
 use crate::answer::{Census, Path, Verification};
+use crate::engine::keyed::{KeyedSpace, Portable, Watch, report};
 use crate::engine::properties::Properties;
-use crate::engine::support::{Control, KeyedSpace, NoProgress, Portable, Watch, common_options};
+use crate::engine::support::{Control, NoProgress, common_options};
 use crate::error::{ErrorKind, Result};
 use crate::stats::Stats;
 use handshake::NO_SIGNATURE;
@@ -130,7 +131,7 @@ impl<S: Portable + Sync, P: FnMut(&Stats)> ClusterBfs<'_, S, P> {
         properties: Properties<'_, S::State, F>,
     ) -> Result<Verification<S::State, S::Action>> {
         let answer = self.ask(Purpose::Verify, Some(&properties))?;
-        Ok(properties.report(answer.traces, answer.coverage))
+        Ok(report(&properties, answer.traces, answer.coverage))
     }
 
     fn ask<F>(

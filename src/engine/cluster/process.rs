@@ -23,7 +23,8 @@ use super::link::{Link, StopSignal};
 use super::question::{ClusterAnswer, ClusterQuestion};
 use super::socket::InfallibleSocket;
 use super::worker::BfsWorker;
-use crate::engine::support::{Meter, Portable};
+use crate::engine::keyed::Portable;
+use crate::engine::support::Meter;
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::{Charge, headroom};
 

@@ -2,9 +2,10 @@
 
 use super::config::Cluster;
 use crate::answer::{Census, Coverage};
-use crate::engine::support::{
-    KeyList, Keyed, KeyedSpace, Meter, Portable, Share, StoredKey, Traces, Watch, absorb,
+use crate::engine::keyed::{
+    KeyList, Keyed, KeyedSpace, Portable, Share, StoredKey, Traces, Watch, absorb,
 };
+use crate::engine::support::Meter;
 use crate::error::Result;
 
 pub(super) type ShareOf<S> = <<S as Keyed>::Stored as StoredKey>::Share;

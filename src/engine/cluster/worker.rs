@@ -16,14 +16,15 @@ use super::config::ANOTHER_PROBLEM;
 use super::link::{SharedError, StopSignal};
 use super::question::{ClusterAnswer, ClusterQuestion, Purpose, ShareOf};
 use crate::answer::{Census, Coverage, Path};
-use crate::engine::support::{
-    KeyList, Keyed, Meter, Portable, Share, StoredKey, Watch, Witness, check_length,
+use crate::engine::keyed::{
+    KeyList, Keyed, Portable, Share, StoredKey, Watch, Witness, check_length,
 };
+use crate::engine::support::Meter;
 use crate::error::{Error, Result};
 use crate::store::{Account, BlockPosition, Blocks, Charge, List};
 
 /// The most words that a worker sends in a round, unless one state has more successors. Encodings may take
-/// as many bytes as that many of the widest words.
+/// as many bytes as that many 32-bit words, since each takes far longer to make.
 const MAX_ROUND: usize = 1 << 17;
 
 /// A round has one word for this many bytes of a worker's share of the memory limit. With the copies
@@ -72,7 +73,7 @@ fn from_parcel<K: StoredKey>(parcel: &Parcel) -> Result<K> {
 
 impl<'a, S: Portable> BfsWorker<'a, S> {
     const WORD_BYTES: usize =
-        if S::Stored::IS_WORD { size_of::<S::Stored>() } else { size_of::<u128>() };
+        if S::Stored::IS_WORD { size_of::<S::Stored>() } else { size_of::<u32>() };
 
     pub(super) fn new(
         exchange: &'a mut AllToAll,

@@ -10,7 +10,8 @@ use super::directory::{Directory, damaged};
 use super::frame::{FrameReader, FrameWriter};
 use super::manifest::{LOG, Manifest, SortedRun};
 use super::merge::{RunCursor, union};
-use crate::engine::support::{Format, FrameLayout, KeyList, Meter, StoredKey, sort_distinct};
+use crate::engine::keyed::{Format, FrameLayout, KeyList, StoredKey, sort_distinct};
+use crate::engine::support::Meter;
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::Poll;
 

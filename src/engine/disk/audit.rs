@@ -6,7 +6,7 @@
 
 use super::merge::union;
 use super::search::StoredBfs;
-use crate::engine::support::{KeyList, Portable, StoredKey};
+use crate::engine::keyed::{KeyList, Portable, StoredKey};
 use crate::error::Result;
 use crate::store::fixed_hash;
 

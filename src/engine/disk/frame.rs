@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use super::directory::{attempt, change, damaged};
 use super::manifest::SortedRun;
-use crate::engine::support::{Format, FrameLayout, Outline, StoredKey, set_len};
+use crate::engine::keyed::{Format, FrameLayout, Outline, StoredKey, set_len};
 use crate::error::{Error, Result};
 
 /// The header's fields other than its outline's two numbers.

@@ -1,6 +1,7 @@
 //! What a search on disk looks for: one state, or a witness of each property.
 
-use crate::engine::support::{Meter, Portable, Watch};
+use crate::engine::keyed::{Portable, Watch};
+use crate::engine::support::Meter;
 use crate::error::Result;
 
 pub(super) trait Goal<S: Portable> {

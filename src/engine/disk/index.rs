@@ -16,7 +16,8 @@ use std::path::{Path, PathBuf};
 use super::archive::Archive;
 use super::directory::{attempt, change};
 use super::merge::union;
-use crate::engine::support::{Format, Meter, StoredKey};
+use crate::engine::keyed::{Format, StoredKey};
+use crate::engine::support::Meter;
 use crate::error::Result;
 use crate::store::{Account, List, Mixer, Word, fixed_hash};
 

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::frame::FrameReader;
-use crate::engine::support::{Format, StoredKey};
+use crate::engine::keyed::{Format, StoredKey};
 use crate::error::Result;
 use crate::store::Poll;
 

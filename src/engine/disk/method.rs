@@ -10,7 +10,7 @@
 
 use super::index::{IndexSize, KeyIndex};
 use super::search::StoredBfs;
-use crate::engine::support::{KeyList, Portable, StoredKey};
+use crate::engine::keyed::{KeyList, Portable, StoredKey};
 use crate::error::Result;
 
 /// The stored keys that a pass goes over in one unit.

@@ -27,8 +27,9 @@ use alloc::string::String;
 use std::path::{self, PathBuf};
 
 use crate::answer::{Census, Path, Verification};
+use crate::engine::keyed::{KeyedSpace, Portable, Watch, report};
 use crate::engine::properties::Properties;
-use crate::engine::support::{Control, KeyedSpace, NoProgress, Portable, Watch, common_options};
+use crate::engine::support::{Control, NoProgress, common_options};
 use crate::error::Result;
 use crate::stats::Stats;
 use directory::Directory;
@@ -165,7 +166,7 @@ impl<S: Portable, P: FnMut(&Stats)> DiskBfs<'_, S, P> {
             Ok(watch) => self.ask(|search| search.verify(watch)),
             Err(error) => self.control.ask(|_, _| Err(error)),
         }?;
-        Ok(properties.report(traces, coverage))
+        Ok(report(&properties, traces, coverage))
     }
 
     fn ask<R>(&mut self, question: impl FnOnce(StoredBfs<S>) -> Result<R>) -> Result<R> {

@@ -13,10 +13,10 @@ use super::goal::Goal;
 use super::manifest::SortedRun;
 use super::method::{KEYS_PASSED_A_UNIT, NarrowState, StretchWork};
 use super::search::StoredBfs;
-use crate::engine::support::{
-    Format, Halt, KeyList, Meter, Portable, RecentKeys, StoredKey, Witness, found, sort,
-    sort_distinct,
+use crate::engine::keyed::{
+    Format, KeyList, Portable, RecentKeys, StoredKey, Witness, sort, sort_distinct,
 };
+use crate::engine::support::{Halt, Meter, found};
 use crate::error::{Error, Result};
 use crate::store::{Charge, List};
 

@@ -8,10 +8,11 @@ use super::goal::Goal;
 use super::manifest::SortedRun;
 use super::method::{NarrowState, StretchWork};
 use crate::answer::{Census, Coverage, Path};
-use crate::engine::support::{
-    Format, FrameLayout, KeyList, Keyed, KeyedSpace, MAX_FRAME_KEYS, Meter, Portable, Starts,
-    StoredKey, Traces, Watch, Witness,
+use crate::engine::keyed::{
+    Format, FrameLayout, KeyList, Keyed, KeyedSpace, MAX_FRAME_KEYS, Portable, StoredKey, Traces,
+    Watch, Witness,
 };
+use crate::engine::support::{Meter, Starts};
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::{Charge, List};
 
@@ -96,10 +97,11 @@ impl<'a, S: Portable> StoredBfs<'a, S> {
             let outcome = step(self);
             let Some(needed) = self.archive.refused.take() else { return outcome };
             // Some slack keeps states that grow little by little from repeating every step.
-            let roomy = (2 * self.archive.layout.places).clamp(needed, FormatOf::<S>::MAX_PLACES);
-            let leaves_half =
-                buffer_bytes::<S::Stored>(roomy, self.meter.budget.limit() / 2).is_ok();
-            self.set_frame_size(if leaves_half { roomy } else { needed })?;
+            let frame_bytes = size_of::<S::Stored>() * STREAM_FRAMES;
+            let spare = most_for_buffers(self.meter.budget.limit()) - self.buffers.bytes();
+            let places = self.archive.layout.places;
+            let roomy = places + places.min(spare / frame_bytes / 4);
+            self.set_frame_size(roomy.clamp(needed, FormatOf::<S>::MAX_PLACES))?;
         }
     }
 
@@ -139,12 +141,16 @@ impl<'a, S: Portable> StoredBfs<'a, S> {
     }
 }
 
+/// An eighth of the memory must be left for keys, so the least is 8/7 of what is set aside.
+fn most_for_buffers(memory: usize) -> usize {
+    memory - memory / 8
+}
+
 /// What a search with frames of this many places sets aside, if `memory` is enough for that.
 fn buffer_bytes<K: StoredKey>(places: usize, memory: usize) -> Result<usize> {
     let bytes =
         (places * size_of::<K>()).saturating_mul(STREAM_FRAMES).saturating_add(OVERHEAD_BYTES);
-    // An eighth of the memory must be left for keys, so the least is 8/7 of what is set aside.
-    if bytes > memory - memory / 8 {
+    if bytes > most_for_buffers(memory) {
         let cause = if K::IS_WORD { "" } else { ", for its first limit or its longest state" };
         return Err(too_little_memory(bytes.saturating_add(bytes / 7 + 1), cause));
     }

@@ -6,7 +6,7 @@ use super::goal::Goal;
 use super::manifest::SortedRun;
 use super::merge::union;
 use super::search::StoredBfs;
-use crate::engine::support::{KeyList, Portable, Witness, sort_distinct};
+use crate::engine::keyed::{KeyList, Portable, Witness, sort_distinct};
 use crate::error::Result;
 
 impl<S: Portable> StoredBfs<'_, S> {

@@ -14,11 +14,10 @@ mod key;
 mod prefixes;
 #[cfg(feature = "cluster")]
 mod share;
+mod sort;
 mod watch;
 
-use super::control::Starts;
-use super::meter::Meter;
-use super::sort::sort_distinct;
+use super::support::{Meter, Starts};
 use crate::answer::{Path, PathBuilder};
 use crate::error::{Error, Result};
 use crate::space::contract::KeyWidth;
@@ -38,7 +37,10 @@ pub(crate) use key::check_length;
 pub(crate) use key::{KeyList, StoredKey};
 #[cfg(feature = "cluster")]
 pub(crate) use share::Share;
-pub(crate) use watch::{Traces, Watch, Witness};
+#[cfg(feature = "disk")]
+pub(crate) use sort::sort;
+pub(crate) use sort::sort_distinct;
+pub(crate) use watch::{Traces, Watch, Witness, report};
 
 /// A space whose states can be written to a file or sent to another process, which is what the disk and
 /// cluster engines need. That is any space with [`Pack`], and with the `serde` feature any that `serialized`

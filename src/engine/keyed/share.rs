@@ -164,7 +164,7 @@ impl Share<Bytes> for ByteShare {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::support::StoredKey;
+    use crate::engine::keyed::StoredKey;
 
     fn take_in<K: StoredKey>(mut parcel: &[u8]) -> Result<Vec<K>> {
         let (mut share, mut new) =

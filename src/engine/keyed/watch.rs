@@ -103,18 +103,16 @@ impl<'a, S: Portable> Watch<'a, S> {
     }
 }
 
-impl<T, F> Properties<'_, T, F> {
-    /// The report, given the path to each property's witness.
-    pub(crate) fn report<A>(
-        &self,
-        traces: Vec<Option<Path<T, A>>>,
-        coverage: Coverage,
-    ) -> Verification<T, A> {
-        let findings = self.list.iter().zip(traces).map(|(property, trace)| Finding {
-            name: property.name.clone(),
-            kind: property.kind,
-            evidence: trace.map_or(Evidence::None, Evidence::Trace),
-        });
-        Verification::new(findings.collect(), coverage)
-    }
+/// The report, given the path to each property's witness.
+pub(crate) fn report<T, A, F>(
+    properties: &Properties<T, F>,
+    traces: Vec<Option<Path<T, A>>>,
+    coverage: Coverage,
+) -> Verification<T, A> {
+    let findings = properties.list.iter().zip(traces).map(|(property, trace)| Finding {
+        name: property.name.clone(),
+        kind: property.kind,
+        evidence: trace.map_or(Evidence::None, Evidence::Trace),
+    });
+    Verification::new(findings.collect(), coverage)
 }
