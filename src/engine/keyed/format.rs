@@ -114,6 +114,7 @@ impl<K: Word> Format<K> for Planes {
     fn join(outline: &Outline, plain: &[u8], _: FrameLayout, keys: &mut Vec<K>) -> Option<()> {
         keys.clear();
         set_len(keys, outline.count);
+        let keys = &mut keys[..];
         for (shift, plane) in (0..).step_by(8).zip(plain.chunks((outline.count - 1).max(1))) {
             for (gap, &byte) in keys[1..].iter_mut().zip(plane) {
                 *gap = *gap | K::narrow(byte.into()) << shift;

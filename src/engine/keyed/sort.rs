@@ -1,6 +1,7 @@
 //! Sorting a memory-load of keys, in steps between which a search can stop.
 
 use alloc::vec::Vec;
+use core::cell::Cell;
 
 use super::StoredKey;
 use crate::error::Result;
@@ -18,12 +19,11 @@ const fn step<K: StoredKey>() -> usize {
 pub(crate) fn sort_distinct<K: StoredKey>(keys: &mut Vec<K>, poll: Poll) -> Result<()> {
     sort(keys, poll)?;
     let Some(mut previous) = keys.first().cloned() else { return Ok(()) };
-    let (all, mut kept) = (&mut keys[..], 1);
-    for start in (1..all.len()).step_by(step::<K>()) {
+    let (all, mut kept) = (Cell::from_mut(&mut keys[..]).as_slice_of_cells(), 1);
+    for step in all[1..].chunks(step::<K>()) {
         poll()?;
-        for index in start..all.len().min(start + step::<K>()) {
-            let key = all[index].clone();
-            all[kept] = key.clone();
+        for key in step.iter().map(Cell::take) {
+            all[kept].set(key.clone());
             kept += usize::from(key != previous);
             previous = key;
         }
