@@ -1,6 +1,5 @@
 //! Tables, skipped moves, thresholds and threads of `IdaStar` and `Iddfs`.
 
-use std::cell::Cell;
 use std::collections::HashSet;
 
 use state_space_search::puzzles::{Board, SlidingTiles};
@@ -84,7 +83,7 @@ fn every_combination_of_options_gives_the_cheapest_path() {
 #[test]
 #[cfg(feature = "parallel")]
 fn every_combination_does_so_on_threads_too() {
-    let (threads, shared) = (std::sync::Mutex::new(HashSet::new()), Cell::new(0));
+    let (threads, shared) = (std::sync::Mutex::new(HashSet::new()), std::cell::Cell::new(0));
     // So slow that even these small trees are shared out.
     let dawdle = || {
         threads.lock().unwrap().insert(std::thread::current().id());

@@ -60,7 +60,7 @@ fn only_an_undirected_space_is_searched_backwards() {
         assert_eq!(table.distance(&pancakes, &visit.state), Ok(Some(visit.depth)));
     }
 
-    let unclaimed = pancakes.clone().filter_moves(|_, _, _| true);
+    let unclaimed = pancakes.filter_moves(|_, _, _| true);
     assert_eq!(count(&unclaimed), (layers, pancakes.rank_count()));
 }
 

@@ -1,41 +1,108 @@
-//! The current path of a deepening search.
+//! The current path of a deepening search, with the moves beside it.
+//!
+//! A state stays where its parent's expansion put it. Copying one that has just been written stalls the
+//! processor, and on cheap moves that would be most of the time.
 
+use alloc::vec::Vec;
 use core::hash::Hash;
 use core::mem::replace;
 
+use crate::cost::Cost;
 use crate::engine::support::Meter;
 use crate::error::Result;
-use crate::store::{List, fixed_hash, owned_bytes};
+use crate::space::StateSpace;
+use crate::store::{Account, Charge, List, fixed_hash, headroom, owned_bytes};
 
 /// The end of a chain.
 const NONE: usize = usize::MAX;
 
-pub(super) struct Step<T, A, C> {
-    pub(super) state: T,
-    /// How it was reached, unless it is a start.
-    pub(super) action: Option<A>,
-    pub(super) cost: C,
-    /// Whether that move added nothing to the cost.
-    pub(super) is_free: bool,
-    pub(super) depth: usize,
-}
+/// A state, and the move to it unless it is a start.
+pub(super) type Step<T, A> = (Option<A>, T);
 
-struct Ancestor<T, A> {
-    state: T,
-    action: Option<A>,
+/// The steps at one depth: the starts, or the successors of the path's state at the depth before.
+pub(super) struct Frame<T, A, C> {
+    pub(super) steps: Vec<Step<T, A>>,
+    /// How many have been tried. The last of those is on the path, if that goes deeper.
+    pub(super) tried: usize,
+    /// For that one: its cost, its hash, and the depth of the next state of the path in its bucket.
+    pub(super) cost: C,
     hash: usize,
-    /// The next ancestor in its bucket.
     next: usize,
 }
 
-/// The latest step entered at each depth, with a chained hash table over them that finds cycles.
-///
-/// Those below a step's depth are its ancestors. Deeper ones are left until they are
-/// overwritten, so backing up takes no loop, whose length the processor could not predict.
-pub(super) struct CurrentPath<T, A> {
-    ancestors: List<Ancestor<T, A>>,
-    /// The first ancestor in each bucket.
-    buckets: List<usize>,
+impl<T: Hash, A, C> Frame<T, A, C> {
+    #[inline(always)]
+    pub(super) fn current(&self) -> &Step<T, A> {
+        &self.steps[self.tried - 1]
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.steps.clear();
+        self.tried = 0;
+    }
+
+    /// Replaces the steps with the successors of `state`.
+    ///
+    /// The space's loop is inlined and unrolled only round a tiny closure, so all else is in one cold call.
+    #[inline(always)]
+    pub(super) fn fill(
+        &mut self,
+        (space, state): (&impl StateSpace<State = T, Action = A>, &T),
+        charge: &mut Charge,
+        meter: &mut Meter,
+    ) -> Result<()> {
+        #[cold]
+        #[inline(never)]
+        fn call<S>(tend: &mut dyn FnMut(&mut S) -> bool, steps: &mut S) -> bool {
+            tend(steps)
+        }
+
+        self.clear();
+        let (steps, mut outcome) = (&mut self.steps, Ok(()));
+        let tend = &mut |steps: &mut Vec<_>| {
+            if outcome.is_ok() {
+                let within_limits = meter.check_uncounted_moves(steps.len() as u64);
+                outcome = within_limits.and_then(|()| make_room(steps, state, charge));
+            }
+            outcome.is_ok()
+        };
+        let listed = space.successors_while(
+            state,
+            #[inline(always)]
+            move |action, next| {
+                let is_due = steps.len() == steps.capacity() || steps.len() % 1024 == 1023;
+                let goes_on = !is_due || call(tend, steps);
+                if goes_on && steps.len() < steps.capacity() {
+                    steps.push((Some(action), next));
+                }
+                goes_on
+            },
+        );
+        listed.and(outcome)
+    }
+}
+
+/// Makes room for a step, and pays for states in any new places that are like this one. A list starts small,
+/// since a path may be millions of frames long.
+fn make_room<T: Hash, A>(steps: &mut Vec<Step<T, A>>, like: &T, charge: &mut Charge) -> Result<()> {
+    if steps.len() < steps.capacity() {
+        return Ok(());
+    }
+    let more = steps.len().max(1);
+    let owned = more.saturating_mul(owned_bytes(steps.last().map_or(like, |step| &step.1)));
+    charge.reserve_exact(steps, more)?;
+    charge.add(owned).and_then(|()| headroom::take(owned))
+}
+
+pub(super) struct CurrentPath<T, A, C> {
+    /// Those beyond `depth` are kept for their memory.
+    pub(super) frames: List<Frame<T, A, C>>,
+    /// The number of states on the path.
+    pub(super) depth: usize,
+    /// A chained hash table of them, which finds cycles. A bucket holds the depth of its last.
+    pub(super) buckets: List<usize>,
+    /// Pays for the steps.
+    pub(super) charge: Charge,
 }
 
 #[inline(always)]
@@ -43,93 +110,88 @@ pub(super) fn hash(state: &impl Hash) -> usize {
     fixed_hash(state) as usize
 }
 
-impl<T: Eq + Hash, A> CurrentPath<T, A> {
+/// Whether `state` is on the path, of which these are the frames and the buckets. Given only its first frames,
+/// it may overlook one.
+#[inline(always)]
+pub(super) fn holds<T: Eq + Hash, A, C>(
+    (frames, buckets): (&[Frame<T, A, C>], &[usize]),
+    (hash, state): (usize, &T),
+) -> bool {
+    let mut depth = buckets[hash & (buckets.len() - 1)];
+    while let Some(frame) = frames.get(depth) {
+        if frame.hash == hash && frame.current().1 == *state {
+            return true;
+        }
+        depth = frame.next;
+    }
+    false
+}
+
+impl<T: Clone + Hash, A: Clone, C: Cost> CurrentPath<T, A, C> {
     pub(super) fn new(meter: &mut Meter) -> Result<Self> {
-        Ok(Self { ancestors: List::new(&meter.budget), buckets: List::filled(NONE, 1, meter)? })
+        let (frames, charge) = (List::new(&meter.budget), Charge::new(&meter.budget));
+        let mut path = Self { frames, depth: 0, buckets: List::default(), charge };
+        path.lengthen(meter).map(|()| path)
     }
 
-    /// The parent of a step at `depth`.
+    /// Puts the step that was tried last on the path. Its successors must be in the next frame.
     #[inline(always)]
-    pub(super) fn parent(&self, depth: usize) -> Option<&T> {
-        self.ancestors.get(depth.wrapping_sub(1)).map(|ancestor| &ancestor.state)
-    }
-
-    /// Whether `state` is an ancestor of a step at `depth`.
-    #[inline(always)]
-    pub(super) fn holds(&self, depth: usize, hash: usize, state: &T) -> bool {
-        let mut index = self.buckets[hash & (self.buckets.len() - 1)];
-        while let Some(ancestor) = self.ancestors.get(index) {
-            if ancestor.hash == hash && index < depth && ancestor.state == *state {
-                return true;
-            }
-            index = ancestor.next;
-        }
-        false
-    }
-
-    #[inline(always)]
-    fn bucket(&mut self, hash: usize) -> &mut usize {
+    pub(super) fn enter(&mut self, cost: C, hash: usize) {
         let mask = self.buckets.len() - 1;
-        &mut self.buckets[hash & mask]
+        let frame = &mut self.frames[self.depth];
+        (frame.cost, frame.hash) = (cost, hash);
+        frame.next = replace(&mut self.buckets[hash & mask], self.depth);
+        self.depth += 1;
     }
 
+    /// Takes the last state off the path, and tells whether there was one.
     #[inline(always)]
-    pub(super) fn enter(
-        &mut self,
-        (action, state): (Option<A>, T),
-        (depth, hash): (usize, usize),
-        meter: &mut Meter,
-    ) -> Result<()> {
-        if depth < self.ancestors.len() {
-            self.unlink(depth);
-            let next = replace(self.bucket(hash), depth);
-            self.ancestors[depth] = Ancestor { state, action, hash, next };
-        } else {
-            self.make_room(meter)?;
-            let next = replace(self.bucket(hash), depth);
-            self.ancestors
-                .push_owning(Ancestor { state, action, hash, next }, |it| owned_bytes(&it.state))?;
-        }
-        Ok(())
+    pub(super) fn leave(&mut self) -> bool {
+        let Some(frame) = self.frames.get(self.depth.wrapping_sub(1)) else { return false };
+        let mask = self.buckets.len() - 1;
+        (self.buckets[frame.hash & mask], self.depth) = (frame.next, self.depth - 1);
+        true
     }
 
-    #[inline(always)]
-    fn unlink(&mut self, index: usize) {
-        let Ancestor { hash, next, .. } = self.ancestors[index];
-        let mut before = *self.bucket(hash);
-        if before == index {
-            *self.bucket(hash) = next;
-            return;
-        }
-        while self.ancestors[before].next != index {
-            before = self.ancestors[before].next;
-        }
-        self.ancestors[before].next = next;
+    pub(super) fn clear(&mut self) {
+        while self.leave() {}
+        self.frames[0].clear();
     }
 
-    /// Keeps the table so sparse that a bucket is nearly always empty, and the branch predictable.
+    /// Adds a step to try after the path's last state.
+    pub(super) fn push(&mut self, step: Step<T, A>) -> Result<()> {
+        let steps = &mut self.frames[self.depth].steps;
+        make_room(steps, &step.1, &mut self.charge).map(|()| steps.push(step))
+    }
+
+    /// The first states of the path, each with the move into it.
+    pub(super) fn steps(&self, count: usize) -> impl Iterator<Item = Step<T, A>> {
+        self.frames[..count].iter().map(|frame| frame.current().clone())
+    }
+
+    /// Makes sure of a frame for the successors of the next state to be entered. The table is kept so sparse that
+    /// a bucket is nearly always empty, and the branch predictable.
     #[cold]
-    fn make_room(&mut self, meter: &mut Meter) -> Result<()> {
-        if self.ancestors.len() < self.ancestors.capacity() {
-            return Ok(());
+    pub(super) fn lengthen(&mut self, meter: &mut Meter) -> Result<()> {
+        while self.frames.len() < self.depth + 2 {
+            self.frames.push(Frame {
+                steps: Vec::new(),
+                tried: 0,
+                cost: C::ZERO,
+                hash: 0,
+                next: NONE,
+            })?;
         }
-        self.ancestors.reserve(1)?;
-        let ancestors = self.ancestors.capacity();
-        // 32 buckets for each ancestor while that fits in 16 KiB, and beyond that one each.
-        let buckets = (32 * ancestors).min(2048).max(ancestors).next_power_of_two();
-        self.buckets = List::filled(NONE, buckets, meter)?;
-        for index in 0..self.ancestors.len() {
-            self.ancestors[index].next = replace(self.bucket(self.ancestors[index].hash), index);
+        // 32 buckets for each frame while that fits in 16 KiB, and beyond that one each.
+        let frames = self.frames.capacity();
+        let buckets = (32 * frames).min(2048).max(frames).next_power_of_two();
+        if buckets > self.buckets.len() {
+            self.buckets = List::filled(NONE, buckets, meter)?;
+            for depth in 0..replace(&mut self.depth, 0) {
+                meter.pace(depth)?;
+                self.enter(self.frames[depth].cost, self.frames[depth].hash);
+            }
         }
         Ok(())
-    }
-
-    /// The ancestors of a step at `depth`, each with the move into it.
-    pub(super) fn ancestors(&self, depth: usize) -> impl Iterator<Item = (Option<A>, T)>
-    where
-        T: Clone,
-        A: Clone,
-    {
-        self.ancestors[..depth].iter().map(|it| (it.action.clone(), it.state.clone()))
     }
 }

@@ -17,7 +17,7 @@ use super::threshold::{CutOffs, Threshold};
 use crate::cost::Cost;
 use crate::engine::support::threads::{StopOnDrop, ThreadMeter};
 use crate::engine::support::{CostBounds, Meter, Starts};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::space::StateSpace;
 use crate::stats::Stats;
 use crate::stopwatch::Stopwatch;
@@ -37,11 +37,11 @@ struct Shard<T, A, C>(Mutex<Table<T, A, C>>);
 impl<T: Clone + Eq + Hash, A: Clone, C: Cost> Recall<T, A, C> for &[Shard<T, A, C>] {
     fn enter(
         &mut self,
-        (step, hash): (&Step<T, A, C>, usize),
+        step @ (_, _, hash): (&Step<T, A>, C, usize),
         when: (u64, Skipping),
         meter: &mut Meter,
     ) -> Result<Untried<A>> {
-        lock(&self[hash & (self.len() - 1)].0).enter((step, hash), when, meter)
+        lock(&self[hash & (self.len() - 1)].0).enter(step, when, meter)
     }
 }
 
@@ -77,7 +77,7 @@ where
             let stop_on_panic = StopOnDrop(&team.is_over);
             let helped = walker(threshold, &mut meter).and_then(|mut walker| {
                 team.help(&mut walker, helpers, &mut meter)?;
-                lock(&spares).push(walker.objective);
+                lock(&spares).push(walker.judge.objective);
                 Ok(())
             });
             helped.unwrap_or_else(|error| team.end(&mut lock(&team.notes), Err(error)));
@@ -90,8 +90,8 @@ where
 
 /// Steps of one depth, and their ancestors.
 struct Task<S: StateSpace, C> {
-    ancestors: List<(Option<S::Action>, S::State)>,
-    steps: List<StepIn<S, C>>,
+    ancestors: List<(StepIn<S>, C)>,
+    steps: List<StepIn<S>>,
 }
 
 struct Team<S: StateSpace, C> {
@@ -128,7 +128,7 @@ impl<S: StateSpace, C: Cost> Team<S, C> {
     ) -> Self {
         let notes = Notes {
             meter: meter.for_thread(),
-            threshold: leader.threshold,
+            threshold: leader.judge.threshold,
             best: leader.best.take(),
             tasks: Vec::new(),
             busy: 1,
@@ -159,10 +159,10 @@ impl<S: StateSpace, C: Cost> Team<S, C> {
         let notes = &mut *lock(&self.notes);
         take_counts(&mut meter.stats, &notes.meter.stats);
         let within_limit = meter.settle_states();
-        (leader.threshold, leader.best) = (notes.threshold, notes.best.take());
+        (leader.judge.threshold, leader.best) = (notes.threshold, notes.best.take());
         let stop = notes.outcome.take().unwrap_or(Ok(Stop::Finished))?;
-        leader.cut_offs.absorb(&notes.cut_offs)?;
-        leader.lost.absorb(&mut notes.lost, meter)?;
+        leader.judge.cut_offs.absorb(&notes.cut_offs)?;
+        leader.judge.lost.absorb(&mut notes.lost, meter)?;
         within_limit.map(|()| stop)
     }
 
@@ -209,22 +209,28 @@ impl<S: StateSpace, C: Cost> Team<S, C> {
             self.work(walker, helpers, meter);
         }
         let notes = &mut *lock(&self.notes);
-        notes.cut_offs.absorb(&walker.cut_offs)?;
-        notes.lost.absorb(&mut walker.lost, meter)
+        notes.cut_offs.absorb(&walker.judge.cut_offs)?;
+        notes.lost.absorb(&mut walker.judge.lost, meter)
     }
 
     fn take_up<O: Objective<S, Cost = C>, K, R>(
         &self,
-        Task { mut ancestors, steps }: Task<S, C>,
-        walker: &mut Walker<S, O, K, R>,
+        Task { mut ancestors, mut steps }: Task<S, C>,
+        Walker { path, .. }: &mut Walker<S, O, K, R>,
         meter: &mut Meter,
     ) {
-        walker.pending = steps;
-        let entered = ancestors.drain(..).enumerate().try_for_each(|(depth, ancestor)| {
-            let hash = hash(&ancestor.1);
-            walker.path.enter(ancestor, (depth, hash), meter)
+        path.clear();
+        let entered = ancestors.drain(..).try_for_each(|(step, cost)| {
+            let hash = hash(&step.1);
+            path.lengthen(meter)?;
+            path.push(step)?;
+            path.frames[path.depth].tried = 1;
+            path.frames[path.depth + 1].clear();
+            path.enter(cost, hash);
+            Ok(())
         });
-        entered.unwrap_or_else(|error| self.end(&mut lock(&self.notes), Err(error)));
+        let ready = entered.and_then(|()| steps.drain(..).try_for_each(|step| path.push(step)));
+        ready.unwrap_or_else(|error| self.end(&mut lock(&self.notes), Err(error)));
     }
 
     /// Walks until the walker has no step left or the iteration is over. It must have been counted as busy.
@@ -236,14 +242,14 @@ impl<S: StateSpace, C: Cost> Team<S, C> {
     {
         let stopwatch = Stopwatch::start();
         let elapsed = || stopwatch.map_or(Duration::ZERO, Stopwatch::elapsed);
-        let (mut stint, mut notes) = (16, lock(&self.notes));
+        let (mut stint, mut split_at, mut notes) = (16, STINT, lock(&self.notes));
         while !self.is_over.load(Relaxed) {
             // Expansions are claimed in advance, so that together the walkers cannot pass the limit.
             take_counts(&mut meter.stats, &notes.meter.stats);
             let (before, began) = (meter.stats, elapsed());
             let claimed = stint.min(meter.limits.expansions - before.expansions);
             notes.meter.stats.expansions += claimed;
-            walker.threshold = notes.threshold;
+            walker.judge.threshold = notes.threshold;
             drop(notes);
 
             let stop = walker.walk(before.expansions + claimed.max(1), meter);
@@ -261,9 +267,15 @@ impl<S: StateSpace, C: Cost> Team<S, C> {
                 Ok(Stop::Finished) => break,
                 Ok(Stop::Paused) if is_spent => self.end(&mut notes, stop),
                 Ok(Stop::Paused)
-                    if now >= STINT && notes.busy + notes.tasks.len() < self.threads =>
+                    if now >= split_at && notes.busy + notes.tasks.len() < self.threads =>
                 {
-                    match split(walker, meter) {
+                    // This calls the user's closures, so the others must not be kept waiting.
+                    drop(notes);
+                    let task = split(walker, meter);
+                    // On a very long path, even finding nothing to give takes time.
+                    split_at = now + 8 * (elapsed() - now);
+                    notes = lock(&self.notes);
+                    match task {
                         Ok(None) => {}
                         Ok(Some(task)) => self.post(task, &mut notes, helpers),
                         Err(error) => self.end(&mut notes, Err(error)),
@@ -304,20 +316,30 @@ impl<S: StateSpace, C: Cost> Notes<S, C> {
     }
 }
 
-/// Takes half of a walker's shallowest pending steps, unless it has only one step in all.
+/// Takes the later half of a walker's shallowest untried steps. Those of its last expansion stay.
 fn split<S: StateSpace, O: Objective<S>, K, R>(
-    Walker { pending, path, .. }: &mut Walker<S, O, K, R>,
-    meter: &Meter,
-) -> Result<Option<Task<S, O::Cost>>, Error> {
-    let [Step { depth, .. }, _, ..] = pending[..] else { return Ok(None) };
-    let count = pending.partition_point(|step| step.depth == depth).div_ceil(2);
-    let mut task = Task { ancestors: List::new(&meter.budget), steps: List::new(&meter.budget) };
-    path.ancestors(depth)
-        .try_for_each(|it| task.ancestors.push_owning(it, |it| owned_bytes(&it.1)))?;
-    pending
-        .drain(..count)
-        .try_for_each(|it| task.steps.push_owning(it, |it| owned_bytes(&it.state)))?;
-    Ok(Some(task))
+    walker: &mut Walker<S, O, K, R>,
+    meter: &mut Meter,
+) -> Result<Option<Task<S, O::Cost>>>
+where
+    K: Fn(&S::Action, &S::Action) -> bool,
+    R: Recall<S::State, S::Action, O::Cost>,
+{
+    for depth in 0..walker.path.depth {
+        let count = walker.sift(depth, meter)?.div_ceil(2);
+        if count == 0 {
+            continue;
+        }
+        let (mut ancestors, mut steps) = (List::new(&meter.budget), List::new(&meter.budget));
+        for (step, frame) in walker.path.steps(depth).zip(walker.path.frames.iter()) {
+            ancestors.push_owning((step, frame.cost), |(step, _)| owned_bytes(&step.1))?;
+        }
+        let own = &mut walker.path.frames[depth].steps;
+        own.drain(own.len() - count..)
+            .try_for_each(|it| steps.push_owning(it, |it| owned_bytes(&it.1)))?;
+        return Ok(Some(Task { ancestors, steps }));
+    }
+    Ok(None)
 }
 
 fn take_counts(own: &mut Stats, team: &Stats) {

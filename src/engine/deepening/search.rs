@@ -2,7 +2,7 @@
 
 use core::mem::replace;
 
-use super::current_path::{CurrentPath, Step, hash};
+use super::current_path::{CurrentPath, Frame, Step, hash, holds};
 use super::lost::LostStates;
 use super::table::{Recall, Skipping, Table, Untried};
 use super::threshold::{CutOffs, Schedule, Threshold};
@@ -11,9 +11,9 @@ use crate::cost::Cost;
 use crate::engine::support::{
     CostBounds, Meter, Overflow, Starts, overflow, priority, valid_cost, valid_estimate,
 };
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{List, Nodes, owned_bytes};
+use crate::store::{Account, Nodes};
 use crate::visited::Hashed;
 
 /// What a deepening search is looking for.
@@ -39,7 +39,8 @@ impl<C, K> Options<C, K> {
 }
 
 pub(super) type PathIn<S, C> = Path<<S as StateSpace>::State, <S as StateSpace>::Action, C>;
-pub(super) type StepIn<S, C> = Step<<S as StateSpace>::State, <S as StateSpace>::Action, C>;
+pub(super) type StepIn<S> = Step<<S as StateSpace>::State, <S as StateSpace>::Action>;
+type FrameIn<S, C> = Frame<<S as StateSpace>::State, <S as StateSpace>::Action, C>;
 
 /// Why a walk has stopped.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,18 +55,65 @@ pub(super) enum Stop {
 
 /// One thread's walk. `K` tells which moves to skip, and `R` is its way into the table.
 pub(super) struct Walker<'a, S: StateSpace, O: Objective<S>, K, R> {
-    pub(super) space: &'a S,
-    pub(super) objective: O,
-    pub(super) skip: Option<&'a K>,
-    pub(super) table: Option<R>,
-    pub(super) threshold: Threshold<O::Cost>,
-    pub(super) path: CurrentPath<S::State, S::Action>,
-    /// The steps that have not been tried, the next on top. They are in order of depth.
-    pub(super) pending: List<StepIn<S, O::Cost>>,
-    pub(super) cut_offs: CutOffs<O::Cost>,
-    pub(super) lost: LostStates<S::State, O::Cost>,
+    space: &'a S,
+    skip: Option<&'a K>,
+    table: Option<R>,
+    pub(super) path: CurrentPath<S::State, S::Action, O::Cost>,
+    pub(super) judge: Judge<S, O>,
     /// The cheapest path to a goal so far.
     pub(super) best: Option<PathIn<S, O::Cost>>,
+}
+
+/// Tells which steps to follow, and notes those that it turns away.
+pub(super) struct Judge<S: StateSpace, O: Objective<S>> {
+    pub(super) objective: O,
+    pub(super) threshold: Threshold<O::Cost>,
+    pub(super) cut_offs: CutOffs<O::Cost>,
+    pub(super) lost: LostStates<S::State, O::Cost>,
+}
+
+impl<S: StateSpace, O: Objective<S>> Judge<S, O> {
+    /// The first of the steps from `first` on that is within the threshold, and its cost. They come after the
+    /// path with these frames and buckets.
+    #[inline(always)]
+    fn next_within(
+        &mut self,
+        path @ (frames, _): (&[FrameIn<S, O::Cost>], &[usize]),
+        (steps, first): (&[StepIn<S>], usize),
+        meter: &mut Meter,
+    ) -> Result<Option<(usize, O::Cost)>> {
+        if first >= steps.len() {
+            return Ok(None);
+        }
+        let from = frames.last().map(|frame| (&frame.current().1, frame.cost));
+        let back = frames.get(frames.len().wrapping_sub(2)).map(|frame| &frame.current().1);
+        for (index, (action, state)) in (first..).zip(&steps[first..]) {
+            meter.pace(index)?;
+            let (so_far, step) = match (from, action) {
+                (Some((from, cost)), Some(action)) => {
+                    (cost, valid_cost(self.objective.cost(from, action, state))?)
+                }
+                _ => (O::Cost::ZERO, O::Cost::ZERO),
+            };
+            // The way back is by far the commonest cycle, and the cheapest to see.
+            if back == Some(state) {
+                continue;
+            }
+            let is_cycle = move || holds(path, (hash(state), state));
+            let Some(estimate) = valid_estimate(self.objective.estimate(state))? else { continue };
+            let Some(cost) = so_far.checked_add(step) else {
+                let overflow = Overflow::new(so_far, step, estimate);
+                if self.threshold.bounds.is_in_doubt(overflow, None) && !is_cycle() {
+                    self.lost.add(state.clone(), overflow, meter)?;
+                }
+                continue;
+            };
+            if self.cut_offs.admits(&self.threshold, (cost, priority(cost, estimate)), is_cycle)? {
+                return Ok(Some((index, cost)));
+            }
+        }
+        Ok(None)
+    }
 }
 
 /// Answers `find` on one thread.
@@ -96,20 +144,9 @@ where
         threshold: Threshold<O::Cost>,
         meter: &mut Meter,
     ) -> Result<Self> {
-        let (path, pending) = (CurrentPath::new(meter)?, List::new(&meter.budget));
         let (cut_offs, lost) = (CutOffs::new(&meter.budget), LostStates::new(&meter.budget));
-        Ok(Self {
-            space,
-            objective,
-            skip,
-            table,
-            threshold,
-            path,
-            pending,
-            cut_offs,
-            lost,
-            best: None,
-        })
+        let judge = Judge { objective, threshold, cut_offs, lost };
+        Ok(Self { space, skip, table, path: CurrentPath::new(meter)?, judge, best: None })
     }
 
     /// Runs iterations until there is an answer. `iterate` does what [`walk`](Self::walk) does.
@@ -124,17 +161,17 @@ where
             meter.tick()?;
             meter.number((self.space, set), &mut starts, (start, ()), None).map(drop)
         })?;
-        let (mut schedule, bounds) = (Schedule::new(), self.threshold.bounds);
+        let (mut schedule, bounds) = (Schedule::new(), self.judge.threshold.bounds);
         loop {
             let before = meter.stats.expansions;
             self.begin_iteration(&starts, meter)?;
-            let until = before.saturating_add(self.threshold.budget);
+            let until = before.saturating_add(self.judge.threshold.budget);
             let stop = iterate(&mut self, until, meter)?;
-            let cut_offs = replace(&mut self.cut_offs, CutOffs::new(&meter.budget));
+            let cut_offs = replace(&mut self.judge.cut_offs, CutOffs::new(&meter.budget));
             let work = meter.stats.expansions - before;
             match stop {
-                Stop::Paused => schedule.lower(&mut self.threshold),
-                Stop::Finished if schedule.raise(&mut self.threshold, cut_offs, work) => {}
+                Stop::Paused => schedule.lower(&mut self.judge.threshold),
+                Stop::Finished if schedule.raise(&mut self.judge.threshold, cut_offs, work) => {}
                 _ => break,
             }
         }
@@ -144,41 +181,45 @@ where
     }
 
     fn begin_iteration(&mut self, starts: &Nodes<S::State, ()>, meter: &mut Meter) -> Result<()> {
-        self.pending.clear();
-        for state in starts.records().iter().rev().map(|start| &start.item) {
+        self.path.clear();
+        starts.records().iter().try_for_each(|start| {
             meter.tick()?;
-            let Some(estimate) = valid_estimate(self.objective.estimate(state))? else { continue };
-            let cost = O::Cost::ZERO;
-            if self.cut_offs.admits(&self.threshold, (cost, estimate), || false)? {
-                let start =
-                    Step { state: state.clone(), action: None, cost, is_free: false, depth: 0 };
-                self.pending.push_owning(start, |it| owned_bytes(&it.state))?;
-            }
-        }
-        Ok(())
+            self.path.push((None, start.item.clone()))
+        })
     }
 
-    /// Goes on with the iteration, until the meter has counted `until` expansions at most.
+    /// Goes on with the iteration, until the meter has counted `until` expansions at most, but at least one more.
     #[inline(never)]
     pub(super) fn walk(&mut self, until: u64, meter: &mut Meter) -> Result<Stop> {
-        let mut first = None;
-        while let Some(step) = first.take().or_else(|| self.pending.pop()) {
-            if meter.stats.expansions >= until {
-                self.pending.push_owning(step, |it| owned_bytes(&it.state))?;
-                return Ok(Stop::Paused);
-            }
-            let hash = hash(&step.state);
-            if self.path.holds(step.depth, hash, &step.state) {
+        loop {
+            let CurrentPath { frames, depth, buckets, charge } = &mut self.path;
+            let (above, [frame, below, ..]) = frames.split_at_mut(*depth) else {
+                self.path.lengthen(meter)?;
+                continue;
+            };
+            let untried = (&frame.steps[..], frame.tried);
+            let Some((index, cost)) = self.judge.next_within((above, buckets), untried, meter)?
+            else {
+                frame.tried = frame.steps.len();
+                if self.path.leave() {
+                    continue;
+                }
+                return Ok(Stop::Finished);
+            };
+            frame.tried = index + 1;
+            let step @ (action, state) = &frame.steps[index];
+            let hash = hash(state);
+            if holds((above, buckets), (hash, state)) {
                 continue;
             }
-            if step.depth > meter.stats.depth {
-                meter.stats.depth = step.depth;
+            if above.len() > meter.stats.depth {
+                meter.stats.depth = above.len();
             }
-            if !self.lost.is_empty() {
-                self.lost.note_reached(&step.state.clone(), step.cost);
+            if !self.judge.lost.is_empty() {
+                self.judge.lost.note_reached(state, cost);
             }
-            if self.objective.is_goal(&step.state) {
-                if self.reach_goal(step, meter)? {
+            if self.judge.objective.is_goal(state) {
+                if self.reach_goal(cost, meter)? {
                     return Ok(Stop::Solved);
                 }
                 continue;
@@ -187,90 +228,66 @@ where
             if let Some(table) = &mut self.table {
                 let skipping = match self.skip {
                     None => Skipping::No,
-                    Some(_) if step.is_free => Skipping::AfterFreeMove,
+                    Some(_) if above.last().is_some_and(|it| cost <= it.cost) => {
+                        Skipping::AfterFreeMove
+                    }
                     Some(_) => Skipping::Yes,
                 };
-                match table.enter((&step, hash), (self.threshold.iteration, skipping), meter)? {
+                match table.enter(
+                    (step, cost, hash),
+                    (self.judge.threshold.iteration, skipping),
+                    meter,
+                )? {
                     Untried::All => {}
                     Untried::None => continue,
                     Untried::SkippedAfter(action) => tried_after = Some(action),
                 }
             }
+
             meter.count_expansion()?;
-            first = self.expand(&step, tried_after.as_ref(), meter)?;
-            if first.is_some() {
-                self.path.enter((step.action, step.state), (step.depth, hash), meter)?;
+            below.fill((self.space, state), charge, meter)?;
+            if let Some(skip) = self.skip {
+                below.steps.retain(|(next, _)| {
+                    let is_skipped = |last| next.as_ref().is_some_and(|next| skip(last, next));
+                    !action.as_ref().is_some_and(is_skipped)
+                        && tried_after.as_ref().is_none_or(is_skipped)
+                });
+            }
+            meter.count_states(below.steps.len() as u64)?;
+            self.path.enter(cost, hash);
+            if meter.stats.expansions >= until {
+                return Ok(Stop::Paused);
             }
         }
-        Ok(Stop::Finished)
     }
 
-    /// Of the successors within the threshold, gives the first and leaves the others pending in order. The moves
-    /// that may follow `tried_after` have been tried already.
-    #[inline(always)]
-    fn expand(
-        &mut self,
-        step: &StepIn<S, O::Cost>,
-        tried_after: Option<&S::Action>,
-        meter: &mut Meter,
-    ) -> Result<Option<StepIn<S, O::Cost>>> {
-        let Self { space, objective, skip, threshold, path, pending, cut_offs, lost, .. } = self;
-        let &Step { state: ref from, action: ref last, cost: so_far, depth, .. } = step;
-        let (mut first, mut generated, older) = (None, 0, pending.len());
-        let parent = path.parent(depth).unwrap_or(from);
-        meter.each_uncounted_move(
-            *space,
-            from,
-            #[inline(always)]
-            |meter, action, state| {
-                if let Some(skip) = skip
-                    && (last.as_ref().is_some_and(|last| skip(last, &action))
-                        || tried_after.is_some_and(|other| !skip(other, &action)))
-                {
-                    return Ok(());
-                }
-                generated += 1;
-                let step = valid_cost(objective.cost(from, &action, &state))?;
-                // The way back is by far the commonest cycle, and the cheapest to see.
-                if state == *parent {
-                    return Ok(());
-                }
-                let is_cycle = || state == *from || path.holds(depth, hash(&state), &state);
-                let Some(estimate) = valid_estimate(objective.estimate(&state))? else {
-                    return Ok(());
-                };
-                let Some(cost) = so_far.checked_add(step) else {
-                    let overflow = Overflow::new(so_far, step, estimate);
-                    let matters = threshold.bounds.is_in_doubt(overflow, None) && !is_cycle();
-                    return if matters { lost.add(state, overflow, meter) } else { Ok(()) };
-                };
-                if cut_offs.admits(threshold, (cost, priority(cost, estimate)), is_cycle)? {
-                    let is_free = cost <= so_far;
-                    let step =
-                        Step { state, action: Some(action), cost, is_free, depth: depth + 1 };
-                    match first {
-                        None => first = Some(step),
-                        Some(_) => pending.push_owning(step, |it| owned_bytes(&it.state))?,
-                    }
-                }
-                Ok::<_, Error>(())
-            },
-        )?;
-        pending[older..].reverse();
-        meter.count_states(generated).map(|()| first)
+    /// Drops the untried steps at this depth that are not within the threshold, and tells how many are left.
+    #[inline(never)]
+    pub(super) fn sift(&mut self, depth: usize, meter: &mut Meter) -> Result<usize> {
+        let (above, rest) = self.path.frames.split_at_mut(depth);
+        let Frame { steps, tried, .. } = &mut rest[0];
+        let (path, mut kept, mut next) = ((&*above, &self.path.buckets[..]), *tried, *tried);
+        while let Some((index, _)) = self.judge.next_within(path, (steps, next), meter)? {
+            steps.swap(kept, index);
+            (kept, next) = (kept + 1, index + 1);
+        }
+        steps.truncate(kept);
+        Ok(kept - *tried)
     }
 
-    /// Keeps the path to a goal if it is the cheapest so far, and tells whether none can be cheaper.
+    /// Keeps the path to the step that was just tried, and tells whether no goal can be cheaper.
     #[cold]
-    fn reach_goal(&mut self, goal: StepIn<S, O::Cost>, meter: &mut Meter) -> Result<bool> {
-        if self.threshold.bounds.to_beat.is_some_and(|best| best <= goal.cost) {
+    fn reach_goal(&mut self, cost: O::Cost, meter: &mut Meter) -> Result<bool> {
+        self.best = None;
+        self.best = Some(
+            PathBuilder::collect(self.path.steps(self.path.depth + 1), meter)?.with_cost(cost),
+        );
+        self.judge.threshold.bounds.beat(cost);
+        if cost > self.judge.threshold.floor {
             return Ok(false);
         }
-        self.best = None;
-        let steps = self.path.ancestors(goal.depth).chain([(goal.action, goal.state)]);
-        self.best = Some(PathBuilder::collect(steps, meter)?.with_cost(goal.cost));
-        self.threshold.bounds.beat(goal.cost);
-        Ok(goal.cost <= self.threshold.floor)
+        // A bad cost among the moves beside the path could hide a cheaper one.
+        (0..=self.path.depth).try_for_each(|depth| self.sift(depth, meter).map(drop)).map(|()| true)
     }
 
     /// Fails if a path whose cost overflowed might lead to a better answer.
@@ -283,16 +300,16 @@ where
         starts: &Nodes<S::State, ()>,
         meter: &mut Meter,
     ) -> Result<()> {
-        if self.lost.cast_doubt(&bounds, answer) {
+        if self.judge.lost.cast_doubt(&bounds, answer) {
             let (now, iteration) =
-                (answer.unwrap_or(self.threshold.now), self.threshold.iteration + 1);
-            let again = Threshold { bounds, now, floor: now, iteration, ..self.threshold };
-            self.threshold = again;
+                (answer.unwrap_or(self.judge.threshold.now), self.judge.threshold.iteration + 1);
+            let again = Threshold { bounds, now, floor: now, iteration, ..self.judge.threshold };
+            self.judge.threshold = again;
             self.begin_iteration(starts, meter)?;
             while self.walk(u64::MAX, meter)? == Stop::Solved {
-                self.threshold = again;
+                self.judge.threshold = again;
             }
-            if self.lost.cast_doubt(&bounds, answer) {
+            if self.judge.lost.cast_doubt(&bounds, answer) {
                 return Err(overflow());
             }
         }

@@ -66,7 +66,7 @@ pub(super) trait Recall<T, A, C> {
     /// See [`Table::enter`].
     fn enter(
         &mut self,
-        step: (&Step<T, A, C>, usize),
+        step: (&Step<T, A>, C, usize),
         when: (u64, Skipping),
         meter: &mut Meter,
     ) -> Result<Untried<A>>;
@@ -132,18 +132,18 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Cost> Table<T, A, C> {
 }
 
 impl<T: Clone + Eq + Hash, A: Clone, C: Cost> Recall<T, A, C> for Table<T, A, C> {
-    /// Notes that a step, whose state has this hash, is entered in this iteration.
+    /// Notes that a step, with this cost and hash, is entered in this iteration.
     #[inline(never)]
     fn enter(
         &mut self,
-        (Step { state, action, cost, .. }, hash): (&Step<T, A, C>, usize),
+        ((action, state), cost, hash): (&Step<T, A>, C, usize),
         (iteration, skipping): (u64, Skipping),
         meter: &mut Meter,
     ) -> Result<Untried<A>> {
         if 2 * self.len >= self.buckets.len() && self.buckets.len() < self.most_buckets {
             self.grow(state, meter)?;
         }
-        let (hash, cost) = (ShortHash::new(hash as u64).0, *cost);
+        let hash = ShortHash::new(hash as u64).0;
         let action = action.as_ref().filter(|_| skipping == Skipping::Yes);
         let stamp = if skipping == Skipping::AfterFreeMove { 0 } else { iteration };
         let index = self.index(hash);

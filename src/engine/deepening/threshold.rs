@@ -79,14 +79,13 @@ impl<C: Cost> CutOffs<C> {
         if priority <= threshold.now {
             return Ok(bounds.allows(cost) && bounds.to_beat.is_none_or(|best| priority < best));
         }
-        let is_wanted = || bounds.allows(cost) && bounds.is_promising(priority);
         if self.least.is_none_or(|least| priority < least) {
-            self.lower(priority, || is_wanted() && !is_cycle());
+            self.lower(bounds, (cost, priority), is_cycle);
         }
         if self.cap.is_none_or(|cap| priority < cap) {
             self.countdown -= 1;
             if self.countdown == 0 {
-                self.note(Some(priority).filter(|_| is_wanted()), threshold.most_wanted)?;
+                self.note(threshold, (cost, priority))?;
             }
         }
         Ok(false)
@@ -94,19 +93,26 @@ impl<C: Cost> CutOffs<C> {
 
     #[cold]
     #[inline(always)]
-    fn lower(&mut self, priority: C, counts: impl FnOnce() -> bool) {
-        if counts() {
+    fn lower(
+        &mut self,
+        bounds: &CostBounds<C>,
+        (cost, priority): (C, C),
+        is_cycle: impl FnOnce() -> bool,
+    ) {
+        if bounds.allows(cost) && bounds.is_promising(priority) && !is_cycle() {
             self.least = Some(priority);
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn note(&mut self, priority: Option<C>, most_wanted: u64) -> Result<()> {
+    fn note(&mut self, threshold: &Threshold<C>, (cost, priority): (C, C)) -> Result<()> {
         self.countdown = self.stride;
-        priority.map_or(Ok(()), |priority| self.sample.push((priority, self.stride)))?;
+        if threshold.bounds.allows(cost) && threshold.bounds.is_promising(priority) {
+            self.sample.push((priority, self.stride))?;
+        }
         if self.sample.len() >= SAMPLE_LEN {
-            self.shrink(most_wanted);
+            self.shrink(threshold.most_wanted);
         }
         Ok(())
     }

@@ -212,7 +212,7 @@ impl Meter<'_> {
 
     /// Some of the moves may be repeats, so the state limit allows for many.
     #[cold]
-    fn check_uncounted_moves(&mut self, moves: u64) -> Result<()> {
+    pub(crate) fn check_uncounted_moves(&mut self, moves: u64) -> Result<()> {
         if moves > self.limits.states.saturating_mul(64).saturating_add(1 << 16) {
             return Err(self.state_limit());
         }
