@@ -143,6 +143,11 @@ impl<S: StateSpace, H: BuildHasher> Layout<S, Hashed<S::State, H>> for Owned {
     fn hashed(set: &mut Hashed<S::State, H>) -> Option<&mut Hashed<S::State, H>> {
         Some(set)
     }
+
+    #[cfg(feature = "parallel")]
+    fn shared(set: &Hashed<S::State, H>) -> Option<&Hashed<S::State, H>> {
+        Some(set)
+    }
 }
 
 impl<S: StateSpace, H: BuildHasher> ExactSet<S> for Hashed<S::State, H> {}

@@ -157,6 +157,12 @@ pub trait Layout<S: StateSpace, V> {
 
     /// `set`, if it [is hashed](Self::IS_HASHED).
     fn hashed(set: &mut V) -> Option<&mut Hashed<S::State, Self::Hasher>>;
+
+    /// The same, for threads.
+    #[cfg(feature = "parallel")]
+    fn shared(_set: &V) -> Option<&Hashed<S::State, Self::Hasher>> {
+        None
+    }
 }
 
 struct Opaque;

@@ -323,7 +323,7 @@ impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
 
 /// `census` and `reachable` take the layered loop, which keeps no parents, unless the second copy
 /// that it makes of each state would cost much.
-const fn is_dear_to_copy<T>() -> bool {
+pub(super) const fn is_dear_to_copy<T>() -> bool {
     needs_drop::<T>() || size_of::<T>() > 64
 }
 

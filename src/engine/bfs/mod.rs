@@ -7,7 +7,8 @@
 //! afterwards, and is the quicker wherever the set would hold whole states anyway.
 //!
 //! [`engine`] is the public type, which chooses between them, and [`iter`], [`verify`] and `parallel` add
-//! to it. [`liveness`] records the moves as well. [`bidirectional`] runs a numbered search from each end.
+//! to it. `rounds` is the numbered loop on threads.
+//! [`liveness`] records the moves as well. [`bidirectional`] runs a numbered search from each end.
 
 mod bidirectional;
 mod engine;
@@ -20,6 +21,8 @@ mod liveness;
 mod numbered;
 #[cfg(feature = "parallel")]
 mod parallel;
+#[cfg(feature = "parallel")]
+mod rounds;
 mod trail;
 mod verify;
 

@@ -227,7 +227,7 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
         Ok(())
     }
 
-    fn into_states(self, meter: &mut Meter) -> Result<Vec<T>> {
+    pub(super) fn into_states(self, meter: &mut Meter) -> Result<Vec<T>> {
         let mut records = self.tree.nodes.into_records();
         let mut states = List::with_capacity(records.len(), &meter.budget)?.into_vec();
         for record in records.drain(..) {

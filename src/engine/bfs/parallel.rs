@@ -7,10 +7,11 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::mem::{needs_drop, replace};
 
-use super::engine::Bfs;
+use super::engine::{Bfs, is_dear_to_copy};
 use super::goal::{FirstMatch, Flow, NoGoal, SharedGoal};
 use super::layer::Layer;
 use super::layered::{CurrentLayer, Expander, NextLayer, OneThread, Workers, insert_all};
+use super::rounds::Rounds;
 use super::trail::Trail;
 use crate::answer::{Census, Path, Verification};
 use crate::engine::properties::{Fairness, Properties};
@@ -21,7 +22,7 @@ use crate::space::{StateSpace, Undirected};
 use crate::stats::Stats;
 use crate::store::{Budget, List, Poll, pool};
 use crate::visited::shared::{Share, Shared, SharedBatch, Sharing};
-use crate::visited::{Hashed, ParallelSet, VisitedSet};
+use crate::visited::{Hashed, Layout, ParallelSet, VisitedSet};
 
 /// A [`Bfs`] that uses every thread of rayon's current pool. [`Bfs::parallel`] makes it.
 ///
@@ -72,18 +73,26 @@ impl<S: StateSpace<State: Send + Sync> + Sync, V: ParallelSet<S>, P: FnMut(&Stat
         &mut self,
         goal: impl Fn(&S::State) -> bool + Sync,
     ) -> Result<Option<Path<S::State, S::Action>>> {
+        let space = self.0.space;
+        if let Some(path) =
+            self.in_rounds(V::layout(), (&goal, false), |it, meter| it.into_path(space, meter))
+        {
+            return path;
+        }
         let goal = FirstMatch { test: &goal, found: None };
         self.0.ask(goal, Threads::default(), |search| search.find())
     }
 
     /// As [`Bfs::reachable`].
     pub fn reachable(&mut self) -> Result<Vec<S::State>> {
-        self.0.ask(NoGoal, Threads::default(), |search| search.reachable())
+        self.in_rounds(V::layout(), (&|_| false, false), Rounds::into_states)
+            .unwrap_or_else(|| self.0.ask(NoGoal, Threads::default(), |search| search.reachable()))
     }
 
     /// As [`Bfs::census`].
     pub fn census(&mut self) -> Result<Census> {
-        self.0.ask(NoGoal, Threads::default(), |search| search.census())
+        self.in_rounds(V::layout(), (&|_| false, true), |it, _| Ok(it.into_census()))
+            .unwrap_or_else(|| self.0.ask(NoGoal, Threads::default(), |search| search.census()))
     }
 
     /// As [`Bfs::verify`]. With a liveness property it runs on the asking thread.
@@ -92,6 +101,22 @@ impl<S: StateSpace<State: Send + Sync> + Sync, V: ParallelSet<S>, P: FnMut(&Stat
         properties: Properties<S::State, impl Fairness<S::Action>>,
     ) -> Result<Verification<S::State, S::Action>> {
         self.0.verify_with(&properties, Threads::default())
+    }
+
+    /// The answer by [`Rounds`], if those suit the set and the states.
+    fn in_rounds<L: Layout<S, V>, R>(
+        &mut self,
+        layout: L,
+        goal: (&(impl Fn(&S::State) -> bool + Sync), bool),
+        answer: impl FnOnce(Rounds<S>, &mut Meter) -> Result<R>,
+    ) -> Option<Result<R>> {
+        if const { !(L::IS_HASHED && is_dear_to_copy::<S::State>()) } || self.0.options.forget {
+            return None;
+        }
+        let Bfs { space, set, options, control, .. } = &mut self.0;
+        Some(control.ask(|starts, meter| {
+            answer(Rounds::run((layout, (*space, set, *options, starts)), goal, meter)?, meter)
+        }))
     }
 }
 
