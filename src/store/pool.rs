@@ -69,6 +69,13 @@ pub(crate) fn with_helpers<R>(help: &Help, lead: impl FnOnce(&Helpers) -> R) -> 
 
     impl Drop for Close<'_> {
         fn drop(&mut self) {
+            // Helpers are about to finish, and waking from a sleep would take longer than a short round.
+            for _ in 0..200 {
+                match self.0.help.try_write() {
+                    Ok(mut help) => return *help = None,
+                    Err(_) => std::thread::yield_now(),
+                }
+            }
             *self.0.help.write().unwrap_or_else(PoisonError::into_inner) = None;
         }
     }

@@ -24,7 +24,13 @@ use crate::store::{Account, Link, List, Node, Nodes, owned_bytes};
 use crate::visited::{Keying, ParallelExactSet};
 
 /// A round must hold at least this much work to repay waking the threads.
-const ROUND: Duration = Duration::from_micros(100);
+const ROUND: Duration = Duration::from_micros(20);
+
+/// An expansion that is quicker than this is mostly relaxing, which stays on one thread anyway.
+const CHEAP: Duration = Duration::from_nanos(400);
+
+/// A search that is over sooner stays on one thread.
+const WARM_UP: Duration = Duration::from_micros(500);
 
 /// The most nodes in a round, for each thread.
 const SHARE: u64 = 512;
@@ -114,18 +120,19 @@ where
     /// rounds for as long as they have not lost a twentieth of its time.
     fn run(&mut self, stopwatch: Stopwatch) -> Result<End> {
         let mut end = Poll::Pending;
-        while end.is_pending() && stopwatch.elapsed() < 8 * ROUND {
+        while end.is_pending() && stopwatch.elapsed() < WARM_UP {
             end = self.alone(self.done().max(32))?;
         }
         while end.is_pending() {
-            let (length, probe) = ((self.done() / 4).max(64), (self.done() / 256).max(8));
+            let (length, probe) = ((self.done() / 4).max(64), (self.done() / 256).max(16));
             let (until, began) = (self.done() + length, stopwatch.elapsed());
             end = self.alone(probe)?;
             let each = (stopwatch.elapsed() - began).as_secs_f64() / probe as f64;
-            let mut credit = each * length as f64 / 20.0;
+            let mut credit = if each < CHEAP.as_secs_f64() { 0.0 } else { each * length as f64 / 20.0 };
             while end.is_pending() && self.done() < until {
-                let (size, began) = (self.round_size()?, stopwatch.elapsed());
-                if credit < 0.0 || size < 2 || each * (size as f64) < ROUND.as_secs_f64() {
+                let size = if credit > 0.0 { self.round_size()? } else { 0 };
+                let began = stopwatch.elapsed();
+                if size < 2 || each * (size as f64) < ROUND.as_secs_f64() {
                     end = self.alone(length / 8)?;
                     continue;
                 }
@@ -170,8 +177,8 @@ where
         let Some((_, next)) = self.peek()? else { return Ok(0) };
         self.ahead.retain(|rank| *rank > next);
         let (meter, done) = (&self.search.meter, self.done());
-        let size = (done / (8 * u64::from(self.search.work.approaches)).max(32))
-            .min(meter.stats.states.saturating_sub(done) / 4)
+        let size = (done / (8 * u64::from(self.search.work.approaches)).max(16))
+            .min(meter.stats.states.saturating_sub(done) / 2)
             .min(SHARE * threads::count() as u64)
             .min(meter.limits.expansions - done);
         Ok(size.min((2 * size).saturating_sub(self.ahead.len() as u64)))
