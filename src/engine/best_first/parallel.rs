@@ -128,7 +128,8 @@ where
             let (until, began) = (self.done() + length, stopwatch.elapsed());
             end = self.alone(probe)?;
             let each = (stopwatch.elapsed() - began).as_secs_f64() / probe as f64;
-            let mut credit = if each < CHEAP.as_secs_f64() { 0.0 } else { each * length as f64 / 20.0 };
+            let mut credit =
+                if each < CHEAP.as_secs_f64() { 0.0 } else { each * length as f64 / 20.0 };
             while end.is_pending() && self.done() < until {
                 let size = if credit > 0.0 { self.round_size()? } else { 0 };
                 let began = stopwatch.elapsed();

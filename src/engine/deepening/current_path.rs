@@ -10,18 +10,24 @@ use core::mem::replace;
 use crate::cost::Cost;
 use crate::engine::support::Meter;
 use crate::error::Result;
-use crate::space::StateSpace;
 use crate::store::{Account, Charge, List, fixed_hash, headroom, owned_bytes};
 
 /// The end of a chain.
 const NONE: usize = usize::MAX;
 
 /// A state, and the move to it unless it is a start.
-pub(super) type Step<T, A> = (Option<A>, T);
+#[derive(Clone)]
+pub(super) struct Step<T, A, C> {
+    pub(super) action: Option<A>,
+    pub(super) state: T,
+    /// The cost of that move, and the state's estimate. Neither has been checked.
+    pub(super) price: C,
+    pub(super) estimate: C,
+}
 
-/// The steps at one depth: the starts, or the successors of the path's state at the depth before.
+/// The steps at one depth: the starts, or some successors of the path's state at the depth before.
 pub(super) struct Frame<T, A, C> {
-    pub(super) steps: Vec<Step<T, A>>,
+    pub(super) steps: Vec<Step<T, A, C>>,
     /// How many have been tried. The last of those is on the path, if that goes deeper.
     pub(super) tried: usize,
     /// For that one: its cost, its hash, and the depth of the next state of the path in its bucket.
@@ -32,7 +38,7 @@ pub(super) struct Frame<T, A, C> {
 
 impl<T: Hash, A, C> Frame<T, A, C> {
     #[inline(always)]
-    pub(super) fn current(&self) -> &Step<T, A> {
+    pub(super) fn current(&self) -> &Step<T, A, C> {
         &self.steps[self.tried - 1]
     }
 
@@ -40,56 +46,20 @@ impl<T: Hash, A, C> Frame<T, A, C> {
         self.steps.clear();
         self.tried = 0;
     }
-
-    /// Replaces the steps with the successors of `state`.
-    ///
-    /// The space's loop is inlined and unrolled only round a tiny closure, so all else is in one cold call.
-    #[inline(always)]
-    pub(super) fn fill(
-        &mut self,
-        (space, state): (&impl StateSpace<State = T, Action = A>, &T),
-        charge: &mut Charge,
-        meter: &mut Meter,
-    ) -> Result<()> {
-        #[cold]
-        #[inline(never)]
-        fn call<S>(tend: &mut dyn FnMut(&mut S) -> bool, steps: &mut S) -> bool {
-            tend(steps)
-        }
-
-        self.clear();
-        let (steps, mut outcome) = (&mut self.steps, Ok(()));
-        let tend = &mut |steps: &mut Vec<_>| {
-            if outcome.is_ok() {
-                let within_limits = meter.check_uncounted_moves(steps.len() as u64);
-                outcome = within_limits.and_then(|()| make_room(steps, state, charge));
-            }
-            outcome.is_ok()
-        };
-        let listed = space.successors_while(
-            state,
-            #[inline(always)]
-            move |action, next| {
-                let is_due = steps.len() == steps.capacity() || steps.len() % 1024 == 1023;
-                let goes_on = !is_due || call(tend, steps);
-                if goes_on && steps.len() < steps.capacity() {
-                    steps.push((Some(action), next));
-                }
-                goes_on
-            },
-        );
-        listed.and(outcome)
-    }
 }
 
 /// Makes room for a step, and pays for states in any new places that are like this one. A list starts small,
 /// since a path may be millions of frames long.
-fn make_room<T: Hash, A>(steps: &mut Vec<Step<T, A>>, like: &T, charge: &mut Charge) -> Result<()> {
+pub(super) fn make_room<T: Hash, A, C>(
+    steps: &mut Vec<Step<T, A, C>>,
+    like: &T,
+    charge: &mut Charge,
+) -> Result<()> {
     if steps.len() < steps.capacity() {
         return Ok(());
     }
     let more = steps.len().max(1);
-    let owned = more.saturating_mul(owned_bytes(steps.last().map_or(like, |step| &step.1)));
+    let owned = more.saturating_mul(owned_bytes(steps.last().map_or(like, |step| &step.state)));
     charge.reserve_exact(steps, more)?;
     charge.add(owned).and_then(|()| headroom::take(owned))
 }
@@ -119,7 +89,7 @@ pub(super) fn holds<T: Eq + Hash, A, C>(
 ) -> bool {
     let mut depth = buckets[hash & (buckets.len() - 1)];
     while let Some(frame) = frames.get(depth) {
-        if frame.hash == hash && frame.current().1 == *state {
+        if frame.hash == hash && frame.current().state == *state {
             return true;
         }
         depth = frame.next;
@@ -159,13 +129,13 @@ impl<T: Clone + Hash, A: Clone, C: Cost> CurrentPath<T, A, C> {
     }
 
     /// Adds a step to try after the path's last state.
-    pub(super) fn push(&mut self, step: Step<T, A>) -> Result<()> {
+    pub(super) fn push(&mut self, step: Step<T, A, C>) -> Result<()> {
         let steps = &mut self.frames[self.depth].steps;
-        make_room(steps, &step.1, &mut self.charge).map(|()| steps.push(step))
+        make_room(steps, &step.state, &mut self.charge).map(|()| steps.push(step))
     }
 
     /// The first states of the path, each with the move into it.
-    pub(super) fn steps(&self, count: usize) -> impl Iterator<Item = Step<T, A>> {
+    pub(super) fn steps(&self, count: usize) -> impl Iterator<Item = Step<T, A, C>> {
         self.frames[..count].iter().map(|frame| frame.current().clone())
     }
 

@@ -1,6 +1,6 @@
 //! Iterative-deepening A* (Korf, 1985).
 
-use super::search::{self, NoSkip, Objective, Options, deepening_options};
+use super::search::{self, Objective, Options, Skip, deepening_options};
 use crate::answer::PathOf;
 use crate::engine::support::{Control, NoProgress, common_options};
 use crate::error::Result;
@@ -30,8 +30,7 @@ use crate::stats::Stats;
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
 #[must_use = "an engine does nothing until it is asked a question"]
-pub struct IdaStar<'s, S: Weighted, H, P = NoProgress, K = NoSkip<S>, const PARALLEL: bool = false>
-{
+pub struct IdaStar<'s, S: Weighted, H, P = NoProgress, K = (), const PARALLEL: bool = false> {
     space: &'s S,
     heuristic: H,
     options: Options<S::Cost, K>,
@@ -59,12 +58,13 @@ impl<'s, S: Weighted, H, P, K, const PARALLEL: bool> IdaStar<'s, S, H, P, K, PAR
     });
 }
 
+#[expect(private_bounds, reason = "`K` is `()` or the closure of `skip_after`")]
 impl<S, H, P, K> IdaStar<'_, S, H, P, K>
 where
     S: Weighted,
     H: FnMut(&S::State) -> S::Cost,
     P: FnMut(&Stats),
-    K: Fn(&S::Action, &S::Action) -> bool,
+    K: Skip<S::Action>,
 {
     /// A cheapest path to a state that satisfies `goal`, or `None` if there is none within
     /// `max_cost`.
@@ -76,12 +76,13 @@ where
 }
 
 #[cfg(feature = "parallel")]
+#[expect(private_bounds, reason = "`K` is `()` or the closure of `skip_after`")]
 impl<S, H, P, K> IdaStar<'_, S, H, P, K, true>
 where
     S: Weighted<State: Send, Action: Send, Cost: Send> + Sync,
     H: FnMut(&S::State) -> S::Cost + Clone + Send + Sync,
     P: FnMut(&Stats),
-    K: Fn(&S::Action, &S::Action) -> bool + Sync,
+    K: Skip<S::Action> + Sync,
 {
     /// As `find` on one thread. Each thread gets a clone of the heuristic, so let that borrow its tables.
     pub fn find(&mut self, goal: impl Fn(&S::State) -> bool + Sync) -> Result<Option<PathOf<S>>> {

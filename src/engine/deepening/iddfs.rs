@@ -1,6 +1,6 @@
 //! Iterative-deepening depth-first search.
 
-use super::search::{self, NoSkip, Objective, Options, deepening_options};
+use super::search::{self, Objective, Options, Skip, deepening_options};
 use crate::answer::Path;
 use crate::engine::support::{Control, NoProgress, common_options};
 use crate::error::Result;
@@ -30,7 +30,7 @@ use crate::stats::Stats;
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
 #[must_use = "an engine does nothing until it is asked a question"]
-pub struct Iddfs<'s, S: StateSpace, P = NoProgress, K = NoSkip<S>, const PARALLEL: bool = false> {
+pub struct Iddfs<'s, S: StateSpace, P = NoProgress, K = (), const PARALLEL: bool = false> {
     space: &'s S,
     options: Options<usize, K>,
     control: Control<S::State, P>,
@@ -55,7 +55,8 @@ impl<'s, S: StateSpace, P, K, const PARALLEL: bool> Iddfs<'s, S, P, K, PARALLEL>
     deepening_options!(Iddfs, Iddfs<'s, S, P, L, PARALLEL>, Iddfs<'s, S, P, K, true>, { space, control });
 }
 
-impl<S: StateSpace, P: FnMut(&Stats), K: Fn(&S::Action, &S::Action) -> bool> Iddfs<'_, S, P, K> {
+#[expect(private_bounds, reason = "`K` is `()` or the closure of `skip_after`")]
+impl<S: StateSpace, P: FnMut(&Stats), K: Skip<S::Action>> Iddfs<'_, S, P, K> {
     /// A path with the fewest moves to a state that satisfies `goal`, or `None` if there is none
     /// within `max_depth`.
     pub fn find(
@@ -68,11 +69,12 @@ impl<S: StateSpace, P: FnMut(&Stats), K: Fn(&S::Action, &S::Action) -> bool> Idd
 }
 
 #[cfg(feature = "parallel")]
+#[expect(private_bounds, reason = "`K` is `()` or the closure of `skip_after`")]
 impl<S, P, K> Iddfs<'_, S, P, K, true>
 where
     S: StateSpace<State: Send, Action: Send> + Sync,
     P: FnMut(&Stats),
-    K: Fn(&S::Action, &S::Action) -> bool + Sync,
+    K: Skip<S::Action> + Sync,
 {
     /// As `find` on one thread.
     pub fn find(

@@ -11,7 +11,7 @@ use std::sync::{Condvar, Mutex};
 
 use super::current_path::{Step, hash};
 use super::lost::LostStates;
-use super::search::{Objective, Options, PathIn, StepIn, Stop, Walker};
+use super::search::{Objective, Options, PathIn, Skip, StepIn, Stop, Walker};
 use super::table::{Recall, Skipping, Table, Untried};
 use super::threshold::{CutOffs, Threshold};
 use crate::cost::Cost;
@@ -37,7 +37,7 @@ struct Shard<T, A, C>(Mutex<Table<T, A, C>>);
 impl<T: Clone + Eq + Hash, A: Clone, C: Cost> Recall<T, A, C> for &[Shard<T, A, C>] {
     fn enter(
         &mut self,
-        step @ (_, _, hash): (&Step<T, A>, C, usize),
+        step @ (_, _, hash): (&Step<T, A, C>, C, usize),
         when: (u64, Skipping),
         meter: &mut Meter,
     ) -> Result<Untried<A>> {
@@ -48,7 +48,7 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Cost> Recall<T, A, C> for &[Shard<T, A, 
 /// Answers `find` on threads, each with an `objective` of its own.
 pub(super) fn find<S, O>(
     (space, objective): (&S, impl Fn() -> O + Sync),
-    options: &Options<O::Cost, impl Fn(&S::Action, &S::Action) -> bool + Sync>,
+    options: &Options<O::Cost, impl Skip<S::Action> + Sync>,
     starts: &Starts<S::State>,
     meter: &mut Meter,
 ) -> Result<Option<PathIn<S, O::Cost>>>
@@ -60,7 +60,7 @@ where
         let count = 1 << (bytes / SHARD_BYTES).clamp(1, 64 * pool::count()).ilog2();
         (0..count).map(|_| Shard(Mutex::new(Table::new(bytes / count, &meter.budget)))).collect()
     });
-    let (skip, table) = (options.skip.as_ref(), shards.as_deref());
+    let (skip, table) = (&options.skip, shards.as_deref());
     let spares = Mutex::new(Vec::new());
     let walker = |threshold, meter: &mut Meter| {
         let spare = lock(&spares).pop();
@@ -90,8 +90,8 @@ where
 
 /// Steps of one depth, and their ancestors.
 struct Task<S: StateSpace, C> {
-    ancestors: List<(StepIn<S>, C)>,
-    steps: List<StepIn<S>>,
+    ancestors: List<(StepIn<S, C>, C)>,
+    steps: List<StepIn<S, C>>,
 }
 
 struct Team<S: StateSpace, C> {
@@ -170,7 +170,7 @@ impl<S: StateSpace, C: Cost> Team<S, C> {
     fn lead<O, K, R>(&self, walker: &mut Walker<S, O, K, R>, helpers: &Helpers, meter: &mut Meter)
     where
         O: Objective<S, Cost = C>,
-        K: Fn(&S::Action, &S::Action) -> bool,
+        K: Skip<S::Action>,
         R: Recall<S::State, S::Action, C>,
     {
         let _stop = StopOnDrop(&self.is_over);
@@ -201,7 +201,7 @@ impl<S: StateSpace, C: Cost> Team<S, C> {
     ) -> Result<()>
     where
         O: Objective<S, Cost = C>,
-        K: Fn(&S::Action, &S::Action) -> bool,
+        K: Skip<S::Action>,
         R: Recall<S::State, S::Action, C>,
     {
         while let Some(task) = { lock(&self.notes).take_task() } {
@@ -221,7 +221,7 @@ impl<S: StateSpace, C: Cost> Team<S, C> {
     ) {
         path.clear();
         let entered = ancestors.drain(..).try_for_each(|(step, cost)| {
-            let hash = hash(&step.1);
+            let hash = hash(&step.state);
             path.lengthen(meter)?;
             path.push(step)?;
             path.frames[path.depth].tried = 1;
@@ -237,7 +237,7 @@ impl<S: StateSpace, C: Cost> Team<S, C> {
     fn work<O, K, R>(&self, walker: &mut Walker<S, O, K, R>, helpers: &Helpers, meter: &mut Meter)
     where
         O: Objective<S, Cost = C>,
-        K: Fn(&S::Action, &S::Action) -> bool,
+        K: Skip<S::Action>,
         R: Recall<S::State, S::Action, C>,
     {
         let stopwatch = Stopwatch::start();
@@ -269,12 +269,9 @@ impl<S: StateSpace, C: Cost> Team<S, C> {
                 Ok(Stop::Paused)
                     if now >= split_at && notes.busy + notes.tasks.len() < self.threads =>
                 {
-                    // This calls the user's closures, so the others must not be kept waiting.
-                    drop(notes);
                     let task = split(walker, meter);
                     // On a very long path, even finding nothing to give takes time.
                     split_at = now + 8 * (elapsed() - now);
-                    notes = lock(&self.notes);
                     match task {
                         Ok(None) => {}
                         Ok(Some(task)) => self.post(task, &mut notes, helpers),
@@ -322,7 +319,7 @@ fn split<S: StateSpace, O: Objective<S>, K, R>(
     meter: &mut Meter,
 ) -> Result<Option<Task<S, O::Cost>>>
 where
-    K: Fn(&S::Action, &S::Action) -> bool,
+    K: Skip<S::Action>,
     R: Recall<S::State, S::Action, O::Cost>,
 {
     for depth in 0..walker.path.depth {
@@ -332,11 +329,11 @@ where
         }
         let (mut ancestors, mut steps) = (List::new(&meter.budget), List::new(&meter.budget));
         for (step, frame) in walker.path.steps(depth).zip(walker.path.frames.iter()) {
-            ancestors.push_owning((step, frame.cost), |(step, _)| owned_bytes(&step.1))?;
+            ancestors.push_owning((step, frame.cost), |(step, _)| owned_bytes(&step.state))?;
         }
         let own = &mut walker.path.frames[depth].steps;
         own.drain(own.len() - count..)
-            .try_for_each(|it| steps.push_owning(it, |it| owned_bytes(&it.1)))?;
+            .try_for_each(|it| steps.push_owning(it, |it| owned_bytes(&it.state)))?;
         return Ok(Some(Task { ancestors, steps }));
     }
     Ok(None)

@@ -1,8 +1,9 @@
 //! The loop: depth first within a [threshold](super::threshold), which then rises.
 
+use alloc::vec::Vec;
 use core::mem::replace;
 
-use super::current_path::{CurrentPath, Frame, Step, hash, holds};
+use super::current_path::{CurrentPath, Frame, Step, hash, holds, make_room};
 use super::lost::LostStates;
 use super::table::{Recall, Skipping, Table, Untried};
 use super::threshold::{CutOffs, Schedule, Threshold};
@@ -13,7 +14,7 @@ use crate::engine::support::{
 };
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Account, Nodes};
+use crate::store::{Account, Charge, Nodes};
 use crate::visited::Hashed;
 
 /// What a deepening search is looking for.
@@ -24,22 +25,43 @@ pub(super) trait Objective<S: StateSpace> {
     fn is_goal(&mut self, state: &S::State) -> bool;
 }
 
-/// The type of the closure of `skip_after` until one is given.
-pub(super) type NoSkip<S> = fn(&<S as StateSpace>::Action, &<S as StateSpace>::Action) -> bool;
+/// The closure of `skip_after`, or `()`.
+pub(super) trait Skip<A> {
+    const SKIPS: bool;
+    fn skips(&self, previous: &A, next: &A) -> bool;
+}
+
+impl<A> Skip<A> for () {
+    const SKIPS: bool = false;
+
+    #[inline(always)]
+    fn skips(&self, _: &A, _: &A) -> bool {
+        false
+    }
+}
+
+impl<A, K: Fn(&A, &A) -> bool> Skip<A> for K {
+    const SKIPS: bool = true;
+
+    #[inline(always)]
+    fn skips(&self, previous: &A, next: &A) -> bool {
+        self(previous, next)
+    }
+}
 
 /// The options of both engines.
 pub(super) struct Options<C, K> {
     pub(super) max_cost: Option<C>,
     pub(super) table_bytes: Option<usize>,
-    pub(super) skip: Option<K>,
+    pub(super) skip: K,
 }
 
-impl<C, K> Options<C, K> {
-    pub(super) const NONE: Self = Self { max_cost: None, table_bytes: None, skip: None };
+impl<C> Options<C, ()> {
+    pub(super) const NONE: Self = Self { max_cost: None, table_bytes: None, skip: () };
 }
 
 pub(super) type PathIn<S, C> = Path<<S as StateSpace>::State, <S as StateSpace>::Action, C>;
-pub(super) type StepIn<S> = Step<<S as StateSpace>::State, <S as StateSpace>::Action>;
+pub(super) type StepIn<S, C> = Step<<S as StateSpace>::State, <S as StateSpace>::Action, C>;
 type FrameIn<S, C> = Frame<<S as StateSpace>::State, <S as StateSpace>::Action, C>;
 
 /// Why a walk has stopped.
@@ -56,7 +78,7 @@ pub(super) enum Stop {
 /// One thread's walk. `K` tells which moves to skip, and `R` is its way into the table.
 pub(super) struct Walker<'a, S: StateSpace, O: Objective<S>, K, R> {
     space: &'a S,
-    skip: Option<&'a K>,
+    skip: &'a K,
     table: Option<R>,
     pub(super) path: CurrentPath<S::State, S::Action, O::Cost>,
     pub(super) judge: Judge<S, O>,
@@ -73,59 +95,106 @@ pub(super) struct Judge<S: StateSpace, O: Objective<S>> {
 }
 
 impl<S: StateSpace, O: Objective<S>> Judge<S, O> {
-    /// The first of the steps from `first` on that is within the threshold, and its cost. They come after the
-    /// path with these frames and buckets.
+    /// The cost of a step after the path with these frames and buckets, if it is within the threshold.
     #[inline(always)]
-    fn next_within(
+    fn admit(
         &mut self,
         path @ (frames, _): (&[FrameIn<S, O::Cost>], &[usize]),
-        (steps, first): (&[StepIn<S>], usize),
+        Step { state, price, estimate, .. }: &StepIn<S, O::Cost>,
         meter: &mut Meter,
-    ) -> Result<Option<(usize, O::Cost)>> {
-        if first >= steps.len() {
+    ) -> Result<Option<O::Cost>> {
+        let (so_far, price) =
+            (frames.last().map_or(O::Cost::ZERO, |it| it.cost), valid_cost(*price)?);
+        let Some(estimate) = valid_estimate(*estimate)? else { return Ok(None) };
+        let is_cycle = move || holds(path, (hash(state), state));
+        let Some(cost) = so_far.checked_add(price) else {
+            let overflow = Overflow::new(so_far, price, estimate);
+            if self.threshold.bounds.is_in_doubt(overflow, None) && !is_cycle() {
+                self.lost.add(state.clone(), overflow, meter)?;
+            }
             return Ok(None);
+        };
+        let is_within =
+            self.cut_offs.admits(&self.threshold, (cost, priority(cost, estimate)), is_cycle)?;
+        Ok(is_within.then_some(cost))
+    }
+
+    /// Whether a step is so plainly cut off that it need not be kept for [`admit`](Self::admit).
+    #[inline(always)]
+    fn passes_over(&mut self, so_far: O::Cost, (price, estimate): (O::Cost, O::Cost)) -> bool {
+        let priority = so_far.checked_add(price).and_then(|cost| cost.checked_add(estimate));
+        price.is_valid()
+            && estimate.is_valid()
+            && priority.is_some_and(|it| self.cut_offs.passes_over(it))
+    }
+
+    /// Lists the successors of `state`, other than by moves that `is_skipped`, and the way `back`, which is by far
+    /// the commonest cycle and the cheapest to see.
+    ///
+    /// The space's loop is inlined and unrolled only round a small closure. So all that is rare is left to `admit`,
+    /// or to one cold call.
+    #[inline(always)]
+    fn expand(
+        &mut self,
+        (space, is_skipped): (&S, impl Fn(&S::Action) -> bool),
+        (state, back, so_far): (&S::State, &S::State, O::Cost),
+        (steps, charge): (&mut Vec<StepIn<S, O::Cost>>, &mut Charge),
+        meter: &mut Meter,
+    ) -> Result<()> {
+        #[cold]
+        #[inline(never)]
+        fn call<S>(tend: &mut dyn FnMut(&mut S, u64) -> bool, steps: &mut S, moves: u64) -> bool {
+            tend(steps, moves)
         }
-        let from = frames.last().map(|frame| (&frame.current().1, frame.cost));
-        let back = frames.get(frames.len().wrapping_sub(2)).map(|frame| &frame.current().1);
-        for (index, (action, state)) in (first..).zip(&steps[first..]) {
-            meter.pace(index)?;
-            let (so_far, step) = match (from, action) {
-                (Some((from, cost)), Some(action)) => {
-                    (cost, valid_cost(self.objective.cost(from, action, state))?)
-                }
-                _ => (O::Cost::ZERO, O::Cost::ZERO),
-            };
-            // The way back is by far the commonest cycle, and the cheapest to see.
-            if back == Some(state) {
-                continue;
+
+        let (mut moves, mut outcome) = (0, Ok(()));
+        let tend = &mut |steps: &mut Vec<_>, moves| {
+            if outcome.is_ok() {
+                outcome = meter
+                    .check_uncounted_moves(moves)
+                    .and_then(|()| make_room(steps, state, charge));
             }
-            let is_cycle = move || holds(path, (hash(state), state));
-            let Some(estimate) = valid_estimate(self.objective.estimate(state))? else { continue };
-            let Some(cost) = so_far.checked_add(step) else {
-                let overflow = Overflow::new(so_far, step, estimate);
-                if self.threshold.bounds.is_in_doubt(overflow, None) && !is_cycle() {
-                    self.lost.add(state.clone(), overflow, meter)?;
+            outcome.is_ok()
+        };
+        let count = &mut moves;
+        let listed = space.successors_while(
+            state,
+            #[inline(always)]
+            move |action, next| {
+                let is_due = *count % 1024 == 1023 || steps.len() == steps.capacity();
+                if is_due && !call(tend, steps, *count) {
+                    return false;
                 }
-                continue;
-            };
-            if self.cut_offs.admits(&self.threshold, (cost, priority(cost, estimate)), is_cycle)? {
-                return Ok(Some((index, cost)));
-            }
-        }
-        Ok(None)
+                *count += 1;
+                if is_skipped(&action) {
+                    return true;
+                }
+                let price = self.objective.cost(state, &action, &next);
+                if price.is_valid() && next == *back {
+                    return true;
+                }
+                let estimate = self.objective.estimate(&next);
+                if !self.passes_over(so_far, (price, estimate)) && steps.len() < steps.capacity() {
+                    steps.push(Step { action: Some(action), state: next, price, estimate });
+                }
+                true
+            },
+        );
+        listed.and(outcome)?;
+        meter.count_states(moves)
     }
 }
 
 /// Answers `find` on one thread.
 pub(super) fn find<S: StateSpace, O: Objective<S>>(
     (space, objective): (&S, O),
-    options: &Options<O::Cost, impl Fn(&S::Action, &S::Action) -> bool>,
+    options: &Options<O::Cost, impl Skip<S::Action>>,
     starts: &Starts<S::State>,
     meter: &mut Meter,
 ) -> Result<Option<PathIn<S, O::Cost>>> {
     let table = options.table_bytes.map(|bytes| Table::new(bytes, &meter.budget));
     let threshold = Threshold::first(CostBounds::new(options.max_cost)?);
-    Walker::new((space, objective, options.skip.as_ref(), table), threshold, meter)?.deepen(
+    Walker::new((space, objective, &options.skip, table), threshold, meter)?.deepen(
         starts,
         meter,
         Walker::walk,
@@ -136,11 +205,11 @@ impl<'a, S, O, K, R> Walker<'a, S, O, K, R>
 where
     S: StateSpace,
     O: Objective<S>,
-    K: Fn(&S::Action, &S::Action) -> bool,
+    K: Skip<S::Action>,
     R: Recall<S::State, S::Action, O::Cost>,
 {
     pub(super) fn new(
-        (space, objective, skip, table): (&'a S, O, Option<&'a K>, Option<R>),
+        (space, objective, skip, table): (&'a S, O, &'a K, Option<R>),
         threshold: Threshold<O::Cost>,
         meter: &mut Meter,
     ) -> Result<Self> {
@@ -184,7 +253,16 @@ where
         self.path.clear();
         starts.records().iter().try_for_each(|start| {
             meter.tick()?;
-            self.path.push((None, start.item.clone()))
+            let (price, estimate) = (O::Cost::ZERO, self.judge.objective.estimate(&start.item));
+            match self.judge.passes_over(price, (price, estimate)) {
+                true => Ok(()),
+                false => self.path.push(Step {
+                    action: None,
+                    state: start.item.clone(),
+                    price,
+                    estimate,
+                }),
+            }
         })
     }
 
@@ -197,17 +275,15 @@ where
                 self.path.lengthen(meter)?;
                 continue;
             };
-            let untried = (&frame.steps[..], frame.tried);
-            let Some((index, cost)) = self.judge.next_within((above, buckets), untried, meter)?
-            else {
-                frame.tried = frame.steps.len();
+            let Some(step @ Step { action, state, .. }) = frame.steps.get(frame.tried) else {
                 if self.path.leave() {
                     continue;
                 }
                 return Ok(Stop::Finished);
             };
-            frame.tried = index + 1;
-            let step @ (action, state) = &frame.steps[index];
+            meter.pace(frame.tried)?;
+            frame.tried += 1;
+            let Some(cost) = self.judge.admit((above, buckets), step, meter)? else { continue };
             let hash = hash(state);
             if holds((above, buckets), (hash, state)) {
                 continue;
@@ -226,12 +302,12 @@ where
             }
             let mut tried_after = None;
             if let Some(table) = &mut self.table {
-                let skipping = match self.skip {
-                    None => Skipping::No,
-                    Some(_) if above.last().is_some_and(|it| cost <= it.cost) => {
+                let skipping = match K::SKIPS {
+                    false => Skipping::No,
+                    true if above.last().is_some_and(|it| cost <= it.cost) => {
                         Skipping::AfterFreeMove
                     }
-                    Some(_) => Skipping::Yes,
+                    true => Skipping::Yes,
                 };
                 match table.enter(
                     (step, cost, hash),
@@ -245,16 +321,23 @@ where
             }
 
             meter.count_expansion()?;
-            below.fill((self.space, state), charge, meter)?;
-            if let Some(skip) = self.skip {
-                below.steps.retain(|(next, _)| {
-                    let is_skipped = |last| next.as_ref().is_some_and(|next| skip(last, next));
-                    !action.as_ref().is_some_and(is_skipped)
-                        && tried_after.as_ref().is_none_or(is_skipped)
-                });
+            let (skip, tried_after) = (self.skip, &tried_after);
+            let is_skipped = move |next: &S::Action| {
+                action.as_ref().is_some_and(|last| skip.skips(last, next))
+                    || K::SKIPS
+                        && tried_after.as_ref().is_some_and(|other| !skip.skips(other, next))
+            };
+            let back = above.last().map_or(state, |frame| &frame.current().state);
+            below.clear();
+            self.judge.expand(
+                (self.space, is_skipped),
+                (state, back, cost),
+                (&mut below.steps, charge),
+                meter,
+            )?;
+            if !below.steps.is_empty() {
+                self.path.enter(cost, hash);
             }
-            meter.count_states(below.steps.len() as u64)?;
-            self.path.enter(cost, hash);
             if meter.stats.expansions >= until {
                 return Ok(Stop::Paused);
             }
@@ -266,10 +349,13 @@ where
     pub(super) fn sift(&mut self, depth: usize, meter: &mut Meter) -> Result<usize> {
         let (above, rest) = self.path.frames.split_at_mut(depth);
         let Frame { steps, tried, .. } = &mut rest[0];
-        let (path, mut kept, mut next) = ((&*above, &self.path.buckets[..]), *tried, *tried);
-        while let Some((index, _)) = self.judge.next_within(path, (steps, next), meter)? {
-            steps.swap(kept, index);
-            (kept, next) = (kept + 1, index + 1);
+        let mut kept = *tried;
+        for index in *tried..steps.len() {
+            meter.pace(index)?;
+            if self.judge.admit((above, &self.path.buckets), &steps[index], meter)?.is_some() {
+                steps.swap(kept, index);
+                kept += 1;
+            }
         }
         steps.truncate(kept);
         Ok(kept - *tried)
@@ -280,7 +366,11 @@ where
     fn reach_goal(&mut self, cost: O::Cost, meter: &mut Meter) -> Result<bool> {
         self.best = None;
         self.best = Some(
-            PathBuilder::collect(self.path.steps(self.path.depth + 1), meter)?.with_cost(cost),
+            PathBuilder::collect(
+                self.path.steps(self.path.depth + 1).map(|it| (it.action, it.state)),
+                meter,
+            )?
+            .with_cost(cost),
         );
         self.judge.threshold.bounds.beat(cost);
         if cost > self.judge.threshold.floor {
@@ -342,7 +432,7 @@ macro_rules! deepening_options {
         /// state has no such pair. The answer is then exact, with [`transpositions`](Self::transpositions) too.
         pub fn skip_after<L: Fn(&S::Action, &S::Action) -> bool>(self, is_redundant: L) -> $skipping {
             let Options { max_cost, table_bytes, .. } = self.options;
-            let options = Options { max_cost, table_bytes, skip: Some(is_redundant) };
+            let options = Options { max_cost, table_bytes, skip: is_redundant };
             $engine { options, $($field: self.$field),* }
         }
 

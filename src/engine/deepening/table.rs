@@ -66,7 +66,7 @@ pub(super) trait Recall<T, A, C> {
     /// See [`Table::enter`].
     fn enter(
         &mut self,
-        step: (&Step<T, A>, C, usize),
+        step: (&Step<T, A, C>, C, usize),
         when: (u64, Skipping),
         meter: &mut Meter,
     ) -> Result<Untried<A>>;
@@ -136,7 +136,7 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Cost> Recall<T, A, C> for Table<T, A, C>
     #[inline(never)]
     fn enter(
         &mut self,
-        ((action, state), cost, hash): (&Step<T, A>, C, usize),
+        (Step { action, state, .. }, cost, hash): (&Step<T, A, C>, C, usize),
         (iteration, skipping): (u64, Skipping),
         meter: &mut Meter,
     ) -> Result<Untried<A>> {

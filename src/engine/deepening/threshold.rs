@@ -66,7 +66,21 @@ impl<C: Cost> CutOffs<C> {
         Self { least: None, sample: List::new(budget), cap: None, stride: 1, countdown: 1 }
     }
 
-    /// Whether to follow a path of this cost and priority. Cycles do not raise the next threshold, so a
+    /// Whether a path with this priority is cut off, and nothing need be noted of it. That is so for most.
+    #[inline(always)]
+    pub(super) fn passes_over(&mut self, priority: C) -> bool {
+        if !self.least.is_some_and(|least| priority >= least) {
+            return false;
+        }
+        self.countdown -= 1;
+        if self.countdown > 0 {
+            return true;
+        }
+        self.countdown = self.stride;
+        false
+    }
+
+    /// Whether to follow a path of this cost and priority, which was not passed over. Cycles do not raise the next threshold, so a
     /// finite space runs out of them.
     #[inline(always)]
     pub(super) fn admits(
@@ -79,37 +93,27 @@ impl<C: Cost> CutOffs<C> {
         if priority <= threshold.now {
             return Ok(bounds.allows(cost) && bounds.to_beat.is_none_or(|best| priority < best));
         }
-        if self.least.is_none_or(|least| priority < least) {
-            self.lower(bounds, (cost, priority), is_cycle);
-        }
-        if self.cap.is_none_or(|cap| priority < cap) {
-            self.countdown -= 1;
-            if self.countdown == 0 {
-                self.note(threshold, (cost, priority))?;
-            }
-        }
-        Ok(false)
-    }
-
-    #[cold]
-    #[inline(always)]
-    fn lower(
-        &mut self,
-        bounds: &CostBounds<C>,
-        (cost, priority): (C, C),
-        is_cycle: impl FnOnce() -> bool,
-    ) {
-        if bounds.allows(cost) && bounds.is_promising(priority) && !is_cycle() {
-            self.least = Some(priority);
-        }
+        self.note(threshold, (cost, priority), is_cycle).map(|()| false)
     }
 
     #[cold]
     #[inline(never)]
-    fn note(&mut self, threshold: &Threshold<C>, (cost, priority): (C, C)) -> Result<()> {
-        self.countdown = self.stride;
-        if threshold.bounds.allows(cost) && threshold.bounds.is_promising(priority) {
-            self.sample.push((priority, self.stride))?;
+    fn note(
+        &mut self,
+        threshold: &Threshold<C>,
+        (cost, priority): (C, C),
+        is_cycle: impl FnOnce() -> bool,
+    ) -> Result<()> {
+        if !threshold.bounds.allows(cost) || !threshold.bounds.is_promising(priority) {
+            return Ok(());
+        }
+        let is_least = self.least.is_none_or(|least| priority < least);
+        if is_least && is_cycle() {
+            return Ok(());
+        }
+        self.least = lesser(self.least, priority);
+        if self.cap.is_none_or(|cap| priority < cap) {
+            self.sample.push((priority, if is_least { 1 } else { self.stride }))?;
         }
         if self.sample.len() >= SAMPLE_LEN {
             self.shrink(threshold.most_wanted);
