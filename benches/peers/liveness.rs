@@ -8,7 +8,7 @@ use state_space_search::{Bfs, Properties, StateSpace, VisitedSet, from_moves};
 use crate::support::{Contest, Options, count_expansions};
 
 pub fn run(options: &Options) {
-    for threads in [5, 6] {
+    for threads in [6, 7] {
         let lock = filter_lock(threads);
         let inside = 2 * (threads as u8 - 1);
         let properties = || {

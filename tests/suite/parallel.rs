@@ -127,3 +127,38 @@ fn lossy_sets_estimate_their_loss_on_threads_too() {
     check(Bloom::new(300_000));
     check(Fingerprints::with_bits(24));
 }
+
+/// Such states take another loop than the common cases do.
+#[test]
+fn states_that_own_memory_get_the_answers_of_one_thread() {
+    use state_space_search::try_from_moves;
+
+    for fails_at in [u32::MAX, 30_000] {
+        // Its layers are wide, and its actions are not `Send`.
+        let space = try_from_moves(Box::new(0_u32), move |at, emit| {
+            (0..5).for_each(|k| emit(std::rc::Rc::new(k), Box::new((**at * 3 + k * k) % 60_001)));
+            if **at == fails_at { Err("no") } else { Ok(()) }
+        });
+        let limits =
+            [Limits::new(), Limits::new().states(40_000), Limits::new().expansions(20_000)];
+        for (limits, depth) in limits.into_iter().flat_map(|it| [(it.clone(), 8), (it, usize::MAX)])
+        {
+            let engine = || Bfs::new(&space).limits(limits.clone()).max_depth(depth);
+            pooled(|| {
+                let (mut alone, mut shared) = (engine(), engine().parallel());
+                assert_eq!(shared.census(), alone.census());
+                let sorted =
+                    |all: Vec<_>| all.into_iter().collect::<std::collections::BTreeSet<_>>();
+                assert_eq!(shared.reachable().map(sorted), alone.reachable().map(sorted));
+                if let Ok(all) = alone.reachable() {
+                    let goal = |at: &_| Some(at) == all.last();
+                    let path = shared.find(goal).unwrap().unwrap();
+                    crate::assert_replays(&space, &path);
+                    assert_eq!(path.len(), alone.find(goal).unwrap().unwrap().len());
+                    assert_eq!(shared.stats().depth, path.len());
+                    assert_eq!(shared.find(|_| false), Ok(None));
+                }
+            });
+        }
+    }
+}

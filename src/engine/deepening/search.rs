@@ -115,7 +115,7 @@ impl<S: StateSpace, O: Objective<S>> Judge<S, O> {
             return Ok(None);
         };
         let is_within =
-            self.cut_offs.admits(&self.threshold, (cost, priority(cost, estimate)), is_cycle)?;
+            self.cut_offs.admits(&self.threshold, (cost, priority(cost, estimate)), is_cycle);
         Ok(is_within.then_some(cost))
     }
 
@@ -125,7 +125,7 @@ impl<S: StateSpace, O: Objective<S>> Judge<S, O> {
         let priority = so_far.checked_add(price).and_then(|cost| cost.checked_add(estimate));
         price.is_valid()
             && estimate.is_valid()
-            && priority.is_some_and(|it| self.cut_offs.passes_over(it))
+            && priority.is_some_and(|it| self.cut_offs.passes_over(&self.threshold, it))
     }
 
     /// Lists the successors of `state`, other than by moves that `is_skipped`, and the way `back`, which is by far

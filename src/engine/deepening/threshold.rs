@@ -12,6 +12,7 @@ use core::cmp::Ordering;
 
 use crate::cost::Cost;
 use crate::engine::support::{CostBounds, lesser};
+#[cfg(feature = "parallel")]
 use crate::error::Result;
 use crate::store::{Budget, List};
 
@@ -66,21 +67,17 @@ impl<C: Cost> CutOffs<C> {
         Self { least: None, sample: List::new(budget), cap: None, stride: 1, countdown: 1 }
     }
 
-    /// Whether a path with this priority is cut off, and nothing need be noted of it. That is so for most.
+    /// Cuts off a path with this priority, if that cannot lower the next threshold. That is so for most.
     #[inline(always)]
-    pub(super) fn passes_over(&mut self, priority: C) -> bool {
-        if !self.least.is_some_and(|least| priority >= least) {
-            return false;
+    pub(super) fn passes_over(&mut self, threshold: &Threshold<C>, priority: C) -> bool {
+        let is_passed = self.least.is_some_and(|least| priority >= least);
+        if is_passed {
+            self.count(threshold, priority);
         }
-        self.countdown -= 1;
-        if self.countdown > 0 {
-            return true;
-        }
-        self.countdown = self.stride;
-        false
+        is_passed
     }
 
-    /// Whether to follow a path of this cost and priority, which was not passed over. Cycles do not raise the next threshold, so a
+    /// Whether to follow a path of this cost and priority. Cycles do not raise the next threshold, so a
     /// finite space runs out of them.
     #[inline(always)]
     pub(super) fn admits(
@@ -88,37 +85,37 @@ impl<C: Cost> CutOffs<C> {
         threshold: &Threshold<C>,
         (cost, priority): (C, C),
         is_cycle: impl FnOnce() -> bool,
-    ) -> Result<bool> {
+    ) -> bool {
         let bounds = &threshold.bounds;
         if priority <= threshold.now {
-            return Ok(bounds.allows(cost) && bounds.to_beat.is_none_or(|best| priority < best));
+            return bounds.allows(cost) && bounds.to_beat.is_none_or(|best| priority < best);
         }
-        self.note(threshold, (cost, priority), is_cycle).map(|()| false)
+        if bounds.allows(cost) && bounds.is_promising(priority) && !is_cycle() {
+            self.least = lesser(self.least, priority);
+            self.count(threshold, priority);
+        }
+        false
     }
 
+    #[inline(always)]
+    fn count(&mut self, threshold: &Threshold<C>, priority: C) {
+        self.countdown -= 1;
+        if self.countdown == 0 {
+            self.sample(threshold, priority);
+        }
+    }
+
+    /// The sample only guides a guess, so it goes without what there is no memory for.
     #[cold]
     #[inline(never)]
-    fn note(
-        &mut self,
-        threshold: &Threshold<C>,
-        (cost, priority): (C, C),
-        is_cycle: impl FnOnce() -> bool,
-    ) -> Result<()> {
-        if !threshold.bounds.allows(cost) || !threshold.bounds.is_promising(priority) {
-            return Ok(());
-        }
-        let is_least = self.least.is_none_or(|least| priority < least);
-        if is_least && is_cycle() {
-            return Ok(());
-        }
-        self.least = lesser(self.least, priority);
-        if self.cap.is_none_or(|cap| priority < cap) {
-            self.sample.push((priority, if is_least { 1 } else { self.stride }))?;
+    fn sample(&mut self, threshold: &Threshold<C>, priority: C) {
+        self.countdown = self.stride;
+        if threshold.bounds.is_promising(priority) && self.cap.is_none_or(|cap| priority < cap) {
+            _ = self.sample.push((priority, self.stride));
         }
         if self.sample.len() >= SAMPLE_LEN {
             self.shrink(threshold.most_wanted);
         }
-        Ok(())
     }
 
     /// Halves the sample: by leaving out the values that are too high, or else by merging neighbours.
