@@ -64,6 +64,7 @@ const _: () = {
     whole::<Hashed<Towers, RandomState>>();
     exact::<Canonical<BitSet>>();
     exact::<ByKey<u32, Heuristic>>();
+    debuggable::<visited::Numbering<u8>>();
     // It holds the caller's goal and heuristic, which need not be `Send`.
     debuggable::<Improving<u8, u8, u8>>();
     #[cfg(feature = "serde")]
@@ -73,7 +74,7 @@ const _: () = {
     #[cfg(feature = "std")]
     value::<compare::Report>();
     #[cfg(feature = "parallel")]
-    shareable::<ParallelBfs<Hanoi>>();
+    shareable::<(ParallelBfs<Hanoi>, Iddfs<Hanoi, fn(&Stats), (), true>)>();
     #[cfg(feature = "disk")]
     shareable::<DiskBfs<Hanoi>>();
     #[cfg(feature = "cluster")]

@@ -34,7 +34,8 @@ use crate::visited::{Hashed, Layout, ParallelSet, VisitedSet};
 /// the asking thread alone.
 ///
 /// **Time:** that of [`Bfs`], shared out. **Space:** two whole layers, where one thread frees a layer
-/// as it goes, and a batch for each thread.
+/// as it goes, and a batch for each thread. With [`Hashed`], states that own heap memory or exceed 64 bytes are
+/// kept once with a parent instead, unless the question is `verify` or layers are forgotten.
 ///
 /// Needs the `parallel` feature.
 #[must_use = "an engine does nothing until it is asked a question"]

@@ -1,6 +1,7 @@
 //! Iterative-deepening A* (Korf, 1985).
 
-use super::search::{self, Objective, Options, Skip, deepening_options};
+use super::options::{Options, Skip, deepening_options};
+use super::search::{self, Objective};
 use crate::answer::PathOf;
 use crate::engine::support::{Control, NoProgress, common_options};
 use crate::error::Result;

@@ -1,6 +1,7 @@
 //! Iterative-deepening depth-first search.
 
-use super::search::{self, Objective, Options, Skip, deepening_options};
+use super::options::{Options, Skip, deepening_options};
+use super::search::{self, Objective};
 use crate::answer::Path;
 use crate::engine::support::{Control, NoProgress, common_options};
 use crate::error::Result;

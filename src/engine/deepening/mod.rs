@@ -7,6 +7,7 @@ mod current_path;
 mod ida_star;
 mod iddfs;
 mod lost;
+mod options;
 #[cfg(feature = "parallel")]
 mod parallel;
 mod search;

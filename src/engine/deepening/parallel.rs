@@ -1,7 +1,7 @@
 //! One iteration on many threads.
 //!
 //! The asking thread sets out alone. Each walker pauses now and then to compare notes with the team, and if a
-//! thread is idle, gives it the shallowest of its pending steps. So nothing depends on the shape of the tree.
+//! thread is idle, gives it the shallowest of its untried steps. So nothing depends on the shape of the tree.
 
 use alloc::vec::Vec;
 use core::hash::Hash;
@@ -11,7 +11,8 @@ use std::sync::{Condvar, Mutex};
 
 use super::current_path::{Step, hash};
 use super::lost::LostStates;
-use super::search::{Objective, Options, PathIn, Skip, StepIn, Stop, Walker};
+use super::options::{Options, Skip};
+use super::search::{Objective, PathIn, StepIn, Stop, Walker};
 use super::table::{Recall, Skipping, Table, Untried};
 use super::threshold::{CutOffs, Threshold};
 use crate::cost::Cost;
