@@ -114,24 +114,29 @@ impl HashIndex {
         hash: ShortHash,
         mut is_it: impl FnMut(Node) -> bool,
     ) -> Option<Node> {
-        let mut tried = 0;
+        // No slot is emptied, so an empty one rules the item out even after the front has filled.
+        let slot = self.front.get(hash.0 as usize & self.last)?;
+        let node = slot.node.checked_sub(self.base)?;
+        let (mut node, mut tried) =
+            if slot.hash == hash { (node, 0) } else { self.next_candidate(hash, 0)? };
+        while !is_it(node) {
+            (node, tried) = self.next_candidate(hash, tried)?;
+        }
+        Some(node)
+    }
+
+    /// The next item that may have this hash, after its own slot of the front and `tried` more, and how many have
+    /// then been tried. It is not inlined, since users would compile it again for every search.
+    fn next_candidate(&self, hash: ShortHash, mut tried: u32) -> Option<(Node, u32)> {
+        if let Some(compact) = &self.compact {
+            return compact.candidate(hash, tried).map(|(node, at)| (node, at + 1));
+        }
         loop {
-            let node;
-            if tried > 0
-                && let Some(compact) = &self.compact
-            {
-                (node, tried) =
-                    compact.candidate(hash, tried - 1).map(|(node, at)| (node, at + 2))?;
-            } else {
-                // No slot is emptied, so an empty one rules the item out even after the front has filled.
-                let slot = self.front.get(hash.0.wrapping_add(tried) as usize & self.last)?;
-                (node, tried) = (slot.node.checked_sub(self.base)?, tried + 1);
-                if slot.hash != hash {
-                    continue;
-                }
-            }
-            if is_it(node) {
-                return Some(node);
+            tried += 1;
+            let slot = self.front[hash.0.wrapping_add(tried) as usize & self.last];
+            let node = slot.node.checked_sub(self.base)?;
+            if slot.hash == hash {
+                return Some((node, tried));
             }
         }
     }
@@ -254,8 +259,7 @@ impl Compact {
 
     /// The first item that may have this hash, at least `from` slots after the first of its bucket, and how
     /// many slots after that it is.
-    ///
-    /// Neither this nor `add` is inlined, since users would compile them again for every search.
+    #[inline(always)]
     fn candidate(&self, hash: ShortHash, mut from: u32) -> Option<(Node, u32)> {
         const SLOTS: u32 = Bucket::SLOTS as u32;
         loop {
@@ -271,6 +275,7 @@ impl Compact {
         }
     }
 
+    /// It is not inlined, since users would compile it again for every search.
     #[inline(never)]
     fn add(&mut self, hash: ShortHash) {
         self.put(hash, self.hashes.len() as Node);

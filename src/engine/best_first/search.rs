@@ -26,7 +26,7 @@ const BATCH_NODES: usize = 16;
 const BATCH_BYTES: usize = 16 << 10;
 
 /// With no more nodes than this waiting, as on a map, those that a search meets again are still in the cache.
-const NARROW: u64 = 2048;
+const NARROW: u64 = 128;
 
 /// A heuristic, or the lack of one.
 pub(super) trait Guide<T, C> {
