@@ -63,10 +63,7 @@ fn repeated<A>(times: usize, work: impl Fn() -> A) -> A {
 pub fn run(options: &Options) {
     let tiles = &black_box(SlidingTiles::new(4, 4).unwrap());
     let board = tiles.board(&[14, 1, 9, 6, 4, 8, 12, 5, 7, 2, 3, 0, 10, 11, 13, 15]).unwrap();
-    let far = tiles.board(&[14, 13, 15, 7, 11, 12, 9, 5, 6, 0, 2, 1, 4, 8, 10, 3]).unwrap();
     let (manhattan, solved) = (|it: &_| tiles.manhattan(it), |it: &_| *it == tiles.solved());
-    let ida = || IdaStar::new(tiles, manhattan).starts([far]).max_cost(53);
-    both_ways!("IdaStar, a whole tree", 1, ida(), |it| it.find(solved).unwrap(), options);
     let astar = || AStar::new(tiles, manhattan).starts([board]);
     both_ways!(
         "AStar, cheap moves",
@@ -157,4 +154,10 @@ pub fn run(options: &Options) {
         |it| it.census().unwrap(),
         options
     );
+
+    // This comes last, since with glibc the blocks that its threads pass on slow down later contests. See
+    // "Threads" in docs/performance.md.
+    let far = tiles.board(&[14, 13, 15, 7, 11, 12, 9, 5, 6, 0, 2, 1, 4, 8, 10, 3]).unwrap();
+    let ida = || IdaStar::new(tiles, manhattan).starts([far]).max_cost(53);
+    both_ways!("IdaStar, a whole tree", 1, ida(), |it| it.find(solved).unwrap(), options);
 }

@@ -99,6 +99,24 @@ fn an_answer_outlives_its_engine_and_its_space() {
 }
 
 #[test]
+fn an_engine_that_owns_its_space_can_be_returned() {
+    fn ring(tolls: &[u32]) -> impl Weighted<State = usize, Action = u32, Cost = u32> {
+        from_weighted_fn(0, move |&n: &usize| [((n + 1) % tolls.len(), tolls[n])])
+    }
+    fn depths(tolls: &[u32]) -> impl Iterator<Item = usize> {
+        let visits =
+            Bfs::owning(ring(tolls)).max_depth(1).into_iter().chain(Dfs::owning(ring(tolls)));
+        visits.map(|visit| visit.unwrap().depth)
+    }
+    fn costs(tolls: &[u32]) -> impl Iterator<Item = u32> {
+        Dijkstra::owning(ring(tolls)).into_iter().map(|visit| visit.unwrap().cost)
+    }
+    let tolls = vec![5, 7, 9];
+    assert!(depths(&tolls).eq([0, 1, 0, 1, 2]));
+    assert!(costs(&tolls).eq([0, 5, 12]));
+}
+
+#[test]
 fn a_pointer_to_a_space_is_that_space() {
     fn facts<S>(space: S) -> impl PartialEq + Debug
     where

@@ -23,6 +23,7 @@ mod depth_first;
 mod disk;
 mod dominance;
 mod engines;
+mod example_input;
 mod examples;
 #[cfg(any(feature = "disk", feature = "cluster"))]
 mod failing_keys;

@@ -69,6 +69,11 @@ pub fn output(line: &str, input: impl AsRef<[u8]>) -> String {
 }
 
 #[track_caller]
+pub fn first_line(line: &str, input: impl AsRef<[u8]>) -> String {
+    output(line, input).lines().next().unwrap().to_owned()
+}
+
+#[track_caller]
 pub fn assert_refused(line: &str, input: impl AsRef<[u8]>, cause: &str) {
     let (code, out, errors) = run(line, input);
     assert_eq!((code, &out[..], errors.lines().count()), (Some(2), "", 1), "{line}: {errors}");

@@ -1,6 +1,8 @@
 //! Dijkstra's algorithm.
 
+use alloc::boxed::Box;
 use core::iter::FusedIterator;
+use core::ops::Deref;
 use core::task::Poll;
 
 use super::search::Unguided;
@@ -38,29 +40,32 @@ use crate::visited::{BitSet, ExactSet, Hashed, WholeSet};
 #[must_use = "an engine does nothing until it is asked a question"]
 pub struct Dijkstra<
     's,
-    S: Weighted,
+    S: Weighted + 's,
     V: ExactSet<S> = Hashed<<S as StateSpace>::State>,
     P = NoProgress,
+    D = &'s S,
     const PARALLEL: bool = false,
 > {
-    setup: Setup<'s, S, V>,
+    setup: Setup<'s, S, V, D>,
     control: Control<S::State, P>,
 }
 
-common_options!(Dijkstra<'s, S: Weighted, V: ExactSet<S>; [PARALLEL]> { setup });
+common_options!(Dijkstra<'s, S: Weighted, V: ExactSet<S>; D [PARALLEL]> { setup });
 
-impl<'s, S: Weighted, V: ExactSet<S>, P, const PARALLEL: bool> Dijkstra<'s, S, V, P, PARALLEL> {
+impl<'s, S: Weighted, V: ExactSet<S>, P, D: Deref<Target = S>, const PARALLEL: bool>
+    Dijkstra<'s, S, V, P, D, PARALLEL>
+{
     best_first_options!(
         Dijkstra,
-        Dijkstra<'s, S, W, P, PARALLEL>,
-        Dijkstra<'s, S, BitSet, P, PARALLEL>,
-        Dijkstra<'s, S, V, P, true>,
+        Dijkstra<'s, S, W, P, D, PARALLEL>,
+        Dijkstra<'s, S, BitSet, P, D, PARALLEL>,
+        Dijkstra<'s, S, V, P, D, true>,
         { control }
     );
 }
 
 #[cfg(feature = "parallel")]
-impl<S, V, P> Dijkstra<'_, S, V, P, true>
+impl<S, V, P, D: Deref<Target = S>> Dijkstra<'_, S, V, P, D, true>
 where
     S: Weighted<State: Send, Action: Send, Cost: Send + Sync> + Sync,
     V: crate::visited::ParallelExactSet<S>,
@@ -81,7 +86,14 @@ impl<'s, S: Weighted> Dijkstra<'s, S> {
     }
 }
 
-impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats)> Dijkstra<'_, S, V, P> {
+impl<S: Weighted> Dijkstra<'_, S, Hashed<S::State>, NoProgress, Box<S>> {
+    /// As [`new`](Self::new), but the engine owns the space. See [`Bfs::owning`](crate::Bfs::owning).
+    pub fn owning(space: S) -> Self {
+        Self { setup: Setup::new(Box::new(space), Hashed::new()), control: Control::new() }
+    }
+}
+
+impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkstra<'_, S, V, P, D> {
     /// A cheapest path to a state that satisfies `goal`, or `None` if there is none within
     /// `max_cost`.
     #[inline(never)]
@@ -124,7 +136,7 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats)> Dijkstra<'_, S, V, P> {
 }
 
 /// These keep every state whole.
-impl<S: Weighted, V: WholeSet<S>, P: FnMut(&Stats)> Dijkstra<'_, S, V, P> {
+impl<S: Weighted, V: WholeSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkstra<'_, S, V, P, D> {
     /// The least cost of every state within `max_cost`, and a path to each. The answer takes over
     /// most of a [`scratch`](Self::scratch), which the next query must grow again.
     pub fn distances(&mut self) -> Result<DistancesOf<S, S::Cost, V::Hasher>> {
@@ -181,7 +193,7 @@ impl<S: Weighted, V: WholeSet<S>, P: FnMut(&Stats)> Dijkstra<'_, S, V, P> {
     ) -> impl FusedIterator<Item = Result<PathOf<S>>> {
         self.setup.abandon();
         let Setup { space, set, max_cost, .. } = &mut self.setup;
-        recorded::cheapest_paths((*space, set, *max_cost), goal, &mut self.control)
+        recorded::cheapest_paths((&**space, set, *max_cost), goal, &mut self.control)
     }
 
     /// Measures the distances between every state and `count` landmarks, from which
@@ -211,7 +223,7 @@ impl<S: Weighted, V: WholeSet<S>, P: FnMut(&Stats)> Dijkstra<'_, S, V, P> {
         S::Cost: ScalarCost,
     {
         self.setup.abandon();
-        let Setup { space, max_cost, .. } = self.setup;
+        let (space, max_cost) = (&*self.setup.space, self.setup.max_cost);
         self.control
             .ask(|starts, meter| recorded::landmarks((space, max_cost), count, starts, meter))
     }
@@ -250,7 +262,7 @@ impl<S: Weighted, V: WholeSet<S>, P: FnMut(&Stats)> Dijkstra<'_, S, V, P> {
         S::Cost: TryInto<u128>,
     {
         self.setup.abandon();
-        let Setup { space, max_cost, .. } = self.setup;
+        let (space, max_cost) = (&*self.setup.space, self.setup.max_cost);
         self.control.ask(|starts, meter| {
             recorded::cost_table((space, max_cost), (len, index), starts, meter)
         })
@@ -258,8 +270,8 @@ impl<S: Weighted, V: WholeSet<S>, P: FnMut(&Stats)> Dijkstra<'_, S, V, P> {
 }
 
 into_visits! {
-    impl<'s, S, V, P> for Dijkstra<'s, S, V, P>
-    where { S: Weighted, V: ExactSet<S>, P: FnMut(&Stats) }
+    impl<'s, S, V, P, D> for Dijkstra<'s, S, V, P, D>
+    where { S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S> }
     yields Visit<S::State, S::Cost>
 }
 
@@ -267,7 +279,9 @@ into_visits! {
 #[derive(Debug, Default)]
 pub struct Depths(List<u32>);
 
-impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats)> Walk for Dijkstra<'_, S, V, P> {
+impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Walk
+    for Dijkstra<'_, S, V, P, D>
+{
     type Item = Visit<S::State, S::Cost>;
     type Cursor = Depths;
 

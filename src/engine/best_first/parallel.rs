@@ -9,6 +9,7 @@
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
+use core::ops::Deref;
 use core::task::Poll;
 use core::time::Duration;
 
@@ -43,7 +44,7 @@ type Rank<C> = (u64, Option<C>);
 
 /// Answers `find` on threads.
 pub(super) fn find<S, V, G>(
-    setup: &mut Setup<S, V>,
+    setup: &mut Setup<S, V, impl Deref<Target = S>>,
     ((guide, weight), goal): ((&mut G, f64), impl Fn(&S::State) -> bool + Sync),
     starts: &Starts<S::State>,
     meter: &mut Meter,

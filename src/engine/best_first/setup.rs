@@ -2,6 +2,7 @@
 
 use alloc::boxed::Box;
 use core::marker::PhantomData;
+use core::ops::Deref;
 use core::task::Poll;
 
 use super::path::replay;
@@ -24,8 +25,8 @@ impl<S: Weighted> OfNodes for SlotOf<S> {
     type With<I, K> = Slot<I, K, S::State, S::Action, S::Cost>;
 }
 
-pub(super) struct Setup<'s, S: Weighted, V: Keying<S>> {
-    pub(super) space: &'s S,
+pub(super) struct Setup<'s, S: Weighted + 's, V: Keying<S>, D = &'s S> {
+    pub(super) space: D,
     pub(super) set: V,
     pub(super) max_cost: Option<S::Cost>,
     /// The workspace of a `Scratch`, which serves if the set keeps whole states.
@@ -33,12 +34,12 @@ pub(super) struct Setup<'s, S: Weighted, V: Keying<S>> {
     own: Option<Box<WorkspaceOf<S, V>>>,
 }
 
-impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
-    pub(super) fn new(space: &'s S, set: V) -> Self {
+impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
+    pub(super) fn new(space: D, set: V) -> Self {
         Self { space, set, max_cost: None, lent: None, own: None }
     }
 
-    pub(super) fn with_set<W: Keying<S>>(self, set: W) -> Setup<'s, S, W> {
+    pub(super) fn with_set<W: Keying<S>>(self, set: W) -> Setup<'s, S, W, D> {
         Setup { space: self.space, set, max_cost: self.max_cost, lent: self.lent, own: None }
     }
 
@@ -53,9 +54,9 @@ impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
         self.lent.as_deref().and_then(V::cast_ref::<SlotOf<S>>).unwrap_or(&self.own).as_deref()
     }
 
-    fn parts(&mut self) -> (&mut V, &mut Option<Box<WorkspaceOf<S, V>>>) {
+    fn parts(&mut self) -> (&S, &mut V, &mut Option<Box<WorkspaceOf<S, V>>>) {
         let lent = self.lent.as_deref_mut().and_then(V::cast::<SlotOf<S>>);
-        (&mut self.set, lent.unwrap_or(&mut self.own))
+        (&self.space, &mut self.set, lent.unwrap_or(&mut self.own))
     }
 
     /// The budget to which the workspace is charged, if there is one.
@@ -66,7 +67,7 @@ impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
     /// Ends any search under way, and gives the [`budget`](Self::budget) for the next. A question that fails
     /// before it begins must not leave the last one's.
     pub(super) fn abandon(&mut self) -> Option<Budget> {
-        if let Some(work) = self.parts().1 {
+        if let Some(work) = self.parts().2 {
             (work.closest, work.paused) = (None, None);
         }
         self.budget()
@@ -78,7 +79,7 @@ impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
         guide: &'a mut G,
         meter: &'a mut Meter,
     ) -> BestFirstSearch<'a, S, V, G> {
-        let (space, (set, slot)) = (self.space, self.parts());
+        let (space, set, slot) = self.parts();
         BestFirstSearch { space, set, guide, work: slot.as_mut().expect("it has begun"), meter }
     }
 
@@ -101,7 +102,7 @@ impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
     /// Gets an empty workspace ready.
     #[inline(never)]
     fn reset(&mut self, policy: Policy<S::Cost>, budget: &Budget) -> Result<()> {
-        let (space, (set, slot)) = (self.space, self.parts());
+        let (space, set, slot) = self.parts();
         let ranks = set.prepare(space, budget)?;
         // Under a limit, what earlier searches left must not make this one fail. So it may take only a
         // quarter of the limit, beside the four bytes a rank that this one needs in any case.
@@ -133,7 +134,7 @@ impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
         starts: &Starts<S::State>,
         meter: &mut Meter,
     ) -> Result<()> {
-        let ranks = self.set.prepare(self.space, &meter.budget)?;
+        let ranks = self.set.prepare(&self.space, &meter.budget)?;
         let search = self.begin(guide, starts, meter)?;
         let starts = starts.fixed(search.space);
         search.work.paused = Some(Paused { starts, is_guided: G::ESTIMATES, ranks, expansions: 0 });
@@ -148,7 +149,7 @@ impl<'s, S: Weighted, V: Keying<S>> Setup<'s, S, V> {
         meter: &mut Meter,
     ) -> Result<Poll<Option<PathOf<S>>>> {
         let is_lent = self.lent.as_deref().and_then(V::cast_ref::<SlotOf<S>>).is_some();
-        let (space, (set, slot)) = (self.space, self.parts());
+        let (space, set, slot) = self.parts();
         let work = slot.as_mut().ok_or_else(no_search)?;
         let paused = work.paused.as_ref().ok_or_else(no_search)?;
         // With a `Scratch`, this engine's set may be new.

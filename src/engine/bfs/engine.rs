@@ -1,7 +1,10 @@
 //! The engine, its options and its questions on one thread.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::marker::PhantomData;
 use core::mem::needs_drop;
+use core::ops::Deref;
 
 use super::goal::{FirstMatch, NoGoal};
 use super::iter::Iterate;
@@ -43,8 +46,9 @@ use crate::visited::{Hashed, Layout, VisitedSet, WholeSet};
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
 #[must_use = "an engine does nothing until it is asked a question"]
-pub struct Bfs<'s, S: StateSpace, V = Hashed<<S as StateSpace>::State>, P = NoProgress> {
-    pub(super) space: &'s S,
+pub struct Bfs<'s, S: StateSpace, V = Hashed<<S as StateSpace>::State>, P = NoProgress, D = &'s S> {
+    pub(super) space: D,
+    lifetime: PhantomData<&'s S>,
     pub(super) set: V,
     pub(super) options: BfsOptions,
     /// See [`Forgetful`]. It is used only if `options` say to forget.
@@ -95,21 +99,47 @@ fn layered<S: StateSpace, V: VisitedSet<S>, G, W, R>(
     question(&mut LayeredBfs { space, starts, set, meter, options, frontier, goal, workers })
 }
 
-common_options!(Bfs<'s, S: StateSpace, V> { space, set, options, forgetful });
+common_options!(Bfs<'s, S: StateSpace, V; D> { space, lifetime, set, options, forgetful });
 
 impl<'s, S: StateSpace> Bfs<'s, S> {
     /// A search of `space` that remembers states in a [`Hashed`] set.
     pub fn new(space: &'s S) -> Self {
-        let options = BfsOptions { max_depth: usize::MAX, forget: false };
-        Self { space, set: Hashed::new(), options, forgetful: None, control: Control::new() }
+        Self::holding(space)
     }
 }
 
-impl<'s, S: StateSpace, V, P> Bfs<'s, S, V, P> {
+impl<S: StateSpace> Bfs<'_, S, Hashed<S::State>, NoProgress, Box<S>> {
+    /// As [`new`](Self::new), but the engine owns the space, so a function can return it or its iterator.
+    ///
+    /// ```
+    /// use state_space_search::{Bfs, Result, from_fn};
+    ///
+    /// fn rooms(doors: &[Vec<usize>]) -> impl Iterator<Item = Result<usize>> {
+    ///     let house = from_fn(0, |&room: &usize| doors[room].clone());
+    ///     Bfs::owning(house).into_iter().map(|visit| Ok(visit?.state))
+    /// }
+    ///
+    /// assert_eq!(rooms(&[vec![2], vec![], vec![0, 1]]).collect::<Result<Vec<_>>>()?, [0, 2, 1]);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn owning(space: S) -> Self {
+        Self::holding(Box::new(space))
+    }
+}
+
+impl<S: StateSpace, D> Bfs<'_, S, Hashed<S::State>, NoProgress, D> {
+    fn holding(space: D) -> Self {
+        let options = BfsOptions { max_depth: usize::MAX, forget: false };
+        let (set, control) = (Hashed::new(), Control::new());
+        Self { space, lifetime: PhantomData, set, options, forgetful: None, control }
+    }
+}
+
+impl<'s, S: StateSpace, V, P, D> Bfs<'s, S, V, P, D> {
     /// Remembers states in `set`. See [`visited`](crate::visited) for the choice.
-    pub fn visited<W: VisitedSet<S>>(self, set: W) -> Bfs<'s, S, W, P> {
-        let Self { space, options, control, .. } = self;
-        Bfs { space, set, options, forgetful: Forgetful::new(W::layout()), control }
+    pub fn visited<W: VisitedSet<S>>(self, set: W) -> Bfs<'s, S, W, P, D> {
+        let Self { space, lifetime, options, control, .. } = self;
+        Bfs { space, lifetime, set, options, forgetful: Forgetful::new(W::layout()), control }
     }
 
     /// Looks no further than this many moves from a start.
@@ -144,7 +174,7 @@ impl<'s, S: StateSpace, V, P> Bfs<'s, S, V, P> {
     }
 }
 
-impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
+impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Bfs<'_, S, V, P, D> {
     /// A path with the fewest moves to a state that satisfies `goal`, or `None` if there is none
     /// within `max_depth`.
     ///
@@ -172,14 +202,14 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
                 |search| search.find(),
             );
         }
-        let Self { space, set, options, forgetful, control } = self;
+        let Self { space, set, options, forgetful, control, .. } = self;
         control.ask(
             #[inline(always)]
             |starts, meter| match forgetful.as_ref().filter(|_| options.forget) {
-                Some(it) => (it.find)((space, set, *options, starts), &mut test, meter),
+                Some(it) => (it.find)((&**space, set, *options, starts), &mut test, meter),
                 None => {
                     let set = L::hashed(set).expect("the layout says so");
-                    Question { space: *space, set, starts, max_depth: options.max_depth, meter }
+                    Question { space: &**space, set, starts, max_depth: options.max_depth, meter }
                         .find(test)
                 }
             },
@@ -194,7 +224,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
         if const { is_dear_to_copy::<S::State>() }
             && let Some(set) = numbering(V::layout(), &mut self.set, self.options)
         {
-            return ask_numbered((self.space, set, self.options), &mut self.control, |it| {
+            return ask_numbered((&*self.space, set, self.options), &mut self.control, |it| {
                 it.reachable()
             });
         }
@@ -207,7 +237,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
         if const { is_dear_to_copy::<S::State>() }
             && let Some(set) = numbering(V::layout(), &mut self.set, self.options)
         {
-            return ask_numbered((self.space, set, self.options), &mut self.control, |it| {
+            return ask_numbered((&*self.space, set, self.options), &mut self.control, |it| {
                 it.census()
             });
         }
@@ -273,8 +303,8 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
             }
             let message = "liveness needs every state as itself, so the visited set must be `Hashed`, \
                            `Packed`, `BitSet` or `Compressed`";
-            let states = set.numbering(*space).ok_or_else(|| Error::invalid(message))?;
-            Recording::new(*space, states, properties, meter)?.verify((starts, options.max_depth), meter)
+            let states = set.numbering(&**space).ok_or_else(|| Error::invalid(message))?;
+            Recording::new(&**space, states, properties, meter)?.verify((starts, options.max_depth), meter)
         })
     }
 
@@ -285,7 +315,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
         workers: W,
         question: impl FnOnce(&mut LayeredBfs<S, V, G, W>) -> Result<R>,
     ) -> Result<R> {
-        let (space, set, options) = (self.space, &mut self.set, self.options);
+        let (space, set, options) = (&*self.space, &mut self.set, self.options);
         self.control.ask(
             #[inline(always)]
             |starts, meter| {
@@ -296,10 +326,10 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
 }
 
 /// These keep every state whole, and can hold at most 2.1 billion.
-impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
+impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Bfs<'_, S, V, P, D> {
     /// The fewest moves to every state within `max_depth`, and a path to each.
     pub fn distances(&mut self) -> Result<DistancesOf<S, usize, V::Hasher>> {
-        ask_numbered((self.space, &mut self.set, self.options), &mut self.control, |it| {
+        ask_numbered((&*self.space, &mut self.set, self.options), &mut self.control, |it| {
             it.distances()
         })
     }
@@ -310,14 +340,16 @@ impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
         &mut self,
         goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<AllPaths<S::State, S::Action>>> {
-        ask_numbered((self.space, &mut self.set, self.options), &mut self.control, |it| {
+        ask_numbered((&*self.space, &mut self.set, self.options), &mut self.control, |it| {
             it.all_paths(goal)
         })
     }
 
     /// Every state within `max_depth`, and every move between them.
     pub fn graph(&mut self) -> Result<StateGraph<S::State, S::Action>> {
-        ask_numbered((self.space, &mut self.set, self.options), &mut self.control, |it| it.graph())
+        ask_numbered((&*self.space, &mut self.set, self.options), &mut self.control, |it| {
+            it.graph()
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Breadth-first search one state at a time.
 
 use core::hash::Hash;
+use core::ops::Deref;
 
 use super::engine::{Bfs, Parts};
 use super::goal::{Flow, Goal};
@@ -17,8 +18,8 @@ use crate::visited::{Layout, VisitedSet};
 const AHEAD: usize = 256;
 
 into_visits! {
-    impl<'s, S, V, P> for Bfs<'s, S, V, P>
-    where { S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats) }
+    impl<'s, S, V, P, D> for Bfs<'s, S, V, P, D>
+    where { S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S> }
     yields Visit<S::State>
 }
 
@@ -128,18 +129,18 @@ pub(super) fn find_more<S: StateSpace, V: VisitedSet<S>>(
     }
 }
 
-impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
+impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Bfs<'_, S, V, P, D> {
     #[inline(always)]
     fn next_state<L: Layout<S, V>>(
         &mut self,
         _: L,
         cursor: &mut CursorOf<S>,
     ) -> Result<Option<S::State>> {
-        let Self { space, set, options, forgetful, control } = self;
-        let (starts, meter) = control.parts();
+        let Self { space, set, options, forgetful, control, .. } = self;
+        let (space, (starts, meter)) = (&**space, control.parts());
         if const { !L::IS_HASHED } || options.forget {
             if cursor.unyielded.is_empty() && cursor.error.is_none() {
-                let parts = (*space, set, *options, starts);
+                let parts = (space, set, *options, starts);
                 if const { L::IS_HASHED } {
                     (forgetful.as_ref().expect("it forgets").iterate)(parts, cursor, meter);
                 } else {
@@ -152,8 +153,8 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
         let (bfs, yielded) = match &mut cursor.numbered {
             Some(begun) => begun,
             None => {
-                let begun = cursor.numbered.insert((NumberedBfs::new(*space, set, meter)?, 0));
-                cursor.error = begun.0.seed((*space, set, starts), |_| false, meter).err();
+                let begun = cursor.numbered.insert((NumberedBfs::new(space, set, meter)?, 0));
+                cursor.error = begun.0.seed((space, set, starts), |_| false, meter).err();
                 begun
             }
         };
@@ -162,7 +163,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
                 return Ok(None);
             }
             let most = if bfs.tree.nodes.is_large(false) { AHEAD } else { 1 };
-            if let Err(error) = bfs.expand((*space, set), most, meter, &mut |_, _| Ok(())) {
+            if let Err(error) = bfs.expand((space, set), most, meter, &mut |_, _| Ok(())) {
                 cursor.error = Some(error);
             }
         }
@@ -171,7 +172,9 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Bfs<'_, S, V, P> {
     }
 }
 
-impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Walk for Bfs<'_, S, V, P> {
+impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Walk
+    for Bfs<'_, S, V, P, D>
+{
     type Item = Visit<S::State>;
     type Cursor = CursorOf<S>;
 

@@ -6,6 +6,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 use core::mem::{needs_drop, replace};
+use core::ops::Deref;
 
 use super::engine::{Bfs, is_dear_to_copy};
 use super::goal::{FirstMatch, Flow, NoGoal, SharedGoal};
@@ -39,11 +40,15 @@ use crate::visited::{Hashed, Layout, ParallelSet, VisitedSet};
 ///
 /// Needs the `parallel` feature.
 #[must_use = "an engine does nothing until it is asked a question"]
-pub struct ParallelBfs<'s, S: StateSpace, V = Hashed<<S as StateSpace>::State>, P = NoProgress>(
-    Bfs<'s, S, V, P>,
-);
+pub struct ParallelBfs<
+    's,
+    S: StateSpace,
+    V = Hashed<<S as StateSpace>::State>,
+    P = NoProgress,
+    D = &'s S,
+>(Bfs<'s, S, V, P, D>);
 
-impl<'s, S: StateSpace, V, P> Bfs<'s, S, V, P> {
+impl<'s, S: StateSpace, V, P, D> Bfs<'s, S, V, P, D> {
     /// Searches on every thread of rayon's current pool.
     ///
     /// Needs the `parallel` feature.
@@ -56,7 +61,7 @@ impl<'s, S: StateSpace, V, P> Bfs<'s, S, V, P> {
     /// assert_eq!(census, Bfs::new(&pancakes).census()?);
     /// # Ok::<(), state_space_search::Error>(())
     /// ```
-    pub fn parallel(self) -> ParallelBfs<'s, S, V, P>
+    pub fn parallel(self) -> ParallelBfs<'s, S, V, P, D>
     where
         S: Sync,
         S::State: Send + Sync,
@@ -66,18 +71,19 @@ impl<'s, S: StateSpace, V, P> Bfs<'s, S, V, P> {
     }
 }
 
-impl<S: StateSpace<State: Send + Sync> + Sync, V: ParallelSet<S>, P: FnMut(&Stats)>
-    ParallelBfs<'_, S, V, P>
+impl<
+    S: StateSpace<State: Send + Sync> + Sync,
+    V: ParallelSet<S>,
+    P: FnMut(&Stats),
+    D: Deref<Target = S>,
+> ParallelBfs<'_, S, V, P, D>
 {
     /// As [`Bfs::find`].
     pub fn find(
         &mut self,
         goal: impl Fn(&S::State) -> bool + Sync,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        let space = self.0.space;
-        if let Some(path) =
-            self.in_rounds(V::layout(), (&goal, false), |it, meter| it.into_path(space, meter))
-        {
+        if let Some(path) = self.in_rounds(V::layout(), (&goal, false), Rounds::into_path) {
             return path;
         }
         let goal = FirstMatch { test: &goal, found: None };
@@ -86,13 +92,13 @@ impl<S: StateSpace<State: Send + Sync> + Sync, V: ParallelSet<S>, P: FnMut(&Stat
 
     /// As [`Bfs::reachable`].
     pub fn reachable(&mut self) -> Result<Vec<S::State>> {
-        self.in_rounds(V::layout(), (&|_| false, false), Rounds::into_states)
+        self.in_rounds(V::layout(), (&|_| false, false), |it, _, meter| it.into_states(meter))
             .unwrap_or_else(|| self.0.ask(NoGoal, Threads::default(), |search| search.reachable()))
     }
 
     /// As [`Bfs::census`].
     pub fn census(&mut self) -> Result<Census> {
-        self.in_rounds(V::layout(), (&|_| false, true), |it, _| Ok(it.into_census()))
+        self.in_rounds(V::layout(), (&|_| false, true), |it, _, _| Ok(it.into_census()))
             .unwrap_or_else(|| self.0.ask(NoGoal, Threads::default(), |search| search.census()))
     }
 
@@ -109,19 +115,20 @@ impl<S: StateSpace<State: Send + Sync> + Sync, V: ParallelSet<S>, P: FnMut(&Stat
         &mut self,
         layout: L,
         goal: (&(impl Fn(&S::State) -> bool + Sync), bool),
-        answer: impl FnOnce(Rounds<S>, &mut Meter) -> Result<R>,
+        answer: impl FnOnce(Rounds<S>, &S, &mut Meter) -> Result<R>,
     ) -> Option<Result<R>> {
         if const { !(L::IS_HASHED && is_dear_to_copy::<S::State>()) } || self.0.options.forget {
             return None;
         }
         let Bfs { space, set, options, control, .. } = &mut self.0;
         Some(control.ask(|starts, meter| {
-            answer(Rounds::run((layout, (*space, set, *options, starts)), goal, meter)?, meter)
+            let rounds = Rounds::run((layout, (&**space, set, *options, starts)), goal, meter)?;
+            answer(rounds, space, meter)
         }))
     }
 }
 
-impl<'s, S: StateSpace, V, P> ParallelBfs<'s, S, V, P> {
+impl<'s, S: StateSpace, V, P, D> ParallelBfs<'s, S, V, P, D> {
     /// As [`Bfs::starts`].
     pub fn starts(self, states: impl IntoIterator<Item = S::State>) -> Self {
         Self(self.0.starts(states))
@@ -133,12 +140,12 @@ impl<'s, S: StateSpace, V, P> ParallelBfs<'s, S, V, P> {
     }
 
     /// As [`Bfs::on_progress`].
-    pub fn on_progress<Q: FnMut(&Stats)>(self, progress: Q) -> ParallelBfs<'s, S, V, Q> {
+    pub fn on_progress<Q: FnMut(&Stats)>(self, progress: Q) -> ParallelBfs<'s, S, V, Q, D> {
         ParallelBfs(self.0.on_progress(progress))
     }
 
     /// As [`Bfs::visited`].
-    pub fn visited<W: ParallelSet<S>>(self, set: W) -> ParallelBfs<'s, S, W, P> {
+    pub fn visited<W: ParallelSet<S>>(self, set: W) -> ParallelBfs<'s, S, W, P, D> {
         ParallelBfs(self.0.visited(set))
     }
 
@@ -172,7 +179,7 @@ impl<'s, S: StateSpace, V, P> ParallelBfs<'s, S, V, P> {
     }
 }
 
-impl<S: StateSpace, V, P> fmt::Debug for ParallelBfs<'_, S, V, P> {
+impl<S: StateSpace, V, P, D> fmt::Debug for ParallelBfs<'_, S, V, P, D> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("ParallelBfs").field(&self.0).finish()
     }

@@ -8,7 +8,10 @@ mod search;
 mod shape;
 mod walk;
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::marker::PhantomData;
+use core::ops::Deref;
 
 use crate::answer::{Cycle, Path};
 use crate::engine::support::{
@@ -42,35 +45,44 @@ pub use branch_and_bound::BranchAndBound;
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
 #[must_use = "an engine does nothing until it is asked a question"]
-pub struct Dfs<'s, S: StateSpace, V = Hashed<<S as StateSpace>::State>, P = NoProgress> {
-    space: &'s S,
+pub struct Dfs<'s, S: StateSpace, V = Hashed<<S as StateSpace>::State>, P = NoProgress, D = &'s S> {
+    space: D,
+    lifetime: PhantomData<&'s S>,
     set: V,
     control: Control<S::State, P>,
 }
 
-common_options!(Dfs<'s, S: StateSpace, V> { space, set });
+common_options!(Dfs<'s, S: StateSpace, V; D> { space, lifetime, set });
 
 into_visits! {
-    impl<'s, S, V, P> for Dfs<'s, S, V, P>
-    where { S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats) }
+    impl<'s, S, V, P, D> for Dfs<'s, S, V, P, D>
+    where { S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S> }
     yields Visit<S::State>
 }
 
 impl<'s, S: StateSpace> Dfs<'s, S> {
     /// A search of `space` that remembers states in a [`Hashed`] set.
     pub fn new(space: &'s S) -> Self {
-        Self { space, set: Hashed::new(), control: Control::new() }
+        Self { space, lifetime: PhantomData, set: Hashed::new(), control: Control::new() }
     }
 }
 
-impl<'s, S: StateSpace, V, P> Dfs<'s, S, V, P> {
+impl<S: StateSpace> Dfs<'_, S, Hashed<S::State>, NoProgress, Box<S>> {
+    /// As [`new`](Self::new), but the engine owns the space. See [`Bfs::owning`](crate::Bfs::owning).
+    pub fn owning(space: S) -> Self {
+        let space = Box::new(space);
+        Self { space, lifetime: PhantomData, set: Hashed::new(), control: Control::new() }
+    }
+}
+
+impl<'s, S: StateSpace, V, P, D> Dfs<'s, S, V, P, D> {
     /// Remembers states in `set`. See [`visited`](crate::visited) for the choice.
-    pub fn visited<W: VisitedSet<S>>(self, set: W) -> Dfs<'s, S, W, P> {
-        Dfs { space: self.space, set, control: self.control }
+    pub fn visited<W: VisitedSet<S>>(self, set: W) -> Dfs<'s, S, W, P, D> {
+        Dfs { space: self.space, lifetime: PhantomData, set, control: self.control }
     }
 }
 
-impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
+impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dfs<'_, S, V, P, D> {
     /// A path to the first state met that satisfies `goal`, or `None` if there is none.
     ///
     /// With a lossy set, finding none is [`Inconclusive`](crate::ErrorKind::Inconclusive).
@@ -88,18 +100,18 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
         _: L,
         mut goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        let Self { space, set, control } = self;
+        let (space, set, control) = (&*self.space, &mut self.set, &mut self.control);
         if const { L::IS_HASHED } {
             let set = L::hashed(set).expect("the layout says so");
-            return control.ask(|starts, meter| shape::find((*space, set, starts), goal, meter));
+            return control.ask(|starts, meter| shape::find((space, set, starts), goal, meter));
         }
         control.ask_with_set(set, |starts, set, meter| {
-            let (mut search, mut first) = (DfsSearch::new((*space, set, starts), meter)?, None);
-            while let Some(step) = search.next(first, (*space, set), meter)? {
+            let (mut search, mut first) = (DfsSearch::new((space, set, starts), meter)?, None);
+            while let Some(step) = search.next(first, (space, set), meter)? {
                 if goal(&step.arrival.1) {
                     return search.into_path(step, meter).map(Some);
                 }
-                first = search.expand(*space, step, meter)?;
+                first = search.expand(space, step, meter)?;
             }
             Ok(None)
         })
@@ -110,7 +122,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
     /// With a lossy set this is [`Inconclusive`](crate::ErrorKind::Inconclusive), and with `Dominance`
     /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
     pub fn reachable(&mut self) -> Result<Vec<S::State>> {
-        let space = self.space;
+        let space = &*self.space;
         self.control.ask_with_set(&mut self.set, |starts, set, meter| {
             lists_all(set)?;
             let (mut search, mut first) = (DfsSearch::new((space, set, starts), meter)?, None);
@@ -125,7 +137,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
 }
 
 /// These keep every state whole, with a mark. They expand each at most once, and can hold 2.1 billion.
-impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
+impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dfs<'_, S, V, P, D> {
     /// The strongly connected components: the largest groups whose states can all reach each other.
     ///
     /// They are in topological order, so no move leads to an earlier one. If every move can be undone,
@@ -140,7 +152,7 @@ impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
     /// ```
     pub fn strong_components(&mut self) -> Result<Vec<Vec<S::State>>> {
         self.control.ask(|starts, meter| {
-            shape::strong_components((self.space, &mut self.set, starts), meter)
+            shape::strong_components((&*self.space, &mut self.set, starts), meter)
         })
     }
 
@@ -159,7 +171,7 @@ impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
     /// ```
     pub fn find_cycle(&mut self) -> Result<Option<Cycle<S::State, S::Action>>> {
         self.control
-            .ask(|starts, meter| shape::find_cycle((self.space, &mut self.set, starts), meter))
+            .ask(|starts, meter| shape::find_cycle((&*self.space, &mut self.set, starts), meter))
     }
 
     /// The number of paths from a start that end at their first state to satisfy `goal`. Parallel
@@ -177,7 +189,7 @@ impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats)> Dfs<'_, S, V, P> {
     /// ```
     pub fn count_paths(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<u128>> {
         self.control.ask(|starts, meter| {
-            shape::count_paths((self.space, &mut self.set, starts), goal, meter)
+            shape::count_paths((&*self.space, &mut self.set, starts), goal, meter)
         })
     }
 }
@@ -192,7 +204,9 @@ impl<T, A> Default for DfsCursor<T, A> {
     }
 }
 
-impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Walk for Dfs<'_, S, V, P> {
+impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Walk
+    for Dfs<'_, S, V, P, D>
+{
     type Item = Visit<S::State>;
     type Cursor = DfsCursor<S::State, S::Action>;
 
@@ -201,7 +215,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Walk for Dfs<'_, S, V, P
     fn begin(&mut self, cursor: &mut Self::Cursor) -> Result<()> {
         let (starts, meter) = self.control.parts();
         meter.begin(None)?;
-        let search = DfsSearch::new((self.space, &mut self.set, starts), meter);
+        let search = DfsSearch::new((&*self.space, &mut self.set, starts), meter);
         let fits = meter.release_set(&mut self.set);
         search.map(|search| cursor.0 = search).and(fits)
     }
@@ -213,9 +227,9 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats)> Walk for Dfs<'_, S, V, P
     ) -> Result<Option<Self::Item>> {
         let (set, meter) = (&mut self.set, self.control.parts().1);
         let first = meter.track_set(set).and_then(|()| {
-            latest.take().map_or(Ok(None), |step| search.expand(self.space, step, meter))
+            latest.take().map_or(Ok(None), |step| search.expand(&*self.space, step, meter))
         });
-        let next = first.and_then(|first| search.next(first, (self.space, set), meter));
+        let next = first.and_then(|first| search.next(first, (&*self.space, set), meter));
         let fits = meter.release_set(set);
         *latest = next?;
         fits?;

@@ -134,11 +134,11 @@ fn no_start() -> Error {
 macro_rules! common_options {
     (
         $engine:ident<
-            $s:lifetime, $($param:ident $(: $bound:path)?),* $(; $($later:ident)? [$flag:ident])?
+            $s:lifetime, $($param:ident $(: $bound:path)?),* $(; $($later:ident)? $([$flag:ident])?)?
         > { $($field:ident),* }
     ) => {
-        impl<$s, $($param $(: $bound)?,)* P $(, $($later,)? const $flag: bool)?>
-            $engine<$s, $($param,)* P $(, $($later,)? $flag)?>
+        impl<$s, $($param $(: $bound)?,)* P $(, $($later,)? $(const $flag: bool)?)?>
+            $engine<$s, $($param,)* P $(, $($later,)? $($flag)?)?>
         {
             /// Sets out from these states instead of the space's own. Repeats count once, and none
             /// at all gives [`InvalidInput`](crate::ErrorKind::InvalidInput).
@@ -169,7 +169,7 @@ macro_rules! common_options {
             pub fn on_progress<Q: FnMut(&$crate::Stats)>(
                 self,
                 progress: Q,
-            ) -> $engine<$s, $($param,)* Q $(, $($later,)? $flag)?> {
+            ) -> $engine<$s, $($param,)* Q $(, $($later,)? $($flag)?)?> {
                 $engine { control: self.control.with_progress(progress), $($field: self.$field),* }
             }
 
@@ -179,8 +179,8 @@ macro_rules! common_options {
             }
         }
 
-        impl<$($param $(: $bound)?,)* P $(, $($later,)? const $flag: bool)?> core::fmt::Debug
-            for $engine<'_, $($param,)* P $(, $($later,)? $flag)?>
+        impl<$($param $(: $bound)?,)* P $(, $($later,)? $(const $flag: bool)?)?> core::fmt::Debug
+            for $engine<'_, $($param,)* P $(, $($later,)? $($flag)?)?>
         {
             fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
                 let (limits, stats) = (&self.control.meter.limits, &self.stats());

@@ -3,6 +3,7 @@
 mod clock;
 mod control;
 mod cost_bounds;
+mod halt;
 mod improving;
 mod meter;
 mod queue;
@@ -16,8 +17,9 @@ pub(super) use cost_bounds::{
     CostBounds, LostPaths, Overflow, invalid_cost, lesser, overflow, priority, valid_cost,
     valid_estimate,
 };
+pub(super) use halt::{Halt, found};
 pub use improving::Improving;
-pub(super) use meter::{Halt, Meter, found};
+pub(super) use meter::Meter;
 pub(super) use queue::{Queue, Ranked};
 pub use visits::{Visit, Visits};
 pub(super) use visits::{Walk, into_visits, metered};
