@@ -4,7 +4,7 @@
 //! A small search is bound by how soon a lookup can be decided, and a large one by the cache lines that it
 //! touches. So the first items go in a sparse table with linear probing, the *front*. When that is full, all go
 //! in a [`Compact`] table, and the front only remembers the latest item for each of its slots. On a map most
-//! moves lead to one of those. docs/performance.md compares this with hashbrown.
+//! moves lead to one of those. docs/design.md compares this with hashbrown.
 
 use alloc::boxed::Box;
 use core::mem::take;
