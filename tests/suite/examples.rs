@@ -4,7 +4,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::process::{assert_refused, example, finish, first_line, output, run};
+use crate::process::{assert_refused, example, finish, output, run};
 
 #[test]
 fn the_judges_answers() {

@@ -133,16 +133,19 @@ fn lossy_sets_estimate_their_loss_on_threads_too() {
 fn states_that_own_memory_get_the_answers_of_one_thread() {
     use state_space_search::try_from_moves;
 
-    for fails_at in [u32::MAX, 30_000] {
+    // A failure and a limit are tried apart, since within one layer either may come first.
+    for (fails_at, limits) in [
+        (u32::MAX, Limits::new()),
+        (30_000, Limits::new()),
+        (u32::MAX, Limits::new().states(40_000)),
+        (u32::MAX, Limits::new().expansions(20_000)),
+    ] {
         // Its layers are wide, and its actions are not `Send`.
         let space = try_from_moves(Box::new(0_u32), move |at, emit| {
             (0..5).for_each(|k| emit(std::rc::Rc::new(k), Box::new((**at * 3 + k * k) % 60_001)));
             if **at == fails_at { Err("no") } else { Ok(()) }
         });
-        let limits =
-            [Limits::new(), Limits::new().states(40_000), Limits::new().expansions(20_000)];
-        for (limits, depth) in limits.into_iter().flat_map(|it| [(it.clone(), 8), (it, usize::MAX)])
-        {
+        for depth in [8, usize::MAX] {
             let engine = || Bfs::new(&space).limits(limits.clone()).max_depth(depth);
             pooled(|| {
                 let (mut alone, mut shared) = (engine(), engine().parallel());

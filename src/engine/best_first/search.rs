@@ -505,17 +505,19 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
 
     /// Undoes the expansions that an error cut short, so that the search can go on, and counts them.
     pub(super) fn reopen_unfinished(&mut self) -> Result<u64> {
-        let (unfinished, zero) = (self.work.unfinished.take(), S::Cost::ZERO);
+        let (count, zero) = (self.work.unfinished.len(), S::Cost::ZERO);
         self.work.batch.clear();
         self.work.last_key = u64::MAX;
-        for &node in unfinished.iter() {
+        for index in 0..count {
+            let node = self.work.unfinished[index];
             let record = &mut self.work.tree.nodes[node];
             record.data.set_closed(false);
             let estimate = self.guide.estimate(&*self.set.load(self.space, &record.item)?)?;
             let cost = record.data.cost;
             self.open((node, false), (zero, cost, estimate), &mut ())?;
         }
-        Ok(unfinished.len() as u64)
+        self.work.unfinished.clear();
+        Ok(count as u64)
     }
 
     /// Notes that the cost of a path through `lent` to `state` overflowed, as the sum of these two.
