@@ -1,4 +1,4 @@
-//! Our own engines against one another on large spaces: threads, two bits, forgetting, disk,
+//! Our own engines against one another on large spaces: two bits, forgetting, disk,
 //! cluster, and serialized states on both.
 //!
 //! `cargo bench --all-features --bench large -- [WORD]... [--rounds N]`
@@ -12,8 +12,8 @@ use std::hint::black_box;
 use std::net::{SocketAddr, TcpListener};
 use std::process::{Command, Stdio};
 
-use state_space_search::puzzles::{Hanoi, Pancakes, SlidingTiles, TwoJugs};
-use state_space_search::visited::{BitSet, Compressed, Fingerprints, Hashed, Packed, ParallelSet};
+use state_space_search::puzzles::{Hanoi, Pancakes, SlidingTiles};
+use state_space_search::visited::{BitSet, Compressed, Fingerprints, Hashed, Packed};
 use state_space_search::{
     Bfs, Census, Cluster, ClusterBfs, DiskBfs, Limits, Portable, Rank, StateSpace, TwoBitBfs,
     VisitedSet, from_fn,
@@ -27,7 +27,6 @@ fn main() {
     }
     let options = Options::from_args();
     rayon::ThreadPoolBuilder::new().num_threads(2).build_global().unwrap();
-    threads(&options);
     two_bits(&options);
     leaner(&options);
     disk(&options);
@@ -37,44 +36,6 @@ fn main() {
 
 fn census<S: StateSpace>(space: &S, set: impl VisitedSet<S>) -> Census {
     Bfs::new(space).visited(set).census().unwrap()
-}
-
-fn one_and_two<'a, S, V>(
-    name: &str,
-    space: &'a S,
-    states: u64,
-    set: fn() -> V,
-) -> Contest<'a, Census>
-where
-    S: StateSpace<State: Send + Sync> + Sync,
-    V: ParallelSet<S> + 'a,
-{
-    Contest::new(&format!("threads: {name}"), states)
-        .with("one thread", move || census(space, set()))
-        .with("two threads", move || Bfs::new(space).visited(set()).parallel().census().unwrap())
-}
-
-const TWICE: &str = "two searches side by side";
-
-/// Does the work on each of two threads, which share nothing. Double its speed is what the machine
-/// gains from its second core.
-fn twice(work: impl Fn() -> Census + Sync) -> Census {
-    rayon::join(&work, &work).0
-}
-
-fn threads(options: &Options) {
-    let pancakes = black_box(Pancakes::new(11).unwrap());
-    let states = pancakes.rank_count();
-    one_and_two("11 pancakes, Hashed", &pancakes, states, Hashed::new)
-        .with(TWICE, || twice(|| census(&pancakes, Hashed::new())))
-        .run(options);
-    one_and_two("11 pancakes, Packed", &pancakes, states, Packed::new)
-        .with(TWICE, || twice(|| census(&pancakes, Packed::new())))
-        .run(options);
-    one_and_two("11 pancakes, BitSet", &pancakes, states, BitSet::new).run(options);
-    let jugs = black_box(TwoJugs::new(99_991, 100_000).unwrap());
-    one_and_two("two jugs, Hashed", &jugs, jugs.rank_count(), Hashed::new).run(options);
-    one_and_two("two jugs, BitSet", &jugs, jugs.rank_count(), BitSet::new).run(options);
 }
 
 /// The layers of 12 pancakes, from CayleyPy (MIT).

@@ -3,9 +3,9 @@
 use std::fmt::Debug;
 use std::hint::black_box;
 
-use state_space_search::puzzles::{Pancakes, SlidingTiles};
+use state_space_search::puzzles::{Pancakes, SlidingTiles, TwoJugs};
 use state_space_search::visited::Packed;
-use state_space_search::{AStar, Bfs, Dijkstra, IdaStar, StateSpace, from_weighted_fn};
+use state_space_search::{AStar, Bfs, Dijkstra, IdaStar, StateSpace, TwoBitBfs, from_weighted_fn};
 
 use crate::rush_hour::{BOARDS, is_out, rush_hour};
 use crate::support::{Contest, Options, count_expansions, random};
@@ -146,6 +146,10 @@ pub fn run(options: &Options) {
         options
     );
     both_ways!("Bfs, integers", 1, Bfs::new(&pancakes), |it| it.census().unwrap(), options);
+    let table = || TwoBitBfs::new(&pancakes);
+    both_ways!("TwoBitBfs, a table", 1, table(), |it| it.cost_table().unwrap(), options);
+    let jugs = black_box(TwoJugs::new(99_991, 100_000).unwrap());
+    both_ways!("Bfs, narrow layers", 1, Bfs::new(&jugs), |it| it.census().unwrap(), options);
     let protocol = crate::closures::two_phase_commit_space(7);
     both_ways!(
         "Bfs, structs that own heap memory",
