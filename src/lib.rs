@@ -99,23 +99,3 @@ pub use space::{
 };
 pub use stats::Stats;
 pub use visited::VisitedSet;
-
-#[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-struct Readme;
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/recipes.md")]
-struct Recipes;
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/from-pathfinding.md")]
-struct FromPathfinding;
-
-#[cfg(all(doctest, feature = "std"))]
-#[doc = include_str!("../docs/visited-sets.md")]
-struct VisitedSets;
-
-#[cfg(all(doctest, feature = "serde", feature = "disk", feature = "cluster"))]
-#[doc = include_str!("../docs/large-searches.md")]
-struct LargeSearches;

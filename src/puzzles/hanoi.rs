@@ -55,6 +55,7 @@ impl Hanoi {
 
     /// A shortest way to move the tower from peg A to peg D. The search keeps up to a few percent of
     /// all positions, which for 16 discs is several gigabytes.
+    #[inline]
     pub fn solve(&self) -> Result<Path<Towers, DiscMove>> {
         BidirectionalBfs::new(self).find(&self.finished())?.ok_or_else(foreign_state)
     }

@@ -12,6 +12,8 @@
 //! Every move costs 1. A state belongs to the puzzle that made it; given to a puzzle of another
 //! size it means nothing.
 
+// Methods that run an engine are `#[inline]`, so that only a program that calls one compiles that engine.
+
 mod hanoi;
 mod pancakes;
 mod permutation;

@@ -57,6 +57,7 @@ impl Pancakes {
     }
 
     /// A shortest way to sort `stack`.
+    #[inline]
     pub fn solve(&self, stack: Stack) -> Result<Path<Stack, Flip, u32>> {
         if stack.sizes().len() != self.count as usize {
             return Err(foreign_state());

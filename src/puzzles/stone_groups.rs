@@ -47,6 +47,7 @@ impl StoneGroups {
     }
 
     /// A shortest way to make the groups equal, if there is one.
+    #[inline]
     pub fn solve(&self) -> Result<Option<Path<Stones, StoneMove>>> {
         if !self.total.is_multiple_of(3) {
             return Ok(None);
@@ -56,6 +57,7 @@ impl StoneGroups {
     }
 
     /// Whether [`solve`](Self::solve) finds a way.
+    #[inline]
     pub fn can_equalize(&self) -> Result<bool> {
         Ok(self.solve()?.is_some())
     }

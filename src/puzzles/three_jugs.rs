@@ -52,6 +52,7 @@ impl ThreeJugs {
     }
 
     /// Every amount that C can hold while A is empty, ascending.
+    #[inline]
     pub fn amounts_with_a_empty(&self) -> Result<Vec<u32>> {
         let mut amounts = Vec::new();
         for visit in Bfs::new(self).visited(BitSet::new()) {

@@ -79,6 +79,7 @@ impl SlidingTiles {
     /// If the Manhattan distance does not find one soon, this builds the [`tables`](Self::tables),
     /// with which any 4x4 board takes seconds at most. Long, narrow boards can take far longer. To
     /// solve many boards or to set limits, build the tables once and use that engine yourself.
+    #[inline]
     pub fn solve(&self, board: Board) -> Result<Path<Board, Slide, u32>> {
         let board = self.board(&board.tiles())?;
         let search = |estimate: &dyn Fn(&Board) -> u32, limits| {
@@ -109,6 +110,7 @@ impl SlidingTiles {
         self.build_tables(limits, &mut progress)
     }
 
+    #[inline]
     fn build_tables(&self, limits: Limits, progress: &mut dyn FnMut(f64)) -> Result<TileTables> {
         let mut space = PatternSpace::new(self.rows, self.columns)?;
         let mut key_parts = filled([[0; LOOKUPS]; 256], 8)?;

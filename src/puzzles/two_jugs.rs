@@ -64,6 +64,7 @@ impl TwoJugs {
 
     /// A shortest way to have exactly `a` in jug A and `b` in jug B, if there is one. A target above
     /// its jug's capacity is an error.
+    #[inline]
     pub fn solve(&self, a: u32, b: u32) -> Result<Option<Path<TwoLevels, JugMove>>> {
         require("the target for jug A", a, 0..=self.a)?;
         require("the target for jug B", b, 0..=self.b)?;
@@ -71,6 +72,7 @@ impl TwoJugs {
     }
 
     /// The length of what [`solve`](Self::solve) finds.
+    #[inline]
     pub fn fewest_moves(&self, a: u32, b: u32) -> Result<Option<usize>> {
         Ok(self.solve(a, b)?.map(|path| path.len()))
     }
@@ -86,6 +88,7 @@ impl TwoJugs {
     /// assert!(TwoJugs::new(2, 8)?.measure(5)?.is_none());
     /// # Ok::<(), state_space_search::Error>(())
     /// ```
+    #[inline]
     pub fn measure(&self, amount: u32) -> Result<Option<Path<TwoLevels, JugMove>>> {
         Bfs::new(self).visited(BitSet::new()).find(|levels| levels.amounts().contains(&amount))
     }
