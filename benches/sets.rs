@@ -20,7 +20,9 @@ fn each_set<S: Pack + Rank>(criterion: &mut Criterion, name: &str, space: &S) {
     group.bench_function("Packed", |b| b.iter(|| count(space, Packed::new())));
     group.bench_function("BitSet", |b| b.iter(|| count(space, BitSet::new())));
     group.bench_function("Fingerprints", |b| b.iter(|| count(space, Fingerprints::new())));
-    group.bench_function("Bloom", |b| b.iter(|| count(space, Bloom::new(2 * states as usize))));
+    // In a narrow space, one state that is missed can cut off most of the rest.
+    let bloom = || count(space, Bloom::new(2 * states as usize));
+    group.throughput(Throughput::Elements(bloom())).bench_function("Bloom", |b| b.iter(bloom));
 }
 
 fn puzzles(criterion: &mut Criterion) {
