@@ -5,13 +5,14 @@ use std::hash::Hash;
 
 use rpid::prelude::{Bound, CabsParameters, Dp, Search, SearchParameters};
 use rpid::solvers::{create_astar, create_cabs};
-use state_space_search::visited::Dominance;
-use state_space_search::{AStar, AnytimeBeam, StateSpace, from_moves};
+use state_space_search::visited::{Dominance, ExactSet, Hashed};
+use state_space_search::{AStar, AnytimeBeam, StateSpace, Weighted, from_moves};
 
 use crate::support::{Contest, Options, count_expansions, random};
 
 pub fn run(options: &Options) {
     let tours = |cities, width| Vec::from_iter((1..=5).map(|seed| Tour::new(cities, width, seed)));
+    with_and_without(&tours(40, 100), options);
     contests("five tours of 40 cities", &tours(40, 100), options);
     contests("five tours of 50 cities", &tours(50, 80), options);
     contests("five routes on time and fuel", &Vec::from_iter((1..=5).map(Route::new)), options);
@@ -28,6 +29,22 @@ trait Problem {
     fn estimate(&self, state: &Self::State) -> i32;
     fn key(state: &Self::State) -> Self::Key;
     fn is_as_good(a: &Self::State, b: &Self::State) -> bool;
+}
+
+fn with_and_without(tours: &[Tour], options: &Options) {
+    fn solve<V: ExactSet<S>, S: Weighted<State = <Tour as Problem>::State, Cost = i32>>(
+        (tour, space): (&Tour, S),
+        set: V,
+    ) -> Option<i32> {
+        let mut astar = AStar::new(&space, |it| tour.estimate(it)).visited(set);
+        astar.find(|it| tour.is_goal(it)).unwrap().map(|path| path.cost())
+    }
+    let each = || tours.iter().map(|tour| (tour, space(tour)));
+    let set = || Dominance::new(Tour::key, Tour::is_as_good);
+    Contest::new("Dominance against Hashed: five tours of 40 cities", 0)
+        .with("Hashed", || Vec::from_iter(each().map(|it| solve(it, Hashed::new()))))
+        .with("Dominance", || Vec::from_iter(each().map(|it| solve(it, set()))))
+        .run(options);
 }
 
 fn contests<P: Problem>(name: &str, problems: &[P], options: &Options) {
@@ -59,9 +76,7 @@ fn contests<P: Problem>(name: &str, problems: &[P], options: &Options) {
         .run(options);
 }
 
-fn space<P: Problem>(
-    problem: &P,
-) -> impl state_space_search::Weighted<State = P::State, Cost = i32> {
+fn space<P: Problem>(problem: &P) -> impl Weighted<State = P::State, Cost = i32> {
     let moves = from_moves(problem.start(), |state, emit| {
         count_expansions(1);
         problem.moves(state).for_each(|(next, cost, name)| emit((name, cost), next));

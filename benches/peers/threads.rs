@@ -160,7 +160,7 @@ pub fn run(options: &Options) {
     );
 
     // This comes last, since with glibc the blocks that its threads pass on slow down later contests. See
-    // "Threads" in docs/performance.md.
+    // "Two threads" in docs/performance.md.
     let far = tiles.board(&[14, 13, 15, 7, 11, 12, 9, 5, 6, 0, 2, 1, 4, 8, 10, 3]).unwrap();
     let ida = || IdaStar::new(tiles, manhattan).starts([far]).max_cost(53);
     both_ways!("IdaStar, a whole tree", 1, ida(), |it| it.find(solved).unwrap(), options);
