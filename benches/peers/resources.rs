@@ -31,19 +31,24 @@ trait Problem {
     fn is_as_good(a: &Self::State, b: &Self::State) -> bool;
 }
 
+fn by_astar<P: Problem, S: Weighted<State = P::State, Cost = i32>>(
+    problem: &P,
+    space: &S,
+    set: impl ExactSet<S>,
+) -> Option<i32> {
+    let mut astar = AStar::new(space, |it| problem.estimate(it)).visited(set);
+    astar.find(|it| problem.is_goal(it)).unwrap().map(|path| path.cost())
+}
+
 fn with_and_without(tours: &[Tour], options: &Options) {
-    fn solve<V: ExactSet<S>, S: Weighted<State = <Tour as Problem>::State, Cost = i32>>(
-        (tour, space): (&Tour, S),
-        set: V,
-    ) -> Option<i32> {
-        let mut astar = AStar::new(&space, |it| tour.estimate(it)).visited(set);
-        astar.find(|it| tour.is_goal(it)).unwrap().map(|path| path.cost())
-    }
-    let each = || tours.iter().map(|tour| (tour, space(tour)));
     let set = || Dominance::new(Tour::key, Tour::is_as_good);
     Contest::new("Dominance against Hashed: five tours of 40 cities", 0)
-        .with("Hashed", || Vec::from_iter(each().map(|it| solve(it, Hashed::new()))))
-        .with("Dominance", || Vec::from_iter(each().map(|it| solve(it, set()))))
+        .with("Hashed", || {
+            Vec::from_iter(tours.iter().map(|it| by_astar(it, &space(it), Hashed::new())))
+        })
+        .with("Dominance", || {
+            Vec::from_iter(tours.iter().map(|it| by_astar(it, &space(it), set())))
+        })
         .run(options);
 }
 
@@ -54,13 +59,7 @@ fn contests<P: Problem>(name: &str, problems: &[P], options: &Options) {
     let set = || Dominance::new(P::key, P::is_as_good);
     Contest::new(&format!("Dominance, A*: {name}"), 0)
         .with("rpid", || each(&|problem| peer(create_astar(Model(problem), quiet))))
-        .with("AStar", || {
-            each(&|problem| {
-                let space = space(problem);
-                let mut astar = AStar::new(&space, |it| problem.estimate(it)).visited(set());
-                astar.find(|it| problem.is_goal(it)).unwrap().map(|path| path.cost())
-            })
-        })
+        .with("AStar", || each(&|problem| by_astar(problem, &space(problem), set())))
         .run(options);
     Contest::new(&format!("Dominance, anytime beam: {name}"), 0)
         .with("rpid", || {
