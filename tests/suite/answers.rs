@@ -146,3 +146,26 @@ fn a_path_survives_serde_and_lists_that_do_not_fit_are_refused() {
         assert_eq!(read(unfit), Err(postcard::Error::SerdeDeCustom));
     }
 }
+
+#[test]
+fn petgraph_takes_the_edges_of_a_graph_as_they_are() {
+    use petgraph::algo::{bellman_ford, kosaraju_scc, toposort};
+
+    // Stock levels. Selling two earns money, so that move has a negative cost.
+    let shop = from_moves(4_u32, |&stock, emit| {
+        for (cost, sold) in [(1.0, 1), (-3.0, 2)] {
+            if let Some(left) = stock.checked_sub(sold) {
+                emit(cost, left);
+            }
+        }
+    });
+    let graph = Bfs::new(&shop).graph().unwrap();
+    let mut other = petgraph::graph::DiGraph::<u32, f64, usize>::default();
+    let nodes: Vec<_> = graph.states().iter().map(|&state| other.add_node(state)).collect();
+    other.extend_with_edges(graph.edges());
+
+    assert_eq!(kosaraju_scc(&other).len(), 5);
+    assert_eq!(other[toposort(&other, None).unwrap()[0]], 4);
+    let sold_out = graph.states().iter().position(|&stock| stock == 0).unwrap();
+    assert_eq!(bellman_ford(&other, nodes[0]).unwrap().distances[sold_out], -6.0);
+}
