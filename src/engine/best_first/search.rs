@@ -25,7 +25,7 @@ const BATCH_NODES: usize = 16;
 /// A batch is relaxed early, even half way through a node, rather than fill more bytes than this.
 const BATCH_BYTES: usize = 16 << 10;
 
-/// With no more nodes than this waiting, as on a map, those that a search meets again are still in the cache.
+/// With no more nodes than this waiting, as along a corridor, there are too few cache misses to be worth a batch.
 const NARROW: u64 = 128;
 
 /// A heuristic, or the lack of one.
