@@ -9,7 +9,7 @@ use core::ops::Range;
 
 use super::Path;
 use crate::error::{Error, Result};
-use crate::store::{Account, FREE_BIT, List, Node, Tree, owned_bytes};
+use crate::store::{Account, Charge, FREE_BIT, List, Node, Tree, lengthen, push_in_room};
 
 /// All the paths from a start to a goal that have the least cost, kept as a graph, since there can be
 /// exponentially many.
@@ -46,8 +46,11 @@ pub(crate) struct Move<A> {
     action: A,
 }
 
-/// Set in the `from` of a move that was cheaper than all before it to its target.
+/// In a log, it is set in the `from` of a move that was cheaper than all before it to its target.
 const CHEAPER: Node = FREE_BIT;
+
+/// Later the same bit marks a move that lies on a best path.
+const USEFUL: Node = FREE_BIT;
 
 impl<A> Move<A> {
     #[inline(always)]
@@ -66,133 +69,125 @@ struct Exits {
 /// No move, or no node.
 const NONE: u32 = u32::MAX;
 
-/// Marks a move that lies on a best path.
-const USEFUL: u32 = NONE - 1;
+/// What the walk back from the goals knows of a node.
+#[derive(Clone, Copy)]
+struct Mark {
+    /// The next best move into it to follow. Until a move is followed, its `to` holds the one after that.
+    unfollowed: u32,
+    /// Its place among the [`Tally`]s, once it has been reached, and later among the states.
+    number: u32,
+}
+
+/// A node that lies on a best path.
+struct Tally {
+    /// The ways to it from a start, once it is finished.
+    ways: u128,
+    is_finished: bool,
+    /// The node from which the walk came to it.
+    child: Node,
+}
 
 impl<T: Clone + Hash, A, C> AllPaths<T, A, C> {
     /// Keeps the states of `tree` and the `moves` that lead to `goals`, in linear time. The moves
     /// must be in the order in which they were tried.
     pub(crate) fn new(
         tree: &Tree<T, A, C>,
-        mut moves: List<Move<A>>,
+        mut log: List<Move<A>>,
         (goals, cost): (&[Node], C),
         account: &mut (impl Account + ?Sized),
     ) -> Result<Self> {
-        if moves.len() >= USEFUL as usize {
+        let (moves, records) = (&mut log[..], tree.nodes.records());
+        if moves.len() >= NONE as usize {
             return Err(Error::too_many_states());
         }
-        // The passes below share these words, since a small search would spend its time allocating.
-        let len = tree.nodes.len();
-        let mut words = List::filled(NONE, 3 * len + moves.len(), account)?;
-        let (numbers, spare) = words.split_at_mut(len);
-        let (spare, earlier) = spare.split_at_mut(2 * len);
-        let useful = mark_ancestors(goals, &moves, [numbers, spare, earlier], account)?;
+        let mut charge = Charge::new(account.budget());
+        let mut marks = charge.vec(records.len())?;
+        lengthen(&mut marks, records.len(), Mark { unfollowed: NONE, number: NONE }, account)?;
+        let marks = &mut marks[..];
+        let (useful, count) = walk_back((goals, tree.roots), moves, marks, (&mut charge, account))?;
 
-        let mut states = List::with_capacity(useful, account.budget())?;
-        for (step, (number, record)) in numbers.iter_mut().zip(tree.nodes.records()).enumerate() {
+        let (mut states, mut exits) = (charge.vec(useful)?, charge.vec(useful)?);
+        for (step, (mark, record)) in marks.iter_mut().zip(records).enumerate() {
             account.pace(step)?;
-            if *number != NONE {
-                *number = states.len() as Node;
-                states.push_owning(record.item.clone(), owned_bytes)?;
+            if mark.number != NONE {
+                mark.number = states.len() as Node;
+                charge.add_owned_by(&record.item)?;
+                push_in_room(&mut states, record.item.clone());
+                push_in_room(&mut exits, Exits { first_move: NONE, is_goal: false });
             }
         }
-        let mut exits = List::filled(Exits { first_move: NONE, is_goal: false }, useful, account)?;
-        goals.iter().for_each(|&goal| exits[numbers[goal as usize] as usize].is_goal = true);
+        let number = |node: Node| marks[node as usize].number;
+        goals.iter().for_each(|&goal| exits[number(goal) as usize].is_goal = true);
         let mut kept = 0;
-        for (index, &mark) in earlier.iter().enumerate() {
+        for index in 0..moves.len() {
             account.pace(index)?;
-            if mark == USEFUL {
-                let it = &mut moves[index];
-                (it.from, it.to) =
-                    (numbers[(it.from & !CHEAPER) as usize], numbers[it.to as usize]);
+            let it = &mut moves[index];
+            if it.from & USEFUL != 0 {
+                (it.from, it.to) = (number(it.from & !USEFUL), number(it.to));
                 let first = &mut exits[it.from as usize].first_move;
                 *first = (*first).min(kept as u32);
                 moves.swap(index, kept);
                 kept += 1;
             }
         }
-        moves.truncate(kept);
-
-        let starts = numbers[..tree.roots].iter().filter(|&&number| number != NONE).count();
-        let count = count_paths((&moves, &exits), starts, &mut words, account)?;
-        let (states, exits, moves) = (states.into_vec(), exits.into_vec(), moves.into_vec());
-        Ok(Self { states, starts, exits, moves, cost, count })
+        log.truncate(kept);
+        let starts = marks[..tree.roots].iter().filter(|mark| mark.number != NONE).count();
+        Ok(Self { states, starts, exits, moves: log.into_vec(), cost, count })
     }
 }
 
-/// Changes from [`NONE`] the mark of each node from which the best `moves` lead to a goal, and counts them.
-/// `spare` holds [`NONE`] twice for each node. `earlier` has a word for each move, which may become [`USEFUL`].
-fn mark_ancestors<A>(
-    goals: &[Node],
-    moves: &[Move<A>],
-    [marks, spare, earlier]: [&mut [u32]; 3],
-    account: &mut (impl Account + ?Sized),
-) -> Result<usize> {
-    // The best moves into each node, as a linked list.
-    let (queue, last_in) = spare.split_at_mut(marks.len());
-    for (index, (it, earlier)) in moves.iter().zip(&mut *earlier).enumerate() {
+/// Goes depth first from the goals against the best moves. It numbers the nodes that it reaches, marks the moves as
+/// [`USEFUL`], and counts those nodes and the paths. A cycle leaves the paths without a count.
+fn walk_back<A>(
+    (goals, roots): (&[Node], usize),
+    moves: &mut [Move<A>],
+    marks: &mut [Mark],
+    (charge, account): (&mut Charge, &mut (impl Account + ?Sized)),
+) -> Result<(usize, Option<u128>)> {
+    for (index, it) in moves.iter_mut().enumerate() {
         account.pace(index)?;
-        let last = replace(&mut last_in[it.to as usize], index as u32);
-        *earlier = if it.from & CHEAPER == 0 { last } else { NONE };
+        let earlier = replace(&mut marks[it.to as usize].unfollowed, index as u32);
+        (it.from, it.to) =
+            (it.from & !CHEAPER, if it.from & CHEAPER == 0 { earlier } else { NONE });
     }
-    // Breadth first, which keeps to the order of the lists and so to the cache.
-    let (mut marked, mut done) = (0, 0);
-    let mut mark = |node: Node, queue: &mut [Node]| {
-        if replace(&mut marks[node as usize], 0) == NONE {
-            queue[marked] = node;
-            marked += 1;
-        }
-    };
-    goals.iter().for_each(|&goal| mark(goal, queue));
-    while let Some(&node) = queue.get(done).filter(|&&node| node != NONE) {
-        account.pace(done)?;
-        let mut index = last_in[node as usize] as usize;
-        while let Some(it) = moves.get(index) {
-            mark(it.from & !CHEAPER, queue);
-            index = replace(&mut earlier[index], USEFUL) as usize;
-        }
-        done += 1;
+    let mut tallies: Vec<Tally> = charge.vec(marks.len().min(32))?;
+    let (mut total, mut is_countable, mut steps) = (0_u128, true, 0);
+    let mut goals = goals.iter();
+    // The walk begins and ends at `NONE`, which is taken to have a move from each goal.
+    let mut node = NONE;
+    loop {
+        steps += 1;
+        account.pace(steps)?;
+        let parent = match marks.get_mut(node as usize) {
+            None => match goals.next() {
+                Some(&goal) => goal,
+                None => return Ok((tallies.len(), is_countable.then_some(total))),
+            },
+            Some(mark) => match moves.get_mut(mark.unfollowed as usize) {
+                Some(it) => {
+                    (mark.unfollowed, it.from) = (replace(&mut it.to, node), it.from | USEFUL);
+                    it.from & !USEFUL
+                }
+                None => {
+                    let tally = &mut tallies[mark.number as usize];
+                    tally.is_finished = true;
+                    replace(&mut node, tally.child)
+                }
+            },
+        };
+        let number = &mut marks[parent as usize].number;
+        let Some(&Tally { ways, is_finished, .. }) = tallies.get(*number as usize) else {
+            *number = tallies.len() as u32;
+            charge.reserve(&mut tallies, 1)?;
+            let ways = u128::from((parent as usize) < roots);
+            tallies.push(Tally { ways, is_finished: false, child: replace(&mut node, parent) });
+            continue;
+        };
+        let sum =
+            marks.get(node as usize).map_or(&mut total, |it| &mut tallies[it.number as usize].ways);
+        let (new, overflows) = sum.overflowing_add(ways);
+        (*sum, is_countable) = (new, is_countable && is_finished && !overflows);
     }
-    Ok(done)
-}
-
-/// Adds up the ways into each state in topological order (Kahn's algorithm), which a cycle keeps from
-/// finishing. `spare` has two words for each state.
-fn count_paths<A>(
-    (moves, exits): (&[Move<A>], &[Exits]),
-    starts: usize,
-    spare: &mut [u32],
-    account: &mut (impl Account + ?Sized),
-) -> Result<Option<u128>> {
-    let (unseen, ready) = spare.split_at_mut(exits.len());
-    unseen.fill(0);
-    for (step, it) in moves.iter().enumerate() {
-        account.pace(step)?;
-        unseen[it.to as usize] += 1;
-    }
-    let mut ways = List::with_capacity(exits.len(), account.budget())?;
-    ways.resize(starts, 1_u128);
-    let (mut total, mut done, mut readied) = (0_u128, 0, 0);
-    for start in (0..starts).filter(|&start| unseen[start] == 0) {
-        (ready[readied], readied) = (start as Node, readied + 1);
-    }
-    while let Some(&node) = ready[..readied].get(done) {
-        account.pace(done)?;
-        let (here, Exits { first_move, is_goal }) = (ways[node as usize], exits[node as usize]);
-        let Some(sum) = total.checked_add(if is_goal { here } else { 0 }) else { return Ok(None) };
-        (total, done) = (sum, done + 1);
-        for it in moves.iter().skip(first_move as usize).take_while(|it| it.from == node) {
-            let (to, len) = (it.to as usize, ways.len());
-            // Filled only as far as needed, since in a large graph the count soon overflows.
-            ways.resize(len.max(to + 1), 0);
-            let Some(sum) = ways[to].checked_add(here) else { return Ok(None) };
-            (ways[to], unseen[to]) = (sum, unseen[to] - 1);
-            if unseen[to] == 0 {
-                (ready[readied], readied) = (it.to, readied + 1);
-            }
-        }
-    }
-    Ok((done == exits.len()).then_some(total))
 }
 
 impl<T, A, C> AllPaths<T, A, C> {

@@ -6,7 +6,7 @@ use core::hash::{BuildHasher, Hash};
 use core::iter::FusedIterator;
 use core::slice;
 
-use super::{Path, PathBuilder};
+use super::Path;
 use crate::error::Result;
 use crate::store::{Account, Budget, DefaultHashBuilder, Link, Node, Record, ShortHash, Tree};
 
@@ -134,9 +134,8 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Copy, H: BuildHasher> Distances<T, A, C,
         T: Borrow<Q>,
     {
         let Some(end) = self.find(state) else { return Ok(None) };
-        let path =
-            PathBuilder::in_tree(&self.tree, end, |it| Ok(it.clone()), &mut Budget::default())?;
-        Ok(Some(path.finish().with_cost(self.tree.cost(end))))
+        let path = Path::in_tree(&self.tree, end, |it| Ok(it.clone()), &mut Budget::default())?;
+        Ok(Some(path.with_cost(self.tree.cost(end))))
     }
 }
 

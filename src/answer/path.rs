@@ -6,7 +6,7 @@ use core::hash::Hash;
 
 use crate::error::Result;
 use crate::space::{StateSpace, first_move};
-use crate::store::{Account, Budget, List, Node, Tree, owned_bytes};
+use crate::store::{Account, Budget, Charge, List, Node, Record, Tree, owned_bytes, push_in_room};
 
 /// A way from a start to a goal: `n` actions between `n + 1` states.
 ///
@@ -80,6 +80,35 @@ impl<T, A, C> Path<T, A, C> {
     /// The states and the actions, owned.
     pub fn into_parts(self) -> (Vec<T>, Vec<A>) {
         (self.states, self.actions)
+    }
+}
+
+impl<T: Hash, A: Clone> Path<T, A> {
+    /// The way from a root of `tree` to `end`. `state_of` gives the state for an item.
+    #[inline(never)]
+    pub(crate) fn in_tree<'t, I, C>(
+        tree: &'t Tree<I, A, C>,
+        end: Node,
+        state_of: impl Fn(&'t I) -> Result<T>,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Self> {
+        let (records, moves) = (tree.nodes.records(), tree.ancestry(end).count() - 1);
+        let mut charge = Charge::new(account.budget());
+        let (mut states, mut actions) = (charge.vec(moves + 1)?, charge.vec(moves)?);
+        let mut node = end;
+        loop {
+            let Record { item, data } = &records[node as usize];
+            let state = state_of(item)?;
+            charge.add_owned_by(&state)?;
+            push_in_room(&mut states, state);
+            let Some(parent) = data.parent() else { break };
+            push_in_room(&mut actions, tree.actions[node as usize - tree.roots].clone());
+            account.pace(states.len())?;
+            node = parent;
+        }
+        states.reverse();
+        actions.reverse();
+        Ok(Self::new(states, actions, moves))
     }
 }
 
@@ -212,25 +241,12 @@ impl<T: Hash, A> PathBuilder<T, A> {
         Ok(path.finish())
     }
 
-    /// The way from a root of `tree` to `end`. `state_of` gives the state for an item.
-    #[inline(never)]
-    pub(crate) fn in_tree<'t, I, C>(
-        tree: &'t Tree<I, A, C>,
-        end: Node,
-        state_of: impl Fn(&'t I) -> Result<T>,
-        account: &mut (impl Account + ?Sized),
-    ) -> Result<Self>
-    where
-        A: Clone,
-    {
-        let mut path = Self::new(tree.ancestry(end).count() - 1, account.budget())?;
-        for node in tree.ancestry(end) {
-            account.pace(path.len())?;
-            tree.action(node).map_or(Ok(()), |action| path.actions.push(action.clone()))?;
-            path.states.push_in_room(state_of(&tree.nodes[node].item)?, owned_bytes)?;
+    /// Takes up a path in order to lengthen it.
+    pub(crate) fn resume<C>(path: Path<T, A, C>, budget: &Budget) -> Self {
+        Self {
+            states: List::from_vec(path.states, budget),
+            actions: List::from_vec(path.actions, budget),
         }
-        path.reverse();
-        Ok(path)
     }
 
     /// Goes on to `next` by a move of `space`, and tells whether there is one. The first state needs none.

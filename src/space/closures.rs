@@ -317,10 +317,8 @@ fn each<T, F: Lister<T, List: IntoIterator<Item = I>>, I>(
         return Err(returned_a_result());
     }
     let items = lister.list(state)?.into_iter();
-    // If the list drives the loop, a filter compiles to quicker code and a large state is copied once less.
-    // But then it cannot be stopped.
-    if matches!(items.size_hint(), (least, Some(most @ ..=256)) if least < most || size_of::<I>() > 64)
-    {
+    // If the list drives the loop, a large state is copied once less. But then it cannot be stopped.
+    if size_of::<I>() > 64 && matches!(items.size_hint(), (_, Some(..=256))) {
         items.for_each(
             #[inline(always)]
             |item| _ = emit(item),

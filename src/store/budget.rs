@@ -6,9 +6,10 @@
 use alloc::collections::{BinaryHeap, TryReserveError};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::hash::Hash;
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use super::{headroom, system};
+use super::{headroom, owned_bytes, system};
 use crate::error::{Error, ErrorKind, Result};
 
 /// The memory of one question, as [`VisitedSet::charge_to`](crate::VisitedSet::charge_to) is given it.
@@ -185,8 +186,39 @@ impl Charge {
 
     /// Hands the bytes to another budget, even above its limit. See [`Budget::check`].
     pub(crate) fn move_to(&mut self, budget: &Budget) {
-        budget.update(|held| Some(held + self.bytes));
-        *self = Self { budget: budget.clone(), bytes: self.bytes };
+        *self = Self::of(self.bytes, budget);
+    }
+
+    /// A charge for bytes that are there already, even above the limit.
+    #[inline]
+    pub(super) fn of(bytes: usize, budget: &Budget) -> Self {
+        budget.update(|held| Some(held + bytes));
+        Self { budget: budget.clone(), bytes }
+    }
+
+    /// An empty vector that this pays for, with room for just so many items.
+    #[inline]
+    pub(crate) fn vec<T>(&mut self, capacity: usize) -> Result<Vec<T>> {
+        let (mut vec, bytes) = (Vec::<T>::new(), capacity.saturating_mul(size_of::<T>()));
+        if bytes > 0 {
+            self.add_block(bytes)?;
+            vec.try_reserve_exact(capacity).map_err(|_| Error::out_of_memory())?;
+            system::advise_pages(vec.as_mut_ptr().cast(), bytes, system::Pages::Huge);
+        }
+        Ok(vec)
+    }
+
+    /// Pays for the heap memory that `item` owns, if any.
+    #[inline(always)]
+    pub(crate) fn add_owned_by<T: Hash>(&mut self, item: &T) -> Result<()> {
+        match owned_bytes(item) {
+            0 => Ok(()),
+            owned => self.add(owned).and_then(|()| headroom::keep(1, owned)),
+        }
+    }
+
+    fn add_block(&mut self, bytes: usize) -> Result<()> {
+        self.replace(0, bytes, || headroom::take(bytes))
     }
 
     /// Makes room in `vec`, which this pays for, for `additional` more items.
@@ -265,9 +297,16 @@ impl Clone for Charge {
 }
 
 impl Drop for Charge {
-    #[inline(never)]
+    #[inline]
     fn drop(&mut self) {
-        self.budget.release(self.bytes);
+        #[inline(never)]
+        fn leave(ledger: Arc<Ledger>, bytes: usize) {
+            Budget(Some(ledger)).release(bytes);
+        }
+
+        if let Some(ledger) = self.budget.0.take() {
+            leave(ledger, self.bytes);
+        }
     }
 }
 

@@ -92,7 +92,7 @@ impl Hasher for DefaultHasher {
     fn finish(&self) -> u64 {
         let (mut last, first) = (self.inner.clone(), self.first.unwrap_or(0));
         last.write_u128(
-            u128::from(first ^ u64::from(self.bits) << 56) << 64 | u128::from(self.word),
+            u128::from(first) << 64 | u128::from(self.word ^ u64::from(self.bits) << 56),
         );
         last.finish()
     }

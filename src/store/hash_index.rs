@@ -7,15 +7,22 @@
 //! moves lead to one of those. docs/design.md compares this with hashbrown.
 
 use alloc::boxed::Box;
-use core::mem::take;
+use alloc::vec::Vec;
+use core::mem::{replace, take};
 
 use super::line::Bucket;
 use super::pipeline::AHEAD;
-use super::{Account, Budget, List, MAX_NODES, Node, Poll, ShortHash, next_base, spare, system};
+use super::{
+    Account, Budget, List, MAX_NODES, Node, Poll, ShortHash, next_base, seldom, spare, system,
+};
 use crate::error::{Error, Result};
 
-/// The largest front. One that the thread will not keep is made anew for each search, and so stays smaller.
+/// The largest front.
 pub(super) const FRONT_BYTES: usize = 512 << 10;
+
+/// The most of it that is used beside a compact table, with which it shares the cache. A front that the thread will
+/// not keep is made anew for each search, and so never grows larger.
+const SMALL_FRONT_BYTES: usize = 128 << 10;
 
 /// The front has at least this many slots for each item, since a collision costs a wrong guess at a branch.
 const SPARSENESS: usize = 4;
@@ -31,7 +38,7 @@ struct Slot {
 #[derive(Clone, Debug, Default)]
 pub(super) struct HashIndex {
     front: List<Slot>,
-    /// The number of the front's last slot.
+    /// The number of the front's last slot in use.
     last: usize,
     base: u32,
     /// Once the front has filled, all the items.
@@ -47,18 +54,15 @@ pub(super) struct HashIndex {
 
 spare! {
     /// The front that the thread's last search filled, its base and its number of items.
-    fn swap_spare((List<Slot>, u32, usize))
+    fn swap_spare((Vec<Slot>, u32, usize))
 }
 
 impl HashIndex {
     /// Takes over the thread's front, and tells how many items it held.
     pub(super) fn take_spare(&mut self, budget: &Budget) -> usize {
-        let mut spare = Default::default();
-        swap_spare(&mut spare);
-        (self.front, self.base, self.len) = spare;
         self.is_passed_on = true;
-        self.front.charge_to(budget);
-        let len = self.len;
+        let Some((front, base, len)) = swap_spare(None) else { return 0 };
+        (self.front, self.base, self.len) = (List::from_vec(front, budget), base, len);
         // Spread over more slots than this, a small search would leave the nearest cache.
         self.front.truncate((2 * SPARSENESS * len).next_power_of_two().max(1024));
         self.clear();
@@ -107,36 +111,41 @@ impl HashIndex {
         self.compact.iter().for_each(|compact| compact.prefetch(hash));
     }
 
-    /// The node that was added with this hash and passes `is_it`.
+    /// The node that was added with this hash and passes `is_it`. There are `len` of them, which the caller tells
+    /// so that one compare also shows a node to be within its own list.
     #[inline(always)]
     pub(super) fn find(
         &self,
-        hash: ShortHash,
+        (hash, len): (ShortHash, usize),
         mut is_it: impl FnMut(Node) -> bool,
     ) -> Option<Node> {
         // No slot is emptied, so an empty one rules the item out even after the front has filled.
         let slot = self.front.get(hash.0 as usize & self.last)?;
-        let node = slot.node.checked_sub(self.base)?;
-        let (mut node, mut tried) =
-            if slot.hash == hash { (node, 0) } else { self.next_candidate(hash, 0)? };
-        while !is_it(node) {
-            (node, tried) = self.next_candidate(hash, tried)?;
+        let (mut node, mut tried, mut seen) = (slot.node.wrapping_sub(self.base), 0, slot.hash);
+        while (node as usize) < len {
+            if seen == hash && is_it(node) {
+                return Some(node);
+            }
+            seldom();
+            ((node, tried), seen) = (self.next_candidate(hash, tried), hash);
         }
-        Some(node)
+        None
     }
 
     /// The next item that may have this hash, after its own slot of the front and `tried` more, and how many have
-    /// then been tried. It is not inlined, since users would compile it again for every search.
-    fn next_candidate(&self, hash: ShortHash, mut tried: u32) -> Option<(Node, u32)> {
+    /// then been tried. Given none, the number is beyond all items. It is not inlined, since users would compile it
+    /// again for every search.
+    fn next_candidate(&self, hash: ShortHash, mut tried: u32) -> (Node, u32) {
         if let Some(compact) = &self.compact {
-            return compact.candidate(hash, tried).map(|(node, at)| (node, at + 1));
+            return compact
+                .candidate(hash, tried)
+                .map_or((Node::MAX, 0), |(node, at)| (node, at + 1));
         }
         loop {
             tried += 1;
             let slot = self.front[hash.0.wrapping_add(tried) as usize & self.last];
-            let node = slot.node.checked_sub(self.base)?;
-            if slot.hash == hash {
-                return Some((node, tried));
+            if slot.node < self.base || slot.hash == hash {
+                return (slot.node.wrapping_sub(self.base), tried);
             }
         }
     }
@@ -156,13 +165,20 @@ impl HashIndex {
     #[inline(always)]
     pub(super) fn add(&mut self, hash: ShortHash) {
         let slot = Slot { hash, node: self.base + self.len as Node };
-        if let Some(compact) = &mut self.compact {
-            self.front[hash.0 as usize & self.last] = slot;
-            compact.add(hash);
-        } else {
-            put(&mut self.front, slot, self.base);
-        }
+        let former = replace(&mut self.front[hash.0 as usize & self.last], slot);
         self.len += 1;
+        if former.node >= self.base || self.compact.is_some() {
+            seldom();
+            self.finish_adding(hash, former);
+        }
+    }
+
+    #[inline(never)]
+    fn finish_adding(&mut self, hash: ShortHash, former: Slot) {
+        match &mut self.compact {
+            Some(compact) => compact.add(hash),
+            None => put(&mut self.front, former, self.base),
+        }
     }
 
     /// Makes room for `additional` more items. After a failure the table is as it was.
@@ -173,7 +189,7 @@ impl HashIndex {
             return Err(Error::too_many_states());
         }
         let account = &mut (budget, poll);
-        let most = if self.is_passed_on { FRONT_BYTES } else { FRONT_BYTES / 4 };
+        let most = if self.is_passed_on { FRONT_BYTES } else { SMALL_FRONT_BYTES };
         let most = most.min(budget.limit() / 16) / size_of::<Slot>();
         let least = (SPARSENESS * wanted).next_power_of_two();
         if self.front.is_empty() || self.compact.is_none() && least <= most {
@@ -198,7 +214,12 @@ impl HashIndex {
             compact.hashes.resize(self.len, ShortHash::default());
             let filled = self.front.iter().filter(|slot| slot.node >= base);
             filled.for_each(|slot| compact.hashes[(slot.node - base) as usize] = slot.hash);
-            (0..self.len).for_each(|node| compact.put(compact.hashes[node], node as Node));
+            self.last = self.last.min(SMALL_FRONT_BYTES / size_of::<Slot>() - 1);
+            for node in 0..self.len as Node {
+                let hash = compact.hashes[node as usize];
+                self.front[hash.0 as usize & self.last] = Slot { hash, node: base + node };
+                compact.put(hash, node);
+            }
             self.compact = Some(compact);
         }
         budget.set_peak(peak.max(budget.held()));
@@ -206,7 +227,6 @@ impl HashIndex {
     }
 }
 
-#[inline(always)]
 fn put(front: &mut [Slot], slot: Slot, base: u32) {
     let mut index = slot.hash.0 as usize & (front.len() - 1);
     while front[index].node >= base {
@@ -218,8 +238,7 @@ fn put(front: &mut [Slot], slot: Slot, base: u32) {
 impl Drop for HashIndex {
     fn drop(&mut self) {
         if self.is_passed_on && !self.front.is_empty() {
-            self.front.charge_to(Budget::UNCOUNTED);
-            swap_spare(&mut (take(&mut self.front), self.base, self.len));
+            swap_spare(Some((take(&mut *self.front), self.base, self.len)));
         }
     }
 }
@@ -275,8 +294,7 @@ impl Compact {
         }
     }
 
-    /// It is not inlined, since users would compile it again for every search.
-    #[inline(never)]
+    #[inline(always)]
     fn add(&mut self, hash: ShortHash) {
         self.put(hash, self.hashes.len() as Node);
         (*self.hashes).push(hash);
@@ -381,10 +399,15 @@ mod tests {
                 index.base = (1 << 31) - 15;
             }
             for node in 0..len {
-                assert!(node % 20 > 0 || index.find(hash(node), |it| it >= node).is_none());
+                assert!(
+                    node % 20 > 0 || index.find((hash(node), index.len), |it| it >= node).is_none()
+                );
                 add(&mut index, hash(node));
             }
-            assert!((0..len).all(|node| index.find(hash(node), |it| it == node) == Some(node)));
+            assert!(
+                (0..len)
+                    .all(|node| index.find((hash(node), index.len), |it| it == node) == Some(node))
+            );
         }
         assert!(index.base < 100);
     }

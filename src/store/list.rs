@@ -34,9 +34,16 @@ impl<T> List<T> {
         Self { items: Vec::new(), charge: Charge::new(budget), paid: 0 }
     }
 
+    #[inline]
     pub(crate) fn with_capacity(capacity: usize, budget: &Budget) -> Result<Self> {
         let mut list = Self::new(budget);
-        list.reserve_exact(capacity).map(|()| list)
+        list.items = list.charge.vec(capacity)?;
+        Ok(list)
+    }
+
+    /// Takes on storage that is there already, even above the limit. See [`Budget::check`].
+    pub(crate) fn from_vec(items: Vec<T>, budget: &Budget) -> Self {
+        Self { charge: Charge::of(items.capacity() * size_of::<T>(), budget), items, paid: 0 }
     }
 
     pub(crate) fn budget(&self) -> &Budget {
@@ -88,6 +95,15 @@ impl<T> List<T> {
         Ok(())
     }
 
+    /// Puts a list that has no storage yet on a budget. One that is seldom used can wait for this, since joining
+    /// and leaving a budget takes as long as an expansion.
+    #[inline]
+    pub(crate) fn enlist(&mut self, budget: &Budget) {
+        if self.items.capacity() == 0 {
+            self.charge_to(budget);
+        }
+    }
+
     /// Empties the list, and keeps its storage.
     pub(crate) fn clear(&mut self) {
         self.items.clear();
@@ -127,15 +143,33 @@ impl<T: Clone> List<T> {
         item: T,
         account: &mut (impl Account + ?Sized),
     ) -> Result<()> {
-        const PIECE: usize = 1 << 16;
         self.reserve(len - self.len())?;
-        while len - self.len() > PIECE {
-            self.items.resize(self.len() + PIECE, item.clone());
-            account.poll()?;
-        }
-        self.items.resize(len, item);
-        Ok(())
+        lengthen(&mut self.items, len, item, account)
     }
+}
+
+/// As [`List::lengthen`], for a vector that has room.
+#[inline]
+pub(crate) fn lengthen<T: Clone>(
+    vec: &mut Vec<T>,
+    len: usize,
+    item: T,
+    account: &mut (impl Account + ?Sized),
+) -> Result<()> {
+    const PIECE: usize = 1 << 16;
+    while len - vec.len() > PIECE {
+        vec.resize(vec.len() + PIECE, item.clone());
+        account.poll()?;
+    }
+    vec.resize(len, item);
+    Ok(())
+}
+
+/// Pushes onto a vector that has room. Since it is never passed to a call that might grow it, it can stay in registers.
+#[inline(always)]
+pub(crate) fn push_in_room<T>(vec: &mut Vec<T>, item: T) {
+    assert!(vec.len() != vec.capacity(), "room was reserved");
+    vec.push(item);
 }
 
 /// Pays for a few items that are taken to own this much each, and tells how many.

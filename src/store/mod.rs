@@ -33,7 +33,7 @@ pub(crate) use budget::{Account, Charge, Poll, is_due_to_grow};
 pub use hash::{DefaultHashBuilder, DefaultHasher};
 pub(crate) use hash::{ShortHash, fixed_hash, owned_bytes, strong_hash};
 pub(crate) use key_table::KeyTable;
-pub(crate) use list::List;
+pub(crate) use list::{List, lengthen, push_in_room};
 pub(crate) use nodes::{FREE_BIT, Node, Nodes, Place, Record, if_moved};
 use nodes::{MAX_NODES, next_base};
 pub(crate) use pipeline::{BATCH, CACHED_BYTES, for_each_set, pipeline};
@@ -43,18 +43,26 @@ pub(crate) use value_set::ValueSet;
 pub(crate) use word::{Mixer, Word};
 pub(crate) use zeroed::Zeroed;
 
-/// Writes a function that exchanges its argument for the value that this thread put by last, or the default.
-/// Without `std`, and while a thread is ending, it does nothing.
+/// Marks a branch as seldom taken, so that the compiler saves registers for its calls there, and not on the usual path.
+#[cold]
+#[inline]
+pub(crate) fn seldom() {}
+
+/// Writes a function that has the thread keep its argument, and gives what it kept before. Without `std`, and
+/// while a thread is ending, it keeps nothing.
 macro_rules! spare {
     ($(#[$doc:meta])* fn $name:ident($type:ty)) => {
         $(#[$doc])*
         #[inline]
-        fn $name(_value: &mut $type) {
+        fn $name(_value: Option<$type>) -> Option<$type> {
             #[cfg(feature = "std")]
             {
-                std::thread_local!(static SPARE: core::cell::RefCell<$type> = Default::default());
-                let _ = SPARE.try_with(|spare| core::mem::swap(_value, &mut spare.borrow_mut()));
+                use core::cell::Cell;
+                std::thread_local!(static SPARE: Cell<Option<$type>> = const { Cell::new(None) });
+                SPARE.try_with(|spare| spare.replace(_value)).ok()?
             }
+            #[cfg(not(feature = "std"))]
+            None
         }
     };
 }

@@ -174,7 +174,7 @@ impl<T, D> Nodes<T, D> {
         hash: ShortHash,
         is_it: impl FnMut(Node) -> bool,
     ) -> Option<Node> {
-        self.table.find(hash, is_it)
+        self.table.find((hash, self.len()), is_it)
     }
 
     /// The node that holds `item`. If one is [lent](Self::lend) out, its item must be given too.

@@ -25,6 +25,11 @@ impl<C> Link<C> {
     }
 
     #[inline(always)]
+    pub(crate) fn parent(&self) -> Option<Node> {
+        Some(self.parent_and_closed & !CLOSED).filter(|&it| it != NO_PARENT)
+    }
+
+    #[inline(always)]
     pub(crate) fn is_closed(&self) -> bool {
         self.parent_and_closed & CLOSED != 0
     }
@@ -63,7 +68,7 @@ impl<T, A, C> Tree<T, A, C> {
     }
 
     pub(crate) fn parent(&self, node: Node) -> Option<Node> {
-        Some(self.nodes[node].data.parent_and_closed & !CLOSED).filter(|&it| it != NO_PARENT)
+        self.nodes[node].data.parent()
     }
 
     /// Keeps the move into the latest node. The list grows in step with that of the nodes.

@@ -174,7 +174,7 @@ impl<S: Weighted, V: Keying<S>> Search<S, V> {
             bounds,
             found: None,
             dropped: Some(S::Cost::ZERO),
-            lost: LostPaths::new(budget),
+            lost: LostPaths::new(),
         };
         Self { paths: KeptPaths::new(budget), next, depth: 0, deepest: 0 }
     }
@@ -287,7 +287,7 @@ impl<S: Weighted, V: Keying<S>> Judge<S, V> {
         let Some(estimate) = valid_estimate(heuristic(&item))? else { return Ok(()) };
         let Some(cost) = so_far.checked_add(step) else {
             let overflow = Overflow::new(so_far, step, estimate);
-            return self.lost.add((item, overflow), &self.bounds).map(drop);
+            return self.lost.add((item, overflow), &self.bounds, &meter.budget).map(drop);
         };
         let badness = [priority(cost, estimate), estimate];
         if !self.bounds.allows(cost) || !self.bounds.is_promising(badness[0]) {

@@ -4,7 +4,7 @@ use core::task::Poll;
 
 use super::search::Unguided;
 use super::setup::Setup;
-use crate::answer::{PathBuilder, PathOf};
+use crate::answer::{Path, PathBuilder, PathOf};
 use crate::cost::Cost;
 use crate::engine::support::{
     Control, CostBounds, Meter, NoProgress, Overflow, Starts, common_options, lesser, priority,
@@ -219,7 +219,8 @@ impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>, V: WholeSet<S>>
             move_to_parent(self.backward.space, (near, node), meter)?;
         }
         let mut cost = Some(near.cost(near_end));
-        let mut path = PathBuilder::in_tree(near, near_end, |state| Ok(state.clone()), meter)?;
+        let half = Path::in_tree(near, near_end, |state| Ok(state.clone()), meter)?;
+        let mut path = PathBuilder::resume(half, &meter.budget);
         for node in far.ancestry(far_end) {
             if let Some((step, action, next)) =
                 move_to_parent(self.forward.space, (far, node), meter)?

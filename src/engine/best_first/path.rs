@@ -1,7 +1,7 @@
 //! The path to a node.
 
 use super::search::{BestFirstSearch, Guide, WorkspaceOf};
-use crate::answer::{PathBuilder, PathOf};
+use crate::answer::{Path, PathBuilder, PathOf};
 use crate::cost::Cost;
 use crate::engine::support::{Halt, Starts, found, overflow, valid_cost};
 use crate::error::{Error, Result};
@@ -26,7 +26,7 @@ pub(super) fn path_to<S: Weighted, V: Keying<S>>(
         return if is_whole { Ok(path) } else { Err(unlike()) };
     }
     let state_of = |item| Ok(set.load(space, item)?.into_owned());
-    let path = PathBuilder::in_tree(&work.tree, end, state_of, account)?.finish();
+    let path = Path::in_tree(&work.tree, end, state_of, account)?;
     if !work.has_reopened {
         return Ok(path.with_cost(work.tree.cost(end)));
     }

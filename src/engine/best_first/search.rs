@@ -7,6 +7,7 @@
 //! A path whose cost does not fit the cost type is set aside as *lost*, and is an error only if the answer
 //! may depend on it.
 
+use core::hint::select_unpredictable;
 use core::task::Poll;
 
 use crate::cost::Cost;
@@ -16,7 +17,7 @@ use crate::engine::support::{
 };
 use crate::error::Result;
 use crate::space::{StateSpace, Weighted};
-use crate::store::{Budget, Link, List, Node, Nodes, Tree, if_moved, owned_bytes};
+use crate::store::{Budget, Link, List, Node, Nodes, Tree, if_moved, owned_bytes, seldom};
 use crate::visited::Keying;
 
 /// The most nodes in a batch.
@@ -80,6 +81,7 @@ pub(super) struct Policy<C> {
     pub(super) bounds: CostBounds<C>,
     /// What estimates are multiplied by, unless that is 1.
     pub(super) weight: Option<f64>,
+    pub(super) is_guided: bool,
 }
 
 /// All that a search remembers. It borrows nothing, so a search can be put aside.
@@ -90,7 +92,7 @@ pub(crate) struct Workspace<I, K, T, A, C> {
     pub(super) queue: Queue<C>,
     pub(super) policy: Policy<C>,
     batch: List<Successor<K, T, A, C>>,
-    /// The closed nodes whose successors have not all been relaxed.
+    /// The closed nodes whose successors have not all been relaxed. They are too few to be worth counting.
     pub(super) unfinished: List<Node>,
     /// A node with a greater key cannot join the batch, since a successor might come before it.
     last_key: u64,
@@ -109,7 +111,6 @@ pub(crate) struct Workspace<I, K, T, A, C> {
 /// What a search that `advance` can take up was begun with, and has done.
 pub(super) struct Paused<T> {
     pub(super) starts: Starts<T>,
-    pub(super) is_guided: bool,
     pub(super) ranks: Option<usize>,
     pub(super) expansions: u64,
 }
@@ -137,12 +138,12 @@ impl<I, K, T, A, C: Cost> Workspace<I, K, T, A, C> {
     pub(super) fn new(budget: &Budget) -> Self {
         Self {
             tree: Tree::new(Nodes::new(budget)),
-            queue: Queue::new(),
-            policy: Policy { bounds: CostBounds::NONE, weight: None },
-            batch: List::new(budget),
-            unfinished: List::new(budget),
+            queue: Queue::new(budget),
+            policy: Policy { bounds: CostBounds::NONE, weight: None, is_guided: false },
+            batch: List::default(),
+            unfinished: List::default(),
             last_key: u64::MAX,
-            lost: LostPaths::new(budget),
+            lost: LostPaths::new(),
             closest: None,
             approaches: 0,
             has_reopened: false,
@@ -154,7 +155,7 @@ impl<I, K, T, A, C: Cost> Workspace<I, K, T, A, C> {
     /// Gets ready for a search by this many ranks, or else by hashes.
     pub(super) fn reset(&mut self, ranks: Option<usize>, policy: Policy<C>) -> Result<()> {
         self.tree.actions.clear();
-        self.queue.reset(self.tree.nodes.budget());
+        self.queue.clear(policy.is_guided);
         self.batch.clear();
         self.unfinished.clear();
         self.lost.clear();
@@ -201,13 +202,12 @@ impl<I, K, T, A, C: Cost> Workspace<I, K, T, A, C> {
         (step, cost, estimate): (C, C, C),
         log: &mut impl Log<A, C>,
     ) -> Result<()> {
-        if self
+        // Whether it is closer cannot be predicted, so this takes no branch on it.
+        let is_closer = self
             .closest
-            .is_none_or(|(lowest, at, _)| estimate <= lowest && (estimate < lowest || cost < at))
-        {
-            self.closest = Some((estimate, cost, node));
-            self.approaches = self.approaches.saturating_add(1);
-        }
+            .is_none_or(|(lowest, at, _)| (estimate < lowest) | (estimate == lowest) & (cost < at));
+        self.closest = select_unpredictable(is_closer, Some((estimate, cost, node)), self.closest);
+        self.approaches = self.approaches.saturating_add(is_closer.into());
         let plain = priority(cost, estimate);
         if !self.policy.bounds.is_promising(plain) {
             return Ok(());
@@ -337,6 +337,8 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
             || self.work.tree.nodes.is_large(V::IS_RANKED)
                 && self.meter.stats.states > self.meter.stats.expansions + NARROW;
         if is_batched {
+            seldom();
+            self.work.batch.enlist(&self.meter.budget);
             self.work.unfinished.push(from)?;
             // A consistent heuristic puts no successor's key below its parent's.
             if G::ESTIMATES || key.is_none() {
@@ -365,6 +367,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
                     return search.lose((key, next), (so_far, step), if_moved(state));
                 };
                 if is_batched {
+                    seldom();
                     let successor = Successor { key, state: next, from, action, step, cost };
                     return search.gather(successor, if_moved(state), log);
                 }
@@ -373,53 +376,94 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
                     (&key, &next, cost),
                     if_moved(state),
                 )?;
-                search.relax(Successor { key, state: next, from, action, step, cost }, known, log)
+                match known {
+                    Some(node) => search.revisit((node, &next), (from, action), (step, cost), log),
+                    None => search
+                        .discover(Successor { key, state: next, from, action, step, cost }, log),
+                }
             },
         );
-        if outcome.is_err() && !is_batched {
+        let Err(error) = outcome else { return Ok(false) };
+        if self.work.unfinished.is_empty() {
             self.work.unfinished.push(from)?;
         }
-        outcome.map(|()| false)
+        Err(error)
     }
 
-    /// Keeps a successor if it is new or cheaper than the node that is `known` to hold it.
+    /// Keeps a successor if it is new or cheaper than the node that holds it.
     ///
-    /// The caller looks it up, since a state is copied for each function that takes it and then borrows it.
+    /// [`visit`](Self::visit) spells this out, since a large state would be copied into its argument.
     #[inline(always)]
     pub(super) fn relax(
         &mut self,
-        Successor { key, state, from, action, step, cost }: SuccessorOf<S, V>,
+        next: SuccessorOf<S, V>,
         known: Option<Node>,
         log: &mut impl Log<S::Action, S::Cost>,
     ) -> Result<()> {
-        let tree = &mut self.work.tree;
-        match known {
-            Some(node) if cost < tree.cost(node) => {}
-            Some(node) if cost == tree.cost(node) => {
-                return log.reached((from, node), &action, true);
-            }
-            None if self.work.policy.bounds.allows(cost) => {}
-            _ => return Ok(()),
+        let Some(node) = known else { return self.discover(next, log) };
+        self.revisit((node, &next.state), (next.from, next.action), (next.step, next.cost), log)
+    }
+
+    /// Notes another way to a node, which `state` has.
+    #[inline(always)]
+    fn revisit(
+        &mut self,
+        (node, state): (Node, &S::State),
+        (from, action): (Node, S::Action),
+        (step, cost): (S::Cost, S::Cost),
+        log: &mut impl Log<S::Action, S::Cost>,
+    ) -> Result<()> {
+        let least = self.work.tree.cost(node);
+        if cost < least {
+            seldom();
+            let estimate = self.guide.estimate(state)?;
+            self.reborrow().improve((from, node), action, (step, cost, estimate), log)?;
+        } else if cost == least {
+            log.reached((from, node), &action, true)?;
         }
-        let (estimate, link) = (self.guide.estimate(&state)?, Link::new(Some(from), cost));
-        let node = known.unwrap_or(tree.nodes.len() as Node);
+        Ok(())
+    }
+
+    /// Gives a node to a new state.
+    #[inline(always)]
+    fn discover(
+        &mut self,
+        Successor { key, state, from, action, step, cost }: SuccessorOf<S, V>,
+        log: &mut impl Log<S::Action, S::Cost>,
+    ) -> Result<()> {
+        let tree = &mut self.work.tree;
+        if !self.work.policy.bounds.allows(cost) {
+            return Ok(());
+        }
+        let estimate = self.guide.estimate(&state)?;
+        log.reached((from, tree.nodes.len() as Node), &action, false)?;
+        self.meter.count_state()?;
+        let link = Link::new(Some(from), cost);
+        let node = self.set.add(&mut tree.nodes, (key, state), link, self.meter)?;
+        if const { V::IS_WHOLE } {
+            tree.push_action(action)?;
+        }
+        self.open((node, false), (step, cost, estimate), log)
+    }
+
+    /// Gives a node a cheaper way to be reached.
+    #[inline(never)]
+    fn improve(
+        mut self,
+        (from, node): (Node, Node),
+        action: S::Action,
+        (step, cost, estimate): (S::Cost, S::Cost, Option<S::Cost>),
+        log: &mut impl Log<S::Action, S::Cost>,
+    ) -> Result<()> {
+        let (tree, link) = (&mut self.work.tree, Link::new(Some(from), cost));
         log.reached((from, node), &action, false)?;
-        let mut is_reopened = false;
-        if known.is_none() {
-            self.meter.count_state()?;
-            self.set.add(&mut tree.nodes, (key, state), link, self.meter)?;
-            if const { V::IS_WHOLE } {
-                tree.push_action(action)?;
-            }
-        } else {
-            if cost < tree.cost(from) || (node as usize) < tree.roots {
-                return Err(invalid_cost("a move made a path cheaper", "`Cost::checked_add`"));
-            }
-            is_reopened = core::mem::replace(&mut tree.nodes[node].data, link).is_closed();
-            self.work.has_reopened |= is_reopened;
-            if const { V::IS_WHOLE } {
-                tree.actions[node as usize - tree.roots] = action;
-            }
+        if cost < tree.cost(from) || (node as usize) < tree.roots {
+            return Err(invalid_cost("a move made a path cheaper", "`Cost::checked_add`"));
+        }
+        let is_reopened = core::mem::replace(&mut tree.nodes[node].data, link).is_closed();
+        self.work.has_reopened |= is_reopened;
+        if const { V::IS_WHOLE } {
+            tree.actions[node as usize - tree.roots] = action;
         }
         self.open((node, is_reopened), (step, cost, estimate), log)
     }
@@ -433,7 +477,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
         log: &mut impl Log<S::Action, S::Cost>,
     ) -> Result<()> {
         if const { !G::ESTIMATES } {
-            return self.work.queue.push(cost, S::Cost::ZERO, node.0);
+            return self.work.queue.push_untied(cost, node.0);
         }
         let Some(estimate) = estimate else { return Ok(()) };
         self.work.open(node, (step, cost, estimate), log)
@@ -535,7 +579,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
             self.set.covers(&work.tree.nodes, (&key, &state, overflow.to_state), lent)?;
         // A successor that waits in the batch may reach the same state.
         if !is_reached
-            && work.lost.add((state, overflow), &work.policy.bounds)?
+            && work.lost.add((state, overflow), &work.policy.bounds, &self.meter.budget)?
             && !work.unfinished.is_empty()
         {
             work.last_key = 0;

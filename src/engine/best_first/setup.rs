@@ -94,7 +94,7 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
             return Err(bad_weight(weight));
         }
         let (bounds, weight) = (CostBounds::new(self.max_cost)?, (weight > 1.0).then_some(weight));
-        self.reset(Policy { bounds, weight }, &meter.budget)?;
+        self.reset(Policy { bounds, weight, is_guided: G::ESTIMATES }, &meter.budget)?;
         let mut search = self.search(guide, meter);
         search.reborrow().seed(starts).map(|()| search)
     }
@@ -137,7 +137,7 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
         let ranks = self.set.prepare(&self.space, &meter.budget)?;
         let search = self.begin(guide, starts, meter)?;
         let starts = starts.fixed(search.space);
-        search.work.paused = Some(Paused { starts, is_guided: G::ESTIMATES, ranks, expansions: 0 });
+        search.work.paused = Some(Paused { starts, ranks, expansions: 0 });
         Ok(())
     }
 
@@ -154,7 +154,7 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
         let paused = work.paused.as_ref().ok_or_else(no_search)?;
         // With a `Scratch`, this engine's set may be new.
         let ranks = if is_lent { set.prepare(space, &meter.budget)? } else { paused.ranks };
-        if paused.is_guided != G::ESTIMATES || paused.ranks != ranks {
+        if work.policy.is_guided != G::ESTIMATES || paused.ranks != ranks {
             return Err(another_search());
         }
         meter.resume(work.tree.nodes.len() as u64, paused.expansions)?;

@@ -7,13 +7,11 @@ use alloc::vec::Vec;
 use core::mem::needs_drop;
 use core::ops::Range;
 
-use crate::answer::{
-    AllPaths, Census, Distances, DistancesOf, Move, Path, PathBuilder, StateGraph,
-};
+use crate::answer::{AllPaths, Census, Distances, DistancesOf, Move, Path, StateGraph};
 use crate::engine::support::{Halt, Meter, Starts, found};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
-use crate::store::{Account, Link, List, Node, Tree, if_moved, owned_bytes};
+use crate::store::{Account, Link, List, Node, Tree, if_moved, owned_bytes, seldom};
 use crate::visited::{WholeKeying, WholeSet};
 
 /// A narrower layer has too few cache misses to be worth a batch.
@@ -73,7 +71,7 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
             layer: 0..0,
             depth: 0,
             is_closed: false,
-            batch: List::new(&meter.budget),
+            batch: List::default(),
         })
     }
 
@@ -127,7 +125,11 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
             |from| {
                 meter.count_expansion()?;
                 self.layer.start += 1;
-                let is_batched = is_wide && self.tree.nodes.is_large(V::IS_RANKED);
+                let is_batched = self.tree.nodes.is_large(V::IS_RANKED) && is_wide;
+                if is_batched {
+                    seldom();
+                    self.batch.enlist(&meter.budget);
+                }
                 let parent = self.tree.nodes.lend(from);
                 let outcome = meter.each_move(
                     space,
@@ -136,14 +138,21 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
                     |meter, action, state| {
                         let key = set.key_of(space, &state)?;
                         if !is_batched {
-                            let known =
-                                set.find(&self.tree.nodes, (&key, &state), if_moved(&parent))?;
-                            return self.reach(
-                                set,
-                                (Successor { key, state, from, action }, known),
-                                meter,
-                                visit,
-                            );
+                            return match set.find(
+                                &self.tree.nodes,
+                                (&key, &state),
+                                if_moved(&parent),
+                            )? {
+                                Some(to) => {
+                                    visit(&mut self.tree, Edge { from, to, action, is_new: false })
+                                }
+                                None => self.discover(
+                                    set,
+                                    Successor { key, state, from, action },
+                                    meter,
+                                    visit,
+                                ),
+                            };
                         }
                         self.tree.nodes.prefetch(set.place(&key));
                         let next = Successor { key, state, from, action };
@@ -172,20 +181,17 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
         outcome
     }
 
-    /// Numbers a successor unless it is `known`, and shows the move to `visit`.
+    /// Numbers a new successor, and shows the move to `visit`.
     ///
     /// The caller looks it up, since a state is copied for each function that takes it and then borrows it.
     #[inline(always)]
-    fn reach<S: StateSpace<State = T>, E: From<Error>>(
+    fn discover<S: StateSpace<State = T>, E: From<Error>>(
         &mut self,
         set: &mut impl WholeKeying<S>,
-        (Successor { key, state, from, action }, known): (Successor<T, A>, Option<Node>),
+        Successor { key, state, from, action }: Successor<T, A>,
         meter: &mut Meter,
         visit: &mut impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
     ) -> Result<(), E> {
-        if let Some(to) = known {
-            return visit(&mut self.tree, Edge { from, to, action, is_new: false });
-        }
         if self.is_closed {
             return Ok(());
         }
@@ -206,8 +212,10 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
         let mut batch = core::mem::take(&mut *self.batch);
         self.tree.nodes.prefetch_items(batch.iter().map(|it| set.place(&it.key)));
         let outcome = batch.drain(..).try_for_each(|next| {
-            let known = set.find(&self.tree.nodes, (&next.key, &next.state), lent)?;
-            self.reach(set, (next, known), meter, visit)
+            let Some(to) = set.find(&self.tree.nodes, (&next.key, &next.state), lent)? else {
+                return self.discover(set, next, meter, visit);
+            };
+            visit(&mut self.tree, Edge { from: next.from, to, action: next.action, is_new: false })
         });
         *self.batch = batch;
         outcome
@@ -274,9 +282,7 @@ impl<S: StateSpace, V: WholeKeying<S>> Question<'_, S, V> {
                 },
             ))?;
         }
-        let path =
-            |end| PathBuilder::in_tree(&bfs.tree, end, cloned, meter).map(PathBuilder::finish);
-        end.map(path).transpose()
+        end.map(|end| Path::in_tree(&bfs.tree, end, cloned, meter)).transpose()
     }
 
     pub(super) fn reachable(mut self) -> Result<Vec<S::State>> {

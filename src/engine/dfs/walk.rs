@@ -118,14 +118,19 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
         visit: &mut impl FnMut(Event, &mut Nodes<T, M>, &mut Meter) -> Result<bool, Halt>,
     ) -> Result<(), Halt> {
         meter.count_expansion()?;
-        let (state, base) = (self.nodes.lend(from), self.untried.len());
+        let base = self.untried.len();
+        let state = self.nodes.lend(from);
         let outcome = meter.each_move(
             space,
             &state,
             #[inline(always)]
             |meter, action, next| {
-                let (label, next) = (label_of(action), (next, M::default()));
-                let to = meter.number((space, set), &mut self.nodes, next, if_moved(&state))?;
+                let (key, label) = (set.key_of(space, &next)?, label_of(action));
+                let Some(to) = set.find(&self.nodes, (&key, &next), if_moved(&state))? else {
+                    meter.count_state()?;
+                    let to = set.add(&mut self.nodes, (key, next), M::default(), meter)?;
+                    return Ok(self.untried.push((label, to))?);
+                };
                 if self.nodes[to].data == M::default() {
                     return Ok(self.untried.push((label, to))?);
                 }

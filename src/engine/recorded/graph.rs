@@ -92,7 +92,7 @@ impl<C: Cost> Labels<C> {
     const UNREACHED: CostLabel<C> = CostLabel { cost: C::ZERO, stamp: 0 };
 
     pub(super) fn new(budget: &Budget) -> Self {
-        Self { labels: List::new(budget), queue: Queue::new(), open: 2 }
+        Self { labels: List::new(budget), queue: Queue::new(budget), open: 2 }
     }
 
     /// Makes room for this many nodes.
@@ -102,7 +102,7 @@ impl<C: Cost> Labels<C> {
 
     /// Gets ready for another search.
     pub(super) fn clear(&mut self) {
-        self.queue.reset(self.labels.budget());
+        self.queue.clear(true);
         self.open = self.open.checked_add(2).unwrap_or_else(|| {
             self.labels.fill(Self::UNREACHED);
             2

@@ -88,8 +88,8 @@ pub(crate) struct LostPaths<T, C> {
 }
 
 impl<T, C: Cost> LostPaths<T, C> {
-    pub(crate) fn new(budget: &Budget) -> Self {
-        Self { ends: List::new(budget), least: None }
+    pub(crate) fn new() -> Self {
+        Self { ends: List::default(), least: None }
     }
 
     pub(crate) fn clear(&mut self) {
@@ -99,13 +99,19 @@ impl<T, C: Cost> LostPaths<T, C> {
 
     /// Keeps the end of a path, and tells whether it may matter.
     #[cold]
-    pub(crate) fn add(&mut self, end: (T, Overflow<C>), bounds: &CostBounds<C>) -> Result<bool>
+    pub(crate) fn add(
+        &mut self,
+        end: (T, Overflow<C>),
+        bounds: &CostBounds<C>,
+        budget: &Budget,
+    ) -> Result<bool>
     where
         T: Hash,
     {
         let matters = bounds.is_in_doubt(end.1, None);
         if matters {
             self.least = lesser(self.least, end.1.to_goal);
+            self.ends.enlist(budget);
             self.ends.push_owning(end, |it| owned_bytes(&it.0))?;
         }
         Ok(matters)

@@ -8,6 +8,7 @@ mod improving;
 mod meter;
 mod queue;
 mod radix_heap;
+mod ring;
 #[cfg(feature = "parallel")]
 pub(super) mod threads;
 mod visits;

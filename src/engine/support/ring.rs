@@ -1,0 +1,130 @@
+//! A priority queue for a few thousand nodes whose keys are close together and rise, as in a search by small
+//! integer costs.
+//!
+//! Each key has a linked list in a ring of lists, so an entry never moves (R. Dial, 1969).
+
+use alloc::vec::Vec;
+use core::mem::replace;
+
+use crate::error::Result;
+use crate::store::{Charge, Node};
+
+/// All the keys must be less than this far above the floor.
+const SPAN: usize = 1024;
+
+/// With more entries than this, following a link would miss the cache.
+const MOST_LINKS: usize = 16 << 10;
+
+/// The end of a list. No link has this index.
+const END: u16 = u16::MAX;
+
+#[derive(Clone, Copy)]
+struct Link {
+    node: Node,
+    next: u16,
+}
+
+pub(super) struct Ring {
+    /// No key is less.
+    floor: u64,
+    /// [`SPAN`], or zero while it is closed.
+    span: u64,
+    /// The list that is being emptied, whose key is the floor.
+    top: u16,
+    /// The list of unused links.
+    free: u16,
+    links: Vec<Link>,
+    /// The other lists, and a bit for each that holds anything.
+    heads: [u16; SPAN],
+    occupied: [u64; SPAN / 64],
+}
+
+impl Ring {
+    /// It is closed, and so refuses every key.
+    pub(super) fn new() -> Self {
+        let (heads, occupied) = ([END; SPAN], [0; SPAN / 64]);
+        Self { floor: 0, span: 0, top: END, free: END, links: Vec::new(), heads, occupied }
+    }
+
+    pub(super) fn open(&mut self) {
+        (self.floor, self.span) = (0, SPAN as u64);
+    }
+
+    #[inline(always)]
+    pub(super) fn is_open(&self) -> bool {
+        self.span > 0
+    }
+
+    /// Empties it in order of keys, and keeps its links.
+    pub(super) fn close(&mut self, mut take: impl FnMut(u64, Node) -> Result<()>) -> Result<()> {
+        self.span = 0;
+        while let Some((node, key)) = self.peek(u64::MAX) {
+            self.pop();
+            take(key, node)?;
+        }
+        Ok(())
+    }
+
+    /// Adds a node if its key is within the span and a link is free, and tells whether it did.
+    #[inline(always)]
+    pub(super) fn push(&mut self, key: u64, node: Node) -> bool {
+        let link = self.links.get_mut(usize::from(self.free));
+        let Some(link) = link.filter(|_| key.wrapping_sub(self.floor) < self.span) else {
+            return false;
+        };
+        let list = key as usize % SPAN;
+        let next = replace(&mut self.heads[list], self.free);
+        self.free = replace(link, Link { node, next }).next;
+        self.occupied[list / 64] |= 1 << (list % 64);
+        true
+    }
+
+    /// Makes sure that a link is free, unless there are too many.
+    pub(super) fn add_link(&mut self, charge: &mut Charge) -> Result<()> {
+        if self.free == END && self.links.len() < MOST_LINKS {
+            charge.reserve(&mut self.links, 1)?;
+            self.free = self.links.len() as u16;
+            self.links.push(Link { node: 0, next: END });
+        }
+        Ok(())
+    }
+
+    /// A node with the least key, and that key, unless it is above `last_key`.
+    #[inline(always)]
+    pub(super) fn peek(&mut self, last_key: u64) -> Option<(Node, u64)> {
+        if usize::from(self.top) >= self.links.len() {
+            let key = self.least_in_word(self.floor).or_else(|| self.least_in_later_word())?;
+            if key > last_key {
+                return None;
+            }
+            let list = key as usize % SPAN;
+            (self.floor, self.top) = (key, replace(&mut self.heads[list], END));
+            self.occupied[list / 64] &= !(1 << (list % 64));
+        }
+        let top = self.links.get(usize::from(self.top))?;
+        (self.floor <= last_key).then_some((top.node, self.floor))
+    }
+
+    /// The least key from this one on that has its bit in the same word.
+    #[inline(always)]
+    fn least_in_word(&self, from: u64) -> Option<u64> {
+        let bits = self.occupied[from as usize % SPAN / 64] >> (from % 64);
+        (bits != 0).then(|| from + u64::from(bits.trailing_zeros()))
+    }
+
+    #[cold]
+    fn least_in_later_word(&self) -> Option<u64> {
+        if self.occupied.iter().fold(0, |all, bits| all | bits) == 0 {
+            return None;
+        }
+        (self.floor / 64 + 1..).find_map(|word| self.least_in_word(64 * word))
+    }
+
+    /// Removes the node that was just seen, and tells whether there was one.
+    #[inline(always)]
+    pub(super) fn pop(&mut self) -> bool {
+        let Some(link) = self.links.get_mut(usize::from(self.top)) else { return false };
+        self.free = replace(&mut self.top, replace(&mut link.next, self.free));
+        true
+    }
+}
