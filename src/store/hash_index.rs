@@ -63,8 +63,11 @@ impl HashIndex {
         self.is_passed_on = true;
         let Some((front, base, len)) = swap_spare(None) else { return 0 };
         (self.front, self.base, self.len) = (List::from_vec(front, budget), base, len);
-        // Spread over more slots than this, a small search would leave the nearest cache.
-        self.front.truncate((2 * SPARSENESS * len).next_power_of_two().max(1024));
+        // Spread over many more slots than it needs, a small search would leave the nearest cache. But sizes
+        // often go up and down, and growing again costs more.
+        let needed = (2 * SPARSENESS * len).next_power_of_two().max(1024);
+        let half = self.front.len() / 2;
+        self.front.truncate(needed.max(half));
         self.clear();
         len
     }
@@ -198,9 +201,9 @@ impl HashIndex {
                 .find(|len| (least..=most).contains(len));
             let (len, mut filled) =
                 (len.unwrap_or(0).max(64), List::with_capacity(self.len, budget)?);
-            filled.extend(self.front.iter().filter(|slot| slot.node >= base));
             self.front.charge_to(budget);
             self.front.reserve_exact(len - self.front.len())?;
+            filled.extend_from_slice(gather_filled(&mut self.front, base));
             self.front.clear();
             self.front.resize(len, Slot::default());
             filled.iter().for_each(|&slot| put(&mut self.front, slot, base));
@@ -212,8 +215,9 @@ impl HashIndex {
             let mut compact = self.unused.take().unwrap_or_default();
             self.capacity = compact.grow(wanted, account)?;
             compact.hashes.resize(self.len, ShortHash::default());
-            let filled = self.front.iter().filter(|slot| slot.node >= base);
-            filled.for_each(|slot| compact.hashes[(slot.node - base) as usize] = slot.hash);
+            for slot in gather_filled(&mut self.front, base) {
+                compact.hashes[(slot.node - base) as usize] = slot.hash;
+            }
             self.last = self.last.min(SMALL_FRONT_BYTES / size_of::<Slot>() - 1);
             for node in 0..self.len as Node {
                 let hash = compact.hashes[node as usize];
@@ -225,6 +229,16 @@ impl HashIndex {
         budget.set_peak(peak.max(budget.held()));
         Ok(())
     }
+}
+
+/// Moves the filled slots to the beginning. It takes no branch on them, which could not be predicted.
+fn gather_filled(front: &mut [Slot], base: u32) -> &[Slot] {
+    let mut len = 0;
+    for index in 0..front.len() {
+        front[len] = front[index];
+        len += usize::from(front[len].node >= base);
+    }
+    &front[..len]
 }
 
 fn put(front: &mut [Slot], slot: Slot, base: u32) {
