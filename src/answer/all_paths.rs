@@ -4,12 +4,12 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::hash::Hash;
 use core::iter::FusedIterator;
-use core::mem::replace;
+use core::mem::{replace, take};
 use core::ops::Range;
 
 use super::Path;
 use crate::error::{Error, Result};
-use crate::store::{Account, Charge, FREE_BIT, List, Node, Tree, lengthen, push_in_room};
+use crate::store::{Account, Budget, FREE_BIT, List, Node, Tree, lengthen, push_in_room};
 
 /// All the paths from a start to a goal that have the least cost, kept as a graph, since there can be
 /// exponentially many.
@@ -38,25 +38,11 @@ pub struct AllPaths<T, A, C = usize> {
     count: Option<u128>,
 }
 
-/// A move that reached its target at the least cost so far.
 #[derive(Clone, Debug)]
-pub(crate) struct Move<A> {
+struct Move<A> {
     from: Node,
     to: Node,
     action: A,
-}
-
-/// In a log, it is set in the `from` of a move that was cheaper than all before it to its target.
-const CHEAPER: Node = FREE_BIT;
-
-/// Later the same bit marks a move that lies on a best path.
-const USEFUL: Node = FREE_BIT;
-
-impl<A> Move<A> {
-    #[inline(always)]
-    pub(crate) fn new((from, to): (Node, Node), action: A, is_tie: bool) -> Self {
-        Self { from: if is_tie { from } else { from | CHEAPER }, to, action }
-    }
 }
 
 /// The ways on from a state.
@@ -69,55 +55,89 @@ struct Exits {
 /// No move, or no node.
 const NONE: u32 = u32::MAX;
 
+/// In a log, it is set in the `from` of a move that was cheaper than all before it to its target.
+const CHEAPER: Node = FREE_BIT;
+
+/// Later the same bit marks a move that lies on a best path.
+const USEFUL: Node = FREE_BIT;
+
+/// What a search notes, so that an [`AllPaths`] can be made of it.
+pub(crate) struct MoveLog<A> {
+    /// Those that reached their targets at the least cost so far, in the order in which they were tried. Its charge
+    /// pays for all else too.
+    moves: List<Move<A>>,
+    pub(crate) goals: Vec<Node>,
+}
+
 /// What the walk back from the goals knows of a node.
 #[derive(Clone, Copy)]
+#[repr(Rust, packed(4))]
 struct Mark {
-    /// The next best move into it to follow. Until a move is followed, its `to` holds the one after that.
-    unfollowed: u32,
-    /// Its place among the [`Tally`]s, once it has been reached, and later among the states.
-    number: u32,
-}
-
-/// A node that lies on a best path.
-struct Tally {
-    /// The ways to it from a start, once it is finished.
+    /// The paths to it from a start that have been counted so far.
     ways: u128,
-    is_finished: bool,
-    /// The node from which the walk came to it.
-    child: Node,
+    /// The next best move into it to follow, or [`LEFT`]. Until a move is followed, its `to` holds the one after that.
+    unfollowed: u32,
+    /// The node from which the walk came to it, or [`UNSEEN`]. Afterwards it is the number of its state.
+    via: Node,
 }
 
-impl<T: Clone + Hash, A, C> AllPaths<T, A, C> {
-    /// Keeps the states of `tree` and the `moves` that lead to `goals`, in linear time. The moves
-    /// must be in the order in which they were tried.
-    pub(crate) fn new(
-        tree: &Tree<T, A, C>,
-        mut log: List<Move<A>>,
-        (goals, cost): (&[Node], C),
+/// The walk has finished with the node.
+const LEFT: u32 = NONE - 1;
+
+/// The node lies on no best path, as far as the walk has seen.
+const UNSEEN: Node = NONE - 1;
+
+impl<A> MoveLog<A> {
+    pub(crate) fn new(budget: &Budget) -> Self {
+        Self { moves: List::new(budget), goals: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn add_move(
+        &mut self,
+        (from, to): (Node, Node),
+        action: A,
+        is_tie: bool,
+    ) -> Result<()> {
+        self.moves.push(Move { from: if is_tie { from } else { from | CHEAPER }, to, action })
+    }
+
+    pub(crate) fn add_goal(&mut self, goal: Node) -> Result<()> {
+        self.moves.charge().reserve(&mut self.goals, 1).map(|()| self.goals.push(goal))
+    }
+
+    /// Keeps the states of `tree` and the moves that lead to the goals, in linear time.
+    pub(crate) fn finish<T: Clone + Hash, C>(
+        mut self,
+        (tree, cost): (&Tree<T, A, C>, C),
         account: &mut (impl Account + ?Sized),
-    ) -> Result<Self> {
-        let (moves, records) = (&mut log[..], tree.nodes.records());
-        if moves.len() >= NONE as usize {
+    ) -> Result<AllPaths<T, A, C>> {
+        let (mut moves, records) = (take(&mut *self.moves), tree.nodes.records());
+        if moves.len() >= LEFT as usize {
             return Err(Error::too_many_states());
         }
-        let mut charge = Charge::new(account.budget());
-        let mut marks = charge.vec(records.len())?;
-        lengthen(&mut marks, records.len(), Mark { unfollowed: NONE, number: NONE }, account)?;
-        let marks = &mut marks[..];
-        let (useful, count) = walk_back((goals, tree.roots), moves, marks, (&mut charge, account))?;
+        let charge = self.moves.charge();
+        let (mut marks, unseen) =
+            (charge.vec(records.len())?, Mark { ways: 0, unfollowed: NONE, via: UNSEEN });
+        lengthen(&mut marks, records.len(), unseen, account)?;
+        let (useful, count) =
+            walk_back((&self.goals, tree.roots), &mut moves, &mut marks, account)?;
 
-        let (mut states, mut exits) = (charge.vec(useful)?, charge.vec(useful)?);
-        for (step, (mark, record)) in marks.iter_mut().zip(records).enumerate() {
-            account.pace(step)?;
-            if mark.number != NONE {
-                mark.number = states.len() as Node;
+        let (mut states, mut exits, mut starts) = (charge.vec(useful)?, charge.vec(useful)?, 0);
+        for (node, (mark, record)) in marks.iter_mut().zip(records).enumerate() {
+            account.pace(node)?;
+            if mark.via != UNSEEN {
+                (mark.via, starts) =
+                    (states.len() as Node, starts + usize::from(node < tree.roots));
                 charge.add_owned_by(&record.item)?;
                 push_in_room(&mut states, record.item.clone());
                 push_in_room(&mut exits, Exits { first_move: NONE, is_goal: false });
             }
         }
-        let number = |node: Node| marks[node as usize].number;
-        goals.iter().for_each(|&goal| exits[number(goal) as usize].is_goal = true);
+        let number = |node: Node| marks[node as usize].via;
+        for &goal in &self.goals {
+            exits[number(goal) as usize].is_goal = true;
+        }
         let mut kept = 0;
         for index in 0..moves.len() {
             account.pace(index)?;
@@ -130,19 +150,18 @@ impl<T: Clone + Hash, A, C> AllPaths<T, A, C> {
                 kept += 1;
             }
         }
-        log.truncate(kept);
-        let starts = marks[..tree.roots].iter().filter(|mark| mark.number != NONE).count();
-        Ok(Self { states, starts, exits, moves: log.into_vec(), cost, count })
+        moves.truncate(kept);
+        Ok(AllPaths { states, starts, exits, moves, cost, count })
     }
 }
 
-/// Goes depth first from the goals against the best moves. It numbers the nodes that it reaches, marks the moves as
-/// [`USEFUL`], and counts those nodes and the paths. A cycle leaves the paths without a count.
+/// Goes depth first from the goals against the best moves, and marks those as [`USEFUL`]. It counts the nodes that
+/// it sees, and the paths. A cycle leaves the paths without a count.
 fn walk_back<A>(
     (goals, roots): (&[Node], usize),
     moves: &mut [Move<A>],
     marks: &mut [Mark],
-    (charge, account): (&mut Charge, &mut (impl Account + ?Sized)),
+    account: &mut (impl Account + ?Sized),
 ) -> Result<(usize, Option<u128>)> {
     for (index, it) in moves.iter_mut().enumerate() {
         account.pace(index)?;
@@ -150,44 +169,35 @@ fn walk_back<A>(
         (it.from, it.to) =
             (it.from & !CHEAPER, if it.from & CHEAPER == 0 { earlier } else { NONE });
     }
-    let mut tallies: Vec<Tally> = charge.vec(marks.len().min(32))?;
-    let (mut total, mut is_countable, mut steps) = (0_u128, true, 0);
-    let mut goals = goals.iter();
-    // The walk begins and ends at `NONE`, which is taken to have a move from each goal.
-    let mut node = NONE;
-    loop {
-        steps += 1;
-        account.pace(steps)?;
-        let parent = match marks.get_mut(node as usize) {
-            None => match goals.next() {
-                Some(&goal) => goal,
-                None => return Ok((tallies.len(), is_countable.then_some(total))),
-            },
-            Some(mark) => match moves.get_mut(mark.unfollowed as usize) {
-                Some(it) => {
-                    (mark.unfollowed, it.from) = (replace(&mut it.to, node), it.from | USEFUL);
-                    it.from & !USEFUL
-                }
-                None => {
-                    let tally = &mut tallies[mark.number as usize];
-                    tally.is_finished = true;
-                    replace(&mut node, tally.child)
-                }
-            },
-        };
-        let number = &mut marks[parent as usize].number;
-        let Some(&Tally { ways, is_finished, .. }) = tallies.get(*number as usize) else {
-            *number = tallies.len() as u32;
-            charge.reserve(&mut tallies, 1)?;
-            let ways = u128::from((parent as usize) < roots);
-            tallies.push(Tally { ways, is_finished: false, child: replace(&mut node, parent) });
-            continue;
-        };
-        let sum =
-            marks.get(node as usize).map_or(&mut total, |it| &mut tallies[it.number as usize].ways);
-        let (new, overflows) = sum.overflowing_add(ways);
-        (*sum, is_countable) = (new, is_countable && is_finished && !overflows);
+    let (mut seen, mut total, mut steps) = (0, Some(0_u128), 0);
+    for &goal in goals {
+        // The walk is at `node`, and has just followed a move from `parent` or come back from it.
+        let (mut node, mut parent) = (NONE, goal);
+        loop {
+            steps += 1;
+            account.pace(steps)?;
+            let Mark { ways, unfollowed, via } = marks[parent as usize];
+            let mark = if via == UNSEEN {
+                let mark = &mut marks[parent as usize];
+                (mark.ways, mark.via) = (((parent as usize) < roots).into(), node);
+                (node, seen) = (parent, seen + 1);
+                mark
+            } else {
+                let Some(mark) = marks.get_mut(node as usize) else { break };
+                let sum = ways.checked_add(mark.ways).filter(|_| unfollowed == LEFT);
+                (mark.ways, total) = (sum.unwrap_or(0), sum.and(total));
+                mark
+            };
+            if let Some(it) = moves.get_mut(mark.unfollowed as usize) {
+                (parent, mark.unfollowed) = (it.from, replace(&mut it.to, node));
+                it.from |= USEFUL;
+            } else {
+                (parent, node, mark.unfollowed) = (node, mark.via, LEFT);
+            }
+        }
+        total = total.and_then(|total| total.checked_add(marks[goal as usize].ways));
     }
+    Ok((seen, total))
 }
 
 impl<T, A, C> AllPaths<T, A, C> {

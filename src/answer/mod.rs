@@ -11,7 +11,7 @@ mod landmarks;
 mod path;
 mod verification;
 
-pub(crate) use all_paths::Move;
+pub(crate) use all_paths::MoveLog;
 pub use all_paths::{AllPaths, Paths};
 pub use census::Census;
 pub use cost_table::CostTable;

@@ -50,6 +50,11 @@ impl<T> List<T> {
         self.charge.budget()
     }
 
+    /// For paying for other storage too, which saves joining the budget again. The list must then not be cleared.
+    pub(crate) fn charge(&mut self) -> &mut Charge {
+        &mut self.charge
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         self.charge.bytes()
     }

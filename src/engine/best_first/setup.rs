@@ -7,11 +7,11 @@ use core::task::Poll;
 
 use super::path::replay;
 use super::search::{BestFirstSearch, Guide, Log, Paused, Policy, Workspace, WorkspaceOf};
-use crate::answer::{AllPaths, AllPathsOf, Move, PathOf};
+use crate::answer::{AllPathsOf, MoveLog, PathOf};
 use crate::engine::support::{CostBounds, Meter, Starts, priority};
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::{StateSpace, Weighted};
-use crate::store::{Budget, List, Node};
+use crate::store::{Budget, Node};
 use crate::visited::{Keying, OfNodes};
 
 /// Where a workspace is kept once there has been a search.
@@ -231,8 +231,7 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
     where
         V: Keying<S, Item = S::State>,
     {
-        let mut log = List::new(&meter.budget);
-        let (mut goals, mut best) = (List::new(&meter.budget), None);
+        let (mut log, mut best) = (MoveLog::new(&meter.budget), None);
         let mut search = self.begin((guide, 1.0), starts, meter)?;
         // The search runs freely up to the first goal, and from there a node at a time.
         let mut until = u64::MAX;
@@ -247,7 +246,7 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
                 break;
             }
             if goal(state) {
-                goals.push(node)?;
+                log.add_goal(node)?;
                 // Only a heuristic that overestimates lets a cheaper goal come later.
                 best = Some(cost);
                 search.work.policy.bounds.lower_max_cost(cost);
@@ -258,15 +257,15 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
         let Some(best) = best else { return Ok(None) };
 
         let tree = &search.work.tree;
-        goals.retain(|&goal| tree.cost(goal) == best);
-        AllPaths::new(tree, log, (&goals, best), search.meter).map(Some)
+        log.goals.retain(|&goal| tree.cost(goal) == best);
+        log.finish((tree, best), search.meter).map(Some)
     }
 }
 
-impl<A: Clone, C> Log<A, C> for List<Move<A>> {
+impl<A: Clone, C> Log<A, C> for MoveLog<A> {
     #[inline(always)]
     fn reached(&mut self, ends: (Node, Node), action: &A, is_tie: bool) -> Result<()> {
-        self.push(Move::new(ends, action.clone(), is_tie))
+        self.add_move(ends, action.clone(), is_tie)
     }
 }
 

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::mem::needs_drop;
 use core::ops::Range;
 
-use crate::answer::{AllPaths, Census, Distances, DistancesOf, Move, Path, StateGraph};
+use crate::answer::{AllPaths, Census, Distances, DistancesOf, MoveLog, Path, StateGraph};
 use crate::engine::support::{Halt, Meter, Starts, found};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
@@ -328,24 +328,24 @@ impl<S: StateSpace, V: WholeKeying<S>> Question<'_, S, V> {
         mut goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<AllPaths<S::State, S::Action>>> {
         let mut bfs = self.begin()?;
-        let (mut moves, mut goals) = (List::new(&self.meter.budget), List::new(&self.meter.budget));
+        let mut log = MoveLog::new(&self.meter.budget);
         loop {
             let layer = bfs.layer.clone();
             for node in layer.clone() {
                 self.meter.tick()?;
                 if goal(&bfs.tree.nodes[node].item) {
-                    goals.push(node)?;
+                    log.add_goal(node)?;
                 }
             }
-            if !goals.is_empty() {
-                return AllPaths::new(&bfs.tree, moves, (&goals, bfs.depth), self.meter).map(Some);
+            if !log.goals.is_empty() {
+                return log.finish((&bfs.tree, bfs.depth), self.meter).map(Some);
             }
             if layer.is_empty() || bfs.depth == self.max_depth {
                 return Ok(None);
             }
             let mut note = |_: &mut _, Edge { from, to, action, is_new }| match to < layer.end {
                 true => Ok(()),
-                false => moves.push(Move::new((from, to), action, !is_new)),
+                false => log.add_move((from, to), action, !is_new),
             };
             bfs.expand((self.space, self.set), usize::MAX, self.meter, &mut note)?;
         }
