@@ -165,6 +165,8 @@ impl HashIndex {
     }
 
     /// Gives the next number to an item that was not found. There must be [`room`](Self::room).
+    ///
+    /// It takes its own slot of the front from any older item, since the latest are the most often looked for.
     #[inline(always)]
     pub(super) fn add(&mut self, hash: ShortHash) {
         let slot = Slot { hash, node: self.base + self.len as Node };
@@ -176,6 +178,7 @@ impl HashIndex {
         }
     }
 
+    /// It is not inlined, since users would compile it again for every search.
     #[inline(never)]
     fn finish_adding(&mut self, hash: ShortHash, former: Slot) {
         match &mut self.compact {

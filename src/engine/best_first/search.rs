@@ -81,6 +81,7 @@ pub(super) struct Policy<C> {
     pub(super) bounds: CostBounds<C>,
     /// What estimates are multiplied by, unless that is 1.
     pub(super) weight: Option<f64>,
+    /// Whether there are estimates, which break ties.
     pub(super) is_guided: bool,
 }
 
@@ -376,11 +377,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
                     (&key, &next, cost),
                     if_moved(state),
                 )?;
-                match known {
-                    Some(node) => search.revisit((node, &next), (from, action), (step, cost), log),
-                    None => search
-                        .discover(Successor { key, state: next, from, action, step, cost }, log),
-                }
+                search.relax(Successor { key, state: next, from, action, step, cost }, known, log)
             },
         );
         let Err(error) = outcome else { return Ok(false) };
@@ -390,48 +387,27 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
         Err(error)
     }
 
-    /// Keeps a successor if it is new or cheaper than the node that holds it.
+    /// Keeps a successor if it is new or cheaper than the node that is `known` to hold it.
     ///
-    /// [`visit`](Self::visit) spells this out, since a large state would be copied into its argument.
+    /// The caller looks it up, since a state is copied for each function that takes it and then borrows it.
     #[inline(always)]
     pub(super) fn relax(
         &mut self,
-        next: SuccessorOf<S, V>,
+        Successor { key, state, from, action, step, cost }: SuccessorOf<S, V>,
         known: Option<Node>,
         log: &mut impl Log<S::Action, S::Cost>,
     ) -> Result<()> {
-        let Some(node) = known else { return self.discover(next, log) };
-        self.revisit((node, &next.state), (next.from, next.action), (next.step, next.cost), log)
-    }
-
-    /// Notes another way to a node, which `state` has.
-    #[inline(always)]
-    fn revisit(
-        &mut self,
-        (node, state): (Node, &S::State),
-        (from, action): (Node, S::Action),
-        (step, cost): (S::Cost, S::Cost),
-        log: &mut impl Log<S::Action, S::Cost>,
-    ) -> Result<()> {
-        let least = self.work.tree.cost(node);
-        if cost < least {
-            seldom();
-            let estimate = self.guide.estimate(state)?;
-            self.reborrow().improve((from, node), action, (step, cost, estimate), log)?;
-        } else if cost == least {
-            log.reached((from, node), &action, true)?;
-        }
-        Ok(())
-    }
-
-    /// Gives a node to a new state.
-    #[inline(always)]
-    fn discover(
-        &mut self,
-        Successor { key, state, from, action, step, cost }: SuccessorOf<S, V>,
-        log: &mut impl Log<S::Action, S::Cost>,
-    ) -> Result<()> {
         let tree = &mut self.work.tree;
+        if let Some(node) = known {
+            if cost < tree.cost(node) {
+                seldom();
+                let estimate = self.guide.estimate(&state)?;
+                self.reborrow().improve((from, node), action, (step, cost, estimate), log)?;
+            } else if cost == tree.cost(node) {
+                log.reached((from, node), &action, true)?;
+            }
+            return Ok(());
+        }
         if !self.work.policy.bounds.allows(cost) {
             return Ok(());
         }

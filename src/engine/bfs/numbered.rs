@@ -138,21 +138,14 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
                     |meter, action, state| {
                         let key = set.key_of(space, &state)?;
                         if !is_batched {
-                            return match set.find(
-                                &self.tree.nodes,
-                                (&key, &state),
-                                if_moved(&parent),
-                            )? {
-                                Some(to) => {
-                                    visit(&mut self.tree, Edge { from, to, action, is_new: false })
-                                }
-                                None => self.discover(
-                                    set,
-                                    Successor { key, state, from, action },
-                                    meter,
-                                    visit,
-                                ),
-                            };
+                            let known =
+                                set.find(&self.tree.nodes, (&key, &state), if_moved(&parent))?;
+                            return self.reach(
+                                set,
+                                (Successor { key, state, from, action }, known),
+                                meter,
+                                visit,
+                            );
                         }
                         self.tree.nodes.prefetch(set.place(&key));
                         let next = Successor { key, state, from, action };
@@ -181,17 +174,20 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
         outcome
     }
 
-    /// Numbers a new successor, and shows the move to `visit`.
+    /// Numbers a successor unless it is `known`, and shows the move to `visit`.
     ///
     /// The caller looks it up, since a state is copied for each function that takes it and then borrows it.
     #[inline(always)]
-    fn discover<S: StateSpace<State = T>, E: From<Error>>(
+    fn reach<S: StateSpace<State = T>, E: From<Error>>(
         &mut self,
         set: &mut impl WholeKeying<S>,
-        Successor { key, state, from, action }: Successor<T, A>,
+        (Successor { key, state, from, action }, known): (Successor<T, A>, Option<Node>),
         meter: &mut Meter,
         visit: &mut impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
     ) -> Result<(), E> {
+        if let Some(to) = known {
+            return visit(&mut self.tree, Edge { from, to, action, is_new: false });
+        }
         if self.is_closed {
             return Ok(());
         }
@@ -212,10 +208,8 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
         let mut batch = core::mem::take(&mut *self.batch);
         self.tree.nodes.prefetch_items(batch.iter().map(|it| set.place(&it.key)));
         let outcome = batch.drain(..).try_for_each(|next| {
-            let Some(to) = set.find(&self.tree.nodes, (&next.key, &next.state), lent)? else {
-                return self.discover(set, next, meter, visit);
-            };
-            visit(&mut self.tree, Edge { from: next.from, to, action: next.action, is_new: false })
+            let known = set.find(&self.tree.nodes, (&next.key, &next.state), lent)?;
+            self.reach(set, (next, known), meter, visit)
         });
         *self.batch = batch;
         outcome

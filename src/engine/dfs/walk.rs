@@ -125,12 +125,8 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
             &state,
             #[inline(always)]
             |meter, action, next| {
-                let (key, label) = (set.key_of(space, &next)?, label_of(action));
-                let Some(to) = set.find(&self.nodes, (&key, &next), if_moved(&state))? else {
-                    meter.count_state()?;
-                    let to = set.add(&mut self.nodes, (key, next), M::default(), meter)?;
-                    return Ok(self.untried.push((label, to))?);
-                };
+                let (label, next) = (label_of(action), (next, M::default()));
+                let to = meter.number((space, set), &mut self.nodes, next, if_moved(&state))?;
                 if self.nodes[to].data == M::default() {
                     return Ok(self.untried.push((label, to))?);
                 }

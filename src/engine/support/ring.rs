@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::store::{Charge, Node};
 
 /// All the keys must be less than this far above the floor.
-const SPAN: usize = 1024;
+const SPAN: usize = 64 * u16::BITS as usize;
 
 /// With more entries than this, following a link would miss the cache.
 const MOST_LINKS: usize = 16 << 10;
@@ -37,15 +37,27 @@ pub(super) struct Ring {
     /// The other lists, and a bit for each that holds anything.
     heads: [u16; SPAN],
     occupied: [u64; SPAN / 64],
+    /// A bit for each of those words that is not zero, and perhaps for the floor's.
+    words: u16,
 }
 
 impl Ring {
     /// It is closed, and so refuses every key.
     pub(super) fn new() -> Self {
         let (heads, occupied) = ([END; SPAN], [0; SPAN / 64]);
-        Self { floor: 0, span: 0, top: END, free: END, links: Vec::new(), heads, occupied }
+        Self {
+            floor: 0,
+            span: 0,
+            top: END,
+            free: END,
+            links: Vec::new(),
+            heads,
+            occupied,
+            words: 0,
+        }
     }
 
+    /// It must be empty.
     pub(super) fn open(&mut self) {
         (self.floor, self.span) = (0, SPAN as u64);
     }
@@ -76,6 +88,7 @@ impl Ring {
         let next = replace(&mut self.heads[list], self.free);
         self.free = replace(link, Link { node, next }).next;
         self.occupied[list / 64] |= 1 << (list % 64);
+        self.words |= 1 << (list / 64);
         true
     }
 
@@ -112,12 +125,13 @@ impl Ring {
         (bits != 0).then(|| from + u64::from(bits.trailing_zeros()))
     }
 
+    /// The ring may come round to the floor's own word again.
     #[cold]
-    fn least_in_later_word(&self) -> Option<u64> {
-        if self.occupied.iter().fold(0, |all, bits| all | bits) == 0 {
-            return None;
-        }
-        (self.floor / 64 + 1..).find_map(|word| self.least_in_word(64 * word))
+    fn least_in_later_word(&mut self) -> Option<u64> {
+        let own = self.floor as usize % SPAN / 64;
+        self.words &= !(u16::from(self.occupied[own] == 0) << own);
+        let skipped = self.words.rotate_right(own as u32 + 1).trailing_zeros();
+        self.least_in_word(64 * (self.floor / 64 + 1 + u64::from(skipped)))
     }
 
     /// Removes the node that was just seen, and tells whether there was one.
