@@ -18,6 +18,9 @@ const MOST_LINKS: usize = 16 << 10;
 /// The end of a list. No link has this index.
 const END: u16 = u16::MAX;
 
+/// The floor rises from zero by less than the span at a time, so no key comes near this.
+const NO_KEY: u64 = u64::MAX;
+
 #[derive(Clone, Copy)]
 struct Link {
     node: Node,
@@ -37,23 +40,25 @@ pub(super) struct Ring {
     /// The other lists, and a bit for each that holds anything.
     heads: [u16; SPAN],
     occupied: [u64; SPAN / 64],
-    /// A bit for each of those words that is not zero, and perhaps for the floor's.
+    /// A bit for each of those words that is not zero.
     words: u16,
+    /// The least key of those lists. It is found ahead, since a narrow search would wait for it.
+    least: u64,
 }
 
 impl Ring {
     /// It is closed, and so refuses every key.
     pub(super) fn new() -> Self {
-        let (heads, occupied) = ([END; SPAN], [0; SPAN / 64]);
         Self {
             floor: 0,
             span: 0,
             top: END,
             free: END,
             links: Vec::new(),
-            heads,
-            occupied,
+            heads: [END; SPAN],
+            occupied: [0; SPAN / 64],
             words: 0,
+            least: NO_KEY,
         }
     }
 
@@ -89,6 +94,7 @@ impl Ring {
         self.free = replace(link, Link { node, next }).next;
         self.occupied[list / 64] |= 1 << (list % 64);
         self.words |= 1 << (list / 64);
+        self.least = self.least.min(key);
         true
     }
 
@@ -106,13 +112,17 @@ impl Ring {
     #[inline(always)]
     pub(super) fn peek(&mut self, last_key: u64) -> Option<(Node, u64)> {
         if usize::from(self.top) >= self.links.len() {
-            let key = self.least_in_word(self.floor).or_else(|| self.least_in_later_word())?;
-            if key > last_key {
+            if self.least > last_key.min(NO_KEY - 1) {
                 return None;
             }
-            let list = key as usize % SPAN;
-            (self.floor, self.top) = (key, replace(&mut self.heads[list], END));
+            let list = self.least as usize % SPAN;
+            (self.floor, self.top) = (self.least, replace(&mut self.heads[list], END));
             self.occupied[list / 64] &= !(1 << (list % 64));
+            self.words &= !(u16::from(self.occupied[list / 64] == 0) << (list / 64));
+            self.least = match self.words {
+                0 => NO_KEY,
+                _ => self.least_in_word(self.floor).unwrap_or_else(|| self.least_in_later_word()),
+            };
         }
         let top = self.links.get(usize::from(self.top))?;
         (self.floor <= last_key).then_some((top.node, self.floor))
@@ -127,11 +137,10 @@ impl Ring {
 
     /// The ring may come round to the floor's own word again.
     #[cold]
-    fn least_in_later_word(&mut self) -> Option<u64> {
-        let own = self.floor as usize % SPAN / 64;
-        self.words &= !(u16::from(self.occupied[own] == 0) << own);
-        let skipped = self.words.rotate_right(own as u32 + 1).trailing_zeros();
-        self.least_in_word(64 * (self.floor / 64 + 1 + u64::from(skipped)))
+    fn least_in_later_word(&self) -> u64 {
+        let next = self.floor / 64 + 1;
+        let skipped = self.words.rotate_right(next as u32).trailing_zeros();
+        self.least_in_word(64 * (next + u64::from(skipped))).unwrap_or(NO_KEY)
     }
 
     /// Removes the node that was just seen, and tells whether there was one.
