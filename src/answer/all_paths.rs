@@ -69,23 +69,25 @@ pub(crate) struct MoveLog<A> {
     pub(crate) goals: Vec<Node>,
 }
 
-/// What the walk back from the goals knows of a node.
+/// What is known of a node while the answer is made.
 #[derive(Clone, Copy)]
 #[repr(Rust, packed(4))]
 struct Mark {
     /// The paths to it from a start that have been counted so far.
     ways: u128,
-    /// The next best move into it to follow, or [`LEFT`]. Until a move is followed, its `to` holds the one after that.
-    unfollowed: u32,
-    /// The node from which the walk came to it, or [`UNSEEN`]. Afterwards it is the number of its state.
-    via: Node,
+    /// The next best move into it to count, or [`COUNTED`]. Until a move is counted, its `to` holds the one after that.
+    move_in: u32,
+    /// [`USELESS`] or [`UNCOUNTED`], or the node to go to after this one. In the end it is the number of its state.
+    link: Node,
 }
 
-/// The walk has finished with the node.
-const LEFT: u32 = NONE - 1;
+const COUNTED: u32 = NONE - 1;
 
-/// The node lies on no best path, as far as the walk has seen.
-const UNSEEN: Node = NONE - 1;
+/// The node lies on no best path, as far as is known.
+const USELESS: Node = NONE - 1;
+
+/// The node lies on a best path, and counting has not come to it.
+const UNCOUNTED: Node = NONE - 2;
 
 impl<A> MoveLog<A> {
     pub(crate) fn new(budget: &Budget) -> Self {
@@ -113,28 +115,40 @@ impl<A> MoveLog<A> {
         account: &mut (impl Account + ?Sized),
     ) -> Result<AllPaths<T, A, C>> {
         let (mut moves, records) = (take(&mut *self.moves), tree.nodes.records());
-        if moves.len() >= LEFT as usize {
+        if moves.len() >= COUNTED as usize {
             return Err(Error::too_many_states());
         }
         let charge = self.moves.charge();
-        let (mut marks, unseen) =
-            (charge.vec(records.len())?, Mark { ways: 0, unfollowed: NONE, via: UNSEEN });
-        lengthen(&mut marks, records.len(), unseen, account)?;
-        let (useful, count) =
-            walk_back((&self.goals, tree.roots), &mut moves, &mut marks, account)?;
+        let mut marks = charge.vec(records.len())?;
+        lengthen(
+            &mut marks,
+            records.len(),
+            Mark { ways: 0, move_in: NONE, link: USELESS },
+            account,
+        )?;
+        for (index, it) in moves.iter_mut().enumerate() {
+            account.pace(index)?;
+            let earlier = replace(&mut marks[it.to as usize].move_in, index as u32);
+            (it.from, it.to) =
+                (it.from & !CHEAPER, if it.from & CHEAPER == 0 { earlier } else { NONE });
+        }
+        let useful = mark_ancestors(&self.goals, &moves, &mut marks, account)?;
+        let is_finite = count_ways(tree.roots, &mut moves, &mut marks, account)?;
+        let mut ways = self.goals.iter().map(|&goal| marks[goal as usize].ways);
+        let count = ways.try_fold(0, u128::checked_add).filter(|_| is_finite);
 
         let (mut states, mut exits, mut starts) = (charge.vec(useful)?, charge.vec(useful)?, 0);
         for (node, (mark, record)) in marks.iter_mut().zip(records).enumerate() {
             account.pace(node)?;
-            if mark.via != UNSEEN {
-                (mark.via, starts) =
+            if mark.link != USELESS {
+                (mark.link, starts) =
                     (states.len() as Node, starts + usize::from(node < tree.roots));
                 charge.add_owned_by(&record.item)?;
                 push_in_room(&mut states, record.item.clone());
                 push_in_room(&mut exits, Exits { first_move: NONE, is_goal: false });
             }
         }
-        let number = |node: Node| marks[node as usize].via;
+        let number = |node: Node| marks[node as usize].link;
         for &goal in &self.goals {
             exits[number(goal) as usize].is_goal = true;
         }
@@ -155,49 +169,70 @@ impl<A> MoveLog<A> {
     }
 }
 
-/// Goes depth first from the goals against the best moves, and marks those as [`USEFUL`]. It counts the nodes that
-/// it sees, and the paths. A cycle leaves the paths without a count.
-fn walk_back<A>(
-    (goals, roots): (&[Node], usize),
+/// Marks each node from which the best moves lead to a goal as [`UNCOUNTED`], and counts them. It goes breadth first,
+/// which keeps to the order of the lists and so to the cache.
+fn mark_ancestors<A>(
+    goals: &[Node],
+    moves: &[Move<A>],
+    marks: &mut [Mark],
+    account: &mut (impl Account + ?Sized),
+) -> Result<usize> {
+    let queue = |node: Node, marks: &mut [Mark], layer: &mut Node| {
+        if marks[node as usize].link == USELESS {
+            marks[node as usize].link = replace(layer, node);
+        }
+    };
+    let (mut next_layer, mut marked) = (NONE, 0);
+    goals.iter().for_each(|&goal| queue(goal, marks, &mut next_layer));
+    let mut node = replace(&mut next_layer, NONE);
+    while let Some(mark) = marks.get_mut(node as usize) {
+        account.pace(marked)?;
+        let (mut index, after) = (mark.move_in, replace(&mut mark.link, UNCOUNTED));
+        while let Some(it) = moves.get(index as usize) {
+            queue(it.from, marks, &mut next_layer);
+            index = it.to;
+        }
+        node = if after == NONE { replace(&mut next_layer, NONE) } else { after };
+        marked += 1;
+    }
+    Ok(marked)
+}
+
+/// Adds up the ways to each marked node, and marks the moves into it as [`USEFUL`]. It goes depth first to any parent
+/// that has no count yet, which few lack. It tells whether it met no cycle and no overflow.
+fn count_ways<A>(
+    roots: usize,
     moves: &mut [Move<A>],
     marks: &mut [Mark],
     account: &mut (impl Account + ?Sized),
-) -> Result<(usize, Option<u128>)> {
-    for (index, it) in moves.iter_mut().enumerate() {
-        account.pace(index)?;
-        let earlier = replace(&mut marks[it.to as usize].unfollowed, index as u32);
-        (it.from, it.to) =
-            (it.from & !CHEAPER, if it.from & CHEAPER == 0 { earlier } else { NONE });
-    }
-    let (mut seen, mut total, mut steps) = (0, Some(0_u128), 0);
-    for &goal in goals {
-        // The walk is at `node`, and has just followed a move from `parent` or come back from it.
-        let (mut node, mut parent) = (NONE, goal);
+) -> Result<bool> {
+    let (mut is_finite, mut steps) = (true, 0);
+    for first in 0..marks.len() as Node {
+        // The count is at `node`, and has just followed a move from `parent` or come back from it.
+        let (mut node, mut parent) = (NONE, first);
         loop {
             steps += 1;
             account.pace(steps)?;
-            let Mark { ways, unfollowed, via } = marks[parent as usize];
-            let mark = if via == UNSEEN {
+            let Mark { ways, move_in, link } = marks[parent as usize];
+            let mark = if link == UNCOUNTED {
                 let mark = &mut marks[parent as usize];
-                (mark.ways, mark.via) = (((parent as usize) < roots).into(), node);
-                (node, seen) = (parent, seen + 1);
+                (mark.ways, mark.link, node) = (((parent as usize) < roots).into(), node, parent);
                 mark
             } else {
                 let Some(mark) = marks.get_mut(node as usize) else { break };
-                let sum = ways.checked_add(mark.ways).filter(|_| unfollowed == LEFT);
-                (mark.ways, total) = (sum.unwrap_or(0), sum.and(total));
+                let (sum, overflows) = ways.overflowing_add(mark.ways);
+                (mark.ways, is_finite) = (sum, is_finite && !overflows && move_in == COUNTED);
                 mark
             };
-            if let Some(it) = moves.get_mut(mark.unfollowed as usize) {
-                (parent, mark.unfollowed) = (it.from, replace(&mut it.to, node));
+            if let Some(it) = moves.get_mut(mark.move_in as usize) {
+                (parent, mark.move_in) = (it.from, replace(&mut it.to, node));
                 it.from |= USEFUL;
             } else {
-                (parent, node, mark.unfollowed) = (node, mark.via, LEFT);
+                (parent, node, mark.move_in) = (node, mark.link, COUNTED);
             }
         }
-        total = total.and_then(|total| total.checked_add(marks[goal as usize].ways));
     }
-    Ok((seen, total))
+    Ok(is_finite)
 }
 
 impl<T, A, C> AllPaths<T, A, C> {

@@ -317,8 +317,11 @@ fn each<T, F: Lister<T, List: IntoIterator<Item = I>>, I>(
         return Err(returned_a_result());
     }
     let items = lister.list(state)?.into_iter();
-    // If the list drives the loop, a large state is copied once less. But then it cannot be stopped.
-    if size_of::<I>() > 64 && matches!(items.size_hint(), (_, Some(..=256))) {
+    // If the list drives the loop, a large state is copied once less, and a filter of more than a few moves compiles
+    // to quicker code. But then the loop cannot be stopped, and may not be inlined.
+    if let (least, Some(most @ ..=256)) = items.size_hint()
+        && (size_of::<I>() > 64 || least < most && most > 4)
+    {
         items.for_each(
             #[inline(always)]
             |item| _ = emit(item),
