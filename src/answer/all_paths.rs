@@ -120,12 +120,8 @@ impl<A> MoveLog<A> {
         }
         let charge = self.moves.charge();
         let mut marks = charge.vec(records.len())?;
-        lengthen(
-            &mut marks,
-            records.len(),
-            Mark { ways: 0, move_in: NONE, link: USELESS },
-            account,
-        )?;
+        let unmarked = Mark { ways: 0, move_in: NONE, link: USELESS };
+        lengthen(&mut marks, records.len(), unmarked, account)?;
         for (index, it) in moves.iter_mut().enumerate() {
             account.pace(index)?;
             let earlier = replace(&mut marks[it.to as usize].move_in, index as u32);
@@ -134,8 +130,7 @@ impl<A> MoveLog<A> {
         }
         let useful = mark_ancestors(&self.goals, &moves, &mut marks, account)?;
         let is_finite = count_ways(tree.roots, &mut moves, &mut marks, account)?;
-        let mut ways = self.goals.iter().map(|&goal| marks[goal as usize].ways);
-        let count = ways.try_fold(0, u128::checked_add).filter(|_| is_finite);
+        let mut count = is_finite.then_some(0_u128);
 
         let (mut states, mut exits, mut starts) = (charge.vec(useful)?, charge.vec(useful)?, 0);
         for (node, (mark, record)) in marks.iter_mut().zip(records).enumerate() {
@@ -149,8 +144,12 @@ impl<A> MoveLog<A> {
             }
         }
         let number = |node: Node| marks[node as usize].link;
-        for &goal in &self.goals {
-            exits[number(goal) as usize].is_goal = true;
+        for (step, &goal) in self.goals.iter().enumerate() {
+            account.pace(step)?;
+            // A goal that became cheaper after its expansion is listed twice.
+            if !replace(&mut exits[number(goal) as usize].is_goal, true) {
+                count = count.and_then(|count| count.checked_add(marks[goal as usize].ways));
+            }
         }
         let mut kept = 0;
         for index in 0..moves.len() {

@@ -367,6 +367,19 @@ fn a_weight_keeps_its_bound_and_improving_ends_at_the_cheapest() {
 }
 
 #[test]
+fn all_paths_count_a_goal_once_though_it_is_reached_again_more_cheaply() {
+    let roads = from_weighted_fn('s', |town| match town {
+        's' => vec![('g', 10), ('a', 1)],
+        'a' => vec![('g', 1)],
+        _ => vec![],
+    });
+    let mut astar = AStar::new(&roads, |&town| if town == 'a' { 9 } else { 0 });
+    let all = astar.all_paths(|&town| town == 'g').unwrap().unwrap();
+    assert_eq!((all.cost(), all.count(), all.iter().count()), (2, Some(1), 1));
+    assert_eq!(astar.stats().expansions, 4);
+}
+
+#[test]
 fn all_paths_are_the_cheapest_whatever_the_weight() {
     let net = Net::parse("a>g:10 b>g:15 b>x:16").from(['a', 'b'].map(u32::from));
     let (estimate, goal) =
