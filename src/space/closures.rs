@@ -2,6 +2,7 @@
 
 use core::any::type_name;
 use core::cell::RefCell;
+use core::convert::Infallible;
 use core::fmt;
 use core::hash::Hash;
 use core::marker::PhantomData;
@@ -266,14 +267,19 @@ pub trait Moves<T> {
 /// A closure that returns a list: an `Fn`, a [`Mutable`] or a [`Fallible`].
 pub trait Lister<T> {
     type List;
-    fn list(&self, state: &T) -> Result<Self::List>;
+    /// Beside an error that can happen, a list would be copied in odd pieces, and reading those back stalls the
+    /// processor.
+    type Failure: Into<BoxedError>;
+
+    fn list(&self, state: &T) -> Result<Self::List, Self::Failure>;
 }
 
 impl<T, I, F: Fn(&T) -> I> Lister<T> for F {
     type List = I;
+    type Failure = Infallible;
 
     #[inline(always)]
-    fn list(&self, state: &T) -> Result<I> {
+    fn list(&self, state: &T) -> Result<I, Infallible> {
         Ok(self(state))
     }
 }
@@ -283,10 +289,11 @@ pub struct Mutable<F>(RefCell<F>);
 
 impl<T, I, F: FnMut(&T) -> I> Lister<T> for Mutable<F> {
     type List = I;
+    type Failure = Infallible;
 
     /// The borrow ends before any move is emitted, so `emit` may expand another state.
     #[inline(always)]
-    fn list(&self, state: &T) -> Result<I> {
+    fn list(&self, state: &T) -> Result<I, Infallible> {
         Ok(self.0.borrow_mut()(state))
     }
 }
@@ -296,10 +303,11 @@ pub struct Fallible<F>(F);
 
 impl<T, I, E: Into<BoxedError>, F: Fn(&T) -> Result<I, E>> Lister<T> for Fallible<F> {
     type List = I;
+    type Failure = E;
 
     #[inline(always)]
-    fn list(&self, state: &T) -> Result<I> {
-        self.0(state).map_err(failure)
+    fn list(&self, state: &T) -> Result<I, E> {
+        self.0(state)
     }
 }
 
@@ -316,7 +324,10 @@ fn each<T, F: Lister<T, List: IntoIterator<Item = I>>, I>(
     if name.starts_with("core::result::Result<") || name.starts_with("&core::result::Result<") {
         return Err(returned_a_result());
     }
-    let items = lister.list(state)?.into_iter();
+    let items = match lister.list(state) {
+        Ok(list) => list.into_iter(),
+        Err(error) => return Err(failure(error)),
+    };
     // If the list drives the loop, a large state is copied once less, and a filter of more than a few moves compiles
     // to quicker code. But then the loop cannot be stopped, and may not be inlined.
     if let (least, Some(most @ ..=256)) = items.size_hint()

@@ -7,11 +7,11 @@ use crate::limits::{CancelToken, Limits};
 use crate::space::{StateSpace, each_move};
 use crate::stats::Stats;
 use crate::stopwatch::Stopwatch;
-use crate::store::{Account, Budget, Charge, Node, Nodes, headroom};
+use crate::store::{Account, Budget, Charge, Node, Nodes, headroom, seldom};
 use crate::visited::{TENDED_EVERY, VisitedSet, WholeKeying};
 
 /// The most moves of one expansion between two polls.
-const MOVE_STRIDE: u64 = 1024;
+const MOVE_STRIDE: i64 = 1024;
 
 /// A progress closure, or the lack of one.
 pub(crate) trait Progress {
@@ -183,8 +183,9 @@ impl Meter<'_> {
         check: fn(&mut Self, u64) -> Result<()>,
         mut visit: impl FnMut(&mut Self, S::Action, S::State) -> Result<(), E>,
     ) -> Result<(), E> {
-        // Counting down takes the fewest instructions.
-        let (mut moves, mut left) = (0, MOVE_STRIDE);
+        // Counting down takes the fewest instructions. It is never reset, so for an array of moves the compiler can
+        // see that it does not run out.
+        let mut left = MOVE_STRIDE - 1;
         each_move(
             space,
             state,
@@ -193,9 +194,12 @@ impl Meter<'_> {
                 // With a call before this one, a large state would be copied once more.
                 visit(self, action, next)?;
                 left -= 1;
-                if left == 0 {
-                    (moves, left) = (moves + MOVE_STRIDE, MOVE_STRIDE);
-                    check(self, moves)?;
+                if left < 0 {
+                    seldom();
+                    let moves = MOVE_STRIDE - 1 - left;
+                    if moves % MOVE_STRIDE == 0 {
+                        check(self, moves as u64)?;
+                    }
                 }
                 Ok(())
             },
