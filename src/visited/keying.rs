@@ -224,6 +224,10 @@ macro_rules! whole_states {
 
         #[inline(always)]
         fn shared_key(&self, space: &S, state: &mut S::State) -> Result<usize> {
+            // Told that a large state may have changed, the compiler keeps no second copy from before the lookup.
+            if const { size_of::<S::State>() > 64 } {
+                core::hint::black_box(&mut *state);
+            }
             self.key_of(space, state)
         }
 

@@ -372,12 +372,14 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
                     let successor = Successor { key, state: next, from, action, step, cost };
                     return search.gather(successor, if_moved(state), log);
                 }
-                let known = search.set.arrive(
-                    &mut search.work.tree.nodes,
-                    (&key, &next, cost),
-                    if_moved(state),
-                )?;
-                search.relax(Successor { key, state: next, from, action, step, cost }, known, log)
+                // This is `relax`, for which a known state would be copied in vain.
+                let nodes = &mut search.work.tree.nodes;
+                match search.set.arrive(nodes, (&key, &next, cost), if_moved(state))? {
+                    Some(node) => search.revisit((from, node), (action, &next), (step, cost), log),
+                    None => {
+                        search.admit(Successor { key, state: next, from, action, step, cost }, log)
+                    }
+                }
             },
         );
         let Err(error) = outcome else { return Ok(false) };
@@ -388,26 +390,25 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
     }
 
     /// Keeps a successor if it is new or cheaper than the node that is `known` to hold it.
-    ///
-    /// The caller looks it up, since a state is copied for each function that takes it and then borrows it.
     #[inline(always)]
     pub(super) fn relax(
         &mut self,
-        Successor { key, state, from, action, step, cost }: SuccessorOf<S, V>,
+        next: SuccessorOf<S, V>,
         known: Option<Node>,
         log: &mut impl Log<S::Action, S::Cost>,
     ) -> Result<()> {
+        let Some(node) = known else { return self.admit(next, log) };
+        self.revisit((next.from, node), (next.action, &next.state), (next.step, next.cost), log)
+    }
+
+    /// Adds a node for a new state, unless it costs too much.
+    #[inline(always)]
+    fn admit(
+        &mut self,
+        Successor { key, state, from, action, step, cost }: SuccessorOf<S, V>,
+        log: &mut impl Log<S::Action, S::Cost>,
+    ) -> Result<()> {
         let tree = &mut self.work.tree;
-        if let Some(node) = known {
-            if cost < tree.cost(node) {
-                seldom();
-                let estimate = self.guide.estimate(&state)?;
-                self.reborrow().improve((from, node), action, (step, cost, estimate), log)?;
-            } else if cost == tree.cost(node) {
-                log.reached((from, node), &action, true)?;
-            }
-            return Ok(());
-        }
         if !self.work.policy.bounds.allows(cost) {
             return Ok(());
         }
@@ -420,6 +421,26 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
             tree.push_action(action)?;
         }
         self.open((node, false), (step, cost, estimate), log)
+    }
+
+    /// Takes note of another move to a known state.
+    #[inline(always)]
+    fn revisit(
+        &mut self,
+        (from, node): (Node, Node),
+        (action, state): (S::Action, &S::State),
+        (step, cost): (S::Cost, S::Cost),
+        log: &mut impl Log<S::Action, S::Cost>,
+    ) -> Result<()> {
+        let known = self.work.tree.cost(node);
+        if cost < known {
+            seldom();
+            let estimate = self.guide.estimate(state)?;
+            self.reborrow().improve((from, node), action, (step, cost, estimate), log)?;
+        } else if cost == known {
+            log.reached((from, node), &action, true)?;
+        }
+        Ok(())
     }
 
     /// Gives a node a cheaper way to be reached.

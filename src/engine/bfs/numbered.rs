@@ -135,17 +135,15 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
                     space,
                     &parent,
                     #[inline(always)]
-                    |meter, action, state| {
-                        let key = set.key_of(space, &state)?;
+                    |meter, action, mut state| {
+                        let key = set.key(space, &mut state)?;
                         if !is_batched {
-                            let known =
-                                set.find(&self.tree.nodes, (&key, &state), if_moved(&parent))?;
-                            return self.reach(
-                                set,
-                                (Successor { key, state, from, action }, known),
-                                meter,
-                                visit,
-                            );
+                            let lent = if_moved(&parent);
+                            let Some(to) = set.find(&self.tree.nodes, (&key, &state), lent)? else {
+                                let next = Successor { key, state, from, action };
+                                return self.admit(set, next, meter, visit);
+                            };
+                            return visit(&mut self.tree, Edge { from, to, action, is_new: false });
                         }
                         self.tree.nodes.prefetch(set.place(&key));
                         let next = Successor { key, state, from, action };
@@ -174,20 +172,16 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
         outcome
     }
 
-    /// Numbers a successor unless it is `known`, and shows the move to `visit`.
-    ///
-    /// The caller looks it up, since a state is copied for each function that takes it and then borrows it.
+    /// Numbers a successor that is new, and shows the move to `visit`. The caller looks it up, since a state is
+    /// copied for each function that takes it.
     #[inline(always)]
-    fn reach<S: StateSpace<State = T>, E: From<Error>>(
+    fn admit<S: StateSpace<State = T>, E: From<Error>>(
         &mut self,
         set: &mut impl WholeKeying<S>,
-        (Successor { key, state, from, action }, known): (Successor<T, A>, Option<Node>),
+        Successor { key, state, from, action }: Successor<T, A>,
         meter: &mut Meter,
         visit: &mut impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
     ) -> Result<(), E> {
-        if let Some(to) = known {
-            return visit(&mut self.tree, Edge { from, to, action, is_new: false });
-        }
         if self.is_closed {
             return Ok(());
         }
@@ -208,8 +202,10 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
         let mut batch = core::mem::take(&mut *self.batch);
         self.tree.nodes.prefetch_items(batch.iter().map(|it| set.place(&it.key)));
         let outcome = batch.drain(..).try_for_each(|next| {
-            let known = set.find(&self.tree.nodes, (&next.key, &next.state), lent)?;
-            self.reach(set, (next, known), meter, visit)
+            let Some(to) = set.find(&self.tree.nodes, (&next.key, &next.state), lent)? else {
+                return self.admit(set, next, meter, visit);
+            };
+            visit(&mut self.tree, Edge { from: next.from, to, action: next.action, is_new: false })
         });
         *self.batch = batch;
         outcome
