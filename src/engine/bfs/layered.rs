@@ -198,42 +198,52 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Expander<'_, S, V, G> {
         let outcome = self.reborrow().each_successor(
             (states, first),
             #[inline(always)]
-            |expander, successor, parent| {
-                let next = &mut *expander.next;
+            |Expander { space, set, goal, next, meter }, successor, parent| {
                 if const { G::NEEDS_TRAIL } {
                     next.parents.push(parent)?;
                 }
                 next.batch.push_owning(successor, owned_bytes)?;
-                if next.batch.len() < next.batch.capacity() { Ok(()) } else { expander.flush() }
+                if next.batch.len() < next.batch.capacity() {
+                    return Ok(());
+                }
+                Self::flush(space, set, goal, next, meter)
             },
         );
         // Even after a limit: the goal may be among the successors that were within it.
-        self.flush().and(outcome)
+        Self::flush(self.space, self.set, self.goal, self.next, self.meter).and(outcome)
     }
 
-    /// Admits the new states of the batch, and empties it.
+    /// Admits the new states of the batch, and empties it. The expander comes in parts, which are passed in
+    /// registers. Passed whole it would be written to the stack for every successor.
     #[inline(never)]
-    fn flush(mut self) -> Flow {
-        let NextLayer { batch, parents, is_new, .. } = self.next;
+    fn flush(
+        space: &S,
+        set: &mut V,
+        goal: &mut G,
+        next: &mut NextLayer<S::State>,
+        meter: &mut Meter,
+    ) -> Flow {
+        let NextLayer { batch, parents, is_new, .. } = next;
         let (mut batch, mut parents, mut is_new) =
             (take(&mut **batch), take(&mut **parents), take(&mut **is_new));
         let (parent, flags) =
             (|index: usize| parents.get(index).copied().unwrap_or(0), &mut is_new[..batch.len()]);
+        let mut it = Expander { space, set, goal, next, meter };
         let outcome =
-            self.set.insert_batch(self.space, &batch, flags).map_err(Halt::from).and_then(|()| {
+            it.set.insert_batch(space, &batch, flags).map_err(Halt::from).and_then(|()| {
                 if const { !needs_drop::<S::State>() } {
                     return for_each_set(
                         flags,
                         #[inline(always)]
-                        |index| self.admit(batch[index].clone(), parent(index)),
+                        |index| it.admit(batch[index].clone(), parent(index)),
                     );
                 }
                 let mut new = batch.drain(..).enumerate().filter(|&(index, _)| flags[index]);
-                new.try_for_each(|(index, state)| self.admit(state, parent(index)))
+                new.try_for_each(|(index, state)| it.admit(state, parent(index)))
             });
         batch.clear();
         parents.clear();
-        (*self.next.batch, *self.next.parents, *self.next.is_new) = (batch, parents, is_new);
+        (*next.batch, *next.parents, *next.is_new) = (batch, parents, is_new);
         outcome
     }
 }
