@@ -22,11 +22,19 @@ pub(super) struct Step<T, A> {
     pub(super) depth: usize,
 }
 
+/// A move that waits to be tried. With no `Option` in it, it is smaller than a step and quicker to copy.
+pub(super) struct Successor<T, A> {
+    action: A,
+    state: T,
+    depth: usize,
+}
+
 pub(super) struct DfsSearch<T, A> {
     /// The current path, and past its end arrivals that wait to be overwritten.
     path: List<Arrival<T, A>>,
-    /// The untried starts and successors, the next to try on top.
-    untried: List<Step<T, A>>,
+    /// The untried starts and successors, each with the next to try on top.
+    starts: List<T>,
+    untried: List<Successor<T, A>>,
     /// A path that was [marked](Self::mark) is this many arrivals of the current one and then its tail, which
     /// is kept last first. What they share is held once, so marking copies no path.
     shared: usize,
@@ -37,6 +45,7 @@ impl<T, A> Default for DfsSearch<T, A> {
     fn default() -> Self {
         Self {
             path: List::default(),
+            starts: List::default(),
             untried: List::default(),
             shared: 0,
             marked_tail: List::default(),
@@ -51,31 +60,35 @@ impl<T: Clone + Hash, A: Clone> DfsSearch<T, A> {
         meter: &mut Meter,
     ) -> Result<Self> {
         meter.reset_set(space, set)?;
-        let [path, marked_tail] = [(); 2].map(|()| List::new(&meter.budget));
-        let mut search = Self { path, untried: List::new(&meter.budget), shared: 0, marked_tail };
+        let mut given = List::new(&meter.budget);
         starts.each(space, |start| {
             meter.tick()?;
-            search.put_by(Step { arrival: (None, start), depth: 0 })
+            given.push_owning(start, owned_bytes)
         })?;
-        search.untried.reverse();
-        Ok(search)
-    }
-
-    #[inline(always)]
-    fn put_by(&mut self, step: Step<T, A>) -> Result<()> {
-        self.untried.push_owning(step, |step| owned_bytes(&step.arrival.1))
+        given.reverse();
+        let [path, marked_tail] = [(); 2].map(|()| List::new(&meter.budget));
+        Ok(Self { path, starts: given, untried: List::new(&meter.budget), shared: 0, marked_tail })
     }
 
     /// The next new state in pre-order. `first` is what the latest state's expansion gave, if it had one.
     #[inline(always)]
     pub(super) fn next<S: StateSpace<State = T>>(
         &mut self,
-        mut first: Option<Step<T, A>>,
+        mut first: Option<Successor<T, A>>,
         (space, set): (&S, &mut impl VisitedSet<S>),
         meter: &mut Meter,
     ) -> Result<Option<Step<T, A>>> {
         let mut known = 0;
-        while let Some(step) = first.take().or_else(|| self.untried.pop()) {
+        loop {
+            let step = match first.take().or_else(|| self.untried.pop()) {
+                Some(Successor { action, state, depth }) => {
+                    Step { arrival: (Some(action), state), depth }
+                }
+                None => {
+                    let Some(start) = self.starts.pop() else { break };
+                    Step { arrival: (None, start), depth: 0 }
+                }
+            };
             if set.insert(space, &step.arrival.1)? {
                 meter.count_state_in(set)?;
                 if step.depth > meter.stats.depth {
@@ -99,17 +112,17 @@ impl<T: Clone + Hash, A: Clone> DfsSearch<T, A> {
         space: &S,
         step: Step<T, A>,
         meter: &mut Meter,
-    ) -> Result<Option<Step<T, A>>> {
+    ) -> Result<Option<Successor<T, A>>> {
         meter.count_expansion()?;
         let (mut first, older, depth) = (None, self.untried.len(), step.depth + 1);
         meter.each_uncounted_move(
             space,
             &step.arrival.1,
             #[inline(always)]
-            |_, action, next| {
-                let next = Step { arrival: (Some(action), next), depth };
+            |_, action, state| {
+                let next = Successor { action, state, depth };
                 if first.is_some() {
-                    return self.put_by(next);
+                    return self.untried.push_owning(next, |it| owned_bytes(&it.state));
                 }
                 first = Some(next);
                 Ok(())
@@ -159,7 +172,7 @@ impl<T: Clone + Hash, A: Clone> DfsSearch<T, A> {
 
     /// Frees what only a search that goes on needs.
     pub(super) fn stop(&mut self) {
-        self.untried = List::default();
+        (self.starts, self.untried) = Default::default();
     }
 
     pub(super) fn marked_path(
