@@ -1,6 +1,8 @@
 //! A best-first search that is spread over several calls.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::task::Poll;
 
 use state_space_search::visited::{BitSet, Canonical, Hashed, Packed};
@@ -127,6 +129,71 @@ fn a_path_is_never_stale_when_a_scratch_is_lent_to_a_search_of_a_new_space() {
         let later = Net::parse(later);
         let answer = Dijkstra::new(&later).scratch(scratch).advance(goal, u64::MAX);
         assert_costs(&later, answer.unwrap(), cost);
+    }
+}
+
+/// A corridor from 0 to 20, in which no move leads to the cell that is `shut`.
+fn corridor(shut: Arc<AtomicU32>) -> Net {
+    Net::new(21, move |n| (n < 20 && n + 1 != shut.load(Relaxed)).then_some(n + 1))
+}
+
+#[test]
+fn a_door_that_was_shut_for_one_frame_hides_no_path() {
+    let shut = Arc::new(AtomicU32::new(0));
+    let net = corridor(shut.clone());
+    macro_rules! check {
+        ($engine:expr) => {
+            let mut engine = $engine;
+            for (slice, door) in (1..=8).flat_map(|slice| (1..=20).map(move |door| (slice, door))) {
+                // The frame in which the search comes to the door. In the first, "no path" is true.
+                let shut_in = 1 + (u64::from(door) - 1) / slice;
+                engine.begin().unwrap();
+                let answer = (1..200).find_map(|frame| {
+                    shut.store(if frame == shut_in && frame > 1 { door } else { 0 }, Relaxed);
+                    let answer = engine.advance(is(20), slice).unwrap();
+                    assert!(engine.stats().expansions <= frame * slice);
+                    answer.is_ready().then_some(answer)
+                });
+                shut.store(0, Relaxed);
+                assert_costs(&net, answer.unwrap(), Some(20));
+            }
+        };
+    }
+    check!(Dijkstra::new(&net));
+    check!(Dijkstra::new(&net).dense());
+    check!(Dijkstra::new(&net).visited(Packed::new()));
+    check!(AStar::new(&net, |&n| 20 - n));
+}
+
+#[test]
+fn a_door_that_stays_shut_is_no_path_after_a_second_look_in_slices() {
+    let net = corridor(Arc::new(AtomicU32::new(10)));
+    let mut dijkstra = Dijkstra::new(&net);
+    dijkstra.begin().unwrap();
+    let answers = [(); 4].map(|()| dijkstra.advance(is(20), 8).unwrap());
+    assert_eq!(answers, [Poll::Pending, Poll::Pending, Poll::Pending, Poll::Ready(None)]);
+
+    // A search that never paused has seen one space, and looks once.
+    dijkstra.begin().unwrap();
+    assert_eq!(dijkstra.advance(is(20), 11), Ok(Poll::Ready(None)));
+    assert_eq!(dijkstra.stats().expansions, 10);
+}
+
+#[test]
+fn a_second_look_finds_the_cheapest_of_the_moves_that_were_missing() {
+    for (before, after, cost) in [
+        ("s>a a>b", "s>a a>b s>g:9 b>g", Some(3)),
+        ("s>a:5 a>g:5", "s>a a>g:5", Some(6)),
+        ("s>a:5 a>g:5", "s>a:4 a>g:5", None),
+        ("s>s", "s>g", Some(1)),
+    ] {
+        let (net, change) = Net::parse(before).changing_to(Net::parse(after));
+        let mut dijkstra = Dijkstra::new(&net).max_cost(8);
+        let states = Dijkstra::new(&net).max_cost(8).into_iter().count() as u64;
+        dijkstra.begin().unwrap();
+        assert_eq!(dijkstra.advance(is('g'.into()), states), Ok(Poll::Pending));
+        change(true);
+        assert_costs(&net, dijkstra.advance(is('g'.into()), u64::MAX).unwrap(), cost);
     }
 }
 

@@ -129,8 +129,10 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, V: ExactSet<S>, P: FnMut(&Stat
     /// change, `begin` again.
     ///
     /// The space may change between calls. A path is tried on the space as it is before it is given, and if a
-    /// move has gone or become dearer the search starts again. A move that is new or cheaper is seen only if
-    /// its state has not been expanded yet, so `begin` again to be sure that it is used.
+    /// move has gone or become dearer the search starts again. Before it says that there is no path, a search
+    /// that has paused expands its states once more, in slices too, and goes on if it finds a new move. So a door that
+    /// was shut for one call hides nothing. A path may miss a short cut that opened behind the search; `begin` again
+    /// to be sure that it is used.
     ///
     /// Stats, and the limits on states, expansions and memory, count the whole search. A time limit is
     /// for this call. After a limit on time or on a count, or a cancel, the search can still go on. Any

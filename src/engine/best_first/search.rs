@@ -114,6 +114,16 @@ pub(super) struct Paused<T> {
     pub(super) starts: Starts<T>,
     pub(super) ranks: Option<usize>,
     pub(super) expansions: u64,
+    pub(super) second_look: Option<SecondLook>,
+}
+
+/// A pass over the closed nodes, for moves that were missing when they were expanded. A search that has
+/// paused makes one before it says that there is no path.
+#[derive(Clone, Copy)]
+pub(super) struct SecondLook {
+    pub(super) next: Node,
+    /// Whether it began in the call that emptied the queue, and so may see the very space that hid a move.
+    pub(super) is_early: bool,
 }
 
 pub(super) struct Successor<K, T, A, C> {
@@ -559,6 +569,26 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
         }
         self.work.unfinished.clear();
         Ok(count as u64)
+    }
+
+    /// Relaxes the moves that a closed node has now.
+    pub(super) fn expand_again(mut self, from: Node) -> Result<()> {
+        let (space, so_far) = (self.space, self.work.tree.cost(from));
+        let state = self.set.load(space, &self.work.tree.nodes[from].item)?.into_owned();
+        self.meter.count_expansion()?;
+        let Self { set, guide, work, meter, .. } = &mut self;
+        meter.each_move(space, &state, |meter, action, mut next| {
+            let mut search =
+                BestFirstSearch { space, set: &mut **set, guide: &mut **guide, work, meter };
+            let step = valid_cost(space.cost(&state, &action, &next))?;
+            let key = search.set.key(space, &mut next)?;
+            let Some(cost) = so_far.checked_add(step) else {
+                return search.lose((key, next), (so_far, step), None);
+            };
+            let known =
+                search.set.arrive(&mut search.work.tree.nodes, (&key, &next, cost), None)?;
+            search.relax(Successor { key, state: next, from, action, step, cost }, known, &mut ())
+        })
     }
 
     /// Notes that the cost of a path through `lent` to `state` overflowed, as the sum of these two.

@@ -6,12 +6,14 @@ use core::ops::Deref;
 use core::task::Poll;
 
 use super::path::replay;
-use super::search::{BestFirstSearch, Guide, Log, Paused, Policy, Workspace, WorkspaceOf};
+use super::search::{
+    BestFirstSearch, Guide, Log, Paused, Policy, SecondLook, Workspace, WorkspaceOf,
+};
 use crate::answer::{AllPathsOf, MoveLog, PathOf};
 use crate::engine::support::{CostBounds, Meter, Starts, priority};
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::{StateSpace, Weighted};
-use crate::store::{Budget, Node};
+use crate::store::{Account, Budget, Node};
 use crate::visited::{Keying, OfNodes};
 
 /// Where a workspace is kept once there has been a search.
@@ -137,7 +139,7 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
         let ranks = self.set.prepare(&self.space, &meter.budget)?;
         let search = self.begin(guide, starts, meter)?;
         let starts = starts.fixed(search.space);
-        search.work.paused = Some(Paused { starts, ranks, expansions: 0 });
+        search.work.paused = Some(Paused { starts, ranks, expansions: 0, second_look: None });
         Ok(())
     }
 
@@ -170,11 +172,11 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
                 .rehashed(|item| set.hash_of(item).unwrap_or_default(), &mut Budget::default())?;
         }
 
-        let outcome = self.run_slices((guide, goal), slice, &paused, meter);
+        let outcome = self.run_slices((guide, goal), slice, &mut paused, meter);
         if outcome.as_ref().map_or_else(leaves_search_whole, Poll::is_pending) {
             let mut search = self.search(guide, meter);
             paused.expansions = search.meter.stats.expansions - search.reopen_unfinished()?;
-            search.work.may_be_stale = search.work.tree.nodes.len() > search.work.tree.roots;
+            search.work.may_be_stale = search.meter.stats.expansions > 0;
             search.work.paused = Some(paused);
         }
         outcome
@@ -184,9 +186,12 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
         &mut self,
         (guide, mut goal): (&mut G, impl FnMut(&S::State) -> bool),
         slice: &mut dyn FnMut() -> u64,
-        Paused { starts, expansions, .. }: &Paused<S::State>,
+        Paused { starts, expansions, second_look, .. }: &mut Paused<S::State>,
         meter: &mut Meter,
     ) -> Result<Poll<Option<PathOf<S>>>> {
+        if let Some(look) = second_look.as_mut().filter(|look| look.is_early) {
+            *look = SecondLook { next: 0, is_early: false };
+        }
         let mut until = *expansions;
         loop {
             if meter.stats.expansions >= until {
@@ -196,8 +201,21 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
                 }
             }
             let mut search = self.search(guide, meter);
+            if let Some(look) = second_look {
+                if look_again(search.reborrow(), look, until)?.is_pending() {
+                    continue;
+                }
+                *second_look = None;
+                if search.peek()?.is_none() {
+                    return search.rule_out_overflow(None).map(|()| Poll::Ready(None));
+                }
+            }
             let end = match search.reborrow().run(until, &mut |state, _| goal(state), &mut ())? {
                 Poll::Pending => continue,
+                Poll::Ready(None) if search.work.may_be_stale => {
+                    *second_look = Some(SecondLook { next: 0, is_early: true });
+                    continue;
+                }
                 Poll::Ready(None) => return Ok(Poll::Ready(None)),
                 Poll::Ready(Some(end)) => end,
             };
@@ -267,6 +285,25 @@ impl<A: Clone, C> Log<A, C> for MoveLog<A> {
     fn reached(&mut self, ends: (Node, Node), action: &A, is_tie: bool) -> Result<()> {
         self.add_move(ends, action.clone(), is_tie)
     }
+}
+
+/// Goes on with `look` until it is complete, or the meter has counted `until` expansions.
+fn look_again<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>>(
+    mut search: BestFirstSearch<S, V, G>,
+    look: &mut SecondLook,
+    until: u64,
+) -> Result<Poll<()>> {
+    while (look.next as usize) < search.work.tree.nodes.len() {
+        if search.work.tree.nodes[look.next].data.is_closed() {
+            if search.meter.stats.expansions >= until {
+                return Ok(Poll::Pending);
+            }
+            search.reborrow().expand_again(look.next)?;
+        }
+        search.meter.pace(look.next as usize)?;
+        look.next += 1;
+    }
+    Ok(Poll::Ready(()))
 }
 
 /// The slices of a call of `advance`: one, of this many expansions.
