@@ -22,6 +22,7 @@ pub struct Limits {
     pub(crate) expansions: u64,
     pub(crate) time: Option<Duration>,
     pub(crate) memory_bytes: Option<usize>,
+    pub(crate) is_guarded: bool,
     pub(crate) cancel: Option<CancelToken>,
 }
 
@@ -34,6 +35,7 @@ impl Limits {
             expansions: u64::MAX,
             time: None,
             memory_bytes: None,
+            is_guarded: true,
             cancel: None,
         }
     }
@@ -83,6 +85,17 @@ impl Limits {
         self
     }
 
+    /// Never looks at how much memory the system has left. It is for a system whose files understate that, or a
+    /// sandbox that forbids reading `/proc` and `/sys`.
+    ///
+    /// A search that outgrows the memory may then be killed or abort, so set [`memory_bytes`](Self::memory_bytes),
+    /// which still holds. This covers all the threads of a question. A search that one of its closures starts has
+    /// limits of its own.
+    pub fn unguarded(mut self) -> Self {
+        self.is_guarded = false;
+        self
+    }
+
     /// Stops before the next expansion once `token` is cancelled. It replaces any earlier token.
     pub fn cancel_on(mut self, token: CancelToken) -> Self {
         self.cancel = Some(token);
@@ -97,7 +110,8 @@ impl fmt::Debug for Limits {
         limits.field("states", &given(self.states)).field("expansions", &given(self.expansions));
         #[cfg(feature = "std")]
         limits.field("time", &self.time);
-        limits.field("memory_bytes", &self.memory_bytes).field("cancel", &self.cancel).finish()
+        limits.field("memory_bytes", &self.memory_bytes).field("guarded", &self.is_guarded);
+        limits.field("cancel", &self.cancel).finish()
     }
 }
 

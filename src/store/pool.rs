@@ -11,6 +11,8 @@ use core::panic::AssertUnwindSafe;
 use std::panic::{catch_unwind, resume_unwind};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError, RwLock};
 
+use super::headroom::{self, GuardSwitch};
+
 /// The threads of the current pool, or 1 if there is none and rayon cannot start its own.
 pub(crate) fn count() -> usize {
     static GLOBAL_POOL_RUNS: LazyLock<bool> = LazyLock::new(|| {
@@ -47,8 +49,9 @@ struct Gate {
 impl Helpers {
     /// Has one thread call the closure, if one comes free in time. There must be a pool.
     pub(crate) fn invite(&self) {
-        let helpers = Self(self.0.clone());
+        let (helpers, is_guarded) = (Self(self.0.clone()), headroom::is_on());
         rayon::spawn(move || {
+            let _switch = GuardSwitch::set(is_guarded);
             // Waiting could deadlock, since rayon may run this job inside another of the same gate.
             if let Ok(Some(help)) = helpers.0.help.try_read().as_deref()
                 && let Err(panic) = catch_unwind(AssertUnwindSafe(|| help(&helpers)))

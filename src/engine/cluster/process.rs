@@ -102,6 +102,7 @@ fn run_workers<S: Portable + Sync>(
         for _ in 1..question.cluster.threads {
             let (mut meter, (sender, receiver)) = (meter.for_thread(), mpsc::channel());
             let helper = move || {
+                let _switch = meter.switch_guard();
                 let builder = receiver.recv().ok()?;
                 serve(builder, stop, |exchange| {
                     BfsWorker::new(exchange, question, &mut meter, stop).help()

@@ -37,6 +37,7 @@ pub(crate) fn cheapest_paths<'a, S: Weighted>(
     let (mut set, mut search) = (Some(set), None);
     let next = move || {
         let (starts, meter) = control.parts();
+        let _switch = meter.switch_guard();
         // It is taken out, so that a search which a panic cut short is not taken up.
         let yen = match search.take() {
             Some(yen) => Ok(yen),

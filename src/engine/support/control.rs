@@ -67,6 +67,7 @@ impl<T, P: FnMut(&Stats)> Control<T, P> {
         question: impl FnOnce(&Starts<T>, &mut Meter) -> Result<R>,
     ) -> Result<R> {
         let (starts, meter) = self.parts();
+        let _switch = meter.switch_guard();
         let answer = match meter.begin(budget) {
             Ok(()) => question(starts, meter),
             Err(error) => Err(error),

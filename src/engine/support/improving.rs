@@ -39,6 +39,7 @@ impl<'e, T, A, C: Cost> Improving<'e, T, A, C> {
         let mut unbegun = Some(budget);
         let next_path = move |lower_bound: &mut C| {
             let (starts, meter) = control.parts();
+            let _switch = meter.switch_guard();
             let begun = unbegun.take().map_or(Ok(()), |budget| meter.begin(budget));
             let outcome = begun.and_then(|()| next_path(starts, lower_bound, meter));
             meter.end();

@@ -71,6 +71,12 @@ impl<R: ?Sized> MeterWith<R> {
     pub(crate) fn snapshot(&self) -> Stats {
         Stats { memory_bytes: self.stats.memory_bytes.max(self.budget.peak()), ..self.stats }
     }
+
+    /// Has this thread follow [`Limits::unguarded`], for as long as the result is kept.
+    #[inline]
+    pub(crate) fn switch_guard(&self) -> headroom::GuardSwitch {
+        headroom::GuardSwitch::set(self.limits.is_guarded)
+    }
 }
 
 impl Meter<'_> {
@@ -116,7 +122,7 @@ impl Meter<'_> {
     /// done within them. Progress is still reported.
     pub(crate) fn lift_limits(&mut self) -> Limits {
         let limits = core::mem::take(&mut self.limits);
-        self.impose_limits(Limits::new());
+        self.impose_limits(Limits { is_guarded: limits.is_guarded, ..Limits::new() });
         limits
     }
 

@@ -4,8 +4,10 @@ use core::fmt;
 use core::iter::FusedIterator;
 
 use crate::error::Result;
+use crate::limits::Limits;
 use crate::stats::Stats;
 use crate::store::Budget;
+use crate::store::headroom::GuardSwitch;
 
 /// A state met while iterating over an engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,6 +38,7 @@ pub trait Walk {
     fn end(&mut self);
     fn work(&self) -> Stats;
     fn budget(&self) -> &Budget;
+    fn bounds(&self) -> &Limits;
 }
 
 impl<E: Walk> Walk for &mut E {
@@ -57,6 +60,10 @@ impl<E: Walk> Walk for &mut E {
 
     fn budget(&self) -> &Budget {
         (**self).budget()
+    }
+
+    fn bounds(&self) -> &Limits {
+        (**self).bounds()
     }
 
     fn work(&self) -> Stats {
@@ -100,6 +107,7 @@ impl<E: Walk> Visits<E> {
 
     #[inline]
     fn advance(&mut self) -> Result<Option<E::Item>> {
+        let _switch = GuardSwitch::set(self.engine.bounds().is_guarded);
         if self.lease.is_none() {
             let begun = self.engine.begin(&mut self.cursor);
             self.lease = Some(Lease(self.engine.budget().clone()));
@@ -153,6 +161,10 @@ macro_rules! metered {
 
         fn budget(&self) -> &$crate::store::Budget {
             &self.control.meter.budget
+        }
+
+        fn bounds(&self) -> &$crate::Limits {
+            &self.control.meter.limits
         }
     };
 }

@@ -1,6 +1,6 @@
 //! How much memory Linux has left for this process, and when to ask it.
 
-use core::cell::RefCell;
+use core::cell::{Cell, RefCell};
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
@@ -28,10 +28,20 @@ struct Tally {
     size: u64,
 }
 
+std::thread_local! {
+    static IS_ON: Cell<bool> = const { Cell::new(true) };
+    static TALLY: RefCell<Tally> =
+        const { RefCell::new(Tally { spent: 0, stride: FIRST_LOOK, size: 0 }) };
+}
+
+#[inline]
+pub(super) fn replace_switch(is_on: bool) -> bool {
+    IS_ON.replace(is_on)
+}
+
 pub(super) fn spend(bytes: usize, needed: usize) -> Result<()> {
-    std::thread_local! {
-        static TALLY: RefCell<Tally> =
-            const { RefCell::new(Tally { spent: 0, stride: FIRST_LOOK, size: 0 }) };
+    if !IS_ON.get() {
+        return Ok(());
     }
     TALLY.with_borrow_mut(|tally| {
         tally.spent = tally.spent.saturating_add(bytes as u64);

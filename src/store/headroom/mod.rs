@@ -25,14 +25,50 @@ pub(crate) fn suspect(bytes: usize) -> Result<()> {
     spend(bytes, 0)
 }
 
+/// Turns the guard on or off for this thread, until it is dropped.
+///
+/// It goes by the thread and not by the budget, since a question also grows containers that are on none. So one
+/// is made wherever a thread takes up a question's work: when it is asked, at each step of an iterator, and on
+/// each thread that helps.
+#[must_use]
+pub(crate) struct GuardSwitch {
+    was_on: bool,
+}
+
+impl GuardSwitch {
+    #[inline]
+    pub(crate) fn set(is_on: bool) -> Self {
+        Self { was_on: replace_switch(is_on) }
+    }
+}
+
+impl Drop for GuardSwitch {
+    #[inline]
+    fn drop(&mut self) {
+        replace_switch(self.was_on);
+    }
+}
+
+/// Whether the guard is on for this thread.
+#[cfg(feature = "parallel")]
+pub(crate) fn is_on() -> bool {
+    GuardSwitch::set(true).was_on
+}
+
 #[cfg(not(all(feature = "std", target_os = "linux", not(miri))))]
 #[inline]
 fn spend(_bytes: usize, _needed: usize) -> Result<()> {
     Ok(())
 }
 
+#[cfg(not(all(feature = "std", target_os = "linux", not(miri))))]
+#[inline]
+fn replace_switch(_is_on: bool) -> bool {
+    false
+}
+
 #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
-use linux::spend;
+use linux::{replace_switch, spend};
 
 #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
 mod linux;
