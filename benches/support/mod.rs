@@ -10,20 +10,22 @@ use std::time::{Duration, Instant};
 
 use state_space_search::{StateSpace, from_moves};
 
-/// The command line: `--rounds N`, `--chart FILE`, `--data DIRECTORY`, and words of which a contest's
-/// name must contain one. Paths are from the root of the repository.
+/// The command line: `--rounds N`, `--chart FILE`, `--data DIRECTORY`, `--save`, and words of which a
+/// contest's name must contain one. Paths are from the root of the repository.
 pub struct Options {
     filters: Vec<String>,
     rounds: usize,
     /// Where the everyday benchmark draws its rows.
     pub chart: Option<PathBuf>,
     data: Option<PathBuf>,
+    /// Whether the counts of instructions become the baseline.
+    pub save: bool,
 }
 
 impl Options {
     pub fn from_args() -> Self {
         let (filters, chart, data) = Default::default();
-        let mut options = Self { filters, rounds: 5, chart, data };
+        let mut options = Self { filters, rounds: 5, chart, data, save: false };
         let from_root =
             |path| PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("..").join::<String>(path);
         let mut args = std::env::args().skip(1);
@@ -35,6 +37,8 @@ impl Options {
                 options.chart = args.next().map(from_root);
             } else if arg == "--data" {
                 options.data = args.next().map(from_root);
+            } else if arg == "--save" {
+                options.save = true;
             } else if !arg.starts_with("--") {
                 options.filters.push(arg);
             }
