@@ -2,7 +2,8 @@
 //!
 //! A **space** ([`StateSpace`], or [`from_fn`] for a quick one) says what the states and moves are.
 //! An **engine** says in which order to look. A [**visited set**](visited) says how to remember.
-//! Each is chosen by itself. [`within`](StateSpace::within) opens the fastest sets to a space of tuples.
+//! Any space goes with any engine, and each engine says which sets it takes. [`within`](StateSpace::within)
+//! opens the fastest sets to a space of tuples.
 //!
 //! ```
 //! use state_space_search::{Bfs, from_fn};

@@ -33,6 +33,7 @@ use crate::store::{Account, Budget, Link, Node, Nodes, Place, Record, ShortHash}
 #[diagnostic::on_unimplemented(
     message = "a best-first search of `{S}` cannot use `{Self}`",
     note = "it takes the built-in exact sets, by value: `Hashed`, `ByKey`, `Packed`, `BitSet`, `Compressed`, `Dominance` and `Canonical`",
+    note = "the trait is sealed: a set of your own serves `Bfs`, `Dfs`, `Beam` and `BranchAndBound`, and here `ByKey` may do its job",
     note = "`Packed` needs `Pack` and `BitSet` needs `Rank`; `space.within(ranges)` gives both"
 )]
 #[expect(private_bounds, reason = "the private trait is the seal")]
@@ -42,7 +43,8 @@ pub trait ExactSet<S: StateSpace>: Keying<S> {}
 /// is `Clone`, and [`BitSet`](super::BitSet), which then takes four bytes a rank. The trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "this question keeps every state of `{S}` whole, so it cannot use `{Self}`",
-    note = "it takes `Hashed` or `BitSet`, by value; `BitSet` needs `Rank`, which `space.within(ranges)` gives"
+    note = "it takes `Hashed` or `BitSet`, by value; `BitSet` needs `Rank`, which `space.within(ranges)` gives",
+    note = "the trait is sealed, so a set of your own cannot serve this question"
 )]
 #[expect(private_bounds, reason = "the private trait is the seal")]
 pub trait WholeSet<S: StateSpace>: ExactSet<S> + WholeKeying<S> {

@@ -23,7 +23,8 @@ use crate::store::{Budget, KeyTable, List, Poll, ValueSet, Word, pool};
 /// Needs the `parallel` feature.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be shared between threads",
-    note = "`parallel` works with the built-in visited sets but `Dominance`, unboxed, when their keys and closures are `Send + Sync`"
+    note = "`parallel` works with the built-in visited sets but `Dominance`, unboxed, when their keys and closures are `Send + Sync`",
+    note = "the trait is sealed, so a set of your own serves only one thread"
 )]
 #[expect(private_bounds, reason = "the private trait is the seal")]
 pub trait ParallelSet<S: StateSpace>: Share<S> {}

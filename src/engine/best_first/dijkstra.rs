@@ -1,6 +1,7 @@
 //! Dijkstra's algorithm.
 
 use alloc::boxed::Box;
+use core::hash::BuildHasher;
 use core::iter::FusedIterator;
 use core::ops::Deref;
 use core::task::Poll;
@@ -136,10 +137,14 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
 }
 
 /// These keep every state whole.
-impl<S: Weighted, V: WholeSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkstra<'_, S, V, P, D> {
+// Each names its own bound, since only then does the compiler explain a set that does not fit.
+impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkstra<'_, S, V, P, D> {
     /// The least cost of every state within `max_cost`, and a path to each. The answer takes over
     /// most of a [`scratch`](Self::scratch), which the next query must grow again.
-    pub fn distances(&mut self) -> Result<DistancesOf<S, S::Cost, V::Hasher>> {
+    pub fn distances<H: BuildHasher>(&mut self) -> Result<DistancesOf<S, S::Cost, H>>
+    where
+        V: WholeSet<S, Hasher = H>,
+    {
         self.control.ask_on(self.setup.abandon(), |starts, meter| {
             let guide = &mut Unguided;
             let mut search = self.setup.begin((guide, 1.0), starts, meter)?;
@@ -156,6 +161,7 @@ impl<S: Weighted, V: WholeSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
     ) -> Result<Option<AllPathsOf<S>>>
     where
         S::Cost: Ord,
+        V: WholeSet<S>,
     {
         self.control.ask_on(self.setup.abandon(), |starts, meter| {
             self.setup.all_paths((&mut Unguided, goal), starts, meter)
@@ -190,7 +196,10 @@ impl<S: Weighted, V: WholeSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
     pub fn paths(
         &mut self,
         goal: impl FnMut(&S::State) -> bool,
-    ) -> impl FusedIterator<Item = Result<PathOf<S>>> {
+    ) -> impl FusedIterator<Item = Result<PathOf<S>>>
+    where
+        V: WholeSet<S>,
+    {
         self.setup.abandon();
         let Setup { space, set, max_cost, .. } = &mut self.setup;
         recorded::cheapest_paths((&**space, set, *max_cost), goal, &mut self.control)
@@ -221,6 +230,7 @@ impl<S: Weighted, V: WholeSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
     where
         S: Rank,
         S::Cost: ScalarCost,
+        V: WholeSet<S>,
     {
         self.setup.abandon();
         let (space, max_cost) = (&*self.setup.space, self.setup.max_cost);
@@ -260,6 +270,7 @@ impl<S: Weighted, V: WholeSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
     where
         S: Rank,
         S::Cost: TryInto<u128>,
+        V: WholeSet<S>,
     {
         self.setup.abandon();
         let (space, max_cost) = (&*self.setup.space, self.setup.max_cost);

@@ -2,6 +2,7 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::hash::BuildHasher;
 use core::marker::PhantomData;
 use core::mem::needs_drop;
 use core::ops::Deref;
@@ -111,12 +112,18 @@ impl<'s, S: StateSpace> Bfs<'s, S> {
 impl<S: StateSpace> Bfs<'_, S, Hashed<S::State>, NoProgress, Box<S>> {
     /// As [`new`](Self::new), but the engine owns the space, so a function can return it or its iterator.
     ///
+    /// A generic function must name a lifetime that the space outlives, as `walk` does here. Without one the
+    /// compiler asks for `'static` (E0310).
+    ///
     /// ```
-    /// use state_space_search::{Bfs, Result, from_fn};
+    /// use state_space_search::{Bfs, Result, StateSpace, from_fn};
+    ///
+    /// fn walk<'a, S: StateSpace + 'a>(space: S) -> impl Iterator<Item = Result<S::State>> + 'a {
+    ///     Bfs::owning(space).into_iter().map(|visit| Ok(visit?.state))
+    /// }
     ///
     /// fn rooms(doors: &[Vec<usize>]) -> impl Iterator<Item = Result<usize>> {
-    ///     let house = from_fn(0, |&room: &usize| doors[room].clone());
-    ///     Bfs::owning(house).into_iter().map(|visit| Ok(visit?.state))
+    ///     walk(from_fn(0, |&room: &usize| doors[room].clone()))
     /// }
     ///
     /// assert_eq!(rooms(&[vec![2], vec![], vec![0, 1]]).collect::<Result<Vec<_>>>()?, [0, 2, 1]);
@@ -326,9 +333,13 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Bf
 }
 
 /// These keep every state whole, and can hold at most 2.1 billion.
-impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Bfs<'_, S, V, P, D> {
+// Each names its own bound, since only then does the compiler explain a set that does not fit.
+impl<S: StateSpace, V, P: FnMut(&Stats), D: Deref<Target = S>> Bfs<'_, S, V, P, D> {
     /// The fewest moves to every state within `max_depth`, and a path to each.
-    pub fn distances(&mut self) -> Result<DistancesOf<S, usize, V::Hasher>> {
+    pub fn distances<H: BuildHasher>(&mut self) -> Result<DistancesOf<S, usize, H>>
+    where
+        V: WholeSet<S, Hasher = H>,
+    {
         ask_numbered((&*self.space, &mut self.set, self.options), &mut self.control, |it| {
             it.distances()
         })
@@ -339,14 +350,20 @@ impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Bfs<
     pub fn all_paths(
         &mut self,
         goal: impl FnMut(&S::State) -> bool,
-    ) -> Result<Option<AllPaths<S::State, S::Action>>> {
+    ) -> Result<Option<AllPaths<S::State, S::Action>>>
+    where
+        V: WholeSet<S>,
+    {
         ask_numbered((&*self.space, &mut self.set, self.options), &mut self.control, |it| {
             it.all_paths(goal)
         })
     }
 
     /// Every state within `max_depth`, and every move between them.
-    pub fn graph(&mut self) -> Result<StateGraph<S::State, S::Action>> {
+    pub fn graph(&mut self) -> Result<StateGraph<S::State, S::Action>>
+    where
+        V: WholeSet<S>,
+    {
         ask_numbered((&*self.space, &mut self.set, self.options), &mut self.control, |it| {
             it.graph()
         })

@@ -137,7 +137,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Df
 }
 
 /// These keep every state whole, with a mark. They expand each at most once, and can hold 2.1 billion.
-impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dfs<'_, S, V, P, D> {
+impl<S: StateSpace, V, P: FnMut(&Stats), D: Deref<Target = S>> Dfs<'_, S, V, P, D> {
     /// The strongly connected components: the largest groups whose states can all reach each other.
     ///
     /// They are in topological order, so no move leads to an earlier one. If every move can be undone,
@@ -150,7 +150,10 @@ impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dfs<
     /// assert_eq!(Dfs::new(&doubles).strong_components()?, [vec![1], vec![2], vec![4, 8]]);
     /// # Ok::<(), state_space_search::Error>(())
     /// ```
-    pub fn strong_components(&mut self) -> Result<Vec<Vec<S::State>>> {
+    pub fn strong_components(&mut self) -> Result<Vec<Vec<S::State>>>
+    where
+        V: WholeSet<S>,
+    {
         self.control.ask(|starts, meter| {
             shape::strong_components((&*self.space, &mut self.set, starts), meter)
         })
@@ -169,7 +172,10 @@ impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dfs<
     /// assert_eq!(cycle.lap().states(), [4, 8, 4]);
     /// # Ok::<(), state_space_search::Error>(())
     /// ```
-    pub fn find_cycle(&mut self) -> Result<Option<Cycle<S::State, S::Action>>> {
+    pub fn find_cycle(&mut self) -> Result<Option<Cycle<S::State, S::Action>>>
+    where
+        V: WholeSet<S>,
+    {
         self.control
             .ask(|starts, meter| shape::find_cycle((&*self.space, &mut self.set, starts), meter))
     }
@@ -187,7 +193,10 @@ impl<S: StateSpace, V: WholeSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dfs<
     /// assert_eq!(Dfs::new(&stairs).count_paths(|&n| n == 10)?, Some(89));
     /// # Ok::<(), state_space_search::Error>(())
     /// ```
-    pub fn count_paths(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<u128>> {
+    pub fn count_paths(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<u128>>
+    where
+        V: WholeSet<S>,
+    {
         self.control.ask(|starts, meter| {
             shape::count_paths((&*self.space, &mut self.set, starts), goal, meter)
         })
