@@ -20,8 +20,9 @@ numbered from 1. The capacity comes first, then each item's weight and value, fr
 the arguments, from FILE or from standard input (up to 1 MiB). Each is a whole number
 up to 4294967295, with no commas in it. # begins a comment.
 
-With an item on each line, the first line may be their count and then the capacity.
-Such a file needs --columns, or a line that names the columns in the same way.
+With an item on each line, their count may come before the capacity. Such a file
+needs --columns, or a line or comment that names the columns in the same way. It may
+end with a solution, a line with a 0 or 1 for each item, which is not used.
 
   --columns ORDER   weight,value or value,weight
   --seconds N       give up after N seconds (default 60), and show the best so far";

@@ -6,14 +6,14 @@ mod levels;
 mod support;
 
 use std::collections::VecDeque;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use levels::Level;
 use state_space_search::{Bfs, Error, ErrorKind, IdaStar, Limits, Result, StateSpace, from_moves};
 use support::Flag::Valued;
-use support::{Span, bad_input, input};
+use support::{Failure, Outcome, Span, bad_input, input};
 
 const HELP: &str = "\
 Usage: sokoban [OPTIONS] [FILE]
@@ -23,8 +23,10 @@ d for a step, and a capital for a push.
 
 The levels come from FILE or from standard input (up to 16 MiB). # is a wall, @ the
 player, $ a box and . a goal; + is the player on a goal, and * a box on one. Floor is
-a space, - or _. Other lines are titles, and ; begins a comment. A level may be up
-to 250 cells each way, with up to 100 boxes.
+a space, - or _, and p, P, b and B stand for @, +, $ and *. A number repeats a cell
+or a group, as in 3# or 2(#-), and | ends a row. Other lines are titles, and ; begins
+a comment. A level may be up to 250 cells each way, with up to 100 boxes. One that is
+larger or faulty is refused, with exit status 2, but the others are still solved.
 
   --level N     solve only the Nth level
   --seconds N   give up on a level after N seconds (default 60)
@@ -224,6 +226,40 @@ fn solve(level: Level, time: Duration, table_bytes: usize) -> Result<String> {
     Ok(format!("{} {noun}\n{}", path.len(), warehouse.moves(path.actions())?))
 }
 
+/// Solves each level that it can. The others decide how it ends.
+fn solve_all(
+    out: &mut dyn Write,
+    levels: &[Vec<Span>],
+    time: Duration,
+    table_bytes: usize,
+) -> Outcome {
+    // A fault in a late level should not come to light only after hours.
+    let mut refused = 0;
+    for (number, lines) in (1..).zip(levels) {
+        if let Err(Failure::BadInput(fault)) = levels::parse(lines) {
+            refused += 1;
+            let _ = writeln!(io::stderr(), "level {number}: {fault}");
+        }
+    }
+    let mut too_hard = None::<Error>;
+    for (number, lines) in (1..).zip(levels) {
+        let answer = match levels::parse(lines).map(|level| solve(level, time, table_bytes)) {
+            Err(_) => "refused".into(),
+            Ok(Err(error)) if error.kind() == ErrorKind::TimeLimit => {
+                too_hard = Some(error);
+                "gave up".into()
+            }
+            Ok(answer) => answer?,
+        };
+        writeln!(out, "level {number}: {answer}")?;
+        out.flush()?;
+    }
+    if refused > 0 {
+        return bad_input(format_args!("refused {refused} of the {} levels", levels.len()));
+    }
+    too_hard.map_or(Ok(()), |error| Err(error.into()))
+}
+
 fn main() -> ExitCode {
     support::run(
         HELP,
@@ -238,33 +274,18 @@ fn main() -> ExitCode {
             }
             let text = input::read(name.as_deref(), MAX_BYTES)?;
             let levels = levels::split(Span::new(&text));
-            let chosen = match (args.number("--level")?.map(|n| n as usize), levels.len()) {
+            let lines = match (args.number("--level")?.map(|n| n as usize), levels.len()) {
                 (_, 0) => return bad_input("there is no level in the input; see --help"),
-                (None, count) => 0..count,
-                (Some(number), count) if (1..=count).contains(&number) => number - 1..number,
+                (None, 1) => &levels[0],
+                (None, _) => return solve_all(out, &levels, time, table_bytes),
+                (Some(number), count) if (1..=count).contains(&number) => &levels[number - 1],
                 (Some(number), count) => {
                     return bad_input(format_args!(
                         "there is no level {number}; they go from 1 to {count}"
                     ));
                 }
             };
-            // A fault in a late level should not come to light only after hours.
-            levels[chosen.clone()].iter().try_for_each(|rows| levels::parse(rows).map(drop))?;
-
-            let mut too_hard = None::<Error>;
-            for index in chosen.clone() {
-                let label =
-                    if chosen.len() > 1 { format!("level {}: ", index + 1) } else { String::new() };
-                match solve(levels::parse(&levels[index])?, time, table_bytes) {
-                    Err(error) if error.kind() == ErrorKind::TimeLimit && chosen.len() > 1 => {
-                        too_hard = Some(error);
-                        writeln!(out, "{label}gave up")?;
-                    }
-                    answer => writeln!(out, "{label}{}", answer?)?,
-                }
-                out.flush()?;
-            }
-            too_hard.map_or(Ok(()), |error| Err(error.into()))
+            Ok(writeln!(out, "{}", solve(levels::parse(lines)?, time, table_bytes)?)?)
         },
     )
 }

@@ -15,7 +15,8 @@ Three groups have A, B and C stones. A move takes two unequal groups X < Y to 2X
 and Y - X. Prints 1 if all three can become equal, and 0 if not.
 
 The numbers come from the arguments, a file or standard input (up to 1 MiB),
-separated by white space or commas. A group has from 1 to 10000 stones.
+separated by white space or commas. They may be labelled, as in A=3 or by a line
+of their letters. A group has from 1 to 10000 stones.
 
   --steps   also show each move, and the piles after it, or why there is no way";
 

@@ -17,7 +17,8 @@ Three jugs hold A, B and C, and only the third is full. A move pours one into
 another. Prints every amount that the third can hold while the first is empty.
 
 The numbers come from the arguments, a file or standard input (up to 1 MiB),
-separated by white space or commas. A capacity is from 1 to 10000000.
+separated by white space or commas. They may be labelled, as in A=3 or by a line
+of their letters. A capacity is from 1 to 10000000.
 
   --steps   also show a shortest way to each amount, and the jugs after each move";
 

@@ -16,7 +16,8 @@ Two empty jugs hold A and B. A move fills one, empties one, or pours one into th
 other. Prints the fewest moves that leave exactly C and D in them, or -1.
 
 The numbers come from the arguments, a file or standard input (up to 1 MiB),
-separated by white space or commas. A capacity is from 1 to 10000000.
+separated by white space or commas. They may be labelled, as in A=3 or by a line
+of their letters. A capacity is from 1 to 10000000.
 
   --either   aim for exactly C in either jug, whatever the other holds
   --steps    also show each move, and the jugs after it, or why there is no way";

@@ -7,8 +7,12 @@ const BLANKS: &str = "_xX.*-";
 /// The tiles, row by row and with 0 for the blank, of a board from 3 to `largest` tiles wide.
 pub fn read(arguments: Option<String>, largest: usize) -> Outcome<Vec<u8>> {
     let most = largest * largest;
-    let text = input::text_or_file(arguments, "the tiles", most)?.replace(['/', '|'], " ");
-    let words: Vec<Span> = Span::new(&text).words().collect();
+    let text = input::text_or_file(arguments, "the tiles", most)?;
+    let words: Vec<Span> = Span::new(&text)
+        .uncommented()
+        .flat_map(|line| line.text.split(['/', '|']).map(move |text| Span { text, ..line }))
+        .flat_map(Span::fields)
+        .collect();
     let is_blank = |word: &Span| word.text.chars().all(|c| BLANKS.contains(c));
     let tile = |word: &Span| if is_blank(word) { Ok(0) } else { word.number() };
     let Some((side, tiles)) = (3..=largest).find_map(|side| Some((side, tiles(&words, side)?)))

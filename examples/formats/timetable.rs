@@ -1,9 +1,12 @@
 //! A salesman's cities with their time windows, in the layout of the published collections.
 
-use crate::support::{Outcome, Span, bad_input, plural};
+use crate::support::{Outcome, Span, bad_input, input, plural};
 
 pub const MOST_CITIES: usize = 256;
 const LONGEST_TIME: f64 = 1e10;
+
+const LAYOUT: &str = "the layout is the number of cities, a matrix of travel times, and then each \
+                      city's window; TSPLIB files and coordinates are not read";
 
 /// Times are whole ticks, so that 0.1 + 0.2 arrives in time for a window that closes at 0.3.
 pub struct Timetable {
@@ -16,16 +19,25 @@ pub struct Timetable {
 }
 
 pub fn parse(text: Span) -> Outcome<Timetable> {
-    let bare =
-        text.lines().map(|line| Span { text: line.text.split('#').next().unwrap_or(""), ..line });
+    let bare = text.lines().map(|line| match line.text.split_once('#') {
+        Some((text, note)) if !input::is_cell_error(note) => Span { text, ..line },
+        _ => line,
+    });
     let lines: Vec<Span> = bare.filter(|line| line.fields().next().is_some()).collect();
     let mut words = lines.iter().flat_map(|line| line.fields());
     let Some(first) = words.next() else {
         return bad_input("expected the number of cities, their travel times and their windows");
     };
-    let cities = first.number()? as usize;
-    if !(1..=MOST_CITIES).contains(&cities) {
-        return Err(first.fault(format_args!("is not a number of cities from 1 to {MOST_CITIES}")));
+    let Some(cities) = first.number().ok().filter(|it| (1..=MOST_CITIES as u32).contains(it))
+    else {
+        let fault = format!("is not a number of cities from 1 to {MOST_CITIES}; {LAYOUT}");
+        return Err(first.fault(fault));
+    };
+    let cities = cities as usize;
+    // A table of points may by chance hold just as many numbers as its first one asks for.
+    let is_table_of = |width| lines.iter().all(|line| line.fields().count() == width);
+    if lines.len() > 1 && (is_table_of(2) || is_table_of(3)) {
+        return Err(lines[0].fault(format_args!("seems to begin a table of points; {LAYOUT}")));
     }
     let words: Vec<Span> = words.collect();
     let times = words.iter().map(|&word| time(word)).collect::<Outcome<Vec<f64>>>()?;
@@ -39,14 +51,13 @@ pub fn parse(text: Span) -> Outcome<Timetable> {
     let widths = [1].into_iter().chain(vec![cities; cities]).chain(vec![2; cities]);
     let misfit = lines.iter().zip(widths).find(|(line, width)| line.fields().count() != *width);
     if let Some((line, width)) = misfit.filter(|_| lines.len() == 2 * cities + 1) {
-        return Err(
-            line.fault(format_args!("should have {}{hint}", plural(width as u64, "number")))
-        );
+        let numbers = plural(width as u64, "number");
+        return Err(line.fault(format_args!("should have {numbers}{hint}; {LAYOUT}")));
     }
     let (wanted, count) = (cities * (cities + 2), times.len());
     if count != wanted {
         return bad_input(format_args!(
-            "expected {wanted} times ({cities} by {cities} of travel, then 2 for each window), but got {count}{hint}"
+            "expected {wanted} times for a count of {cities}, but got {count}{hint}; {LAYOUT}"
         ));
     }
 
@@ -68,6 +79,6 @@ fn time(word: Span) -> Outcome<f64> {
         Ok(time @ 0.0..=LONGEST_TIME) => Ok(time),
         Ok(..0.0) => Err(word.fault("is negative")),
         Ok(LONGEST_TIME..) => Err(word.fault("is too large; --help gives the limit")),
-        _ => Err(word.fault("is not a number")),
+        _ => Err(word.fault(format_args!("is not a number; {LAYOUT}"))),
     }
 }

@@ -7,11 +7,13 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 
 use super::outcome::{Failure, Outcome, bad_input};
+use super::plural;
 
 /// The most bytes of input to a program that wants a few words.
 pub const SHORT: usize = 1 << 20;
 
-/// The file `name`, or else standard input: UTF-8 or, after a byte-order mark, UTF-16.
+/// The file `name`, or else standard input: UTF-8 or, after a byte-order mark, UTF-16. Other
+/// bytes become U+FFFD, which does no harm in a title or a comment and is refused in data.
 pub fn read(name: Option<&str>, limit: usize) -> Outcome<String> {
     let source: Box<dyn Read> = match name.map(|name| (name, File::open(name))) {
         Some((_, Ok(file))) => Box::new(file),
@@ -25,18 +27,29 @@ pub fn read(name: Option<&str>, limit: usize) -> Outcome<String> {
     if bytes.len() > limit {
         return bad_input(format_args!("the input is too large: the limit is {limit} bytes"));
     }
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if malformed {
-        return bad_input("the input is not text: save it as UTF-8");
-    }
-    // DOS ends a file with control-Z, and files that were joined have marks in the middle.
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n").replace(['\u{feff}', '\u{1a}'], ""))
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(plain(&text))
+}
+
+/// `text` with one kind of line break, and ASCII for the characters that only look different.
+fn plain(text: &str) -> String {
+    let plain = |c: char| match c {
+        // DOS ends a file with control-Z, and files that were joined have marks in the middle.
+        '\u{1a}' | '\u{feff}' => None,
+        '\r' => Some('\n'),
+        '\u{a0}' | '\u{3000}' => Some(' '),
+        // Chinese and Japanese keyboards type this comma, and a full-width copy of ASCII.
+        '、' => Some(','),
+        '！'..='～' => char::from_u32(c as u32 - '！' as u32 + '!' as u32),
+        _ => Some(c),
+    };
+    text.replace("\r\n", "\n").chars().filter_map(plain).collect()
 }
 
 /// The arguments, or else standard input. A terminal is asked for `count` words of `what`.
 pub fn text(arguments: Option<String>, what: &str, count: usize) -> Outcome<String> {
     match arguments.filter(|text| text != "-") {
-        Some(text) => Ok(text.replace('\u{feff}', "")),
+        Some(text) => Ok(plain(&text)),
         None if !io::stdin().is_terminal() => read(None, SHORT),
         None => {
             let _ = write!(io::stderr(), "{what}: ");
@@ -44,7 +57,7 @@ pub fn text(arguments: Option<String>, what: &str, count: usize) -> Outcome<Stri
             while Span::new(&text).words().count() < count
                 && io::stdin().read_line(&mut text).is_ok_and(|len| len > 0)
             {}
-            Ok(text)
+            Ok(plain(&text))
         }
     }
 }
@@ -53,7 +66,8 @@ pub fn text(arguments: Option<String>, what: &str, count: usize) -> Outcome<Stri
 pub fn text_or_file(arguments: Option<String>, what: &str, count: usize) -> Outcome<String> {
     // An x may be a board's blank.
     let has_letters = |text: &str| text.contains(|c: char| c.is_alphabetic() && !"xX".contains(c));
-    let is_file = |it: &&str| Path::new(it).exists() || has_letters(it) && words(it).count() == 1;
+    let is_one_word = |text: &str| words(&plain(text)).count() == 1;
+    let is_file = |it: &&str| Path::new(it).exists() || has_letters(it) && is_one_word(it);
     match arguments.as_deref().filter(is_file) {
         Some(name) => read(Some(name), SHORT),
         None => text(arguments, what, count),
@@ -61,12 +75,47 @@ pub fn text_or_file(arguments: Option<String>, what: &str, count: usize) -> Outc
 }
 
 /// Exactly `N` numbers from the arguments, a file or standard input. `names` says what they are.
+///
+/// They may be labelled A, B, C and so on, in any order: by a heading, or as in `A=3`.
 pub fn numbers<const N: usize>(arguments: Option<String>, names: &str) -> Outcome<[u32; N]> {
-    Span::new(&text_or_file(arguments, names, N)?).exactly(names)
+    let text = text_or_file(arguments, names, N)?;
+    let place = |word: &Span| {
+        ('A'..).take(N).position(|letter| word.text.eq_ignore_ascii_case(&letter.to_string()))
+    };
+    let spaced = text.replace(['=', ':'], " ");
+    let (labels, values): (Vec<Span>, Vec<Span>) =
+        Span::new(&spaced).words().partition(|word| place(word).is_some());
+    if labels.is_empty() {
+        return Span::new(&text).exactly(names);
+    }
+    let values = values.into_iter().map(Span::number).collect::<Outcome<Vec<u32>>>()?;
+    let order: Vec<usize> = labels.iter().filter_map(place).collect();
+    if order.len() != N || values.len() != N || !(0..N).all(|place| order.contains(&place)) {
+        let (labels, values) = (plural(order.len() as u64, "label"), values.len());
+        let hint = comma_hint(&text);
+        return bad_input(format_args!(
+            "expected {N} numbers, each with its own label ({names}), \
+             but got {values} and {labels}{hint}"
+        ));
+    }
+    let mut numbers = [0; N];
+    order.into_iter().zip(values).for_each(|(place, value)| numbers[place] = value);
+    Ok(numbers)
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';')).filter(|it| !it.is_empty())
+}
+
+/// The end of a refusal for a wrong count of numbers, which `1,500` or `1,5` may have caused.
+fn comma_hint(text: &str) -> &'static str {
+    if text.contains(',') { "; each comma ends a number" } else { "" }
+}
+
+/// Whether what follows a `#` is no comment but a spreadsheet's error, as in `#N/A` or `#REF!`.
+pub fn is_cell_error(note: &str) -> bool {
+    let code = note.split([' ', '\t', ',', ';', '"']).next().unwrap_or_default();
+    code.starts_with("N/A") || code.ends_with(['!', '?']) && !code.contains(char::is_lowercase)
 }
 
 /// The start of `word`, safe to print on one line.
@@ -95,12 +144,10 @@ impl<'a> Span<'a> {
     /// The lines without their comments. A `#` among numbers alone may be a value, so it stays, as
     /// does that of a spreadsheet's error.
     pub fn uncommented(self) -> impl Iterator<Item = Self> {
-        const ERRORS: [&str; 7] = ["N/A", "DIV/0!", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!"];
         self.lines().map(|line| {
             let (text, note) = line.text.split_once('#').unwrap_or((line.text, ""));
             let is_note = text.trim().is_empty() || note.contains(char::is_alphabetic);
-            let is_error = ERRORS.iter().any(|error| note.starts_with(error));
-            if is_note && !is_error { Self { text, ..line } } else { line }
+            if is_note && !is_cell_error(note) { Self { text, ..line } } else { line }
         })
     }
 
@@ -116,14 +163,19 @@ impl<'a> Span<'a> {
     }
 
     pub fn number(self) -> Outcome<u32> {
-        let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
-        // A program that holds whole numbers as floats prints them as 1.0.
-        let word = self.text.strip_suffix(".0").unwrap_or(self.text);
-        word.parse().map_err(|_| match word.strip_prefix(['-', '\u{2212}']) {
-            Some(rest) if is_digits(rest) => self.fault("is negative"),
-            None if is_digits(word) => self.fault("is too large; --help gives the limit"),
-            _ => self.fault("is not a whole number"),
-        })
+        // Programs and spreadsheets print whole numbers as 3.00 or 3e+00, so read a float.
+        match self.text.replace('\u{2212}', "-").parse::<f64>() {
+            Ok(..0.0) => Err(self.fault("is negative")),
+            Ok(number) if number > u32::MAX.into() => {
+                Err(self.fault("is too large; --help gives the limit"))
+            }
+            _ if self.text.ends_with(".000") => {
+                Err(self.fault("may group thousands; write it with no point"))
+            }
+            // `1.` numbers a line.
+            Ok(number) if number.fract() == 0.0 && !self.text.ends_with('.') => Ok(number as u32),
+            _ => Err(self.fault("is not a whole number")),
+        }
     }
 
     pub fn numbers(self) -> Outcome<Vec<u32>> {
@@ -137,8 +189,8 @@ impl<'a> Span<'a> {
 
     pub fn exactly<const N: usize>(self, names: &str) -> Outcome<[u32; N]> {
         self.numbers()?.try_into().or_else(|numbers: Vec<u32>| {
-            let (wanted, count) = (super::plural(N as u64, "number"), numbers.len());
-            let hint = if self.text.contains(',') { "; each comma ends a number" } else { "" };
+            let (wanted, count) = (plural(N as u64, "number"), numbers.len());
+            let hint = comma_hint(self.text);
             bad_input(format_args!("expected {wanted} ({names}), but got {count}{hint}"))
         })
     }

@@ -11,9 +11,51 @@ fn numbers_may_be_typed_in_many_ways() {
     assert_eq!(output("two_jugs", &utf16), "9\n");
     let big_endian: Vec<u8> = utf16.chunks(2).flat_map(|unit| [unit[1], unit[0]]).collect();
     assert_eq!(output("two_jugs", big_endian), "9\n");
-    assert_refused("two_jugs", &utf16[..utf16.len() - 1], "not text");
+    assert_refused("two_jugs", &utf16[..utf16.len() - 1], "line 2: \"\u{fffd}\" is not");
     assert_eq!(output("two_jugs", "(3, 7); [3, 2]"), "9\n");
     assert_eq!(output("two_jugs 3,7 3,2", ""), "9\n");
+}
+
+#[test]
+fn a_puzzles_numbers_may_have_decimals_labels_or_wide_commas() {
+    for input in [
+        "3.00 7.00 3.00 2.00",
+        "3.000000 7.0 3E+00 2.000000000000000000e+00",
+        "A,B,C,D\n3,7,3,2",
+        "\"d\";\"b\";\"a\";\"c\"\n2;7;3;3\n",
+        "A=3 B=7 C=3 D=2",
+        "B = 7, A = 3, D = 2, C = 3",
+        "A,3\nB,7\nC,3\nD,2",
+        "{\"a\": 3, \"b\": 7, \"c\": 3, \"d\": 2}",
+        "3，7，3，2",
+        "３、７、３\u{3000}２",
+        "Ａ：3，Ｂ：7，Ｃ：3，Ｄ：2",
+    ] {
+        assert_eq!(output("two_jugs", input), "9\n", "{input}");
+        assert_eq!(output(&format!("two_jugs {input}"), ""), "9\n", "{input}");
+    }
+    assert_eq!(output("three_jugs", "C,A,B\n10.00,8.00,9.00"), "1 2 8 9 10\n");
+    assert_eq!(output("stone_groups A=10，B=15，C=35", ""), "1\n");
+    for (input, cause) in [
+        ("3.000 7 3 2", "\"3.000\" may group thousands"),
+        ("3.01 7 3 2", "not a whole number"),
+        ("1. 3\n2. 7", "\"1.\" is not a whole number"),
+        ("3:7 3:2", "\"3:7\" is not a whole number"),
+        ("A=3 7 3 2", "but got 4 and 1 label"),
+        ("A=3 A=7 C=3 D=2", "each with its own label"),
+        ("A,B,C,D\n3,7,3,2\n3,5,2,4", "but got 8 and 4 labels"),
+        ("A=3 B=7 C=3 E=2", "\"E\" is not a whole number"),
+    ] {
+        assert_refused("two_jugs", input, cause);
+    }
+}
+
+#[test]
+fn a_comment_may_be_in_another_encoding() {
+    assert_eq!(output("two_jugs", b"# Kr\xfcge\n3 7 3 2"), "9\n");
+    assert_eq!(output("knapsack", b"5 # caf\xe9\n3 4"), "4\n1\n");
+    assert_eq!(run("tours", b"# Z\xfcrich\n1 0 0 0").1, "0\n0\n");
+    assert_refused("maze", b"S\xb7G", "\"\u{fffd}\" is no cell");
 }
 
 #[test]
@@ -50,7 +92,7 @@ fn bad_input_gets_one_line_that_names_the_cause() {
         assert_refused(line, "", cause);
     }
     assert_refused("two_jugs", vec![b' '; 2 << 20], "too large");
-    assert_refused("two_jugs", b"3 \xff 3 2", "not text");
+    assert_refused("two_jugs", b"3 \xff 3 2", "\"\u{fffd}\" is not a whole number");
     assert_refused("maze", "S.\n..x\n.G", "line 2: \"x\" is no cell");
     assert_refused("maze", "S.\n...\n.G", "line 2: \"...\" has 3 cells");
     assert_refused("maze", "S.S\n..G", "line 1: \"S\" is a second start");
@@ -59,6 +101,7 @@ fn bad_input_gets_one_line_that_names_the_cause() {
 #[test]
 fn spaces_at_the_edge_of_a_maze_are_cells() {
     assert_eq!(output("maze", "S#G\n   \n"), "cost 4 in 4 moves\nS#G\n***\n");
+    assert_eq!(first_line("maze", "S#G\n\u{a0}\u{a0}\u{a0}"), "cost 4 in 4 moves");
     for (maze, moves) in [
         ("   \nS#G", 4),
         ("\nS#G\r\n   \r\n   \r\n\r\n", 4),
@@ -222,11 +265,28 @@ fn a_timetable_may_be_laid_out_in_many_ways_but_not_wrongly() {
         ("2\n0 1,5\n1 0\n0 9\n0 9", "line 2: \"0 1,5\" should have 2 numbers; each comma"),
         ("2\n0 1 1\n0\n0 9\n0 9", "line 2"),
         ("2\n0 -1\n1 0\n0 9\n0 9", "is negative"),
+        ("2\n0 #N/A\n1 0\n0 9\n0 9", "line 2: \"#N/A\" is not a number"),
         ("2\n0 NaN\n1 0\n0 9\n0 9", "is not a number"),
         ("2\n0 inf\n1 0\n0 9\n0 9", "too large"),
         ("2\n0 1\n1 0\n0 9\n9 8", "line 5: \"8\" closes a window before it opens"),
     ] {
         assert_refused("tours", text, cause);
+    }
+}
+
+#[test]
+fn another_kind_of_tour_is_told_the_layout() {
+    for text in [
+        "NAME: three\nTYPE: TSP\nDIMENSION: 3\nNODE_COORD_SECTION\n1 0 0\n2 3 4\n3 6 0\nEOF",
+        "x,y\n0,0\n3,4\n6,0",
+        "37.5 52.1\n49.0 49.5\n52.5 64.0",
+        "1 37 52\n2 49 49\n3 52 64",
+        "3\n0 0\n3 4\n6 0",
+        "2\nx y\n0 0\n3 4",
+        // As many numbers as three cities have.
+        "3 1\n2 4\n5 1\n2 2\n4 3\n0 50\n1 60\n2 70",
+    ] {
+        assert_refused("tours", text, "the layout is the number of cities, a matrix of travel");
     }
 }
 
@@ -241,6 +301,8 @@ fn a_knapsack_may_be_laid_out_in_many_ways() {
         "50,\r\n\"10\",\"60\"\r\n20,100\r\n30,120\r\n,\r\n",
         "50\n[(10, 60), (20, 100), (30, 120)]",
         "50\nValue;Weight\n60;10\n100;20\n120;30",
+        "50\n# value weight\n60 10\n100 20\n120 30",
+        "50\n60 10 # profits, weights\n100 20\n120 30",
     ] {
         assert_eq!(output("knapsack", items), "220\n2 3\n", "{items:?}");
     }
@@ -259,6 +321,28 @@ fn a_published_knapsack_needs_the_order_of_its_columns() {
 }
 
 #[test]
+fn a_published_knapsack_may_end_with_its_solution_or_count_on_a_line_of_its_own() {
+    let line = "knapsack --columns value,weight";
+    assert_eq!(output(line, "4 10\n9 6\n5 5\n2 4\n1 7\n1 0 1 0"), "11\n1 3\n");
+    assert_eq!(output(line, "3\n10\n\n6 5\n5 5\n9 6"), "11\n1 2\n");
+    // Only the count tells a solution for two items from a third item.
+    assert_eq!(output(line, "2 10\n9 6\n5 5\n1 0"), "9\n1\n");
+    assert_eq!(output(line, "3 10\n9 6\n5 5\n1 0"), "10\n1 3\n");
+    for (input, cause) in [
+        ("10\n9 6\n5 5\n2 4\n1 7\n1 0 1 0", "line 6: \"1 0 1 0\" has 4 numbers"),
+        ("4 10\n9 6\n5 5\n2 4\n1 7\n1 0 2 0", "line 6: \"1 0 2 0\" has 4 numbers"),
+        ("4 10\n9 6\n5 5\n2 4\n1 0 1 0", "line 5: \"1 0 1 0\" has 4 numbers"),
+        ("3\n0 6 5\n1 5 5\n2 9 6\n10", "the capacity first, then a weight and a value on each"),
+        ("3\n0 6 5\n1 5 5\n2 9 6\n10", "with no item numbers"),
+        ("3 10 11\n6 5\n5 5\n9 6", "line 1: \"3 10 11\" has 3 numbers"),
+        ("4\n10\n6 5\n5 5\n9 6", "does not count the items, of which there are 3"),
+    ] {
+        assert_refused(line, input, cause);
+    }
+    assert_refused("knapsack", "3\n10\n6 5\n5 5\n9 6", "has a count, so add --columns");
+}
+
+#[test]
 fn numbers_are_not_cut_at_a_comma_or_paired_across_lines() {
     for (input, cause) in [
         ("10,000\n6,000 5\n7,000 4\n5,000 3", "line 1: \"10,000\" seems to group thousands"),
@@ -268,11 +352,14 @@ fn numbers_are_not_cut_at_a_comma_or_paired_across_lines() {
         ("50\n#N/A,60\n20,100", "line 2: \"#N/A\" is not a whole number"),
         ("10,500 6,500 5", "may have commas in numbers"),
         ("10 000 6 000 5", "seems to group thousands"),
-        ("10\n1,5,3\n9,5,4", "line 2: \"1,5,3\" is not one item"),
+        ("10\n1,5,3\n9,5,4", "line 2: \"1,5,3\" has 3 numbers"),
         ("10\n1.500 3", "line 2: \"1.500\" is not a whole number"),
-        ("50\n1 10 60\n2 20 100", "line 2: \"1 10 60\" is not one item"),
-        ("50\n10 20 30 40\n60 100 120 130", "line 2: \"10 20 30 40\" is not one item"),
-        ("50\n10\n20 100\n30", "line 2: \"10\" is not one item"),
+        ("50\n1 10 60\n2 20 100", "line 2: \"1 10 60\" has 3 numbers"),
+        ("50\n10 20 30 40\n60 100 120 130", "line 2: \"10 20 30 40\" has 4 numbers"),
+        ("50\n10\n20 100\n30", "line 4: \"30\" has 1 number"),
+        ("5000\n1 500 2 300\n20 100", "line 2: \"1 500 2 300\" has 4 numbers"),
+        ("weight,value\n50,\n10,\n20,", "line 4: \"20,\" has 1 number"),
+        ("50\n#SPILL!,60\n20,100", "line 2: \"#SPILL!\" is not a whole number"),
     ] {
         assert_refused("knapsack", input, cause);
     }
@@ -336,6 +423,7 @@ fn both_sliding_puzzles_read_the_same_boards() {
         assert_eq!(output(name, "3 # side\n1 0 2\n3 4 5\n6 7 8"), "1 move\nleft\n");
         assert_eq!(output(name, "4 1 2 3 0 5 6 7 8 9 10 11 12 13 14 15"), "1 move\nup\n");
         assert_refused(name, "Board\n1 0 2\n3 4 5\n6 7 8", "line 1: \"Board\" is not a whole");
+        assert_refused(name, "1,0,2\n3,4,5\n6,7,8,#N/A", "line 3: \"#N\" is not a whole");
         // Tile 3 is left out, and the size must not stand in for it.
         assert_refused(name, "3\n1 0 2\n4 5 6\n7 8", "line 1: \"3\" begins a row of 1");
         assert_refused(name, "1 0 2 3 4 5 6 7\n8 9 10 11 12 13 14 15", "a row of 8");

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet, VecDeque};
 
-use crate::process::{assert_refused, output};
+use crate::process::{assert_refused, output, run};
 
 const SIDE: usize = 7;
 
@@ -101,6 +101,12 @@ fn a_level_may_be_saved_in_many_ways() {
         format!("##########\n\n-----\nLevel 1\n{LEVEL}Comment:\n####\n#@*#\n####\nComment-End:\n"),
         format!("Comment: none\n{LEVEL}Comment:\n"),
         format!("#*#\n{LEVEL}"),
+        format!("#1\n{LEVEL}(#2)\n"),
+        format!("#### Level 1 ####\n{LEVEL}*** End of #1 ***\nSolution: 2l3R\n"),
+        format!("###\n***\n###\n\n*****\n{LEVEL}{}", "-".repeat(300)),
+        LEVEL.replace('@', "p").replace('$', "b"),
+        LEVEL.replace('\n', "|"),
+        "-5#|2#3-#|#2-$-2#|\n#-#@$-#|#-2.2-#\n7#".into(),
     ] {
         assert!(output("sokoban", &text).starts_with("5 pushes\n"), "{text}");
     }
@@ -112,6 +118,57 @@ fn a_level_may_be_saved_in_many_ways() {
 }
 
 #[test]
+fn run_lengths_and_letters_are_read() {
+    assert_eq!(
+        output("sokoban", "; 1\n7#|#@$2-.#|7#\n\n; 2\n#####\n#@$.#\n#####"),
+        "level 1: 3 pushes\nRRR\nlevel 2: 1 push\nR\n"
+    );
+    assert_eq!(output("sokoban", "6#\n#@$-.#\n6#"), "2 pushes\nRR\n");
+    assert_eq!(output("sokoban", "14#|#@$9-.#|2(3(2#)#)"), "10 pushes\nRRRRRRRRRR\n");
+    assert_eq!(output("sokoban", "5#|2(#3-#|)#@$.#|5#"), "1 push\nR\n");
+    assert_eq!(output("sokoban", "#####\n#pb.#\n#####"), "1 push\nR\n");
+    assert_eq!(output("sokoban", "6#|#Pb-B#|#4-#|6#"), "1 push\ndrruL\n");
+    assert_eq!(output("sokoban", "250#|#@$.245-#|248(250#|)"), "1 push\nR\n");
+}
+
+#[test]
+fn a_row_with_no_wall_parts_only_whole_levels() {
+    let level = "#####\n#@$.#\n#####\n";
+    for rule in ["-", "_", "5-", "-----", "* * *"] {
+        assert_eq!(output("sokoban", format!("{level}{rule}\n###\n#*#\n###")), "1 push\nR\n");
+        assert_eq!(output("sokoban", format!("#*#\n{rule}\n{level}")), "1 push\nR\n");
+        assert_eq!(
+            output("sokoban", format!("{level}{rule}\n{level}")),
+            "level 1: 1 push\nR\nlevel 2: 1 push\nR\n"
+        );
+    }
+}
+
+#[test]
+fn a_title_may_be_in_another_encoding() {
+    for title in [&b"Caf\xe9\n"[..], b"# \xd3\xf0\xee\xe2\xe5\xed\xfc #\n"] {
+        assert!(output("sokoban", [title, LEVEL.as_bytes()].concat()).starts_with("5 pushes\n"));
+    }
+}
+
+#[test]
+fn a_faulty_level_is_neither_dropped_nor_the_end_of_its_collection() {
+    let crowded = format!("{0}\n#@{1}#\n{0}", "#".repeat(104), "*".repeat(101));
+    for (faulty, cause) in [
+        (&crowded[..], "over 100 boxes"),
+        ("#####\n#@$xy.#\n#####", "\"x\" is no cell"),
+        ("#####\n#pb.\n#####", "gap in its outer wall"),
+        ("XXXXX\nX@$.X\nXXXXX", "\"X\" is no cell"),
+        ("\"#####\",\n\"#@$.#\",\n\"#####\"", "is no cell"),
+        ("The first of them all: 5#|#pb.#|5#", "\"T\" is no cell"),
+    ] {
+        let (code, out, errors) = run("sokoban", format!("{faulty}\n\n#####\n#@$.#\n#####"));
+        assert_eq!((code, &out[..]), (Some(2), "level 1: refused\nlevel 2: 1 push\nR\n"));
+        assert!(errors.starts_with("level 1: line ") && errors.contains(cause), "{errors}");
+    }
+}
+
+#[test]
 fn a_faulty_level_is_refused_with_its_line() {
     for (text, cause) in [
         (LEVEL.replace('@', " "), "has 0 players"),
@@ -120,6 +177,15 @@ fn a_faulty_level_is_refused_with_its_line() {
         (LEVEL.replace("#  $", "# x$"), "line 3: \"x\" is no cell"),
         (LEVEL.replace("#  $", "#\t$"), "line 3: \"\\t\" is no cell"),
         (format!("#@{}#", " ".repeat(300)), "over 250 cells"),
+        ("251#|#@$.#|5#".into(), "over 250 cells"),
+        ("5#|#@$.#|249(5#|)".into(), "over 250 cells"),
+        ("#@$.99999999999999999999999#".into(), "over 250 cells"),
+        ("#@$.999(999(999(999#)))".into(), "over 250 cells"),
+        ("#@$.#\n".to_owned() + &"250(250#|)\n".repeat(9999), "line 2: \"250(250#|)\" makes"),
+        ("5#|#@$0-.#|5#".into(), "a run of length 0"),
+        ("5#|#@$.#|5(#".into(), "in the middle of a run"),
+        ("5#|#@$.#|5".into(), "in the middle of a run"),
+        ("5#|#@$.#)|5#".into(), "\")\" is no cell"),
         ("Title: nothing".into(), "no level"),
     ] {
         assert_refused("sokoban", text, cause);
