@@ -48,14 +48,16 @@ fn two_bits(options: &Options) {
     let tiles = black_box(SlidingTiles::new(3, 4).unwrap());
     Contest::new("two bits: 3x4 tiles", tiles.rank_count())
         .with("BitSet", || census(&tiles, BitSet::new()))
-        .with("TwoBitBfs", || TwoBitBfs::new(&tiles).census().unwrap())
-        .with("TwoBitBfs, two threads", || TwoBitBfs::new(&tiles).parallel().census().unwrap())
+        .with("TwoBitBfs", || TwoBitBfs::new(&tiles).look_backwards().census().unwrap())
+        .with("TwoBitBfs, two threads", || {
+            TwoBitBfs::new(&tiles).look_backwards().parallel().census().unwrap()
+        })
         .run(options);
     let pancakes = black_box(Pancakes::new(12).unwrap());
     Contest::new("two bits: 12 pancakes", pancakes.rank_count())
         .with("TwoBitBfs, two threads", || {
             assert_eq!(
-                TwoBitBfs::new(&pancakes).parallel().census().unwrap().layers(),
+                TwoBitBfs::new(&pancakes).look_backwards().parallel().census().unwrap().layers(),
                 PANCAKES_12
             );
         })

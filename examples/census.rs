@@ -7,7 +7,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use state_space_search::visited::Packed;
-use state_space_search::{Bfs, Census, Limits, Pack, Stats, TwoBitBfs, Unrank};
+use state_space_search::{Bfs, Census, Limits, Pack, Stats, TwoBitBfs, Undirected, Unrank};
 use support::Flag::Switch;
 use support::place::{self, Place};
 use support::puzzle::{self, Job};
@@ -37,6 +37,22 @@ struct Count<'a> {
 
 impl Job for Count<'_> {
     fn run<S: Pack<State: Send + Sync> + Unrank + Sync>(self, space: &S) -> Outcome {
+        self.count(space, TwoBitBfs::new(space))
+    }
+
+    fn run_undirected<S>(self, space: &S) -> Outcome
+    where
+        S: Pack<State: Send + Sync> + Unrank + Undirected + Sync,
+    {
+        self.count(space, TwoBitBfs::new(space).look_backwards())
+    }
+}
+
+impl Count<'_> {
+    fn count<S>(self, space: &S, two_bit_bfs: TwoBitBfs<S>) -> Outcome
+    where
+        S: Pack<State: Send + Sync> + Unrank + Sync,
+    {
         let bar = support::progress_bar(space.rank_count());
         let show = |stats: &Stats| {
             bar.set_position(stats.states);
@@ -50,13 +66,13 @@ impl Job for Count<'_> {
         }
         let census = match (self.place, self.two_bit, self.parallel) {
             (Place::Memory, false, false) => census!(Bfs::new(space).visited(Packed::new())),
-            (Place::Memory, true, false) => census!(TwoBitBfs::new(space)),
+            (Place::Memory, true, false) => census!(two_bit_bfs),
             #[cfg(feature = "parallel")]
             (Place::Memory, false, true) => {
                 census!(Bfs::new(space).visited(Packed::new()), parallel)
             }
             #[cfg(feature = "parallel")]
-            (Place::Memory, true, true) => census!(TwoBitBfs::new(space), parallel),
+            (Place::Memory, true, true) => census!(two_bit_bfs, parallel),
             #[cfg(not(feature = "parallel"))]
             (Place::Memory, _, true) => return bad_input(place::NOT_BUILT),
             #[cfg(feature = "disk")]

@@ -147,13 +147,14 @@ fn main() -> ExitCode {
         if census {
             return match args.rest() {
                 Some(_) => bad_input("--census takes no scramble"),
-                None => Ok(writeln!(out, "{}", TwoBitBfs::new(&space).census()?)?),
+                None => Ok(writeln!(out, "{}", TwoBitBfs::new(&space).look_backwards().census()?)?),
             };
         }
         let text = input::text(args.rest(), "scramble", 1)?;
         let cube = Cube::scrambled(&scramble::parse(Span::new(&text))?)?;
         let state = (space.pieces.numbers[&cube.pieces], space.axes.numbers[&cube.axes]);
         let path = TwoBitBfs::new(&space)
+            .look_backwards()
             .table()?
             .path_from(&space, &state)?
             .expect("a scramble can be undone");

@@ -127,8 +127,9 @@ pub fn run(options: &Options) {
     };
     let contest = Contest::new(name, corners.rank_count())
         .with("a scan by hand", || hasher.hash_one(&corners.scan()[..]))
-        .with("TwoBitBfs", || build(TwoBitBfs::new(&corners)));
+        .with("TwoBitBfs", || build(TwoBitBfs::new(&corners).look_backwards()));
     #[cfg(feature = "parallel")]
-    let contest = contest.with("on threads", || build(TwoBitBfs::new(&corners).parallel()));
+    let contest =
+        contest.with("on threads", || build(TwoBitBfs::new(&corners).look_backwards().parallel()));
     contest.run(options);
 }

@@ -146,7 +146,7 @@ pub fn run(options: &Options) {
         options
     );
     both_ways!("Bfs, integers", 1, Bfs::new(&pancakes), |it| it.census().unwrap(), options);
-    let table = || TwoBitBfs::new(&pancakes);
+    let table = || TwoBitBfs::new(&pancakes).look_backwards();
     both_ways!("TwoBitBfs, a table", 1, table(), |it| it.cost_table().unwrap(), options);
     let jugs = black_box(TwoJugs::new(99_991, 100_000).unwrap());
     both_ways!("Bfs, narrow layers", 1, Bfs::new(&jugs), |it| it.census().unwrap(), options);

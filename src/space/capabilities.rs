@@ -35,8 +35,9 @@ pub trait Rank: StateSpace {
     note = "`ranked` drops `Unrank`, since it replaces the ranks"
 )]
 pub trait Unrank: Rank {
-    /// The state with this rank. Engines pass the ranks of states that they have reached, and `TwoBitBfs` may
-    /// try any other of an [`Undirected`] space. For a rank that no state has, any state will do.
+    /// The state with this rank. Engines pass the ranks of states that they have reached. Only
+    /// [`look_backwards`](crate::TwoBitBfs::look_backwards) tries others, and for a rank that no state has, any
+    /// state will then do.
     fn unrank(&self, rank: u64) -> Self::State;
 }
 
@@ -97,8 +98,8 @@ pub trait Symmetric: StateSpace {
 }
 
 /// Every move can be undone by one move. Unlocks [`BidirectionalBfs`](crate::BidirectionalBfs),
-/// [`Bfs::forget_old_layers`](crate::Bfs::forget_old_layers) and
-/// [`TwoBitBfs::table`](crate::TwoBitBfs::table).
+/// [`Bfs::forget_old_layers`](crate::Bfs::forget_old_layers),
+/// [`TwoBitBfs::table`](crate::TwoBitBfs::table) and [`look_backwards`](crate::TwoBitBfs::look_backwards).
 ///
 /// A false claim can give wrong answers; [`check::undirected`](crate::check::undirected) tests it.
 #[diagnostic::on_unimplemented(

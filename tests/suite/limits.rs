@@ -63,9 +63,7 @@ fn an_expansion_limit_is_met_exactly() {
 
 #[test]
 fn a_space_that_just_fits_its_limits_succeeds() {
-    // The spare ranks keep `TwoBitBfs` from looking backwards, which would expand fewer states.
-    let mut net = Net::cube(13);
-    net.size *= 2;
+    let net = Net::cube(13);
     for (states, expansions, expected) in [
         (8192, 8192, None),
         (8191, 8192, Some(ErrorKind::StateLimit)),

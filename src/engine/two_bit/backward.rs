@@ -2,52 +2,19 @@
 //! this one. That is less work once fewer ranks are left than the layer has states (Beamer and others, 2012).
 //!
 //! A rank that is never reached may be a wall or no state at all, of which the space promises nothing. So
-//! each move that is found is confirmed from its other end, and any failure only sends the search forwards.
+//! this is done only when the user asks for it, each move that is found is confirmed from its other end, and an
+//! error from the space only sends the search forwards.
 
-use core::iter::FusedIterator;
-use core::marker::PhantomData;
 use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::scan::{LayerScan, NextRanks};
 use crate::engine::support::Meter;
 use crate::error::Result;
-use crate::space::{StateSpace, Undirected, Unrank, contract};
+use crate::space::{StateSpace, Unrank, contract};
 
 /// The states of a layer whose moves are tried in both directions before it is trusted to be undirected.
 const SAMPLE: usize = 32;
-
-/// Whether `S` is [`Undirected`], for a question that does not require it.
-///
-/// Stable Rust cannot ask that, except through `Iterator::fuse`, which is documented to do nothing to a
-/// `FusedIterator`. If that ever changed, this would say no, which is only slower.
-pub(super) fn is_undirected<S>() -> bool {
-    /// Yields an item after its end.
-    struct Probe<S>(bool, PhantomData<S>);
-
-    impl<S> Iterator for Probe<S> {
-        type Item = ();
-
-        fn next(&mut self) -> Option<()> {
-            core::mem::replace(&mut self.0, true).then_some(())
-        }
-    }
-
-    impl<S: Undirected> FusedIterator for Probe<S> {}
-
-    let mut probe = Probe::<S>(false, PhantomData).fuse();
-    probe.next().or_else(|| probe.next()).is_some()
-}
-
-/// What `look` gives, unless the space panics. Where that is for a state that is reached, it happens again
-/// on the way forwards.
-#[inline(always)]
-fn without_panic(look: impl FnOnce() -> Option<bool>) -> Option<bool> {
-    #[cfg(feature = "std")]
-    return std::panic::catch_unwind(core::panic::AssertUnwindSafe(look)).ok().flatten();
-    #[cfg(not(feature = "std"))]
-    look()
-}
 
 /// Whether a successor of `state` passes `test`. `None` means that this or the space failed, or that there are
 /// too many moves to go through without a look at the limits.
@@ -104,27 +71,30 @@ impl<S: Unrank> LayerScan<'_, S> {
         next: &mut NextRanks,
         meter: &mut Meter,
     ) -> Result<()> {
-        let (space, cells) = (self.space, self.cells);
-        let (code, next_code) = (self.codes.code(self.depth), self.codes.code(self.depth + 1));
+        let (cells, next_code) = (self.cells, self.codes.code(self.depth + 1));
         for rank in words.flat_map(|word| cells.holding(word, 0)) {
             if rank >= cells.len() || gives_up.load(Relaxed) {
                 break;
             }
             meter.count_expansion()?;
-            let is_next = without_panic(|| {
-                let state = space.unrank(rank as u64);
-                let is_near = any_move(space, &state, |neighbour| {
-                    let cell = cells.get(contract::rank(space, &neighbour, cells.len()).ok()?);
-                    Some(cell == code && has_move(space, &neighbour, &state)?)
-                });
-                Some(is_near? && space.rank(&state) == rank as u64)
-            });
-            match is_next {
+            match self.is_next(rank) {
                 Some(true) => _ = next.mark::<SHARED>(cells, rank, next_code, meter)?,
                 Some(false) => {}
                 None => gives_up.store(true, Relaxed),
             }
         }
         Ok(())
+    }
+
+    /// Whether a state of the layer has a move to the one with this rank. `None` is as for [`any_move`].
+    #[inline(always)]
+    fn is_next(&self, rank: usize) -> Option<bool> {
+        let (space, cells, code) = (self.space, self.cells, self.codes.code(self.depth));
+        let state = space.unrank(rank as u64);
+        let is_near = any_move(space, &state, |neighbour| {
+            let cell = cells.get(contract::rank(space, &neighbour, cells.len()).ok()?);
+            Some(cell == code && has_move(space, &neighbour, &state)?)
+        });
+        Some(is_near? && space.rank(&state) == rank as u64)
     }
 }

@@ -27,9 +27,8 @@ const WIDE: u64 = 1024;
 /// the next layer. It is the engine for a census of a densely ranked space that is too large for the
 /// others, and for a table of every state's distance.
 ///
-/// On an [`Undirected`] space, once a wide layer has more states than there are ranks left, it looks from those
-/// ranks back instead. It then unranks some that are never reached, and asks for their moves. That cannot
-/// change the answer: if it fails, or with `std` panics, the search goes forwards again.
+/// It unranks and expands only states that it has reached, unless it is told to
+/// [`look_backwards`](Self::look_backwards).
 ///
 /// **Time:** each state is unranked and expanded at most about once, and each wide layer costs a scan of the
 /// array. **Space:** `rank_count / 4` bytes, and 3% more for a list that spares narrow layers the
@@ -52,6 +51,7 @@ pub struct TwoBitBfs<'s, S: Unrank, P = NoProgress> {
     space: &'s S,
     expand: ExpandLayer<S>,
     max_depth: usize,
+    looks_backwards: bool,
     control: Control<S::State, P>,
 }
 
@@ -59,12 +59,36 @@ pub struct TwoBitBfs<'s, S: Unrank, P = NoProgress> {
 /// depend on the type of the progress closure.
 type ExpandLayer<S> = fn(&LayerScan<S>, &mut NextRanks, &mut Meter) -> Result<()>;
 
-common_options!(TwoBitBfs<'s, S: Unrank> { space, expand, max_depth });
+common_options!(TwoBitBfs<'s, S: Unrank> { space, expand, max_depth, looks_backwards });
 
 impl<'s, S: Unrank, P> TwoBitBfs<'s, S, P> {
     /// Looks no further than this many moves from a start.
     pub fn max_depth(mut self, moves: usize) -> Self {
         self.max_depth = moves;
+        self
+    }
+
+    /// Once a wide layer has more states than there are ranks left, finds the next one from those ranks. That
+    /// saves expansions where nearly every rank is reached, as in most permutation puzzles.
+    ///
+    /// The search then unranks ranks that may never be reached, and asks for their moves, so the space must not
+    /// panic on any rank below `rank_count`. What it gives for them cannot change the answer, and after an error
+    /// the search goes forwards again.
+    ///
+    /// ```
+    /// use state_space_search::{TwoBitBfs, puzzles::Pancakes};
+    ///
+    /// let pancakes = Pancakes::new(8)?;
+    /// let mut search = TwoBitBfs::new(&pancakes).look_backwards();
+    /// assert_eq!(search.census()?.total(), 40_320);
+    /// assert!(search.stats().expansions < 30_000);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn look_backwards(mut self) -> Self
+    where
+        S: Undirected,
+    {
+        self.looks_backwards = true;
         self
     }
 }
@@ -76,6 +100,7 @@ impl<'s, S: Unrank> TwoBitBfs<'s, S> {
             space,
             expand: |scan, next, meter| scan.on_one_thread(next, meter),
             max_depth: usize::MAX,
+            looks_backwards: false,
             control: Control::new(),
         }
     }
@@ -135,7 +160,7 @@ impl<S: Unrank, P: FnMut(&Stats)> TwoBitBfs<'_, S, P> {
 
     fn search(&mut self, answer: Answer) -> Result<Found> {
         let for_table = answer == Answer::Table;
-        let Self { space, expand, max_depth, .. } = *self;
+        let Self { space, expand, max_depth, looks_backwards, .. } = *self;
         self.control.ask(|starts, meter| {
             let ranks = contract::rank_count(space)?;
             let cells = Cells::new(ranks, &meter.budget)?;
@@ -161,7 +186,7 @@ impl<S: Unrank, P: FnMut(&Stats)> TwoBitBfs<'_, S, P> {
             let codes = if for_table { CellCodes::Depths(expanded) } else { CellCodes::Progress };
 
             let (mut layers, mut left) = (List::new(&meter.budget), ranks as u64);
-            let mut may_look_back = backward::is_undirected::<S>();
+            let mut may_look_back = looks_backwards;
             while next.count > 0 && layers.len() <= max_depth {
                 let (depth, len) = (layers.len(), take(&mut next.count));
                 meter.stats.depth = depth;
