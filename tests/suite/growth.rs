@@ -78,6 +78,49 @@ fn a_second_path_across_a_grid_takes_a_few_searches() {
     assert!(work < 10 * search, "{work}, where one search takes {search}");
 }
 
+/// The moves of a fan from 0 to 1 through this many middle states, whose cheapest paths go through them all.
+type Fan = fn(u32) -> Vec<(u32, u32, u32)>;
+
+#[test]
+fn the_paths_through_a_fan_take_work_in_proportion_to_their_number() {
+    fn fan(width: u32, legs: fn(u32) -> [u32; 2]) -> Vec<(u32, u32, u32)> {
+        (2..width + 2).flat_map(|n| [(0, n, legs(n)[0]), (n, 1, legs(n)[1])]).collect()
+    }
+    let fans: [(&str, Fan); 6] = [
+        ("level", |width| fan(width, |_| [1, 1])),
+        ("rising", |width| fan(width, |n| [n, 1])),
+        ("falling", |width| fan(width, |n| [1, 9000 - n])),
+        ("scattered", |width| fan(width, |n| [n * 7919 % 1009, n * 104_729 % 997])),
+        ("parallel moves", |width| (0..width).map(|n| (0, 1, n)).collect()),
+        // Each middle state seems close to the goal, by way of the start.
+        ("two-way", |width| {
+            let both_ways = |(from, to, cost)| [(from, to, cost), (to, from, cost)];
+            fan(width, |n| [1, 10 * n]).into_iter().flat_map(both_ways).collect()
+        }),
+    ];
+    for (name, fan) in fans {
+        let [narrow, wide] = [200, 2000].map(|width| {
+            let (costs, work) =
+                cheapest(&counted(width + 2, fan(width).into_iter()), 1, usize::MAX);
+            assert!(costs.len() == width as usize && costs.is_sorted(), "{name}");
+            work
+        });
+        assert!(wide < 20 * narrow, "{name}: {narrow}, then {wide}");
+    }
+}
+
+#[test]
+fn the_paths_from_many_starts_take_work_in_proportion_to_their_number() {
+    let [few, many] = [200, 2000].map(|starts| {
+        let space = counted(starts + 1, (1..=starts).map(|n| (n, 0, n)));
+        let mut search = Dijkstra::new(&space).starts(1..=starts);
+        WORK.set(0);
+        assert!(search.paths(|&n| n == 0).map(|path| path.unwrap().cost().0).eq(1..=starts));
+        WORK.get()
+    });
+    assert!(many < 20 * few, "{few}, then {many}");
+}
+
 #[test]
 fn improving_takes_work_in_proportion_to_its_paths() {
     let [few, many] = [1000, 10_000].map(|routes| {

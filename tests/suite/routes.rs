@@ -143,6 +143,24 @@ fn paths_are_those_that_brute_force_finds() {
     });
 }
 
+#[test]
+fn paths_through_states_with_many_moves_are_each_given_once() {
+    let moves = proptest::collection::vec((0..2_u32, 0..4_u32, 0..6_u32), 60..160);
+    for_all(30, proptest::strategy::Strategy::boxed(moves), &|edges| {
+        let between = |from, to| edges.iter().filter(move |it| (it.0, it.1) == (from, to));
+        let by_way_of_1 = between(0, 1).flat_map(|a| between(1, 2).map(move |b| a.2 + b.2));
+        let mut expected: Vec<_> = between(0, 2).map(|it| it.2).chain(by_way_of_1).collect();
+        expected.sort();
+
+        let net = Net::of_edges(4, &edges);
+        let paths: Vec<_> = Dijkstra::new(&net).paths(|&n| n == 2).map(Result::unwrap).collect();
+        assert_eq!(Vec::from_iter(paths.iter().map(|path| path.cost())), expected);
+        let names =
+            paths.iter().map(|path| Vec::from_iter(path.actions().iter().map(|it| it.name)));
+        assert_eq!(std::collections::BTreeSet::from_iter(names).len(), paths.len());
+    });
+}
+
 /// Sums of tenths that are equal on paper differ in their last bits.
 #[test]
 fn paths_with_float_costs_come_in_the_order_of_their_rounded_sums() {

@@ -174,10 +174,10 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
     /// The iterator is lazy, so `take(k)` gives the k cheapest. It ends after an error. Limits apply to
     /// all of its paths together, and a time limit runs from the first call of `next`.
     ///
-    /// **Time:** typically a few searches, and then time in proportion to the paths; at worst one search for
-    /// each state of each path, as where many float costs tie. They run on a record of the moves, so no state is
-    /// expanded twice. **Space:** the states and moves seen, and about 50 bytes for each
-    /// state of each path, apart from a beginning that it shares with an earlier path. A
+    /// **Time:** typically a few searches, and then for each path a look at the moves out of its states, from where
+    /// it leaves the earlier paths; at worst one search for each state of each path, as where many float costs tie.
+    /// They run on a record of the moves, so no state is expanded twice. **Space:** the states and moves seen, and
+    /// about 60 bytes for each state of each path, apart from a beginning that it shares with an earlier path. A
     /// [`scratch`](Self::scratch) is not used.
     ///
     /// ```

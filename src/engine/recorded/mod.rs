@@ -3,6 +3,7 @@
 //! [`graph`] records the moves that have been seen, and searches that record for [`yen`] and
 //! [`mod@landmarks`]. [`mod@cost_table`] keeps just a byte for each rank. [`runs`] judges liveness properties.
 
+mod choices;
 mod cost_table;
 mod graph;
 mod landmarks;

@@ -23,9 +23,6 @@ pub(super) struct Prefix<C> {
     /// The number of states.
     pub(super) len: u32,
     parent: PrefixId,
-    /// `EMPTY`, which is no one's child, stands for none in these two.
-    last_child: PrefixId,
-    earlier_sibling: PrefixId,
 }
 
 pub(super) struct PrefixTree<C> {
@@ -37,9 +34,7 @@ pub(super) struct PrefixTree<C> {
 
 impl<C: Cost> PrefixTree<C> {
     pub(super) fn new(meter: &mut Meter) -> Result<Self> {
-        let (parent, last_child, earlier_sibling) = (EMPTY, EMPTY, EMPTY);
-        let empty =
-            Prefix { end: 0, edge: 0, cost: C::ZERO, len: 0, parent, last_child, earlier_sibling };
+        let empty = Prefix { end: 0, edge: 0, cost: C::ZERO, len: 0, parent: EMPTY };
         let (prefixes, is_on_selected) = (List::filled(empty, 1, meter)?, List::new(&meter.budget));
         Ok(Self { prefixes, selected: EMPTY, is_on_selected })
     }
@@ -59,24 +54,13 @@ impl<C: Cost> PrefixTree<C> {
         (edge, end, cost): (EdgeId, Node, C),
     ) -> Result<PrefixId> {
         let id = PrefixId::try_from(self.prefixes.len()).map_err(|_| Error::out_of_memory())?;
-        let Prefix { len, last_child: earlier_sibling, .. } = self.at(parent);
-        let prefix =
-            Prefix { end, edge, cost, len: len + 1, parent, last_child: EMPTY, earlier_sibling };
-        self.prefixes.push(prefix)?;
-        self.prefixes[parent as usize].last_child = id;
+        self.prefixes.push(Prefix { end, edge, cost, len: self.at(parent).len + 1, parent })?;
         Ok(id)
     }
 
     /// `id` and each shorter prefix of it that has a state.
     pub(super) fn ancestry(&self, id: PrefixId) -> impl Iterator<Item = Prefix<C>> {
         successors(Some(self.at(id)), |it| Some(self.at(it.parent))).take_while(|it| it.len > 0)
-    }
-
-    /// The moves by which paths have gone on from `id`.
-    pub(super) fn next_edges(&self, id: PrefixId) -> impl Iterator<Item = EdgeId> {
-        successors(Some(self.at(id).last_child), |&child| Some(self.at(child).earlier_sibling))
-            .take_while(|&child| child != EMPTY)
-            .map(|child| self.at(child).edge)
     }
 
     #[inline(always)]

@@ -2,7 +2,8 @@
 //!
 //! A path that has not been given yet follows the given ones for some prefix, and then makes a move that
 //! none of them makes there. So each prefix stands for a set of paths, a *subproblem*, and one search
-//! from the end of the prefix, the *spur*, finds the cheapest of them.
+//! from the end of the prefix, the *spur*, finds the cheapest of them. Where the spur has very many moves,
+//! several subproblems [share them](super::choices).
 //!
 //! A path has a subproblem for each of its states, and most are never needed. So the spur searches are A*,
 //! guided by each node's distance to a goal or to the edge of the record, and one gives way as soon as
@@ -13,6 +14,7 @@ use alloc::collections::BinaryHeap;
 use core::cmp::Reverse;
 use core::iter::{FusedIterator, from_fn};
 
+use super::choices::Choices;
 use super::graph::{Labels, RecordedGraph};
 use super::prefix_tree::{EMPTY, Prefix, PrefixId, PrefixTree};
 use crate::answer::{PathBuilder, PathOf};
@@ -20,7 +22,7 @@ use crate::cost::Cost;
 use crate::engine::support::{
     Control, CostBounds, Meter, Overflow, Ranked, Starts, overflow, priority,
 };
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::space::Weighted;
 use crate::stats::Stats;
 use crate::store::{Account, Charge, EdgeId, List, Node};
@@ -63,13 +65,12 @@ struct Yen<'s, S: Weighted, V> {
     actions: List<S::Action>,
     facts: List<Facts<S::Cost>>,
     given: PrefixTree<S::Cost>,
-    subproblems: BinaryHeap<Subproblem<S::Cost>>,
+    subproblems: List<Subproblem>,
+    queue: BinaryHeap<Queued<S::Cost>>,
     charge: Charge,
     bounds: CostBounds<S::Cost>,
     /// The costs of the latest spur search, which include the prefix's.
     labels: Labels<S::Cost>,
-    /// The first moves that other subproblems have, sorted.
-    taken: List<EdgeId>,
     /// The targets of moves whose sum overflowed, the one that may lead to the cheapest path last.
     lost: List<(Node, Overflow<S::Cost>)>,
     /// How many nodes a spur search may settle at its first try, even if no other looks better. Without such
@@ -98,9 +99,19 @@ enum Role {
     Expanded,
 }
 
-/// The paths that follow a prefix and then leave all those given, under a bound on their cost and a stage.
-/// Among equals the latest prefix comes first, since it tends to end nearest to a goal.
-type Subproblem<C> = Ranked<(C, Stage<C>, Reverse<PrefixId>), ()>;
+/// The paths that follow a prefix and then make one of some moves, which no given path makes there.
+#[derive(Clone, Copy)]
+struct Subproblem {
+    prefix: PrefixId,
+    choices: Choices,
+}
+
+/// A subproblem's position in [`Yen::subproblems`].
+type SubproblemId = u32;
+
+/// A subproblem under a bound on its costs and a stage. Among equals the latest comes first, since its prefix
+/// tends to end nearest to a goal.
+type Queued<C> = Ranked<(C, Stage<C>, Reverse<SubproblemId>), ()>;
 
 /// Subproblems with one bound are taken in this order.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -129,17 +140,18 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
             given: PrefixTree::new(meter)?,
             actions: List::new(&meter.budget),
             facts: List::new(&meter.budget),
-            subproblems: BinaryHeap::new(),
+            subproblems: List::new(&meter.budget),
+            queue: BinaryHeap::new(),
             charge: Charge::new(&meter.budget),
             labels: Labels::new(&meter.budget),
-            taken: List::new(&meter.budget),
             lost: List::new(&meter.budget),
             allowance: None,
             work: 0,
             has_grown: false,
         };
         yen.cover_new_nodes(meter)?;
-        yen.queue(S::Cost::ZERO, Stage::Unsolved { tries: 0 }, EMPTY).map(|()| yen)
+        let choices = Choices::all(0..yen.graph.start_count as EdgeId);
+        yen.add(Subproblem { prefix: EMPTY, choices }, S::Cost::ZERO).map(|()| yen)
     }
 
     fn next_path(
@@ -147,7 +159,8 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
         goal: &mut impl FnMut(&S::State) -> bool,
         meter: &mut Meter,
     ) -> Result<Option<PathOf<S>>> {
-        while let Some(Ranked((_, stage, Reverse(prefix)), ())) = self.subproblems.pop() {
+        while let Some(Ranked((_, stage, Reverse(id)), ())) = self.queue.pop() {
+            let subproblem = self.subproblems[id as usize];
             let tries = match stage {
                 // Only the cost was kept, since searching again is cheaper than keeping every path.
                 Stage::Solved(_) => u8::MAX,
@@ -157,12 +170,13 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
             if self.allowance.is_some() && self.has_grown && self.work >= self.facts.len() as u64 {
                 self.measure_distances(meter)?;
             }
-            let Some((bound, stage, end)) = self.search_spur((prefix, tries), goal, meter)? else {
+            let Some((bound, stage, end)) = self.search_spur(subproblem, tries, goal, meter)?
+            else {
                 continue;
             };
             if let Stage::Solved(cost) = stage
                 && self
-                    .subproblems
+                    .queue
                     .peek()
                     .is_none_or(|Ranked(next, ())| (bound, stage) <= (next.0, next.1))
             {
@@ -171,24 +185,25 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
                     (self.allowance, self.work) =
                         (Some(2 * self.work + 64), self.facts.len() as u64);
                 }
-                let whole = self.partition(prefix, (end, cost), meter)?;
+                let whole = self.partition(id, end, cost, meter)?;
                 return self.path(whole, meter).map(Some);
             }
-            self.queue(bound, stage, prefix)?;
+            self.enqueue(bound, stage, id)?;
         }
         Ok(None)
     }
 
-    /// A* from the end of `prefix`, without its states or the moves already taken there. It gives `None` if
-    /// there is no path.
+    /// A* from the end of the subproblem's prefix, without the states of that. It gives `None` if there is no
+    /// path.
     fn search_spur(
         &mut self,
-        (prefix, tries): (PrefixId, u8),
+        subproblem: Subproblem,
+        tries: u8,
         goal: &mut impl FnMut(&S::State) -> bool,
         meter: &mut Meter,
     ) -> Result<Option<Progress<S::Cost>>> {
-        self.begin_spur(prefix, meter)?;
-        let rival = self.subproblems.peek().map(|next| next.0.0).filter(|_| tries < u8::MAX);
+        self.begin_spur(subproblem, meter)?;
+        let rival = self.queue.peek().map(|next| next.0.0).filter(|_| tries < u8::MAX);
         let doubled = |nodes: u64| nodes.saturating_mul(2_u64.saturating_pow(tries.into()));
         let (mut settled, mut best) = (0, None::<Progress<S::Cost>>);
         while let Some((node, cost)) = self.labels.settle_next(meter)? {
@@ -225,26 +240,18 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
         Ok(best.or_else(|| self.doubt(None)))
     }
 
-    /// Starts afresh with the moves that no given path makes after `prefix`.
-    fn begin_spur(&mut self, prefix: PrefixId, meter: &mut Meter) -> Result<()> {
+    /// Starts afresh with the subproblem's first moves.
+    fn begin_spur(&mut self, subproblem: Subproblem, meter: &mut Meter) -> Result<()> {
+        let Subproblem { prefix, choices } = subproblem;
         self.given.select(prefix, meter)?;
         self.labels.clear();
         self.lost.clear();
-        self.taken.clear();
-        self.given.next_edges(prefix).try_for_each(|edge| self.taken.push(edge))?;
-        self.taken.sort_unstable();
-        let Prefix { end, cost, .. } = self.given.at(prefix);
-        let firsts = if prefix == EMPTY {
-            0..self.graph.start_count as EdgeId
-        } else {
-            self.graph.edges.move_ids(end)
-        };
-        for first in firsts {
+        let cost = self.given.at(prefix).cost;
+        for first in choices.iter() {
             meter.tick()?;
-            match self.taken.binary_search(&first) {
-                Ok(_) => {}
-                Err(_) if prefix == EMPTY => self.reach(first, cost, (SPUR, first))?,
-                Err(_) => self.relax(first..first + 1, (SPUR, cost))?,
+            match prefix {
+                EMPTY => self.reach(first, cost, (SPUR, first))?,
+                _ => self.relax(first..first + 1, (SPUR, cost))?,
             }
         }
         Ok(())
@@ -360,8 +367,9 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
     /// by where they leave it.
     fn partition(
         &mut self,
-        mut prefix: PrefixId,
-        (end, cost): (Node, S::Cost),
+        id: SubproblemId,
+        end: Node,
+        cost: S::Cost,
         meter: &mut Meter,
     ) -> Result<PrefixId> {
         let (mut steps, mut node) = (List::new(&meter.budget), end);
@@ -375,16 +383,34 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
             ))?;
             node = from;
         }
-        for &step in steps.iter().rev() {
+        let Subproblem { mut prefix, mut choices } = self.subproblems[id as usize];
+        // The first part takes the place of the whole.
+        let mut vacant = Some(id);
+        for &step @ (edge, node, _) in steps.iter().rev() {
             meter.tick()?;
-            self.queue(cost, Stage::Unsolved { tries: 0 }, prefix)?;
-            prefix = self.given.add(prefix, step)?;
+            choices.without(edge, |choices| match vacant.take() {
+                Some(id) => {
+                    self.subproblems[id as usize] = Subproblem { prefix, choices };
+                    self.enqueue(cost, Stage::Unsolved { tries: 0 }, id)
+                }
+                None => self.add(Subproblem { prefix, choices }, cost),
+            })?;
+            (prefix, vacant) = (self.given.add(prefix, step)?, None);
+            choices = Choices::all(self.graph.edges.move_ids(node));
         }
         Ok(prefix)
     }
 
-    fn queue(&mut self, bound: S::Cost, stage: Stage<S::Cost>, prefix: PrefixId) -> Result<()> {
-        self.charge.push_on_heap(&mut self.subproblems, Ranked((bound, stage, Reverse(prefix)), ()))
+    /// Queues a new subproblem, none of whose paths costs less than `bound`.
+    fn add(&mut self, subproblem: Subproblem, bound: S::Cost) -> Result<()> {
+        let id =
+            SubproblemId::try_from(self.subproblems.len()).map_err(|_| Error::out_of_memory())?;
+        self.subproblems.push(subproblem)?;
+        self.enqueue(bound, Stage::Unsolved { tries: 0 }, id)
+    }
+
+    fn enqueue(&mut self, bound: S::Cost, stage: Stage<S::Cost>, id: SubproblemId) -> Result<()> {
+        self.charge.push_on_heap(&mut self.queue, Ranked((bound, stage, Reverse(id)), ()))
     }
 
     fn path(&self, whole: PrefixId, meter: &mut Meter) -> Result<PathOf<S>> {
