@@ -85,7 +85,8 @@ pub use engine::ParallelBfs;
 pub use engine::Portable;
 pub use engine::{
     AStar, AnytimeBeam, Beam, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Dfs,
-    Dijkstra, Fairness, IdaStar, Iddfs, Improving, Properties, Scratch, TwoBitBfs, Visit, Visits,
+    Dijkstra, Fair, Fairness, IdaStar, Iddfs, Improving, Properties, Scratch, TwoBitBfs, Visit,
+    Visits,
 };
 #[cfg(feature = "cluster")]
 pub use engine::{Cluster, ClusterBfs};

@@ -105,7 +105,8 @@ impl<T, A> Verification<T, A> {
 
     /// A run on which the `eventually` or `leads_to` with this name fails, if one was found: a stem, and then
     /// a lap that is repeated for ever, or that has no moves if the run stops. The lap is fair and has no
-    /// awaited state. No failing run has a shorter stem, unless the search was cut short.
+    /// awaited state. No failing run has a shorter stem, unless the search was cut short, but the lap need not
+    /// be the shortest.
     pub fn lasso(&self, name: &str) -> Option<&Cycle<T, A>> {
         match &self.finding(name)?.evidence {
             Evidence::Lasso(run) => Some(run),

@@ -29,6 +29,6 @@ pub use dfs::{BranchAndBound, Dfs};
 pub use disk::DiskBfs;
 #[cfg(any(feature = "disk", feature = "cluster"))]
 pub use keyed::Portable;
-pub use properties::{Fairness, Properties};
+pub use properties::{Fair, Fairness, Properties};
 pub use support::{Improving, Visit, Visits};
 pub use two_bit::TwoBitBfs;

@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::any::type_name;
 use core::fmt;
 use core::hash::Hash;
 
@@ -39,6 +40,32 @@ pub struct Properties<'p, T, F = ()> {
     pub(super) list: Vec<Property<'p, T>>,
     pub(super) stops_at_first_failure: bool,
     pub(super) fairness: F,
+    /// Whether the closure of `weakly_fair` seems to say that some actions are no process's.
+    has_optional_process: bool,
+}
+
+/// How fair a run must be to an action, for [`Properties::fair`].
+///
+/// Actions with equal values form a *group*, such as the moves of one process. So `Weak(1)` and `Strong(1)` are
+/// two groups. Any one action of a group is a move of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fair<K> {
+    /// A lap counts only if this group moves in it, or has no move in *some* state of it.
+    Weak(K),
+    /// A lap counts only if this group moves in it, or has no move in *any* state of it.
+    Strong(K),
+    /// A lap may pass this action over for ever, as it may a crash or the loss of a message.
+    No,
+}
+
+impl<K> Fair<K> {
+    pub(super) fn without_key(&self) -> Fair<()> {
+        match self {
+            Self::Weak(_) => Fair::Weak(()),
+            Self::Strong(_) => Fair::Strong(()),
+            Self::No => Fair::No,
+        }
+    }
 }
 
 type Test<'p, T> = Box<dyn Fn(&T) -> bool + Send + Sync + 'p>;
@@ -56,17 +83,78 @@ pub(super) struct Property<'p, T> {
 impl<'p, T> Properties<'p, T> {
     /// No properties yet.
     pub fn new() -> Self {
-        Self { list: Vec::new(), stops_at_first_failure: false, fairness: () }
+        Self {
+            list: Vec::new(),
+            stops_at_first_failure: false,
+            fairness: (),
+            has_optional_process: false,
+        }
     }
 
     /// Leaves out the runs that neglect a process for ever, where `process` tells whose move an action is.
     /// A lap then counts only if each process that has a move in every state of it also moves in it.
     ///
-    /// This bears on `eventually` and `leads_to`. A process that is blocked now and then can still starve.
+    /// It means [`fair`](Self::fair) with `Fair::Weak(process(action))`, so *every* action is some process's,
+    /// and a process that is blocked now and then can still starve. For an action that need never happen, use
+    /// `fair`. A closure that returns an `Option` or a [`Fair`] makes `verify` give
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
     pub fn weakly_fair<A, K: Eq + Hash, F: Fn(&A) -> K>(self, process: F) -> Properties<'p, T, F> {
-        let Self { list, stops_at_first_failure, fairness: () } = self;
-        Properties { list, stops_at_first_failure, fairness: process }
+        // No bound can rule these types out.
+        let has_optional_process =
+            [family::<Option<()>>(), family::<Fair<()>>()].contains(&family::<K>());
+        Properties { has_optional_process, ..self.with_fairness(process) }
     }
+
+    /// Leaves out the runs that are unfair to a group of actions, where `group` tells how fair a run must be
+    /// to an action. This bears on `eventually` and `leads_to`.
+    ///
+    /// Fairness only chooses among moves. A run does not stop in a state that has one, even if it is
+    /// [`Fair::No`], so give a state that may idle a move to itself. Such a move counts as a move of its group,
+    /// which in TLA+ it does not; [`filter_moves(|a, _, b| a != b)`](crate::StateSpace::filter_moves) takes them
+    /// all away.
+    ///
+    /// **Time:** about linear in the moves and the lap. Strong groups can take more passes over the moves: at
+    /// worst one for each group, or about the square root of the number of moves if that is less.
+    ///
+    /// ```
+    /// use state_space_search::{Bfs, Fair, Properties, from_moves};
+    ///
+    /// let channel = from_moves("ready", |&now, emit| match now {
+    ///     "ready" => emit("send", "sent"),
+    ///     "sent" => {
+    ///         emit("lose", "ready");
+    ///         emit("deliver", "delivered");
+    ///     }
+    ///     _ => {}
+    /// });
+    /// let arrives = |delivery| {
+    ///     let properties = Properties::new()
+    ///         .eventually("arrives", |&now| now == "delivered")
+    ///         .fair(|&action| if action == "deliver" { delivery } else { Fair::No });
+    ///     Bfs::new(&channel).verify(properties)
+    /// };
+    ///
+    /// // Delivery is possible again and again, but not all the time.
+    /// assert!(!arrives(Fair::Weak("delivery"))?.holds());
+    /// assert!(arrives(Fair::Strong("delivery"))?.holds());
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn fair<A, K: Eq + Hash, F: Fn(&A) -> Fair<K>>(
+        self,
+        group: F,
+    ) -> Properties<'p, T, impl Fairness<A> + use<T, A, K, F>> {
+        self.with_fairness(ByGroup(group))
+    }
+
+    fn with_fairness<F>(self, fairness: F) -> Properties<'p, T, F> {
+        let Self { list, stops_at_first_failure, has_optional_process, fairness: () } = self;
+        Properties { list, stops_at_first_failure, fairness, has_optional_process }
+    }
+}
+
+/// The name of a type, without its parameters or a reference to it.
+fn family<K>() -> Option<&'static str> {
+    type_name::<K>().trim_start_matches('&').split('<').next()
 }
 
 impl<'p, T, F> Properties<'p, T, F> {
@@ -149,6 +237,13 @@ impl<'p, T, F> Properties<'p, T, F> {
     }
 
     pub(super) fn validate(&self) -> Result<()> {
+        if self.has_optional_process {
+            return Err(Error::invalid(
+                "the closure of `weakly_fair` returns an `Option` or a `Fair`, so an action of no process \
+                 would be forced to happen; use `fair`, with `Fair::No` for an action that need not, \
+                 and `Fair::Weak(process)` for the others",
+            ));
+        }
         let mut names = alloc::collections::BTreeSet::new();
         match self.list.iter().find(|property| !names.insert(&property.name)) {
             Some(Property { name, .. }) => Err(Error::invalid(format_args!(
@@ -172,35 +267,47 @@ impl<T, F> fmt::Debug for Properties<'_, T, F> {
     }
 }
 
-/// The last type of [`Properties`] for a space with actions `A`: `()`, or the closure that was given to
-/// [`weakly_fair`](Properties::weakly_fair). The trait is sealed.
+/// The last type of [`Properties`] for a space with actions `A`: `()`, the closure that was given to
+/// [`weakly_fair`](Properties::weakly_fair), or what [`fair`](Properties::fair) makes of its own. The trait is
+/// sealed.
 #[diagnostic::on_unimplemented(
-    message = "the closure of `weakly_fair` must take a `&{A}`, which is an action of this space"
+    message = "the closure of `fair` or `weakly_fair` must take a `&{A}`, which is an action of this space"
 )]
 #[expect(private_bounds, reason = "the private trait is the seal")]
-pub trait Fairness<A>: Processes<A> {}
+pub trait Fairness<A>: Grouping<A> {}
 
-impl<A, F: Processes<A>> Fairness<A> for F {}
+impl<A, F: Grouping<A>> Fairness<A> for F {}
 
-pub(super) trait Processes<A> {
-    type Process: Eq + Hash;
+pub(super) trait Grouping<A> {
+    type Key: Eq + Hash;
 
-    /// Whose move `action` is, if runs must be fair.
-    fn process(&self, action: &A) -> Option<Self::Process>;
+    /// The group of `action`, if runs must be fair.
+    fn group(&self, action: &A) -> Option<Fair<Self::Key>>;
 }
 
-impl<A> Processes<A> for () {
-    type Process = ();
+impl<A> Grouping<A> for () {
+    type Key = ();
 
-    fn process(&self, _: &A) -> Option<()> {
+    fn group(&self, _: &A) -> Option<Fair<()>> {
         None
     }
 }
 
-impl<A, K: Eq + Hash, F: Fn(&A) -> K> Processes<A> for F {
-    type Process = K;
+impl<A, K: Eq + Hash, F: Fn(&A) -> K> Grouping<A> for F {
+    type Key = K;
 
-    fn process(&self, action: &A) -> Option<K> {
-        Some(self(action))
+    fn group(&self, action: &A) -> Option<Fair<K>> {
+        Some(Fair::Weak(self(action)))
+    }
+}
+
+/// The closure that was given to `fair`.
+struct ByGroup<F>(F);
+
+impl<A, K: Eq + Hash, F: Fn(&A) -> Fair<K>> Grouping<A> for ByGroup<F> {
+    type Key = K;
+
+    fn group(&self, action: &A) -> Option<Fair<K>> {
+        Some(self.0(action))
     }
 }

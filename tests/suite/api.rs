@@ -25,6 +25,7 @@ type Heuristic = fn(&Towers) -> u32;
 const _: () = {
     value::<(Error, ErrorKind, Limits, CancelToken, Stats, Census, Visit<u8>, DistanceTable)>();
     value::<Scratch<u8, u8, u8>>();
+    value::<state_space_search::Fair<u8>>();
     value::<(CostTable, Landmarks<f64>, TileTables, Cycle<u8, u8>, Verification<u8, u8>, Verdict)>(
     );
     value::<(WithCosts<Hanoi, fn()>, FilterMoves<Hanoi, fn()>, AsUndirected<Hanoi>)>();

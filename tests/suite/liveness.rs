@@ -6,7 +6,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use state_space_search::visited::{ByKey, Canonical, Dominance, Hashed};
 use state_space_search::{
-    Bfs, CancelToken, Cycle, ErrorKind, Fairness, Limits, Properties, StateSpace, Verdict,
+    Bfs, CancelToken, Cycle, ErrorKind, Fair, Fairness, Limits, Properties, StateSpace, Verdict,
     Verification, from_fn, from_moves, try_from_fn,
 };
 
@@ -233,14 +233,16 @@ fn a_long_lap_with_a_process_for_each_move_needs_little_stack() {
     std::thread::Builder::new().stack_size(256 << 10).spawn(search).unwrap().join().unwrap();
 }
 
-/// Up to seven states, of which a set is a bit mask. The cost of a move is its process.
+/// Up to seven states, of which a set is a bit mask. The cost of a move is its group.
 #[derive(Debug)]
 struct Model {
     edges: Vec<(u32, u32, u32)>,
     starts: Vec<u32>,
     causes: u32,
     awaited: u32,
-    is_fair: bool,
+    /// The sets of the weak and the strong groups. No group is in both.
+    weak: u32,
+    strong: u32,
     max_depth: Option<usize>,
 }
 
@@ -265,7 +267,7 @@ fn depths<T: Copy + Eq + std::hash::Hash>(
 }
 
 impl Model {
-    /// The target and the process of each move.
+    /// The target and the group of each move.
     fn moves(&self, from: u32) -> impl Iterator<Item = (u32, u32)> {
         self.edges.iter().filter(move |edge| edge.0 == from).map(|&(_, to, by)| (to, by))
     }
@@ -274,19 +276,34 @@ impl Model {
         self.moves(from).map(|(to, _)| to).collect()
     }
 
-    /// The processes that fairness would have move.
+    /// The groups that have a move.
     fn enabled(&self, at: u32) -> u32 {
-        self.moves(at).fold(0, |set, (_, by)| set | u32::from(self.is_fair) << by)
+        self.moves(at).fold(0, |set, (_, by)| set | 1 << by)
     }
 
-    /// Tries every walk from `entry`, with the processes that are still owed a move.
+    fn fairness(&self, group: u32) -> Fair<u32> {
+        match (has(self.weak, group), has(self.strong, group)) {
+            (true, _) => Fair::Weak(group),
+            (_, true) => Fair::Strong(group),
+            _ => Fair::No,
+        }
+    }
+
+    /// Tries every walk from `entry`, with the groups that are still owed a move and the strong ones that have
+    /// made one.
     fn can_wait_for_ever(&self, entry: u32) -> bool {
-        let steps = |(at, owed): (u32, u32)| {
+        let steps = |(at, owed, paid): (u32, u32, u32)| {
             let moves = self.moves(at).filter(|&(to, _)| !has(self.awaited, to));
-            moves.map(|(to, by)| (to, owed & !(1 << by) & self.enabled(to))).collect::<Vec<_>>()
+            let step = |(to, by): (u32, u32)| {
+                let paid = paid | 1 << by & self.strong;
+                let weak = owed & self.enabled(to) & self.weak & !(1 << by);
+                let strong = (owed | self.enabled(to)) & self.strong & !paid;
+                (to, weak | strong, paid)
+            };
+            moves.map(step).collect::<Vec<_>>()
         };
-        let laps = depths(steps((entry, self.enabled(entry))), steps);
-        self.next(entry).is_empty() || laps.contains_key(&(entry, 0))
+        let laps = depths(steps((entry, self.enabled(entry), 0)), steps);
+        self.next(entry).is_empty() || laps.keys().any(|&(at, owed, _)| at == entry && owed == 0)
     }
 
     /// The fewest moves before the lap of a run that fails, where no `causes` means `eventually`.
@@ -318,14 +335,16 @@ impl Model {
             None => assert_eq!(waiting.count(), stem.states().len()),
         }
         let always_enabled = lap.states().iter().fold(!0, |set, &at| set & self.enabled(at));
+        let ever_enabled = lap.states().iter().fold(0, |set, &at| set | self.enabled(at));
+        let owed = always_enabled & self.weak | ever_enabled & self.strong;
         let moved = lap.actions().iter().fold(0, |set, edge| set | 1 << edge.cost);
-        assert_eq!(always_enabled & !moved, 0, "the lap is unfair");
+        assert_eq!(owed & !moved, 0, "the lap is unfair");
     }
 
-    fn verify<F: Fairness<Edge>>(
-        &self,
+    fn verify<'m, F: Fairness<Edge>>(
+        &'m self,
         search: Bfs<Net, AnySet>,
-        with_fairness: impl Fn(Properties<u32>) -> Properties<u32, F>,
+        with_fairness: impl Fn(Properties<'m, u32>) -> Properties<'m, u32, F>,
     ) -> Verification<u32, Edge> {
         let is_awaited = |&at: &u32| has(self.awaited, at);
         let properties = Properties::new()
@@ -372,33 +391,45 @@ impl Model {
 
 #[test]
 fn verdicts_and_runs_agree_with_brute_force() {
-    let graph = (2..=7_u32, 2..=3_u32).prop_flat_map(|(size, processes)| {
-        (vec((0..size, 0..size, 0..processes), 0..22), vec(0..size, 1..3))
+    let graph = (2..=7_u32, 2..=4_u32).prop_flat_map(|(size, groups)| {
+        (vec((0..size, 0..size, 0..groups), 0..22), vec(0..size, 1..3))
     });
     let sets = (0..128_u32, 0..128_u32, 0..128_u32);
-    let options = (any::<bool>(), proptest::option::weighted(0.2, 0..3_usize));
-    let models =
-        (graph, sets, options).prop_map(|((edges, starts), sets, (is_fair, max_depth))| Model {
+    // The weak and the strong groups: none, all of one kind, or a mixture.
+    let fairness = prop_oneof![
+        1 => Just((0, 0)),
+        1 => Just((15, 0)),
+        1 => Just((0, 15)),
+        2 => (0..16_u32, 0..16_u32).prop_map(|(weak, strong)| (weak & !strong, strong)),
+    ];
+    let max_depth = proptest::option::weighted(0.2, 0..3_usize);
+    let models = (graph, sets, fairness, max_depth).prop_map(
+        |((edges, starts), sets, (weak, strong), max_depth)| Model {
             edges,
             starts,
             causes: sets.0,
             awaited: sets.1 & sets.2,
-            is_fair,
+            weak,
+            strong,
             max_depth,
-        });
+        },
+    );
     for_all(4000, models.boxed(), &|model| {
         let net = Net::of_edges(7, &model.edges).from(model.starts.clone());
         let mut numbering = SETS.iter().map(|(_, set)| set(&net)).collect::<Vec<_>>();
         numbering.retain_mut(|set| set.numbering(&net).is_some());
         assert_eq!(numbering.len(), if cfg!(feature = "serde") { 5 } else { 4 });
+        let report = model.verify(bfs(&net), |it| it.fair(|edge: &Edge| model.fairness(edge.cost)));
+        model.check(&net, &report);
+        // Each set agrees, and so do the shorter ways to say the same.
         for set in numbering {
             let search = bfs(&net).visited(set);
-            let report = match model.is_fair {
-                true => model
-                    .verify(search, |it| it.weakly_fair((|edge| edge.cost) as fn(&Edge) -> u32)),
-                false => model.verify(search, |it| it),
+            let other = match (model.weak, model.strong) {
+                (0, 0) => model.verify(search, |it| it),
+                (15, 0) => model.verify(search, |it| it.weakly_fair(|edge: &Edge| edge.cost)),
+                _ => model.verify(search, |it| it.fair(|edge: &Edge| model.fairness(edge.cost))),
             };
-            model.check(&net, &report);
+            assert_eq!(other.to_string(), report.to_string());
         }
     });
 }

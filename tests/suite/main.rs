@@ -27,6 +27,7 @@ mod example_input;
 mod examples;
 #[cfg(any(feature = "disk", feature = "cluster"))]
 mod failing_keys;
+mod fairness;
 mod growth;
 mod guidance;
 mod heap_states;

@@ -3,6 +3,7 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::hash::Hash;
 use core::mem::needs_drop;
 
 use super::goal::{Flow, Goal, Origin, Witness};
@@ -10,19 +11,21 @@ use super::verify::{Verifier, begin_report};
 use crate::answer::{
     Coverage, Cycle, Evidence, Finding, Path, PathBuilder, PropertyKind, Verification,
 };
-use crate::engine::properties::{Processes, Properties, Property};
-use crate::engine::recorded::{BEYOND, MoveGraph, Role, Run};
+use crate::engine::properties::{Fair, Grouping, Properties, Property};
+use crate::engine::recorded::{BEYOND, Group, MoveGraph, Role, Run};
 use crate::engine::support::{Meter, Starts, found};
 use crate::error::{Error, Result};
 use crate::space::{StateSpace, first_move};
-use crate::store::{EdgeId, List, Node, Nodes, Place, Record, ShortHash, fixed_hash, owned_bytes};
+use crate::store::{
+    Account, EdgeId, List, Node, Nodes, Place, Record, ShortHash, fixed_hash, owned_bytes,
+};
 use crate::visited::{NumberStates, Numbering};
 
-pub(super) struct Recording<'a, S: StateSpace, F: Processes<S::Action>> {
+pub(super) struct Recording<'a, S: StateSpace, F: Grouping<S::Action>> {
     space: &'a S,
     properties: &'a Properties<'a, S::State, F>,
     states: Box<dyn NumberStates<S::State> + 'a>,
-    processes: Nodes<F::Process, ()>,
+    groups: Nodes<Fair<F::Key>, ()>,
     graph: MoveGraph,
     safety: Verifier<'a, S::State>,
     /// Each liveness property, with the role of each state.
@@ -34,7 +37,7 @@ pub(super) struct Recording<'a, S: StateSpace, F: Processes<S::Action>> {
     is_truncated: bool,
 }
 
-impl<'a, S: StateSpace, F: Processes<S::Action>> Recording<'a, S, F> {
+impl<'a, S: StateSpace, F: Grouping<S::Action>> Recording<'a, S, F> {
     pub(super) fn new(
         space: &'a S,
         Numbering(mut states): Numbering<'a, S::State>,
@@ -47,7 +50,7 @@ impl<'a, S: StateSpace, F: Processes<S::Action>> Recording<'a, S, F> {
             space,
             properties,
             states,
-            processes: Nodes::new(&meter.budget),
+            groups: Nodes::new(&meter.budget),
             graph: MoveGraph::new(&meter.budget),
             safety: Verifier::new(properties),
             roles: liveness.map(|property| (property, List::new(&meter.budget))).collect(),
@@ -126,9 +129,9 @@ impl<'a, S: StateSpace, F: Processes<S::Action>> Recording<'a, S, F> {
                 meter.count_expansion()?;
                 let state = self.states.load(node)?;
                 meter.each_move(self.space, &state, |meter, action, next| {
-                    let process = self.properties.fairness.process(&action);
-                    let process = process.map(|it| self.number_process(it, meter)).transpose()?;
-                    self.record(process, next, meter)
+                    let group = self.properties.fairness.group(&action);
+                    let group = group.map(|it| self.number_group(it, meter)).transpose()?;
+                    self.record(group, next, meter)
                 })?;
                 self.graph.end_moves()?;
                 if self.graph.moves(node).is_empty() {
@@ -140,20 +143,25 @@ impl<'a, S: StateSpace, F: Processes<S::Action>> Recording<'a, S, F> {
     }
 
     #[inline(always)]
-    fn number_process(&mut self, item: F::Process, meter: &mut Meter) -> Result<Node> {
-        let place = Place::Hash(ShortHash::new(fixed_hash(&item)));
-        match self.processes.find(place, &item, None)? {
+    fn number_group(&mut self, item: Fair<F::Key>, meter: &mut Meter) -> Result<Group> {
+        match self.groups.find(place_of(&item), &item, None)? {
             Some(number) => Ok(number),
-            None => self.processes.add(place, Record { item, data: () }, owned_bytes, meter),
+            None => self.add_group(item, meter),
         }
     }
 
+    #[cold]
+    fn add_group(&mut self, item: Fair<F::Key>, meter: &mut Meter) -> Result<Group> {
+        self.graph.add_group(item.without_key())?;
+        self.groups.add(place_of(&item), Record { item, data: () }, owned_bytes, meter)
+    }
+
     #[inline(always)]
-    fn record(&mut self, process: Option<u32>, next: S::State, meter: &mut Meter) -> Flow {
+    fn record(&mut self, group: Option<Group>, next: S::State, meter: &mut Meter) -> Flow {
         // An allocator is quick only while it can reuse the last few blocks that were freed.
         let batch_len =
             if needs_drop::<S::State>() || size_of::<S::State>() > 128 { 16 } else { 64 };
-        self.graph.add_move(process, meter)?;
+        self.graph.add_move(group, meter)?;
         if self.states.push(next)? < batch_len { Ok(()) } else { self.flush(meter) }
     }
 
@@ -234,25 +242,84 @@ impl<'a, S: StateSpace, F: Processes<S::Action>> Recording<'a, S, F> {
         Ok(path.finish())
     }
 
-    /// The path from the target of `before` along `moves`. Of parallel moves it takes one by the same process.
+    /// The path from the target of `before` along `moves`. Of parallel moves it takes one of the same group.
+    ///
+    /// A fair lap may leave one state by each of very many moves, so each state's are listed just once.
     fn replay(
         &self,
         before: EdgeId,
         moves: &[EdgeId],
         meter: &mut Meter,
     ) -> Result<PathBuilder<S::State, S::Action>> {
+        let mut hops = List::with_capacity(moves.len(), &meter.budget)?;
+        let mut actions = List::with_capacity(moves.len(), &meter.budget)?;
+        let mut from = self.graph.target(before);
+        for (step, &edge) in moves.iter().enumerate() {
+            meter.tick()?;
+            let (group, to) = (self.graph.group(edge), self.graph.target(edge));
+            hops.push(Hop { from, group, hash: fixed_hash(&self.states.load(to)?), to, step })?;
+            actions.push(None)?;
+            from = to;
+        }
+        hops.sort_unstable();
+        for hops in hops.chunk_by(|one, other| one.from == other.from) {
+            self.find_actions(hops, &mut actions, meter)?;
+        }
+
         let mut path = PathBuilder::new(moves.len(), &meter.budget)?;
         path.push(None, self.states.load(self.graph.target(before))?)?;
-        for &edge in moves {
-            let next = self.states.load(self.graph.target(edge))?;
-            let by = self.processes.records().get(self.graph.process(edge)).map(|it| &it.item);
-            let from = path.last().expect("it has a start");
-            let action = first_move(self.space, from, meter, |action, to| {
-                let is_it = to == next && self.properties.fairness.process(&action).as_ref() == by;
-                Ok(is_it.then_some(action))
-            })?;
-            path.push(Some(action.ok_or_else(Error::unrepeatable)?), next)?;
+        for (action, &edge) in actions.drain(..).zip(moves) {
+            meter.pace(path.len())?;
+            path.push(action, self.states.load(self.graph.target(edge))?)?;
         }
         Ok(path)
     }
+
+    /// Puts the action of each of `hops`, which are sorted and leave one state, at its step in `actions`.
+    fn find_actions(
+        &self,
+        hops: &[Hop],
+        actions: &mut [Option<S::Action>],
+        meter: &mut Meter,
+    ) -> Result<()> {
+        let (from, mut left) = (self.states.load(hops[0].from)?, hops.len());
+        let found_all = first_move(self.space, &from, meter, |action, next| {
+            let group = match self.properties.fairness.group(&action) {
+                Some(group) => self.groups.find(place_of(&group), &group, None)?,
+                None => Some(0),
+            };
+            let Some(group) = group else { return Ok(None) };
+            let wanted = (group, fixed_hash(&next));
+            let first = hops.partition_point(|hop| (hop.group, hop.hash) < wanted);
+            for hop in hops[first..].iter().take_while(|hop| (hop.group, hop.hash) == wanted) {
+                if actions[hop.step].is_none() && self.states.load(hop.to)? == next {
+                    actions[hop.step] = Some(action.clone());
+                    left -= 1;
+                }
+            }
+            Ok((left == 0).then_some(()))
+        })?;
+        found_all.ok_or_else(Error::unrepeatable)
+    }
+}
+
+/// A move of a run that is being replayed. The order of the fields is that in which it is looked up.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Hop {
+    from: Node,
+    group: Group,
+    /// Of the state that it leads to.
+    hash: u64,
+    to: Node,
+    /// Its position in the run.
+    step: usize,
+}
+
+/// Every move is looked up, and at most two groups share a key, so the key alone is hashed.
+#[inline(always)]
+fn place_of(group: &Fair<impl Hash>) -> Place {
+    Place::Hash(ShortHash::new(match group {
+        Fair::Weak(key) | Fair::Strong(key) => fixed_hash(key),
+        Fair::No => 0,
+    }))
 }

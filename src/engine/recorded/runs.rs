@@ -1,14 +1,18 @@
 //! The runs of a recorded graph that wait for ever.
 //!
 //! Such a run ends up in a strong component of the states that are not awaited. With weak fairness, a
-//! component holds a fair lap just if each process that has a move in all of its states also has one that stays
-//! inside. So one pass over the components settles a property, and breadth-first searches then give a stem with
-//! the fewest moves, and a lap.
+//! component holds a fair lap just if each group that has a move in all of its states also has one that stays
+//! inside. So one pass over the components settles a property, unless [strong fairness](super::strong) has some
+//! of them split again. A breadth-first search then gives a stem with the fewest moves, and a [lap](super::lap)
+//! follows.
 //!
 //! The graph may be unfinished. Nothing is concluded from a state whose moves are not all known.
 
 use core::ops::Range;
 
+use super::lap::fair_lap;
+use super::strong::StrongJudge;
+use crate::engine::properties::Fair;
 use crate::engine::support::Meter;
 use crate::error::Result;
 use crate::store::{Account, Budget, EdgeId, FREE_BIT, List, Node, edge_id};
@@ -16,16 +20,20 @@ use crate::store::{Account, Budget, EdgeId, FREE_BIT, List, Node, edge_id};
 /// The target of a move that leads to a state with no number.
 pub(crate) const BEYOND: Node = Node::MAX;
 
+/// The number of a group of actions, which have one value of [`Fair`].
+pub(crate) type Group = u32;
+
 /// The moves out of nodes 0, 1 and so on, end to end. Before them comes a move to each start, so a run is
 /// a list of moves. It takes half the room of an `Adjacency`, whose nodes may come in any order.
 pub(crate) struct MoveGraph {
     pub(crate) targets: List<Node>,
     /// Where the starts end, and then the moves of each node.
     ends: List<EdgeId>,
-    /// The halves of the number of each move's process. A list is as long as is needed to reach its last
+    /// The halves of the number of each move's group. A list is as long as is needed to reach its last
     /// half that is not 0, so without fairness both are empty, and the second nearly always is.
-    processes: [List<u16>; 2],
-    process_count: usize,
+    groups: [List<u16>; 2],
+    /// How fair a run must be to each group.
+    pub(super) fairness: List<Fair<()>>,
     /// The moves that have been announced, whose targets may still be on their way.
     len: usize,
 }
@@ -47,18 +55,20 @@ pub(crate) struct Run {
 impl MoveGraph {
     pub(crate) fn new(budget: &Budget) -> Self {
         let (targets, ends) = (List::new(budget), List::new(budget));
-        let processes = [List::new(budget), List::new(budget)];
-        Self { targets, ends, processes, process_count: 0, len: 0 }
+        let groups = [List::new(budget), List::new(budget)];
+        Self { targets, ends, groups, fairness: List::new(budget), len: 0 }
     }
 
-    /// Announces the next move, and the number of its process if runs must be fair.
+    /// Announces the group with the next number.
+    pub(crate) fn add_group(&mut self, fairness: Fair<()>) -> Result<()> {
+        self.fairness.push(fairness)
+    }
+
+    /// Announces the next move, and its group if runs must be fair.
     #[inline(always)]
-    pub(crate) fn add_move(&mut self, process: Option<u32>, meter: &mut Meter) -> Result<()> {
-        if let Some(process) = process {
-            self.process_count = self.process_count.max(process as usize + 1);
-            for (list, half) in
-                self.processes.iter_mut().zip([process as u16, (process >> 16) as u16])
-            {
+    pub(crate) fn add_move(&mut self, group: Option<Group>, meter: &mut Meter) -> Result<()> {
+        if let Some(group) = group {
+            for (list, half) in self.groups.iter_mut().zip([group as u16, (group >> 16) as u16]) {
                 if half > 0 {
                     list.lengthen(self.len, 0, meter)?;
                     list.push(half)?;
@@ -81,7 +91,7 @@ impl MoveGraph {
     }
 
     /// The number of nodes whose moves are all known.
-    fn expanded(&self) -> usize {
+    pub(super) fn expanded(&self) -> usize {
         self.ends.len().saturating_sub(1)
     }
 
@@ -108,13 +118,23 @@ impl MoveGraph {
 
     #[inline(always)]
     pub(crate) fn target(&self, edge: EdgeId) -> Node {
+        #[cfg(test)]
+        super::tests::count_look();
         self.targets[edge as usize]
     }
 
+    /// It is 0 without fairness.
     #[inline(always)]
-    pub(crate) fn process(&self, edge: EdgeId) -> usize {
-        let half = |list: &List<u16>| list.get(edge as usize).map_or(0, |&half| usize::from(half));
-        half(&self.processes[0]) | half(&self.processes[1]) << 16
+    pub(crate) fn group(&self, edge: EdgeId) -> Group {
+        #[cfg(test)]
+        super::tests::count_look();
+        let half = |list: &List<u16>| list.get(edge as usize).map_or(0, |&half| Group::from(half));
+        half(&self.groups[0]) | half(&self.groups[1]) << 16
+    }
+
+    #[inline(always)]
+    pub(super) fn fairness_of(&self, group: Group) -> Fair<()> {
+        self.fairness.get(group as usize).copied().unwrap_or(Fair::No)
     }
 
     /// A run with the fewest moves to `end`, which has been reached from an expanded node or is a start.
@@ -126,8 +146,9 @@ impl MoveGraph {
 
     /// A run with the fewest moves to a state from which no awaited one can be reached.
     pub(crate) fn cut_off(&self, roles: &[Role], meter: &mut Meter) -> Result<Option<Run>> {
+        let mut components = Components::new(self, roles, meter)?;
         // A component is judged after all those that it leads to.
-        let components = Components::find(self, roles, meter, |it, members, meter| {
+        components.find(self, &Roots::Waits(roles), meter, |it, members, meter| {
             let mut edges = members.iter().flat_map(|&node| self.moves(node)).enumerate();
             edges.try_fold(true, |is_trap, (step, edge)| {
                 meter.pace(step)?;
@@ -141,67 +162,30 @@ impl MoveGraph {
 
     /// A fair run that waits for ever, with the fewest moves before its lap.
     pub(crate) fn endless_wait(&self, roles: &[Role], meter: &mut Meter) -> Result<Option<Run>> {
-        let mut debt = Debt::new(self, meter)?;
-        let components = Components::find(self, roles, meter, |it, members, meter| {
-            let mut can_stay = self.moves(members[0]).is_empty();
-            debt.begin(members[0]);
-            for (step, &node) in members.iter().enumerate() {
-                meter.pace(step)?;
-                debt.visit(node);
-                for edge in
-                    self.moves(node).filter(|&edge| it.are_together(node, self.target(edge)))
-                {
-                    can_stay = true;
-                    debt.pay(edge);
-                }
-                if can_stay && debt.count == 0 {
-                    return Ok(true);
-                }
+        let mut components = Components::new(self, roles, meter)?;
+        let (mut debt, mut strong) = (Debt::new(self, meter)?, StrongJudge::new(self, meter));
+        let mut roots = Roots::Waits(roles);
+        loop {
+            components.find(self, &roots, meter, |it, members, meter| {
+                Ok(debt.has_weakly_fair_run(it, members, meter)?
+                    && strong.accepts(it, members, meter)?)
+            })?;
+            let survivors = strong.next_round();
+            if survivors.is_empty() {
+                break;
             }
-            Ok(false)
-        })?;
+            components.reopen(&survivors, meter)?;
+            roots = Roots::Survivors(survivors);
+        }
+        drop((debt, strong, roots));
         let Some(stem) = components.stem(self, roles, meter)? else { return Ok(None) };
-        let lap = self.lap(self.target(stem[stem.len() - 1]), &components, debt, meter)?;
+        let lap = fair_lap(self, &components, self.target(stem[stem.len() - 1]), meter)?;
         Ok(Some(Run { stem, lap }))
-    }
-
-    /// Goes from `entry` to the nearest place that settles the debt to one process, and so on, and then back.
-    fn lap(
-        &self,
-        entry: Node,
-        components: &Components,
-        mut debt: Debt,
-        meter: &mut Meter,
-    ) -> Result<List<EdgeId>> {
-        let (mut lap, mut at) = (List::new(&meter.budget), entry);
-        let mut router = Router::new(self, self.expanded(), meter)?;
-        let inside = |_, to| components.are_together(entry, to).then_some(to);
-        debt.begin(entry);
-        for owed in self.moves(entry) {
-            if !debt.is_owed(owed) {
-                continue;
-            }
-            let is_its = |edge| self.process(edge) == self.process(owed);
-            let settles = |edge, to, is_new| is_its(edge) || is_new && !self.moves(to).any(is_its);
-            for &edge in router.route(self.moves(at), inside, settles, meter)?.iter() {
-                meter.pace(lap.len())?;
-                at = self.target(edge);
-                debt.pay(edge);
-                debt.visit(at);
-                lap.push(edge)?;
-            }
-        }
-        if at != entry || lap.is_empty() {
-            let back = router.route(self.moves(at), inside, |_, to, _| to == entry, meter)?;
-            lap.reserve(back.len())?;
-            lap.extend_from_slice(&back);
-        }
-        Ok(lap)
     }
 }
 
-/// The processes that have had a move in each state so far, and have made none.
-struct Debt<'g> {
+/// The weak groups that have had a move in each state so far, and have made none.
+pub(super) struct Debt<'g> {
     graph: &'g MoveGraph,
     /// Those whose stamp is `now`.
     stamps: List<u64>,
@@ -210,49 +194,82 @@ struct Debt<'g> {
 }
 
 impl<'g> Debt<'g> {
-    fn new(graph: &'g MoveGraph, meter: &mut Meter) -> Result<Self> {
-        let stamps = List::filled(0, graph.process_count, meter)?;
+    pub(super) fn new(graph: &'g MoveGraph, meter: &mut Meter) -> Result<Self> {
+        let stamps = List::filled(0, graph.fairness.len(), meter)?;
         Ok(Self { graph, stamps, now: 0, count: 0 })
     }
 
-    /// Starts again, with all the processes that have a move at `node`.
-    fn begin(&mut self, node: Node) {
-        self.restamp(node, |stamp, now| stamp < now);
-    }
-
-    /// Lets off the processes that have no move at `node`.
-    fn visit(&mut self, node: Node) {
-        self.restamp(node, |stamp, now| stamp + 1 == now);
-    }
-
-    #[inline(always)]
-    fn restamp(&mut self, node: Node, is_owed: impl Fn(u64, u64) -> bool) {
-        if self.stamps.is_empty() {
-            return;
+    /// Starts again, with all the weak groups that have a move at `node`.
+    pub(super) fn begin(&mut self, node: Node) {
+        let graph = self.graph;
+        if !self.stamps.is_empty() {
+            self.restamp(node, |group, age| age > 0 && graph.fairness_of(group) == Fair::Weak(()));
         }
+    }
+
+    /// Lets off the groups that have no move at `node`, and tells whether there were any.
+    pub(super) fn visit(&mut self, node: Node) -> bool {
+        let before = self.count;
+        if before > 0 {
+            self.restamp(node, |_, age| age == 1);
+        }
+        self.count < before
+    }
+
+    /// `is_owed` is given each group that has a move at `node`, and how far its stamp is behind the new one.
+    #[inline(always)]
+    fn restamp(&mut self, node: Node, is_owed: impl Fn(Group, u64) -> bool) {
         (self.now, self.count) = (self.now + 1, 0);
         for edge in self.graph.moves(node) {
-            let stamp = &mut self.stamps[self.graph.process(edge)];
-            if is_owed(*stamp, self.now) {
+            let group = self.graph.group(edge);
+            let stamp = &mut self.stamps[group as usize];
+            if is_owed(group, self.now - *stamp) {
                 (*stamp, self.count) = (self.now, self.count + 1);
             }
         }
     }
 
-    fn is_owed(&self, edge: EdgeId) -> bool {
-        self.count > 0 && self.stamps[self.graph.process(edge)] == self.now
+    pub(super) fn is_owed(&self, group: Group) -> bool {
+        self.count > 0 && self.stamps[group as usize] == self.now
     }
 
-    /// Notes that a move is made.
-    fn pay(&mut self, edge: EdgeId) {
-        if self.is_owed(edge) {
-            (self.stamps[self.graph.process(edge)], self.count) = (0, self.count - 1);
+    /// Notes that a move is made, and tells whether its group was owed one.
+    pub(super) fn pay(&mut self, edge: EdgeId) -> bool {
+        let group = self.graph.group(edge);
+        let was_owed = self.is_owed(group);
+        if was_owed {
+            (self.stamps[group as usize], self.count) = (0, self.count - 1);
         }
+        was_owed
+    }
+
+    /// Whether a run can stop in this component, or go round in it and be fair to the weak groups.
+    fn has_weakly_fair_run(
+        &mut self,
+        components: &Components,
+        members: &[Node],
+        meter: &mut Meter,
+    ) -> Result<bool> {
+        let graph = self.graph;
+        let mut can_stay = graph.moves(members[0]).is_empty();
+        self.begin(members[0]);
+        for (step, &node) in members.iter().enumerate() {
+            meter.pace(step)?;
+            self.visit(node);
+            for edge in components.moves_inside(graph, node) {
+                can_stay = true;
+                self.pay(edge);
+            }
+            if can_stay && self.count == 0 {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 
 /// The strong components of the states in which a run can be waiting. A *trap* is one that a property fails in.
-struct Components {
+pub(super) struct Components {
     /// For each expanded node: 0 until it is entered; then its low link, which is the lowest position on the
     /// stack, counted from 1, that it is known to reach; and at last `FINISHED` with its component's first node.
     marks: List<u32>,
@@ -264,17 +281,39 @@ struct Components {
 /// Above every position, so that a move into a finished component lowers no low link.
 const FINISHED: u32 = FREE_BIT;
 
-/// The mark of an awaited state, which is in no component.
+/// The mark of a state that is in no component: an awaited one, or one that no fair lap goes through.
 const OUTSIDE: u32 = u32::MAX;
 
+/// Where a search for components sets out from.
+enum Roots<'a> {
+    /// Each node at which a wait begins.
+    Waits(&'a [Role]),
+    /// What strong fairness has left of some components.
+    Survivors(List<Node>),
+}
+
+impl Roots<'_> {
+    /// The number of candidates.
+    fn len(&self) -> usize {
+        match self {
+            Self::Waits(roles) => roles.len(),
+            Self::Survivors(nodes) => nodes.len(),
+        }
+    }
+
+    /// The candidate with this index, if it is a root.
+    #[inline(always)]
+    fn get(&self, index: usize) -> Option<Node> {
+        match self {
+            Self::Waits(roles) => (roles[index] == Role::BeginsWait).then_some(index as Node),
+            Self::Survivors(nodes) => Some(nodes[index]),
+        }
+    }
+}
+
 impl Components {
-    /// Tarjan's algorithm, from each state where a wait begins. `judge` tells whether a component is a trap.
-    fn find(
-        graph: &MoveGraph,
-        roles: &[Role],
-        meter: &mut Meter,
-        mut judge: impl FnMut(&Self, &[Node], &mut Meter) -> Result<bool>,
-    ) -> Result<Self> {
+    /// None has been found yet.
+    fn new(graph: &MoveGraph, roles: &[Role], meter: &mut Meter) -> Result<Self> {
         let roles = &roles[..graph.expanded()];
         let mut marks = List::with_capacity(roles.len(), &meter.budget)?;
         for chunk in roles.chunks(1 << 16) {
@@ -282,30 +321,41 @@ impl Components {
             marks.extend(chunk.iter().map(|&role| if role == Role::Awaited { OUTSIDE } else { 0 }));
         }
         let is_trap = List::filled(false, roles.len(), meter)?;
-        let mut it = Self { marks, is_trap, has_trap: false };
+        Ok(Self { marks, is_trap, has_trap: false })
+    }
+
+    /// Tarjan's algorithm, from each of `roots`. `judge` tells whether a component is a trap, and if it is not,
+    /// may [leave out](Self::leave_out) some of its members.
+    fn find(
+        &mut self,
+        graph: &MoveGraph,
+        roots: &Roots,
+        meter: &mut Meter,
+        mut judge: impl FnMut(&mut Self, &[Node], &mut Meter) -> Result<bool>,
+    ) -> Result<()> {
         // The entered nodes that have no component yet, and the moves by which those of the path were left.
         let (mut stack, mut path) = (List::new(&meter.budget), List::new(&meter.budget));
         let mut steps = 0;
-        for root in 0..roles.len() as Node {
-            meter.pace(root as usize)?;
-            if roles[root as usize] != Role::BeginsWait || it.mark(root) != 0 {
+        for index in 0..roots.len() {
+            meter.pace(index)?;
+            let Some(root) = roots.get(index).filter(|&root| self.mark(root) == 0) else {
                 continue;
-            }
+            };
             let (mut node, mut moves) = (root, graph.moves(root));
             loop {
                 steps += 1;
                 meter.pace(steps)?;
-                if it.mark(node) == 0 {
+                if self.mark(node) == 0 {
                     stack.push(node)?;
-                    it.marks[node as usize] = stack.len() as u32;
+                    self.marks[node as usize] = stack.len() as u32;
                 }
-                let mut low = it.mark(node);
+                let mut low = self.mark(node);
                 let unentered = moves.find(|&edge| {
-                    let mark = it.mark(graph.target(edge));
+                    let mark = self.mark(graph.target(edge));
                     low = if mark == 0 { low } else { low.min(mark) };
                     mark == 0
                 });
-                it.marks[node as usize] = low;
+                self.marks[node as usize] = low;
                 if let Some(edge) = unentered {
                     path.push(edge)?;
                     (node, moves) = (graph.target(edge), graph.moves(graph.target(edge)));
@@ -316,10 +366,11 @@ impl Components {
                 if stack[first] == node {
                     for (step, &member) in stack[first..].iter().enumerate() {
                         meter.pace(step)?;
-                        it.marks[member as usize] = FINISHED | node;
+                        self.marks[member as usize] = FINISHED | node;
                     }
-                    let is_trap = judge(&it, &stack[first..], meter)?;
-                    (it.is_trap[node as usize], it.has_trap) = (is_trap, it.has_trap || is_trap);
+                    let is_trap = judge(self, &stack[first..], meter)?;
+                    (self.is_trap[node as usize], self.has_trap) =
+                        (is_trap, self.has_trap || is_trap);
                     stack.truncate(first);
                 }
                 // The parent looks at the same move again, and so takes over the low link.
@@ -328,7 +379,25 @@ impl Components {
                 moves = edge..graph.moves(node).end;
             }
         }
-        Ok(it)
+        Ok(())
+    }
+
+    /// Takes a node out of its component for good.
+    pub(super) fn leave_out(&mut self, node: Node) {
+        self.marks[node as usize] = OUTSIDE;
+    }
+
+    pub(super) fn is_left_out(&self, node: Node) -> bool {
+        self.mark(node) == OUTSIDE
+    }
+
+    /// Lets the components of these nodes be found anew. They must be all that is left of some that are no traps.
+    fn reopen(&mut self, nodes: &[Node], meter: &mut Meter) -> Result<()> {
+        for (step, &node) in nodes.iter().enumerate() {
+            meter.pace(step)?;
+            self.marks[node as usize] = 0;
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -338,8 +407,18 @@ impl Components {
 
     /// `member` must be in a finished component.
     #[inline(always)]
-    fn are_together(&self, member: Node, other: Node) -> bool {
+    pub(super) fn are_together(&self, member: Node, other: Node) -> bool {
         self.mark(member) == self.mark(other)
+    }
+
+    /// The moves by which `member` does not leave its finished component.
+    #[inline(always)]
+    pub(super) fn moves_inside(
+        &self,
+        graph: &MoveGraph,
+        member: Node,
+    ) -> impl Iterator<Item = EdgeId> {
+        graph.moves(member).filter(move |&edge| self.are_together(member, graph.target(edge)))
     }
 
     fn is_trap(&self, node: Node) -> bool {
@@ -375,7 +454,7 @@ impl Components {
 
 /// Breadth-first searches that each cost only as much as they reach. They go over places, each of which is a
 /// node above `shift` bits of the caller's own.
-struct Router<'g> {
+pub(super) struct Router<'g> {
     graph: &'g MoveGraph,
     shift: u32,
     /// For each place that has been reached, the one before it, or itself if there is none.
@@ -386,7 +465,7 @@ struct Router<'g> {
 const UNREACHED: u32 = u32::MAX;
 
 impl<'g> Router<'g> {
-    fn new(graph: &'g MoveGraph, places: usize, meter: &mut Meter) -> Result<Self> {
+    pub(super) fn new(graph: &'g MoveGraph, places: usize, meter: &mut Meter) -> Result<Self> {
         let parents = List::filled(UNREACHED, places, meter)?;
         Ok(Self { graph, shift: 0, parents, queue: List::new(&meter.budget) })
     }
@@ -394,11 +473,11 @@ impl<'g> Router<'g> {
     /// The fewest moves that begin with one of `first` and end with one that `is_end`, or none if there are
     /// no such. `step` gives the place to which a move to a node leads, unless it may not be made. `is_end` is
     /// given the move, that place and whether it is new.
-    fn route(
+    pub(super) fn route(
         &mut self,
         first: Range<EdgeId>,
         step: impl Fn(Option<u32>, Node) -> Option<u32>,
-        is_end: impl Fn(EdgeId, u32, bool) -> bool,
+        mut is_end: impl FnMut(EdgeId, u32, bool) -> bool,
         meter: &mut Meter,
     ) -> Result<List<EdgeId>> {
         let Self { graph, shift, parents, queue } = self;
