@@ -1,6 +1,6 @@
-//! What the checks of a heuristic make of an infinite estimate.
+//! Estimates that mark dead ends, and what the checks of a heuristic make of them.
 
-use state_space_search::{ErrorKind, Result, check, from_weighted_fn};
+use state_space_search::{AStar, AnytimeBeam, ErrorKind, IdaStar, Result, check, from_weighted_fn};
 
 const DEAD: f64 = f64::INFINITY;
 
@@ -29,6 +29,26 @@ fn a_dead_end_that_leads_to_a_goal_is_named_even_if_the_cost_overflows() {
                 error.to_string(),
                 "the estimate for 'd' is infinite, but it leads to the goal 'g'"
             );
+        }
+    }
+}
+
+#[test]
+fn the_greatest_integer_marks_a_dead_end_under_a_bound_just_below_it() {
+    let growing = from_weighted_fn(1_u32, |&n| {
+        assert!(n <= 100, "a dead end is expanded");
+        [(2 * n, 2_u32), (3 * n, 3)]
+    });
+    let (estimate, bound) = (|&n: &u32| if n > 100 { u32::MAX } else { 0 }, u32::MAX - 1);
+    for (target, least) in [(96, Some(13)), (100, None)] {
+        let goal = |&n: &u32| n == target;
+        for found in [
+            AStar::new(&growing, estimate).max_cost(bound).find(goal),
+            AStar::new(&growing, estimate).max_cost(bound).weight(2.0).find(goal),
+            IdaStar::new(&growing, estimate).max_cost(bound).find(goal),
+            AnytimeBeam::new(&growing, estimate).max_cost(bound).find(goal),
+        ] {
+            assert_eq!(found.unwrap().map(|path| path.cost()), least);
         }
     }
 }

@@ -28,9 +28,10 @@ const FEW_STATES: usize = 1024;
 /// The heuristic must be admissible, as for [`AStar`](crate::AStar), and an infinite estimate marks a dead end. In an
 /// endless space the first run may never end, so set a [`max_cost`](Self::max_cost) or a [limit](Self::limits).
 ///
-/// **Time:** a few times that of the last run, which expands every state whose cost plus estimate is below the
-/// answer's. A state is expanded again if a path of more moves reaches it more cheaply. **Space:** a few times the
-/// widest layer, and the paths to it. Once a state has turned up in two layers, a run keeps all its states.
+/// **Time:** a run for each doubling of the width, and the last expands every state whose cost plus estimate is below
+/// the answer's. A state is expanded again if a path of more moves reaches it more cheaply, so on a weighted grid the
+/// proof can take over twenty times the expansions of `AStar`. **Space:** a few times the widest layer, and the paths
+/// to it. Once a state has turned up in two layers, a run keeps all its states.
 ///
 /// ```
 /// use state_space_search::{AnytimeBeam, puzzles::SlidingTiles};
