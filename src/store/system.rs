@@ -1,6 +1,7 @@
-//! What safe Rust cannot ask of the machine: prefetches, huge pages and lazily zeroed memory.
+//! What safe Rust cannot ask of the machine: prefetches, huge pages, lazily zeroed memory, and the return of
+//! freed memory.
 //!
-//! A large search waits on memory; docs/performance.md measures what each of these gains.
+//! A large search waits on memory; docs/performance.md measures what each of the first three gains.
 #![allow(unsafe_code)]
 
 use alloc::alloc::{Layout, alloc_zeroed};
@@ -143,6 +144,16 @@ pub(super) fn advise_pages(block: *mut u8, len: usize, pages: Pages) {
         }
     }
     let _ = (block, len, pages);
+}
+
+/// Has glibc's allocator give the system the pages of its free blocks, which it would otherwise keep for good.
+#[cfg(all(feature = "std", target_os = "linux", not(miri)))]
+pub(super) fn release_freed_memory() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it takes the allocator's own locks, and touches only blocks that are free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
 }
 
 #[cfg(test)]

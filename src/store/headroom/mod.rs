@@ -72,3 +72,7 @@ use linux::{replace_switch, spend};
 
 #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
 mod linux;
+#[cfg(all(feature = "std", target_os = "linux", not(miri)))]
+mod supply;
+#[cfg(all(feature = "std", target_os = "linux", not(miri)))]
+mod system_files;
