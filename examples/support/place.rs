@@ -13,9 +13,10 @@ On disk (needs --all-features):
   --resume          carry on with the search in DIR
 
 On a cluster (needs --all-features), once for each process, and each with the
-same random secret of 16 bytes or more in the environment variable CLUSTER_SECRET:
+same secret, as from `openssl rand -hex 32`, in the variable CLUSTER_SECRET:
   --cluster LIST    every process's IP:PORT, separated by commas
   --index N         which of them this is, from 0
+  --listen IP:PORT  where to listen, if that differs, as behind NAT
   --threads N       threads in each process (default 1)
   --timeout N       seconds to wait for a silent peer (default 30)";
 
@@ -26,6 +27,7 @@ pub const FLAGS: &[Flag] = &[
     Switch("--resume"),
     Valued("--cluster"),
     Valued("--index"),
+    Valued("--listen"),
     Valued("--threads"),
     Valued("--timeout"),
 ];
@@ -49,12 +51,12 @@ impl Place {
         let (disk, cluster) = (args.value("--disk")?, args.value("--cluster")?);
         let (index, threads, timeout) =
             (args.number("--index")?, args.number("--threads")?, args.number("--timeout")?);
-        let resume = args.flag("--resume");
+        let (listen, resume) = (args.value("--listen")?, args.flag("--resume"));
         if resume && disk.is_none() {
             return bad_input("--resume needs --disk DIR");
         }
-        if cluster.is_none() && index.or(threads).or(timeout).is_some() {
-            return bad_input("--index, --threads and --timeout need --cluster");
+        if cluster.is_none() && (index.or(threads).or(timeout).is_some() || listen.is_some()) {
+            return bad_input("--index, --listen, --threads and --timeout need --cluster");
         }
         #[allow(unreachable_patterns, reason = "with every feature, the last arm is never needed")]
         match (disk, cluster) {
@@ -76,11 +78,14 @@ impl Place {
                 let secret = std::env::var_os("CLUSTER_SECRET").unwrap_or_default();
                 if secret.len() < 16 {
                     return bad_input(
-                        "--cluster needs a secret of 16 bytes or more in CLUSTER_SECRET",
+                        "--cluster needs a secret in CLUSTER_SECRET; make one with `openssl rand -hex 32`",
                     );
                 }
-                let cluster = state_space_search::Cluster::new(index as usize, addresses)
+                let mut cluster = state_space_search::Cluster::new(index as usize, addresses)
                     .secret(secret.as_encoded_bytes());
+                if let Some(listen) = &listen {
+                    cluster = cluster.listen_on(address(listen)?);
+                }
                 let timeout = Duration::from_secs(timeout.unwrap_or(30).into());
                 Ok(Self::Cluster(cluster.threads(threads.unwrap_or(1) as usize).timeout(timeout)))
             }

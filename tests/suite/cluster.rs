@@ -2,7 +2,7 @@
 //! What depends on the kind of key is in `both_keys`.
 
 use std::io::{Read, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::process::Child;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 use std::time::Duration;
@@ -161,12 +161,16 @@ fn a_cluster_that_makes_no_sense_is_refused() {
         ("--cluster 127.0.0.1:1 --index 0 --timeout 0", "too short"),
         ("--cluster 127.0.0.1 --index 0", "IP:PORT"),
         ("--cluster 127.0.0.1:1", "needs --index"),
+        ("--cluster 127.0.0.1:1 --index 0 --listen 127.0.0.1", "IP:PORT"),
+        ("--cluster 127.0.0.1:1,127.0.0.1:2 --index 0 --listen 127.0.0.1:0", "no port"),
+        ("--listen 127.0.0.1:1", "need --cluster"),
     ] {
         assert_refused(options, SECRET, cause);
     }
     for secret in ["", &SECRET[1..]] {
         assert_refused("--cluster 127.0.0.1:0 --index 0", secret, "CLUSTER_SECRET");
     }
+    assert_refused("--cluster 127.0.0.1:0 --index 0", "0123456789abcdef", "hex digits");
 }
 
 #[track_caller]
@@ -219,6 +223,53 @@ fn a_secret_is_required_and_never_shown() {
     }
     assert_eq!(total(&net, bare.clone().secret([7; 16])), Ok(8));
     assert_eq!(format!("{:?}", bare.clone().secret(SECRET)), format!("{bare:?}"));
+}
+
+#[test]
+fn a_hex_digit_of_a_secret_counts_as_half_a_byte() {
+    let net = Net::cube(3);
+    let total = |secret: &str| total(&net, Cluster::new(0, addresses(1)).secret(secret));
+    let hex = "9f86d081884c7d659a2feaa0c55ad015";
+    for secret in [
+        &hex[..16],
+        &hex[..31],
+        "9F86D081884C7D65\n",
+        "0x9f86d081884c7d65",
+        "9f:86:d0:81:88:4c:7d:65",
+        "11495104353665842533",
+    ] {
+        assert_error(total(secret), ErrorKind::InvalidInput, "32 hex digits");
+    }
+    for secret in [hex, "9f86d081-884c-4d65-9a2f-eaa0c55ad015", "n4bQgYhMfWWaL+qgxVrQFQ==", SECRET]
+    {
+        assert_eq!(total(secret), Ok(8), "{secret}");
+    }
+}
+
+/// Passes on one call, in both directions, until it ends.
+fn forward(caller: &TcpStream, callee: &TcpStream) {
+    let pass = |mut from: &TcpStream, mut to: &TcpStream| {
+        let _ = (std::io::copy(&mut from, &mut to), to.shutdown(Shutdown::Write));
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(|| pass(caller, callee));
+        pass(callee, caller);
+    });
+}
+
+#[test]
+fn a_process_behind_a_forwarded_port_listens_on_its_own() {
+    let ([published, own, other], net) = (addresses(3).try_into().unwrap(), &Net::cube(8));
+    let (list, forwarder) = (&[published, other], TcpListener::bind(published).unwrap());
+    assert_error(total(net, member(0, list)), ErrorKind::Cluster, "cannot listen");
+    std::thread::scope(|scope| {
+        let second = scope.spawn(|| total(net, member(1, list)));
+        // A published port takes calls, and hangs up, even before the process behind it has started.
+        drop(forwarder.accept().unwrap());
+        let first = scope.spawn(|| total(net, member(0, list).listen_on(own)));
+        forward(&forwarder.accept().unwrap().0, &call(own));
+        assert_eq!([first, second].map(|it| it.join().unwrap()), [Ok(256), Ok(256)]);
+    });
 }
 
 #[test]

@@ -61,11 +61,17 @@ pub(super) fn connect(
     poll: Poll,
 ) -> Result<Vec<Option<Channel>>> {
     let (began, timeout) = (Instant::now(), cluster.connect_timeout.unwrap_or(cluster.timeout));
-    let listener = TcpListener::bind(cluster.addresses[cluster.index])
+    let address = cluster.local_address();
+    let listener = TcpListener::bind(address)
         .and_then(|listener| listener.set_nonblocking(true).map(|()| listener))
         .map_err(|error| {
-            let what = format_args!("cannot listen there: {error}; choose another address");
-            cluster.fault(cluster.index, what)
+            let advice = match error.kind() {
+                io::ErrorKind::AddrNotAvailable => {
+                    "behind NAT or in a container, give an address of this machine to `Cluster::listen_on`"
+                }
+                _ => "choose another address",
+            };
+            cluster.fault(cluster.index, format_args!("cannot listen on {address}: {error}; {advice}"))
         })?;
     let channels = cluster.addresses.iter().map(|_| None).collect();
     let mut handshake =
@@ -92,15 +98,15 @@ pub(super) fn connect(
     }
 }
 
-/// Whether an error is one of a peer or a network that is not ready. Any other, such as having no
-/// file descriptors left, is this process's own, and waiting will not mend it.
+/// Whether an error may be one of a peer or a network that is not ready. Systems have many of those, and some,
+/// such as `EHOSTDOWN`, have no `io::ErrorKind`. So this lists the others: those that are this process's own, which
+/// waiting will not mend.
 fn may_pass(error: &io::Error) -> bool {
-    use io::ErrorKind::*;
-    let of_peer = [ConnectionRefused, ConnectionReset, ConnectionAborted, NotConnected, TimedOut];
-    let of_network =
-        [HostUnreachable, NetworkUnreachable, NetworkDown, AddrNotAvailable, AddrInUse];
-    [of_peer, of_network].as_flattened().contains(&error.kind())
-        || matches!(error.kind(), Interrupted | WouldBlock)
+    use io::ErrorKind::{InvalidInput, OutOfMemory, PermissionDenied};
+    /// `ENFILE` and `EMFILE`, which have no kind either, but the same numbers on every Unix.
+    const NO_FILE_DESCRIPTORS: [i32; 2] = [23, 24];
+    !matches!(error.kind(), InvalidInput | OutOfMemory | PermissionDenied)
+        && !error.raw_os_error().is_some_and(|code| NO_FILE_DESCRIPTORS.contains(&code))
 }
 
 fn read_hello(noise: &mut HandshakeState, message: &[u8]) -> Option<Hello> {
@@ -159,7 +165,11 @@ impl Handshake<'_> {
                     self.pending.push((Awaiting::Hello(socket), Vec::new()));
                     missing + MAX_STRANGERS
                 }
-                Err(error) if may_pass(&error) => break,
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
+                Err(error) if may_pass(&error) => {
+                    self.hint = format!(" ({error})");
+                    break;
+                }
                 // A lack of descriptors is reported even with no caller waiting, so it matters only
                 // if the connections in hand cannot be all that are missing.
                 Err(error) if waiting < missing => {
@@ -263,5 +273,22 @@ impl Handshake<'_> {
             Err(reason) => self.hint = format!(" (turned away a caller that {reason})"),
         }
         Ok(())
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use libc::*;
+
+    #[test]
+    fn a_peer_that_is_not_ready_is_waited_for_and_a_fault_of_this_process_is_not() {
+        let may_pass = |code| super::may_pass(&std::io::Error::from_raw_os_error(code));
+        let of_peer = [EHOSTDOWN, EHOSTUNREACH, ECONNREFUSED, ECONNRESET, ECONNABORTED, ETIMEDOUT];
+        let of_network = [ENETDOWN, ENETUNREACH, ENETRESET, ENONET, EADDRNOTAVAIL, ENOBUFS];
+        let of_accept = [EPROTO, ENOPROTOOPT, EOPNOTSUPP, EAGAIN, EINTR];
+        for code in of_peer.into_iter().chain(of_network).chain(of_accept) {
+            assert!(may_pass(code), "{code}");
+        }
+        assert_eq!([EMFILE, ENFILE, ENOMEM, EACCES, EPERM, EINVAL].map(may_pass), [false; 6]);
     }
 }
