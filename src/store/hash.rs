@@ -7,7 +7,10 @@ use core::mem::needs_drop;
 use foldhash::{SharedSeed, fast};
 use siphasher::sip::SipHasher13;
 
-/// The hasher of [`Hashed::new`](crate::visited::Hashed::new): very fast, and seeded afresh for each process.
+/// The hasher of [`Hashed::new`](crate::visited::Hashed::new): very fast, with one seed for the whole process.
+///
+/// The seed comes from addresses, and with `std` from the clock. Where neither varies, as on
+/// `wasm32-unknown-unknown` and bare metal, it is the same in every run.
 ///
 /// It does not resist states crafted to collide. For those, pass the standard library's
 /// `RandomState` to [`Hashed::with_hasher`](crate::visited::Hashed::with_hasher).
