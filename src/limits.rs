@@ -74,9 +74,20 @@ impl Limits {
     /// Holds at most this many bytes in the visited set, the frontier, the batch, the path
     /// record and the answer, counting a table's old and new storage together while it grows.
     ///
-    /// Heap memory inside states, such as the contents of a `Vec` or a `String`, is estimated from the
-    /// bytes that a sample of them feed to a hasher. What `Hash` leaves out is not seen, and what states share
-    /// through an `Rc` counts for each.
+    /// Heap memory inside a state is estimated from what the state feeds to a hasher. For vectors, strings, sets and
+    /// maps of integers, plain enums or one another, the true peak is within a factor of three of the limit, either
+    /// way. The estimate cannot see:
+    ///
+    /// - fields that `Hash` leaves out, and a collection's unused capacity;
+    /// - the room that a variant leaves for a larger one, as in a `Vec<Option<u64>>` that is mostly `None`;
+    /// - the full size of an `isize` from 0 to 255 in a tuple or a struct, which looks like an enum's tag.
+    ///
+    /// It counts too much for what states share through an `Rc`, and for many short arrays of anything but integers.
+    ///
+    /// An action has no `Hash`. If actions own heap memory, a search for a path keeps one for each 16 KiB of this
+    /// limit, and finds the others again by replaying the path. `distances`, `graph`, `all_paths`, `paths` and the
+    /// deepening engines must keep theirs, and count 128 bytes for each. That too is within a factor of three, for
+    /// actions that own up to 500 bytes.
     ///
     /// With or without a limit, a search on Linux with `std` ends in [`OutOfMemory`](crate::ErrorKind::OutOfMemory)
     /// shortly before the machine, the container or the address space has none left.

@@ -17,7 +17,9 @@ pub struct Stats {
     pub depth: usize,
     /// The most bytes held, not counting the old storage of a visited set while it grows. Heap memory
     /// inside states is estimated as for [`Limits::memory_bytes`](crate::Limits::memory_bytes). With no such
-    /// limit, it includes what was set aside on the guess that this search is as large as the thread's last.
+    /// limit, only the first two states and a sample of the rest are weighed, so a small search leaves most of that
+    /// out. It then also includes what was set aside on the guess that this search is as large as the thread's last,
+    /// or meets every rank.
     pub memory_bytes: usize,
     /// An estimate of the states that a lossy visited set mistook for known ones.
     pub missed_estimate: f64,

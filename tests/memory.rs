@@ -3,6 +3,8 @@
 
 #[path = "../benches/support/heap.rs"]
 mod heap;
+#[path = "memory/owned.rs"]
+mod owned;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -198,7 +200,8 @@ fn a_warm_frame_allocates_nothing() {
             let mut frame = || Dijkstra::new(&ring).scratch(&mut scratch).advance(|_| false, 1000);
             (0..).take_while(|_| frame().unwrap().is_pending()).count()
         });
-        assert_eq!((frames, peak == 0), (100, is_warm));
+        // A search that has paused expands its states twice before it says that there is no path.
+        assert_eq!((frames, peak == 0), (200, is_warm));
     }
 }
 

@@ -9,7 +9,9 @@ use core::ops::Range;
 
 use super::Path;
 use crate::error::{Error, Result};
-use crate::store::{Account, Budget, FREE_BIT, List, Node, Tree, lengthen, push_in_room};
+use crate::store::{
+    Account, Budget, FREE_BIT, List, Node, Scale, Tree, guessed_bytes, lengthen, push_in_room,
+};
 
 /// All the paths from a start to a goal that have the least cost, kept as a graph, since there can be
 /// exponentially many.
@@ -101,7 +103,8 @@ impl<A> MoveLog<A> {
         action: A,
         is_tie: bool,
     ) -> Result<()> {
-        self.moves.push(Move { from: if is_tie { from } else { from | CHEAPER }, to, action })
+        let from = if is_tie { from } else { from | CHEAPER };
+        self.moves.push_owning(Move { from, to, action }, |_| guessed_bytes::<A>())
     }
 
     pub(crate) fn add_goal(&mut self, goal: Node) -> Result<()> {
@@ -133,12 +136,13 @@ impl<A> MoveLog<A> {
         let mut count = is_finite.then_some(0_u128);
 
         let (mut states, mut exits, mut starts) = (charge.vec(useful)?, charge.vec(useful)?, 0);
+        let mut scale = Scale::default();
         for (node, (mark, record)) in marks.iter_mut().zip(records).enumerate() {
             account.pace(node)?;
             if mark.link != USELESS {
                 (mark.link, starts) =
                     (states.len() as Node, starts + usize::from(node < tree.roots));
-                charge.add_owned_by(&record.item)?;
+                scale.add(&record.item, charge)?;
                 push_in_room(&mut states, record.item.clone());
                 push_in_room(&mut exits, Exits { first_move: NONE, is_goal: false });
             }

@@ -73,7 +73,7 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Copy, H: BuildHasher> Distances<T, A, C,
         let mut actions = tree.actions.take();
         nodes.hand_over();
         actions.charge_to(Budget::UNCOUNTED);
-        Ok(Self { tree: Tree { nodes, actions, roots: tree.roots }, hasher })
+        Ok(Self { tree: Tree { nodes, actions, ..*tree }, hasher })
     }
 
     #[inline]

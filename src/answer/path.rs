@@ -3,10 +3,14 @@
 use alloc::vec::Vec;
 use core::fmt;
 use core::hash::Hash;
+use core::mem::needs_drop;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::space::{StateSpace, first_move};
-use crate::store::{Account, Budget, Charge, List, Node, Record, Tree, owned_bytes, push_in_room};
+use crate::store::{
+    Account, Budget, Charge, List, Node, Record, Scale, Tree, guessed_bytes, owned_bytes,
+    push_in_room,
+};
 
 /// A way from a start to a goal: `n` actions between `n + 1` states.
 ///
@@ -95,11 +99,14 @@ impl<T: Hash, A: Clone> Path<T, A> {
         let (records, moves) = (tree.nodes.records(), tree.ancestry(end).count() - 1);
         let mut charge = Charge::new(account.budget());
         let (mut states, mut actions) = (charge.vec(moves + 1)?, charge.vec(moves)?);
-        let mut node = end;
+        if const { needs_drop::<A>() } {
+            charge.add(moves.saturating_mul(guessed_bytes::<A>()))?;
+        }
+        let (mut node, mut scale) = (end, Scale::default());
         loop {
             let Record { item, data } = &records[node as usize];
             let state = state_of(item)?;
-            charge.add_owned_by(&state)?;
+            scale.add(&state, &mut charge)?;
             push_in_room(&mut states, state);
             let Some(parent) = data.parent() else { break };
             push_in_room(&mut actions, tree.actions[node as usize - tree.roots].clone());
@@ -206,7 +213,9 @@ impl<T: Hash, A> PathBuilder<T, A> {
     /// Adds a state, and the action that leads to it unless it is the start.
     #[inline(always)]
     pub(crate) fn push(&mut self, action: Option<A>, state: T) -> Result<()> {
-        action.map_or(Ok(()), |action| self.actions.push(action))?;
+        if let Some(action) = action {
+            self.actions.push_owning(action, |_| guessed_bytes::<A>())?;
+        }
         self.states.push_owning(state, owned_bytes)
     }
 
@@ -237,6 +246,31 @@ impl<T: Hash, A> PathBuilder<T, A> {
         for (action, state) in steps {
             account.pace(path.len())?;
             path.push(action, state)?;
+        }
+        Ok(path.finish())
+    }
+
+    /// As [`collect`](Self::collect), for a search that may have dropped actions that own memory. Those are
+    /// found again in `space`.
+    pub(crate) fn complete(
+        space: &impl StateSpace<State = T, Action = A>,
+        steps: impl Iterator<Item = (Option<A>, T)>,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Path<T, A>>
+    where
+        T: Eq,
+    {
+        if const { !needs_drop::<A>() } {
+            return Self::collect(steps, account);
+        }
+        let mut path = Self::new(steps.size_hint().0.saturating_sub(1), account.budget())?;
+        for (action, state) in steps {
+            account.pace(path.len())?;
+            if action.is_some() {
+                path.push(action, state)?;
+            } else if !path.move_to(space, state, account)? {
+                return Err(Error::unrepeatable());
+            }
         }
         Ok(path.finish())
     }

@@ -43,6 +43,11 @@ impl<T> Blocks<T> {
         self.tail.len() == self.tail.capacity()
     }
 
+    /// Whether the last block [is heavy](List::is_heavy).
+    pub(crate) fn is_heavy(&self) -> bool {
+        self.tail.is_heavy()
+    }
+
     /// Pushes an item that holds no state.
     #[inline(always)]
     pub(crate) fn push(&mut self, item: T) -> Result<()> {
@@ -51,7 +56,7 @@ impl<T> Blocks<T> {
 
     /// See [`List::push_owning`].
     #[inline(always)]
-    pub(crate) fn push_owning(&mut self, item: T, owned: impl FnOnce(&T) -> usize) -> Result<()> {
+    pub(crate) fn push_owning(&mut self, item: T, owned: impl Fn(&T) -> usize) -> Result<()> {
         if self.is_full() {
             self.make_room()?;
         }
@@ -60,7 +65,7 @@ impl<T> Blocks<T> {
 
     /// See [`List::push_in_room`].
     #[inline(always)]
-    pub(crate) fn push_in_room(&mut self, item: T, owned: impl FnOnce(&T) -> usize) -> Result<()> {
+    pub(crate) fn push_in_room(&mut self, item: T, owned: impl Fn(&T) -> usize) -> Result<()> {
         self.tail.push_in_room(item, owned)
     }
 

@@ -6,10 +6,9 @@
 use alloc::collections::{BinaryHeap, TryReserveError};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use core::hash::Hash;
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use super::{headroom, owned_bytes, system};
+use super::{headroom, system};
 use crate::error::{Error, ErrorKind, Result};
 
 /// The memory of one question, as [`VisitedSet::charge_to`](crate::VisitedSet::charge_to) is given it.
@@ -206,15 +205,6 @@ impl Charge {
             system::advise_pages(vec.as_mut_ptr().cast(), bytes, system::Pages::Huge);
         }
         Ok(vec)
-    }
-
-    /// Pays for the heap memory that `item` owns, if any.
-    #[inline(always)]
-    pub(crate) fn add_owned_by<T: Hash>(&mut self, item: &T) -> Result<()> {
-        match owned_bytes(item) {
-            0 => Ok(()),
-            owned => self.add(owned).and_then(|()| headroom::keep(1, owned)),
-        }
     }
 
     fn add_block(&mut self, bytes: usize) -> Result<()> {

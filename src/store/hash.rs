@@ -2,7 +2,6 @@
 
 use core::fmt;
 use core::hash::{BuildHasher, Hash, Hasher};
-use core::mem::needs_drop;
 
 use foldhash::{SharedSeed, fast};
 use siphasher::sip::SipHasher13;
@@ -141,28 +140,4 @@ impl ShortHash {
     pub(crate) fn of(item: &(impl Hash + ?Sized), hasher: &impl BuildHasher) -> Self {
         Self::new(hasher.hash_one(item))
     }
-}
-
-/// An estimate of the heap memory that `value` owns: the bytes that it feeds to a hasher, and those that
-/// an allocator adds to a block.
-pub(crate) fn owned_bytes<T: Hash>(value: &T) -> usize {
-    struct Count(usize);
-
-    impl Hasher for Count {
-        #[inline]
-        fn write(&mut self, bytes: &[u8]) {
-            self.0 += bytes.len();
-        }
-
-        fn finish(&self) -> u64 {
-            self.0 as u64
-        }
-    }
-
-    if const { !needs_drop::<T>() } {
-        return 0;
-    }
-    let mut count = Count(16);
-    value.hash(&mut count);
-    count.0
 }

@@ -1,14 +1,14 @@
 //! A vector that pays for itself.
 
-use alloc::vec::Vec;
+use alloc::vec::{Drain, Vec};
 use core::mem::needs_drop;
 use core::ops::{Deref, DerefMut};
 
-use super::{Account, Budget, Charge, headroom};
+use super::{Account, Budget, Charge, Scale};
 use crate::error::Result;
 
-/// At least one in this many items that own heap memory is weighed.
-const WEIGHED_EVERY: usize = 32;
+/// A batch whose items own this much is full, however few they are.
+const HEAVY_BYTES: usize = 256 << 10;
 
 /// A `Vec` whose storage, and an estimate of what its items own, is charged to a budget.
 ///
@@ -17,8 +17,8 @@ const WEIGHED_EVERY: usize = 32;
 pub(crate) struct List<T> {
     items: Vec<T>,
     charge: Charge,
-    /// For items that own heap memory, how many have been paid for.
-    paid: usize,
+    /// For items that own heap memory.
+    scale: Scale,
 }
 
 /// A list that is charged to no budget.
@@ -31,7 +31,7 @@ impl<T> Default for List<T> {
 impl<T> List<T> {
     pub(crate) fn new(budget: &Budget) -> Self {
         let budget = if size_of::<T>() == 0 { Budget::UNCOUNTED } else { budget };
-        Self { items: Vec::new(), charge: Charge::new(budget), paid: 0 }
+        Self { items: Vec::new(), charge: Charge::new(budget), scale: Scale::default() }
     }
 
     #[inline]
@@ -43,14 +43,15 @@ impl<T> List<T> {
 
     /// Takes on storage that is there already, even above the limit. See [`Budget::check`].
     pub(crate) fn from_vec(items: Vec<T>, budget: &Budget) -> Self {
-        Self { charge: Charge::of(items.capacity() * size_of::<T>(), budget), items, paid: 0 }
+        let charge = Charge::of(items.capacity() * size_of::<T>(), budget);
+        Self { items, charge, scale: Scale::default() }
     }
 
     pub(crate) fn budget(&self) -> &Budget {
         self.charge.budget()
     }
 
-    /// For paying for other storage too, which saves joining the budget again. The list must then not be cleared.
+    /// For paying for other storage too, which saves joining the budget again. No item may then leave the list.
     pub(crate) fn charge(&mut self) -> &mut Charge {
         &mut self.charge
     }
@@ -83,7 +84,7 @@ impl<T> List<T> {
     /// The item stays out of the slow calls. Passed to one, it would be built on the stack field by
     /// field and read back whole, which stalls the processor.
     #[inline(always)]
-    pub(crate) fn push_owning(&mut self, item: T, owned: impl FnOnce(&T) -> usize) -> Result<()> {
+    pub(crate) fn push_owning(&mut self, item: T, owned: impl Fn(&T) -> usize) -> Result<()> {
         if size_of::<T>() > 0 {
             self.reserve(1)?;
         }
@@ -92,12 +93,40 @@ impl<T> List<T> {
 
     /// As [`push_owning`](Self::push_owning), once there is room.
     #[inline(always)]
-    pub(crate) fn push_in_room(&mut self, item: T, owned: impl FnOnce(&T) -> usize) -> Result<()> {
-        if const { needs_drop::<T>() } && self.items.len() >= self.paid {
-            self.paid = self.items.len() + pay_ahead(&mut self.charge, owned(&item))?;
-        }
+    pub(crate) fn push_in_room(&mut self, item: T, owned: impl Fn(&T) -> usize) -> Result<()> {
         self.items.push(item);
+        if const { needs_drop::<T>() } && self.scale.is_due() {
+            return self.weigh_last(owned);
+        }
         Ok(())
+    }
+
+    /// Pays for what the last item owns, or else drops it.
+    #[inline(never)]
+    fn weigh_last(&mut self, owned: impl Fn(&T) -> usize) -> Result<()> {
+        let (paid, len) = (self.owned_bytes(), self.items.len());
+        let Self { items, charge, scale } = self;
+        let Some((last, earlier)) = items.split_last() else { return Ok(()) };
+        let settled = match scale.is_stale(len) {
+            true => scale.settle(paid, len, &|| earlier.iter().map(&owned).sum(), charge),
+            false => Ok(()),
+        };
+        settled
+            .and_then(|()| scale.pay(owned(last), len, charge))
+            .inspect_err(|_| items.truncate(len - 1))
+    }
+
+    /// What has been paid for the heap memory that the items own.
+    #[inline(always)]
+    fn owned_bytes(&self) -> usize {
+        self.bytes().saturating_sub(self.items.capacity() * size_of::<T>())
+    }
+
+    /// For a batch, which is filled and then emptied whole: whether its items own so much that it should take no more.
+    #[inline(always)]
+    pub(crate) fn is_heavy(&self) -> bool {
+        // Until the next item is weighed, it still pays for those of the batch before.
+        needs_drop::<T>() && self.owned_bytes() >= HEAVY_BYTES && self.len() >= self.scale.counted()
     }
 
     /// Puts a list that has no storage yet on a budget. One that is seldom used can wait for this, since joining
@@ -112,9 +141,19 @@ impl<T> List<T> {
     /// Empties the list, and keeps its storage.
     pub(crate) fn clear(&mut self) {
         self.items.clear();
+        self.release_owned();
+    }
+
+    /// Empties the list into another container, which will pay for what the items own.
+    pub(crate) fn pass_on(&mut self) -> Drain<'_, T> {
+        self.release_owned();
+        self.items.drain(..)
+    }
+
+    fn release_owned(&mut self) {
         if const { needs_drop::<T>() } {
-            self.charge.release(self.bytes() - self.items.capacity() * size_of::<T>());
-            self.paid = 0;
+            self.charge.release(self.owned_bytes());
+            self.scale = Scale::default();
         }
     }
 
@@ -177,15 +216,6 @@ pub(crate) fn push_in_room<T>(vec: &mut Vec<T>, item: T) {
     vec.push(item);
 }
 
-/// Pays for a few items that are taken to own this much each, and tells how many.
-#[inline(never)]
-fn pay_ahead(charge: &mut Charge, owned: usize) -> Result<usize> {
-    let at_once = (charge.budget().limit() / 256).min(64 << 10);
-    let count = (at_once / owned.max(1)).clamp(1, WEIGHED_EVERY);
-    charge.add(count * owned)?;
-    headroom::keep(count, owned).map(|()| count)
-}
-
 impl<T> Deref for List<T> {
     type Target = Vec<T>;
 
@@ -204,12 +234,14 @@ impl<T> DerefMut for List<T> {
 
 #[cfg(test)]
 mod tests {
+    use alloc::boxed::Box;
+
     use super::*;
     use crate::store::owned_bytes;
 
     #[test]
     fn a_list_is_charged_for_its_storage_and_what_it_owns_until_it_is_dropped() {
-        let budget = Budget::new(usize::MAX);
+        let budget = Budget::new(1 << 30);
         let mut list = List::new(&budget);
         (0..640).for_each(|_| list.push_owning(alloc::vec![0_u8; 1000], owned_bytes).unwrap());
         let storage = list.capacity() * size_of::<Vec<u8>>();
@@ -219,5 +251,27 @@ mod tests {
         assert_eq!(budget.held(), storage);
         drop((list, copy));
         assert_eq!((budget.held(), budget.peak()), (0, peak));
+    }
+
+    #[test]
+    fn a_sample_is_not_biased_against_rare_heavy_items() {
+        let budget = Budget::new(usize::MAX);
+        let mut list = List::new(&budget);
+        let weight = |n: &Box<usize>| if n.is_multiple_of(16) { 64_000 } else { 16 };
+        (1..=160_000).for_each(|n| list.push_owning(Box::new(n), weight).unwrap());
+        assert!((450_000_000..900_000_000).contains(&budget.held()), "{}", budget.held());
+    }
+
+    #[test]
+    fn a_stack_is_charged_for_the_items_that_it_holds_now() {
+        for limit in [1 << 30, usize::MAX] {
+            let budget = Budget::new(limit);
+            let mut stack = List::new(&budget);
+            for weight in [100, 100_000, 1000] {
+                stack.truncate(0);
+                (0..2000).for_each(|_| stack.push_owning(Box::new(weight), |it| **it).unwrap());
+                assert!((1800 * weight..2400 * weight).contains(&budget.held()));
+            }
+        }
     }
 }

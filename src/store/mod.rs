@@ -15,11 +15,14 @@ mod nodes;
 mod pipeline;
 #[cfg(feature = "parallel")]
 pub(crate) mod pool;
+mod quota;
 mod rank_index;
+mod scale;
 mod slots;
 pub(crate) mod system;
 mod tree;
 mod value_set;
+mod weight;
 mod word;
 mod zeroed;
 
@@ -31,15 +34,18 @@ pub(crate) use blocks::Blocks;
 pub use budget::Budget;
 pub(crate) use budget::{Account, Charge, Poll, is_due_to_grow};
 pub use hash::{DefaultHashBuilder, DefaultHasher};
-pub(crate) use hash::{ShortHash, fixed_hash, owned_bytes, strong_hash};
+pub(crate) use hash::{ShortHash, fixed_hash, strong_hash};
 pub(crate) use key_table::KeyTable;
 pub(crate) use list::{List, lengthen, push_in_room};
 pub(crate) use nodes::{FREE_BIT, Node, Nodes, Place, Record, if_moved};
 use nodes::{MAX_NODES, next_base};
 pub(crate) use pipeline::{BATCH, CACHED_BYTES, for_each_set, pipeline};
+pub(crate) use quota::ActionQuota;
+pub(crate) use scale::Scale;
 pub(crate) use slots::Slots;
 pub(crate) use tree::{Link, Tree};
 pub(crate) use value_set::ValueSet;
+pub(crate) use weight::{guessed_bytes, owned_bytes};
 pub(crate) use word::{Mixer, Word};
 pub(crate) use zeroed::Zeroed;
 

@@ -67,13 +67,18 @@ impl<T, D> Nodes<T, D> {
     /// Empties the table for a search that finds its items by this many ranks, or else by their hashes.
     ///
     /// A search tends to be as large as the one before it. So unless memory is limited, a new table starts
-    /// with the hash table that the thread used last, and with room for as many records.
+    /// with the hash table that the thread used last, and with room for as many records, or for one to each rank.
     pub(crate) fn reset(&mut self, ranks: Option<usize>) -> Result<()> {
+        self.reset_expecting(ranks, ranks.unwrap_or(0))
+    }
+
+    /// As [`reset`](Self::reset), where a search by ranks is expected to meet only `reached` of them.
+    pub(crate) fn reset_expecting(&mut self, ranks: Option<usize>, reached: usize) -> Result<()> {
         self.clear();
         let budget = self.records.budget();
         let may_guess = budget.limit() == usize::MAX;
         let expected = match ranks {
-            Some(count) => self.ranks.reset(count, budget).map(|()| count)?,
+            Some(count) => self.ranks.reset(count, budget).map(|()| reached)?,
             None if may_guess && self.table.bytes() == 0 => self.table.take_spare(budget),
             None => 0,
         };
@@ -204,7 +209,7 @@ impl<T, D> Nodes<T, D> {
         &mut self,
         place: Place,
         record: Record<T, D>,
-        owned: impl FnOnce(&T) -> usize,
+        owned: impl Fn(&T) -> usize,
         account: &mut (impl Account + ?Sized),
     ) -> Result<Node> {
         let node = self.records.len() as Node;

@@ -1,6 +1,8 @@
 //! Numbered states, each with the best known way to reach it.
 
-use super::{FREE_BIT, List, Node, Nodes};
+use core::mem::needs_drop;
+
+use super::{ActionQuota, FREE_BIT, List, Node, Nodes, guessed_bytes};
 use crate::error::Result;
 
 /// Shares a word with a parent's number, since a field of its own would pad many records by half.
@@ -43,20 +45,21 @@ impl<C> Link<C> {
 /// The roots come first, and have no parent or action.
 pub(crate) struct Tree<T, A, C> {
     pub(crate) nodes: Nodes<T, Link<C>>,
-    /// The move into each other node, if the search keeps them.
+    /// The move into each other node, if the search keeps them, as far as the quota goes.
     pub(crate) actions: List<A>,
+    pub(crate) quota: ActionQuota,
     pub(crate) roots: usize,
 }
 
 impl<T: Clone, A: Clone, C: Copy> Clone for Tree<T, A, C> {
     fn clone(&self) -> Self {
-        Self { nodes: self.nodes.clone(), actions: self.actions.clone(), roots: self.roots }
+        Self { nodes: self.nodes.clone(), actions: self.actions.clone(), ..*self }
     }
 }
 
 impl<T, A, C> Tree<T, A, C> {
     pub(crate) fn new(nodes: Nodes<T, Link<C>>) -> Self {
-        Self { actions: List::new(nodes.budget()), nodes, roots: 0 }
+        Self { actions: List::new(nodes.budget()), nodes, quota: ActionQuota::ALL, roots: 0 }
     }
 
     #[inline(always)]
@@ -74,10 +77,17 @@ impl<T, A, C> Tree<T, A, C> {
     /// Keeps the move into the latest node. The list grows in step with that of the nodes.
     #[inline(always)]
     pub(crate) fn push_action(&mut self, action: A) -> Result<()> {
+        let Some(action) = self.quota.keep(action) else { return Ok(()) };
         if size_of::<A>() > 0 && self.actions.len() == self.actions.capacity() {
             self.actions.reserve_exact(self.nodes.capacity() - self.actions.len())?;
         }
-        self.actions.push(action)
+        self.actions.push_owning(action, |_| guessed_bytes::<A>())
+    }
+
+    /// Whether the quota has run out, so that a path must be replayed.
+    #[inline(always)]
+    pub(crate) fn lacks_actions(&self) -> bool {
+        needs_drop::<A>() && self.roots + self.actions.len() < self.nodes.len()
     }
 
     /// The move that reaches `node`, unless it is a root.

@@ -1,6 +1,7 @@
 //! One state for each symmetry class.
 
 use alloc::borrow::Cow;
+use core::mem::needs_drop;
 
 use smallvec::SmallVec;
 
@@ -83,8 +84,8 @@ impl<S: Symmetric, V: VisitedSet<S>> VisitedSet<S> for Canonical<V> {
     }
 
     fn insert_batch(&mut self, space: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {
-        // The buffer takes at most 16 KiB, or one state.
-        if const { size_of::<S::State>() <= 32 } {
+        // The buffer takes at most 16 KiB, or one state. What forms own is not charged, so those are few.
+        if const { size_of::<S::State>() <= 32 && !needs_drop::<S::State>() } {
             insert_forms::<S, 512>(&mut self.set, space, (states, is_new))
         } else if const { size_of::<S::State>() <= 512 } {
             insert_forms::<S, 32>(&mut self.set, space, (states, is_new))

@@ -29,7 +29,8 @@ use crate::store::{Account, Budget, Link, Node, Nodes, Place, Record, ShortHash}
 ///
 /// States that a set takes for one must also agree on the costs of their moves. Except with a
 /// [`WholeSet`] or `Dominance`, the first two engines replay a path from the real start, which asks for the
-/// successors of its states again.
+/// successors of its states again. So may any search under a [memory limit](crate::Limits::memory_bytes), if actions
+/// own heap memory.
 #[diagnostic::on_unimplemented(
     message = "a best-first search of `{S}` cannot use `{Self}`",
     note = "it takes the built-in exact sets, by value: `Hashed`, `ByKey`, `Packed`, `BitSet`, `Compressed`, `Dominance` and `Canonical`",

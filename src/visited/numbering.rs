@@ -36,6 +36,9 @@ pub(crate) trait NumberStates<T> {
     /// Adds a state to the batch, and tells how many it holds.
     fn push(&mut self, state: T) -> Result<usize>;
 
+    /// Whether the states of the batch own so much that it should take no more.
+    fn is_heavy(&self) -> bool;
+
     /// Ends the batch. It must be emptied before the next begins.
     fn seal(&mut self);
 
@@ -71,6 +74,10 @@ impl<S: StateSpace, V: Keying<S>> NumberStates<S::State> for Table<'_, S, V> {
         self.set.prefetch(&self.nodes, &key);
         self.batch.push_owning((key, state), |(_, state)| owned_bytes(state))?;
         Ok(self.batch.len())
+    }
+
+    fn is_heavy(&self) -> bool {
+        self.batch.is_heavy()
     }
 
     fn seal(&mut self) {

@@ -22,6 +22,7 @@ mod depth_first;
 #[cfg(feature = "disk")]
 mod disk;
 mod dominance;
+mod dropped_actions;
 mod engines;
 mod example_input;
 mod examples;
@@ -37,6 +38,8 @@ mod metering;
 mod net;
 mod options;
 mod oracle;
+#[cfg(all(target_os = "linux", feature = "parallel"))]
+mod outrun;
 #[cfg(feature = "parallel")]
 mod parallel;
 mod process;

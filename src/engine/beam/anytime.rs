@@ -12,7 +12,7 @@ use crate::engine::support::{
 use crate::error::Result;
 use crate::space::{StateSpace, Weighted};
 use crate::stats::Stats;
-use crate::store::{Budget, Link, Node, Nodes, Place};
+use crate::store::{ActionQuota, Budget, Link, Node, Nodes, Place};
 use crate::visited::{ExactSet, Hashed, Keying};
 
 /// A run that has seen fewer states than this forgets none.
@@ -163,6 +163,7 @@ struct Judge<S: Weighted, V: Keying<S>> {
     /// No state that this run has dropped has a lower cost plus estimate. Before the first run, all are dropped.
     dropped: Option<S::Cost>,
     lost: LostPaths<S::State, S::Cost>,
+    quota: ActionQuota,
 }
 
 impl<S: Weighted, V: Keying<S>> Search<S, V> {
@@ -176,6 +177,7 @@ impl<S: Weighted, V: Keying<S>> Search<S, V> {
             found: None,
             dropped: Some(S::Cost::ZERO),
             lost: LostPaths::new(),
+            quota: ActionQuota::new(budget),
         };
         Self { paths: KeptPaths::new(budget), next, depth: 0, deepest: 0 }
     }
@@ -208,7 +210,16 @@ impl<S: Weighted, V: Keying<S>> Search<S, V> {
             *lower_bound = least.filter(|least| least > lower_bound).unwrap_or(*lower_bound);
             if let Some(goal) = self.next.found.take() {
                 let cost = goal.data.label.cost;
-                let mut path = || self.paths.path_to(&goal, meter).map(|path| path.with_cost(cost));
+                let space = problem.space;
+                let costs_the_same = |from: &StepOf<S>, action: &S::Action, to: &StepOf<S>| {
+                    let step = space.cost(&from.item, action, &to.item);
+                    from.data.label.cost.checked_add(step) == Some(to.data.label.cost)
+                };
+                let mut path = || {
+                    self.paths
+                        .path_to(space, &goal, costs_the_same, meter)
+                        .map(|path| path.with_cost(cost))
+                };
                 return Ok(Some([path()?, path()?]));
             }
         }
@@ -294,6 +305,7 @@ impl<S: Weighted, V: Keying<S>> Judge<S, V> {
         if !self.bounds.allows(cost) || !self.bounds.is_promising(badness[0]) {
             return Ok(());
         }
+        let parent = parent.map(|(node, action)| (node, self.quota.keep(action)));
         if goal(&item) {
             meter.count_state()?;
             self.bounds.beat(cost);

@@ -2,11 +2,13 @@
 
 use core::hash::Hash;
 use core::iter::successors;
+use core::mem::needs_drop;
 use core::ops::Range;
 
 use crate::answer::{Path, PathBuilder};
 use crate::engine::support::Meter;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::space::{StateSpace, first_move};
 use crate::store::{Account, Budget, List, Node, Nodes, Place, Record, owned_bytes};
 
 /// This many steps fit in the cache, so it does not pay to prefetch them or to remove dead ones.
@@ -20,8 +22,8 @@ pub(super) type Steps<T, A, L> = Nodes<T, Way<A, L>>;
 #[derive(Clone)]
 pub(super) struct Way<A, L> {
     pub(super) label: L,
-    /// The kept step before it, and the move from there.
-    pub(super) parent: Option<(Node, A)>,
+    /// The kept step before it, and the move from there unless the [quota](crate::store::ActionQuota) had run out.
+    pub(super) parent: Option<(Node, Option<A>)>,
 }
 
 /// What an engine notes with each step.
@@ -41,7 +43,7 @@ pub(super) struct KeptPaths<T, A, L> {
     pub(super) best: Option<Step<T, A, L>>,
 }
 
-impl<T: Clone + Hash, A: Clone, L: Label> KeptPaths<T, A, L> {
+impl<T: Clone + Eq + Hash, A: Clone, L: Label> KeptPaths<T, A, L> {
     pub(super) fn new(budget: &Budget) -> Self {
         Self { steps: Nodes::new(budget), latest: 0, live: 0, best: None }
     }
@@ -66,7 +68,7 @@ impl<T: Clone + Hash, A: Clone, L: Label> KeptPaths<T, A, L> {
         if next.len() > FEW_STEPS {
             steps.reserve_exact(next.len())?;
         }
-        for step in next.drain(..) {
+        for step in next.pass_on() {
             meter.pace(steps.len())?;
             steps.push_owning(step, |step| owned_bytes(&step.item))?;
         }
@@ -111,19 +113,30 @@ impl<T: Clone + Hash, A: Clone, L: Label> KeptPaths<T, A, L> {
         Ok(())
     }
 
+    /// The path to `end`. In place of an action that was dropped it takes the first between the same two steps that
+    /// `fits`.
     pub(super) fn path_to(
         &self,
+        space: &impl StateSpace<State = T, Action = A>,
         end: &Step<T, A, L>,
+        fits: impl Fn(&Step<T, A, L>, &A, &Step<T, A, L>) -> bool,
         account: &mut (impl Account + ?Sized),
     ) -> Result<Path<T, A>> {
         let ancestry = || successors(Some(end), |it| Some(&self.steps[it.data.parent.as_ref()?.0]));
         let mut path = PathBuilder::new(ancestry().count() - 1, account.budget())?;
         for step in ancestry() {
             account.pace(path.len())?;
-            path.push(
-                step.data.parent.as_ref().map(|(_, action)| action.clone()),
-                step.item.clone(),
-            )?;
+            let action = match &step.data.parent {
+                Some((parent, None)) if const { needs_drop::<A>() } => {
+                    let from = &self.steps[*parent];
+                    let found = first_move(space, &from.item, account, |action, next| {
+                        Ok((next == step.item && fits(from, &action, step)).then_some(action))
+                    })?;
+                    Some(found.ok_or_else(Error::unrepeatable)?)
+                }
+                parent => parent.as_ref().and_then(|(_, action)| action.clone()),
+            };
+            path.push(action, step.item.clone())?;
         }
         path.reverse();
         Ok(path.finish())

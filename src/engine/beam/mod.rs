@@ -14,7 +14,7 @@ use crate::engine::support::{Control, Meter, NoProgress, Starts, common_options}
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::StateSpace;
 use crate::stats::Stats;
-use crate::store::{Budget, DefaultHashBuilder, List, Place, ShortHash, owned_bytes};
+use crate::store::{ActionQuota, Budget, DefaultHashBuilder, List, Place, ShortHash, owned_bytes};
 use crate::visited::{NoSet, VisitedSet, conclusive};
 use kept_paths::{FEW_STEPS, KeptPaths, Label, Step, Steps, Way};
 use shortlist::{Shortlist, compare};
@@ -101,7 +101,8 @@ impl<'s, S: StateSpace, H, V, P> Beam<'s, S, H, V, P> {
     /// assert_eq!(beam.best().unwrap().states(), [0, 10, 20, 30]);
     /// ```
     pub fn best(&self) -> Option<Path<S::State, S::Action>> {
-        self.paths.path_to(self.paths.best.as_ref()?, &mut Budget::default()).ok()
+        let best = self.paths.best.as_ref()?;
+        self.paths.path_to(self.space, best, any_move, &mut Budget::default()).ok()
     }
 }
 
@@ -140,7 +141,7 @@ impl<S: StateSpace, H, V: VisitedSet<S>, P: FnMut(&Stats)> Beam<'_, S, H, V, P> 
             };
             search(starts, paths, &mut judge, meter)?;
             match judge.found {
-                Some((_, goal)) => paths.path_to(&goal, meter).map(Some),
+                Some((_, goal)) => paths.path_to(*space, &goal, any_move, meter).map(Some),
                 None if judge.next.has_dropped => Err(too_narrow(*width)),
                 None => conclusive(judge.set).map(|()| None),
             }
@@ -172,6 +173,7 @@ fn search<S: StateSpace, B: PartialOrd + Clone>(
         judge.offer((step(start, None), 0), &paths.steps, &mut paths.best, meter)
     })?;
     let (mut batch, mut depth) = (List::new(&meter.budget), 0);
+    let mut quota = ActionQuota::new(&meter.budget);
     while judge.found.is_none() && judge.next.steps.len() > 0 {
         judge.narrow(meter)?;
         let layer = paths.add_layer(&mut judge.next.steps, true, meter)?;
@@ -187,16 +189,22 @@ fn search<S: StateSpace, B: PartialOrd + Clone>(
         for parent in layer {
             meter.count_expansion()?;
             meter.each_move(space, &kept[parent].item, |meter, action, next| {
-                let step = step(next, Some((parent, action)));
+                let step = step(next, Some((parent, quota.keep(action))));
                 kept.prefetch(step.data.label.place());
                 judge.next.steps.prefetch(step.data.label.place());
                 batch.push_owning(step, |step| owned_bytes(&step.item))?;
-                if batch.len() < batch_len { Ok(()) } else { flush(&mut batch, judge, meter) }
+                let is_full = batch.len() >= batch_len || batch.is_heavy();
+                if is_full { flush(&mut batch, judge, meter) } else { Ok(()) }
             })?;
         }
         flush(&mut batch, judge, meter)?;
     }
     Ok(())
+}
+
+/// With no costs, one move between two states is as good as another.
+fn any_move<T, A>(_: &Step<T, A, Mark>, _: &A, _: &Step<T, A, Mark>) -> bool {
+    true
 }
 
 /// A state's hash, and its number in the visited set unless that is `u32::MAX` or more.

@@ -2,9 +2,10 @@
 
 use core::task::Poll;
 
+use super::path::path_to;
 use super::search::Unguided;
 use super::setup::Setup;
-use crate::answer::{Path, PathBuilder, PathOf};
+use crate::answer::{PathBuilder, PathOf};
 use crate::cost::Cost;
 use crate::engine::support::{
     Control, CostBounds, Meter, NoProgress, Overflow, Starts, common_options, lesser, priority,
@@ -117,7 +118,7 @@ impl<
             match sides.meet(meter)? {
                 Encounter::Never => return Ok(None),
                 Encounter::At(middle) => {
-                    if let Some(path) = sides.join(&middle, meter)? {
+                    if let Some(path) = sides.join(starts, &middle, meter)? {
                         return Ok(Some(path));
                     }
                 }
@@ -209,7 +210,12 @@ impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>, V: WholeSet<S>>
     }
 
     /// The path through `middle`, or `None` if its sum from the start overflows or is above `max_cost`.
-    fn join(&self, middle: &S::State, meter: &mut Meter) -> Result<Option<PathOf<S>>> {
+    fn join(
+        &self,
+        starts: &Starts<S::State>,
+        middle: &S::State,
+        meter: &mut Meter,
+    ) -> Result<Option<PathOf<S>>> {
         let ends = node_of(&self.forward, middle)?.zip(node_of(&self.backward, middle)?);
         let (near, far) = (tree(&self.forward), tree(&self.backward));
         let Some((near_end, far_end)) = ends else {
@@ -219,7 +225,9 @@ impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>, V: WholeSet<S>>
             move_to_parent(self.backward.space, (near, node), meter)?;
         }
         let mut cost = Some(near.cost(near_end));
-        let half = Path::in_tree(near, near_end, |state| Ok(state.clone()), meter)?;
+        let Setup { space, set, .. } = &self.forward;
+        let work = self.forward.workspace().expect("both sides have begun");
+        let half = path_to((*space, starts, set), work, near_end, meter)?;
         let mut path = PathBuilder::resume(half, &meter.budget);
         for node in far.ancestry(far_end) {
             if let Some((step, action, next)) =

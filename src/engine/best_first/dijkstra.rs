@@ -16,7 +16,7 @@ use crate::engine::support::{
 use crate::error::Result;
 use crate::space::{Rank, StateSpace, Weighted};
 use crate::stats::Stats;
-use crate::store::List;
+use crate::store::{ActionQuota, List};
 use crate::visited::{BitSet, ExactSet, Hashed, WholeSet};
 
 /// Dijkstra's algorithm: the cheapest path, or every state in order of cost.
@@ -148,6 +148,7 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
         self.control.ask_on(self.setup.abandon(), |starts, meter| {
             let guide = &mut Unguided;
             let mut search = self.setup.begin((guide, 1.0), starts, meter)?;
+            search.work.tree.quota = ActionQuota::ALL;
             search.reborrow().run(u64::MAX, &mut |_, _| false, &mut ()).map(drop)?;
             Distances::new(&mut search.work.tree, (search.set.hasher(), V::IS_RANKED), search.meter)
         })

@@ -21,7 +21,7 @@ use crate::engine::support::{CostBounds, Halt, Meter, Starts, threads, valid_cos
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::Weighted;
 use crate::stopwatch::Stopwatch;
-use crate::store::{Account, Link, List, Node, Nodes, owned_bytes};
+use crate::store::{Account, Link, List, Node, Nodes, guessed_bytes, owned_bytes};
 use crate::visited::{Keying, ParallelExactSet};
 
 /// A round must hold at least this much work to repay waking the threads.
@@ -248,7 +248,7 @@ where
         let guide = &mut Known::<_, G>(None, PhantomData);
         let (mut search, mut reopened) = (BestFirstSearch { space, set, guide, work, meter }, 0);
         for worker in &mut self.workers {
-            let mut kept = worker.kept.drain(..);
+            let mut kept = worker.kept.pass_on();
             while let Some((next, estimate)) = kept.next() {
                 let nodes = &mut search.work.tree.nodes;
                 kept.as_slice().get(8).inspect(|(later, _)| search.set.prefetch(nodes, &later.key));
@@ -280,6 +280,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> Worker<S, V, G> {
         if goal(&state) {
             return Err(Halt::Found(()));
         }
+        let weigh = |it: &SuccessorOf<S, V>| owned_bytes(&it.state) + guessed_bytes::<S::Action>();
         self.fresh.truncate(0);
         meter.each_uncounted_move(
             space,
@@ -291,14 +292,14 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> Worker<S, V, G> {
                 let cost = so_far.checked_add(step).ok_or(Halt::Found(()))?;
                 set.prefetch(nodes, &key);
                 let next = Successor { key, state: next, from, action, step, cost };
-                self.fresh.push_owning(next, |it| owned_bytes(&it.state)).map_err(Halt::from)
+                self.fresh.push_owning(next, weigh).map_err(Halt::from)
             },
         )?;
         nodes.prefetch_items(self.fresh.iter().map(|next| set.place(&next.key)));
         for next in self.fresh.drain(..).filter(|next| bounds.allows(next.cost)) {
             if !set.covers(nodes, (&next.key, &next.state, next.cost), None)? {
                 let estimate = self.guide.estimate(&next.state)?;
-                self.kept.push_owning((next, estimate), |it| owned_bytes(&it.0.state))?;
+                self.kept.push_owning((next, estimate), |it| weigh(&it.0))?;
             }
         }
         Ok(())

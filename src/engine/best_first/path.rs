@@ -1,5 +1,7 @@
 //! The path to a node.
 
+use core::mem::needs_drop;
+
 use super::search::{BestFirstSearch, Guide, WorkspaceOf};
 use crate::answer::{Path, PathBuilder, PathOf};
 use crate::cost::Cost;
@@ -21,7 +23,7 @@ pub(super) fn path_to<S: Weighted, V: Keying<S>>(
     end: Node,
     account: &mut (impl Account + ?Sized),
 ) -> Result<PathOf<S>> {
-    if const { !V::IS_WHOLE } {
+    if const { !V::IS_WHOLE } || const { needs_drop::<S::Action>() } && work.tree.lacks_actions() {
         let (path, is_whole) = replay((space, starts, set), work, end, account)?;
         return if is_whole { Ok(path) } else { Err(unlike()) };
     }

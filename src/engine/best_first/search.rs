@@ -17,7 +17,9 @@ use crate::engine::support::{
 };
 use crate::error::Result;
 use crate::space::{StateSpace, Weighted};
-use crate::store::{Budget, Link, List, Node, Nodes, Tree, if_moved, owned_bytes, seldom};
+use crate::store::{
+    ActionQuota, Budget, Link, List, Node, Nodes, Tree, if_moved, owned_bytes, seldom,
+};
 use crate::visited::Keying;
 
 /// The most nodes in a batch.
@@ -163,9 +165,15 @@ impl<I, K, T, A, C: Cost> Workspace<I, K, T, A, C> {
         }
     }
 
-    /// Gets ready for a search by this many ranks, or else by hashes.
-    pub(super) fn reset(&mut self, ranks: Option<usize>, policy: Policy<C>) -> Result<()> {
+    /// Gets ready for a search by this many ranks, or else by hashes. It is expected to meet `reached` of the ranks.
+    pub(super) fn reset(
+        &mut self,
+        ranks: Option<usize>,
+        reached: usize,
+        policy: Policy<C>,
+    ) -> Result<()> {
         self.tree.actions.clear();
+        self.tree.quota = ActionQuota::new(self.tree.nodes.budget());
         self.queue.clear(policy.is_guided);
         self.batch.clear();
         self.unfinished.clear();
@@ -173,7 +181,7 @@ impl<I, K, T, A, C: Cost> Workspace<I, K, T, A, C> {
         (self.tree.roots, self.policy, self.last_key) = (0, policy, u64::MAX);
         (self.closest, self.approaches, self.has_reopened) = (None, 0, false);
         self.may_be_stale = false;
-        self.tree.nodes.reset(ranks)
+        self.tree.nodes.reset_expecting(ranks, reached)
     }
 
     /// The most promising open node, and the key of its priority, if it may join the batch. A node is
@@ -469,8 +477,10 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
         }
         let is_reopened = core::mem::replace(&mut tree.nodes[node].data, link).is_closed();
         self.work.has_reopened |= is_reopened;
-        if const { V::IS_WHOLE } {
-            tree.actions[node as usize - tree.roots] = action;
+        if const { V::IS_WHOLE }
+            && let Some(kept) = tree.actions.get_mut(node as usize - tree.roots)
+        {
+            *kept = action;
         }
         self.open((node, is_reopened), (step, cost, estimate), log)
     }
@@ -511,7 +521,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
             work.last_key = work.last_key.min(successor.cost.radix_key().unwrap_or(0));
         }
         work.batch.push_owning(successor, |it| owned_bytes(&it.state))?;
-        if size_of_val(&work.batch[..]) >= BATCH_BYTES {
+        if size_of_val(&work.batch[..]) >= BATCH_BYTES || work.batch.is_heavy() {
             self.reborrow().relax_batch(lent, log)?;
         }
         Ok(())

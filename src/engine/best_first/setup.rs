@@ -104,15 +104,19 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
     /// Gets an empty workspace ready.
     #[inline(never)]
     fn reset(&mut self, policy: Policy<S::Cost>, budget: &Budget) -> Result<()> {
+        let is_lent = self.lent.is_some();
         let (space, set, slot) = self.parts();
         let ranks = set.prepare(space, budget)?;
+        // A scratch keeps what it grows, so it has nothing to gain by room for nodes that it may never need.
+        let reached = if is_lent { 0 } else { ranks.unwrap_or(0) };
         // Under a limit, what earlier searches left must not make this one fail. So it may take only a
         // quarter of the limit, beside the four bytes a rank that this one needs in any case.
         let quarter = budget.limit() / 4;
         slot.take_if(|_| {
             budget.held() > quarter + ranks.unwrap_or(0).saturating_mul(4).min(3 * quarter)
         });
-        slot.get_or_insert_with(|| Box::new(Workspace::new(budget))).reset(ranks, policy)?;
+        slot.get_or_insert_with(|| Box::new(Workspace::new(budget)))
+            .reset(ranks, reached, policy)?;
         budget.check()
     }
 
@@ -372,8 +376,9 @@ macro_rules! best_first_options {
         }
 
         /// Finds states in an array indexed by [`Rank`](crate::Rank) instead of a hash table. It is short
-        /// for `visited(BitSet::new())`. The array takes four bytes a rank; for many short queries, keep it
-        /// in a [`scratch`](Self::scratch).
+        /// for `visited(BitSet::new())`. The array takes four bytes a rank, beside a node for each state that is
+        /// found. For many short queries, keep it in a [`scratch`](Self::scratch). With neither that nor a memory
+        /// limit, a search also sets aside up to 1 MiB for its nodes, and room for as many actions.
         pub fn dense(self) -> $dense
         where
             S: $crate::Rank,

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::store::{Blocks, Budget, List, owned_bytes};
 use crate::visited::LayerCodec;
 
-/// Enough states for a block to compress well, and few enough to hold whole.
+/// Enough states for a block to compress well, and few enough to hold whole unless they own much.
 const COMPRESSED_LEN: usize = 256;
 
 /// A list of blocks: the compressed ones, and then the whole ones.
@@ -53,7 +53,7 @@ impl<T> Layer<T> {
     #[cold]
     #[inline(never)]
     fn make_room(&mut self) -> Result<()> {
-        if self.whole.len() >= COMPRESSED_LEN {
+        if self.whole.len() >= COMPRESSED_LEN || self.whole.is_heavy() {
             self.compress()?;
         }
         self.whole.make_room()
@@ -87,6 +87,7 @@ impl<T> Layer<T> {
     pub(super) fn read<'a>(&'a self, index: usize, buffer: &'a mut List<T>) -> Result<&'a [T]> {
         let Some(compressed) = &self.compressed else { return Ok(self.whole.block(index)) };
         if let Some((bytes, len)) = compressed.blocks.get(index) {
+            buffer.enlist(self.whole.budget());
             (compressed.codec.decompress)(bytes, *len, buffer)?;
         }
         Ok(self.read_again(index, buffer))
@@ -130,7 +131,7 @@ impl<T> Layer<T> {
         let mut buffer = List::default();
         let mut move_block = |block: &mut List<T>| {
             meter.tick()?;
-            block.drain(..).try_for_each(|state| all.push_owning(state, owned_bytes))
+            block.pass_on().try_for_each(|state| all.push_owning(state, owned_bytes))
         };
         for index in 0..self.compressed_blocks().len() {
             self.read(index, &mut buffer)?;

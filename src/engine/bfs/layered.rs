@@ -21,7 +21,8 @@ use crate::visited::{LayerCodec, VisitedSet, lists_all};
 /// Fewer states than this have too few cache misses to be worth a batch.
 const NARROW: usize = 16;
 
-/// Bounds a batch of large states, and whatever a user's set may ask for.
+/// Bounds a batch of large states, and whatever a user's set may ask for. What they own has a bound of its
+/// [own](List::is_heavy).
 const MAX_BATCH_BYTES: usize = 1 << 20;
 
 /// How far a search has got. It borrows nothing, so an iterator can keep it between calls.
@@ -203,7 +204,7 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Expander<'_, S, V, G> {
                     next.parents.push(parent)?;
                 }
                 next.batch.push_owning(successor, owned_bytes)?;
-                if next.batch.len() < next.batch.capacity() {
+                if next.batch.len() < next.batch.capacity() && !next.batch.is_heavy() {
                     return Ok(());
                 }
                 Self::flush(space, set, goal, next, meter)

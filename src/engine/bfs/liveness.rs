@@ -162,7 +162,9 @@ impl<'a, S: StateSpace, F: Grouping<S::Action>> Recording<'a, S, F> {
         let batch_len =
             if needs_drop::<S::State>() || size_of::<S::State>() > 128 { 16 } else { 64 };
         self.graph.add_move(group, meter)?;
-        if self.states.push(next)? < batch_len { Ok(()) } else { self.flush(meter) }
+        let is_full = self.states.push(next)? >= batch_len
+            || needs_drop::<S::State>() && self.states.is_heavy();
+        if is_full { self.flush(meter) } else { Ok(()) }
     }
 
     /// Gives the moves of the batch their targets, and shows each new state to the properties. After a

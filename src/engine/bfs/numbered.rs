@@ -7,11 +7,15 @@ use alloc::vec::Vec;
 use core::mem::needs_drop;
 use core::ops::Range;
 
-use crate::answer::{AllPaths, Census, Distances, DistancesOf, MoveLog, Path, StateGraph};
+use crate::answer::{
+    AllPaths, Census, Distances, DistancesOf, MoveLog, Path, PathBuilder, StateGraph,
+};
 use crate::engine::support::{Halt, Meter, Starts, found};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
-use crate::store::{Account, Link, List, Node, Tree, if_moved, owned_bytes, seldom};
+use crate::store::{
+    Account, ActionQuota, Link, List, Node, Tree, guessed_bytes, if_moved, owned_bytes, seldom,
+};
 use crate::visited::{WholeKeying, WholeSet};
 
 /// A narrower layer has too few cache misses to be worth a batch.
@@ -148,7 +152,7 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
                         self.tree.nodes.prefetch(set.place(&key));
                         let next = Successor { key, state, from, action };
                         self.batch.push_owning(next, |it| owned_bytes(&it.state))?;
-                        if self.batch.len() < batch_len {
+                        if self.batch.len() < batch_len && !self.batch.is_heavy() {
                             return Ok(());
                         }
                         self.flush(set, if_moved(&parent), meter, visit)
@@ -257,6 +261,7 @@ impl<S: StateSpace, V: WholeKeying<S>> Question<'_, S, V> {
     ) -> Result<Option<Path<S::State, S::Action>>> {
         let Self { space, set, starts, max_depth, meter } = self;
         let mut bfs = NumberedBfs::<_, _, ()>::new(space, set, meter)?;
+        bfs.tree.quota = ActionQuota::new(&meter.budget);
         let mut end = bfs.seed((space, set, starts), &mut goal, meter)?;
         if end.is_none() {
             end = found(bfs.expand_all(
@@ -272,7 +277,14 @@ impl<S: StateSpace, V: WholeKeying<S>> Question<'_, S, V> {
                 },
             ))?;
         }
-        end.map(|end| Path::in_tree(&bfs.tree, end, cloned, meter)).transpose()
+        let (Some(end), tree) = (end, &bfs.tree) else { return Ok(None) };
+        if const { needs_drop::<S::Action>() } && tree.lacks_actions() {
+            let mut route = List::new(&meter.budget);
+            tree.ancestry(end).try_for_each(|node| route.push(node))?;
+            let step = |&node: &Node| (tree.action(node).cloned(), tree.nodes[node].item.clone());
+            return PathBuilder::complete(space, route.iter().rev().map(step), meter).map(Some);
+        }
+        Path::in_tree(tree, end, cloned, meter).map(Some)
     }
 
     pub(super) fn reachable(mut self) -> Result<Vec<S::State>> {
@@ -344,7 +356,8 @@ impl<S: StateSpace, V: WholeKeying<S>> Question<'_, S, V> {
     pub(super) fn graph(mut self) -> Result<StateGraph<S::State, S::Action>> {
         let (mut bfs, mut edges) = (self.begin::<()>()?, List::new(&self.meter.budget));
         let mut note = |_: &mut _, Edge { from, to, action, .. }| {
-            edges.push((from as usize, to as usize, action))
+            edges
+                .push_owning((from as usize, to as usize, action), |_| guessed_bytes::<S::Action>())
         };
         while !bfs.layer.is_empty() {
             bfs.is_closed = bfs.depth == self.max_depth;

@@ -182,7 +182,8 @@ impl<T: Clone + Eq + Hash> Worker<T> {
                     self.batch.push_owning(Successor { hash, state, from }, |it| {
                         owned_bytes(&it.state)
                     })?;
-                    if self.batch.len() < BATCH { Ok(()) } else { self.sift(nodes, goal) }
+                    let is_full = self.batch.len() >= BATCH || self.batch.is_heavy();
+                    if is_full { self.sift(nodes, goal) } else { Ok(()) }
                 },
             )
         });
@@ -214,7 +215,7 @@ impl<T: Clone + Eq + Hash> Worker<T> {
         nodes: &mut Nodes<T, Link<()>>,
         meter: &mut Meter,
     ) -> Result<(), Halt<Node>> {
-        let mut kept = self.kept.drain(..);
+        let mut kept = self.kept.pass_on();
         while let Some((Successor { hash, state, from }, is_goal)) = kept.next() {
             kept.as_slice().get(16).inspect(|(later, _)| nodes.prefetch(Place::Hash(later.hash)));
             if nodes.find(Place::Hash(hash), &state, None)?.is_none() {

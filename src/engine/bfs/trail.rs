@@ -13,7 +13,7 @@ use crate::answer::{Path, PathBuilder};
 use crate::engine::support::{Halt, Meter, Starts, found};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
-use crate::store::{Account, Blocks, Budget, List, fixed_hash, owned_bytes};
+use crate::store::{Account, Blocks, Budget, List, fixed_hash, guessed_bytes, owned_bytes};
 use crate::visited::VisitedSet;
 
 const TAG_BITS: u32 = 13;
@@ -125,6 +125,12 @@ struct Step<S: StateSpace> {
     state: S::State,
 }
 
+impl<S: StateSpace> Step<S> {
+    fn owned_bytes(&self) -> usize {
+        owned_bytes(&self.state) + guessed_bytes::<S::Action>()
+    }
+}
+
 impl<'a, S: StateSpace> Replay<'a, S> {
     pub(super) fn new(
         (space, starts): (&'a S, &'a Starts<S::State>),
@@ -189,7 +195,7 @@ impl<'a, S: StateSpace> Replay<'a, S> {
                     None => chosen = Some(step),
                     Some(first) if first.state == step.state => {}
                     Some(_) if waiting.len() > tags.len() + 64 => patience = 0,
-                    Some(_) => waiting.push_owning(step, |it| owned_bytes(&it.state))?,
+                    Some(_) => waiting.push_owning(step, Step::owned_bytes)?,
                 }
                 Ok(())
             })?;
@@ -237,7 +243,7 @@ impl<'a, S: StateSpace> Replay<'a, S> {
                 meter.tend_set(set)?;
                 let is_end =
                     step.state == self.end || depth == self.tags.len() && is_as_good(&step.state);
-                steps.push_owning((step, parent), |it| owned_bytes(&it.0.state))?;
+                steps.push_owning((step, parent), |it| it.0.owned_bytes())?;
                 if is_end { Err(Halt::Found(())) } else { Ok(()) }
             })?;
             if outcome.is_some() {

@@ -5,12 +5,12 @@
 
 use alloc::vec::Vec;
 use core::hash::Hash;
-use core::mem::replace;
+use core::mem::{needs_drop, replace};
 
 use crate::cost::Cost;
 use crate::engine::support::Meter;
 use crate::error::Result;
-use crate::store::{Account, Charge, List, fixed_hash, headroom, owned_bytes};
+use crate::store::{Account, Charge, List, fixed_hash, guessed_bytes, headroom, owned_bytes};
 
 /// The end of a chain.
 const NONE: usize = usize::MAX;
@@ -25,6 +25,12 @@ pub(super) struct Step<T, A, C> {
     pub(super) estimate: C,
 }
 
+impl<T: Hash, A, C> Step<T, A, C> {
+    pub(super) fn owned_bytes(&self) -> usize {
+        owned_bytes(&self.state) + guessed_bytes::<A>()
+    }
+}
+
 /// The steps at one depth: the starts, or some successors of the path's state at the depth before.
 pub(super) struct Frame<T, A, C> {
     pub(super) steps: Vec<Step<T, A, C>>,
@@ -34,6 +40,8 @@ pub(super) struct Frame<T, A, C> {
     pub(super) cost: C,
     hash: usize,
     next: usize,
+    /// What has been paid for the heap memory that the steps own.
+    owned: usize,
 }
 
 impl<T: Hash, A, C> Frame<T, A, C> {
@@ -46,22 +54,42 @@ impl<T: Hash, A, C> Frame<T, A, C> {
         self.steps.clear();
         self.tried = 0;
     }
-}
 
-/// Makes room for a step, and pays for states in any new places that are like this one. A list starts small,
-/// since a path may be millions of frames long.
-pub(super) fn make_room<T: Hash, A, C>(
-    steps: &mut Vec<Step<T, A, C>>,
-    like: &T,
-    charge: &mut Charge,
-) -> Result<()> {
-    if steps.len() < steps.capacity() {
-        return Ok(());
+    /// Makes room for a step, and pays for any new places as for those that are filled, or if none is, as for a
+    /// state `like` this one. A list starts small, since a path may be millions of frames long.
+    pub(super) fn make_room(&mut self, like: &T, charge: &mut Charge) -> Result<()> {
+        let len = self.steps.len();
+        if len < self.steps.capacity() {
+            return Ok(());
+        }
+        charge.reserve_exact(&mut self.steps, len.max(1))?;
+        let owned = if len == 0 { owned_bytes(like) } else { 2 * self.owned_bytes() };
+        self.pay(owned, charge)
     }
-    let more = steps.len().max(1);
-    let owned = more.saturating_mul(owned_bytes(steps.last().map_or(like, |step| &step.state)));
-    charge.reserve_exact(steps, more)?;
-    charge.add(owned).and_then(|()| headroom::take(owned))
+
+    /// Under a memory limit, pays for just what the steps own, now that all are listed.
+    #[inline(always)]
+    pub(super) fn weigh(&mut self, charge: &mut Charge) -> Result<()> {
+        if const { needs_drop::<Step<T, A, C>>() } && charge.budget().limit() < usize::MAX {
+            return self.pay(self.owned_bytes(), charge);
+        }
+        Ok(())
+    }
+
+    fn owned_bytes(&self) -> usize {
+        self.steps.iter().map(Step::owned_bytes).sum()
+    }
+
+    fn pay(&mut self, owned: usize, charge: &mut Charge) -> Result<()> {
+        let more = owned.saturating_sub(self.owned);
+        if more > 0 {
+            headroom::take(more).and_then(|()| charge.add(more))?;
+        } else if owned < self.owned {
+            charge.release(self.owned - owned);
+        }
+        self.owned = owned;
+        Ok(())
+    }
 }
 
 pub(super) struct CurrentPath<T, A, C> {
@@ -130,8 +158,8 @@ impl<T: Clone + Hash, A: Clone, C: Cost> CurrentPath<T, A, C> {
 
     /// Adds a step to try after the path's last state.
     pub(super) fn push(&mut self, step: Step<T, A, C>) -> Result<()> {
-        let steps = &mut self.frames[self.depth].steps;
-        make_room(steps, &step.state, &mut self.charge).map(|()| steps.push(step))
+        let frame = &mut self.frames[self.depth];
+        frame.make_room(&step.state, &mut self.charge).map(|()| frame.steps.push(step))
     }
 
     /// The first states of the path, each with the move into it.
@@ -150,6 +178,7 @@ impl<T: Clone + Hash, A: Clone, C: Cost> CurrentPath<T, A, C> {
                 cost: C::ZERO,
                 hash: 0,
                 next: NONE,
+                owned: 0,
             })?;
         }
         // 32 buckets for each frame while that fits in 16 KiB, and beyond that one each.

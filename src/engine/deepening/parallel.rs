@@ -22,8 +22,8 @@ use crate::error::Result;
 use crate::space::StateSpace;
 use crate::stats::Stats;
 use crate::stopwatch::Stopwatch;
+use crate::store::List;
 use crate::store::pool::{self, Helpers, lock};
-use crate::store::{List, owned_bytes};
 
 /// About how long a walker goes between two pauses. A shorter iteration stays on one thread.
 const STINT: Duration = Duration::from_micros(200);
@@ -330,11 +330,11 @@ where
         }
         let (mut ancestors, mut steps) = (List::new(&meter.budget), List::new(&meter.budget));
         for (step, frame) in walker.path.steps(depth).zip(walker.path.frames.iter()) {
-            ancestors.push_owning((step, frame.cost), |(step, _)| owned_bytes(&step.state))?;
+            ancestors.push_owning((step, frame.cost), |it| it.0.owned_bytes())?;
         }
         let own = &mut walker.path.frames[depth].steps;
         own.drain(own.len() - count..)
-            .try_for_each(|it| steps.push_owning(it, |it| owned_bytes(&it.state)))?;
+            .try_for_each(|it| steps.push_owning(it, Step::owned_bytes))?;
         return Ok(Some(Task { ancestors, steps }));
     }
     Ok(None)

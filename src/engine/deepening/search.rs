@@ -1,9 +1,8 @@
 //! The loop: depth first within a [threshold](super::threshold), which then rises.
 
-use alloc::vec::Vec;
 use core::mem::replace;
 
-use super::current_path::{CurrentPath, Frame, Step, hash, holds, make_room};
+use super::current_path::{CurrentPath, Frame, Step, hash, holds};
 use super::lost::LostStates;
 use super::options::{Options, Skip};
 use super::table::{Recall, Skipping, Table, Untried};
@@ -104,21 +103,22 @@ impl<S: StateSpace, O: Objective<S>> Judge<S, O> {
         &mut self,
         (space, is_skipped): (&S, impl Fn(&S::Action) -> bool),
         (state, back, so_far): (&S::State, &S::State, O::Cost),
-        (steps, charge): (&mut Vec<StepIn<S, O::Cost>>, &mut Charge),
+        frame: &mut FrameIn<S, O::Cost>,
+        charge: &mut Charge,
         meter: &mut Meter,
     ) -> Result<()> {
         #[cold]
         #[inline(never)]
-        fn call<S>(tend: &mut dyn FnMut(&mut S, u64) -> bool, steps: &mut S, moves: u64) -> bool {
-            tend(steps, moves)
+        fn call<S>(tend: &mut dyn FnMut(&mut S, u64) -> bool, frame: &mut S, moves: u64) -> bool {
+            tend(frame, moves)
         }
 
         let (mut moves, mut outcome) = (0, Ok(()));
-        let tend = &mut |steps: &mut Vec<_>, moves| {
+        let tend = &mut |frame: &mut FrameIn<S, O::Cost>, moves| {
             if outcome.is_ok() {
                 outcome = meter
                     .check_uncounted_moves(moves)
-                    .and_then(|()| make_room(steps, state, charge));
+                    .and_then(|()| frame.make_room(state, charge));
             }
             outcome.is_ok()
         };
@@ -127,8 +127,8 @@ impl<S: StateSpace, O: Objective<S>> Judge<S, O> {
             state,
             #[inline(always)]
             move |action, next| {
-                let is_due = *count % 1024 == 1023 || steps.len() == steps.capacity();
-                if is_due && !call(tend, steps, *count) {
+                let is_due = *count % 1024 == 1023 || frame.steps.len() == frame.steps.capacity();
+                if is_due && !call(tend, frame, *count) {
                     return false;
                 }
                 *count += 1;
@@ -140,6 +140,7 @@ impl<S: StateSpace, O: Objective<S>> Judge<S, O> {
                     return true;
                 }
                 let estimate = self.objective.estimate(&next);
+                let steps = &mut frame.steps;
                 if !self.passes_over(so_far, (price, estimate)) && steps.len() < steps.capacity() {
                     steps.push(Step { action: Some(action), state: next, price, estimate });
                 }
@@ -295,9 +296,11 @@ where
             self.judge.expand(
                 (self.space, is_skipped),
                 (state, back, cost),
-                (&mut below.steps, charge),
+                below,
+                charge,
                 meter,
             )?;
+            below.weigh(charge)?;
             if !below.steps.is_empty() {
                 self.path.enter(cost, hash);
             }

@@ -15,7 +15,9 @@ use super::current_path::Step;
 use crate::cost::Cost;
 use crate::engine::support::Meter;
 use crate::error::Result;
-use crate::store::{Account, Budget, Charge, List, ShortHash, headroom, owned_bytes};
+use crate::store::{
+    Account, Budget, Charge, List, ShortHash, guessed_bytes, headroom, owned_bytes,
+};
 
 /// The table grows to its full size in steps of this factor, so that a small search touches little memory.
 const GROWTH: usize = 8;
@@ -47,6 +49,11 @@ struct Entry<T, A, C> {
     iteration: u64,
     /// The move after which they were, if some were skipped.
     action: Option<A>,
+}
+
+/// The heap memory that an entry with this state and action owns.
+fn owned_by<T: Hash, A>(state: &T, action: Option<&A>) -> usize {
+    owned_bytes(state) + action.map_or(0, |_| guessed_bytes::<A>())
 }
 
 /// The cheaper entry, which has the larger tree below it, stays when a third state comes.
@@ -124,8 +131,9 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Cost> Table<T, A, C> {
     fn forget(&mut self, entry: Option<Entry<T, A, C>>) {
         if let Some(entry) = entry {
             self.len -= 1;
-            if const { needs_drop::<T>() } {
-                self.owned.release(owned_bytes(&entry.state).min(self.owned.bytes()));
+            if const { needs_drop::<(T, A)>() } {
+                let owned = owned_by(&entry.state, entry.action.as_ref());
+                self.owned.release(owned.min(self.owned.bytes()));
             }
         }
     }
@@ -166,8 +174,8 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Cost> Recall<T, A, C> for Table<T, A, C>
 
         let lost = self.place(hash).take();
         self.forget(lost);
-        if const { needs_drop::<T>() } {
-            let owned = owned_bytes(state);
+        if const { needs_drop::<(T, A)>() } {
+            let owned = owned_by(state, action);
             if self.buckets.bytes() + self.owned.bytes() + owned > self.bytes {
                 return Ok(Untried::All);
             }

@@ -94,7 +94,7 @@ impl<'s, S: StateSpace, U, V, P> BranchAndBound<'s, S, U, V, P> {
     /// assert_eq!(*search.best().unwrap().end(), 10);
     /// ```
     pub fn best(&self) -> Option<Path<S::State, S::Action>> {
-        self.search.marked_path(&mut Budget::default()).ok()?
+        self.search.marked_path(self.space, &mut Budget::default()).ok()?
     }
 }
 
@@ -117,7 +117,8 @@ impl<S: StateSpace, U, V: VisitedSet<S>, P: FnMut(&Stats)> BranchAndBound<'_, S,
             *search = DfsSearch::new((*space, set, starts), meter)?;
             let searched = mark_best(search, (*space, set), (score, upper_bound), meter);
             search.stop();
-            searched.and_then(|()| search.marked_path(meter)?.ok_or_else(Error::start_refused))
+            searched
+                .and_then(|()| search.marked_path(*space, meter)?.ok_or_else(Error::start_refused))
         })
     }
 }

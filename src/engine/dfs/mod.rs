@@ -6,6 +6,7 @@
 mod branch_and_bound;
 mod search;
 mod shape;
+mod untried;
 mod walk;
 
 use alloc::boxed::Box;
@@ -109,7 +110,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Df
             let (mut search, mut first) = (DfsSearch::new((space, set, starts), meter)?, None);
             while let Some(step) = search.next(first, (space, set), meter)? {
                 if goal(&step.arrival.1) {
-                    return search.into_path(step, meter).map(Some);
+                    return search.into_path(space, step, meter).map(Some);
                 }
                 first = search.expand(space, step, meter)?;
             }

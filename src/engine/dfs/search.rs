@@ -4,15 +4,17 @@
 //! it. The first successor goes straight back to `next`, so a dive never touches the stack.
 
 use core::hash::Hash;
+use core::mem::needs_drop;
 
+use super::untried::{UntriedMove, UntriedMoves};
 use crate::answer::{Path, PathBuilder};
 use crate::engine::support::{Meter, Starts};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
-use crate::store::{Account, List, owned_bytes};
+use crate::store::{Account, Budget, List, owned_bytes};
 use crate::visited::{VisitedSet, conclusive};
 
-/// A state, and the action that leads to it unless it is a start.
+/// A state, and the action that leads to it unless it is a start or the action was dropped.
 type Arrival<T, A> = (Option<A>, T);
 
 /// An arrival at some depth.
@@ -22,19 +24,12 @@ pub(super) struct Step<T, A> {
     pub(super) depth: usize,
 }
 
-/// A move that waits to be tried. With no `Option` in it, it is smaller than a step and quicker to copy.
-pub(super) struct Successor<T, A> {
-    action: A,
-    state: T,
-    depth: usize,
-}
-
 pub(super) struct DfsSearch<T, A> {
     /// The current path, and past its end arrivals that wait to be overwritten.
     path: List<Arrival<T, A>>,
     /// The untried starts and successors, each with the next to try on top.
     starts: List<T>,
-    untried: List<Successor<T, A>>,
+    untried: UntriedMoves<T, A, usize>,
     /// A path that was [marked](Self::mark) is this many arrivals of the current one and then its tail, which
     /// is kept last first. What they share is held once, so marking copies no path.
     shared: usize,
@@ -46,14 +41,14 @@ impl<T, A> Default for DfsSearch<T, A> {
         Self {
             path: List::default(),
             starts: List::default(),
-            untried: List::default(),
+            untried: UntriedMoves::new(Budget::UNCOUNTED),
             shared: 0,
             marked_tail: List::default(),
         }
     }
 }
 
-impl<T: Clone + Hash, A: Clone> DfsSearch<T, A> {
+impl<T: Clone + Eq + Hash, A: Clone> DfsSearch<T, A> {
     /// Empties `set`, and makes the starts the states to try.
     pub(super) fn new<S: StateSpace<State = T>>(
         (space, set, starts): (&S, &mut impl VisitedSet<S>, &Starts<T>),
@@ -67,22 +62,27 @@ impl<T: Clone + Hash, A: Clone> DfsSearch<T, A> {
         })?;
         given.reverse();
         let [path, marked_tail] = [(); 2].map(|()| List::new(&meter.budget));
-        Ok(Self { path, starts: given, untried: List::new(&meter.budget), shared: 0, marked_tail })
+        let untried = UntriedMoves::new(&meter.budget);
+        Ok(Self { path, starts: given, untried, shared: 0, marked_tail })
     }
 
     /// The next new state in pre-order. `first` is what the latest state's expansion gave, if it had one.
     #[inline(always)]
     pub(super) fn next<S: StateSpace<State = T>>(
         &mut self,
-        mut first: Option<Successor<T, A>>,
+        mut first: Option<UntriedMove<T, A, usize>>,
         (space, set): (&S, &mut impl VisitedSet<S>),
         meter: &mut Meter,
     ) -> Result<Option<Step<T, A>>> {
         let mut known = 0;
         loop {
-            let step = match first.take().or_else(|| self.untried.pop()) {
-                Some(Successor { action, state, depth }) => {
-                    Step { arrival: (Some(action), state), depth }
+            let next = match first.take() {
+                Some(first) => Some(first.map_action(|action| self.untried.quota.keep(action))),
+                None => self.untried.pop(),
+            };
+            let step = match next {
+                Some(UntriedMove { action, state, depth }) => {
+                    Step { arrival: (action, state), depth }
                 }
                 None => {
                     let Some(start) = self.starts.pop() else { break };
@@ -112,7 +112,7 @@ impl<T: Clone + Hash, A: Clone> DfsSearch<T, A> {
         space: &S,
         step: Step<T, A>,
         meter: &mut Meter,
-    ) -> Result<Option<Successor<T, A>>> {
+    ) -> Result<Option<UntriedMove<T, A, usize>>> {
         meter.count_expansion()?;
         let (mut first, older, depth) = (None, self.untried.len(), step.depth + 1);
         meter.each_uncounted_move(
@@ -120,16 +120,16 @@ impl<T: Clone + Hash, A: Clone> DfsSearch<T, A> {
             &step.arrival.1,
             #[inline(always)]
             |_, action, state| {
-                let next = Successor { action, state, depth };
+                let next = UntriedMove { action, state, depth };
                 if first.is_some() {
-                    return self.untried.push_owning(next, |it| owned_bytes(&it.state));
+                    return self.untried.push(next, owned_bytes);
                 }
                 first = Some(next);
                 Ok(())
             },
         )?;
         if self.untried.len() > older + 1 {
-            self.untried[older..].reverse();
+            self.untried.reverse_above(older);
         }
         if first.is_some() {
             self.enter(step)?;
@@ -143,6 +143,10 @@ impl<T: Clone + Hash, A: Clone> DfsSearch<T, A> {
         if depth < self.shared {
             self.save_marked(depth)?;
         }
+        // A state that took another's place would not be weighed.
+        if const { needs_drop::<T>() } {
+            self.path.truncate(depth);
+        }
         match self.path.get_mut(depth) {
             Some(old) => *old = arrival,
             None => self.path.push_owning(arrival, |it| owned_bytes(&it.1))?,
@@ -155,7 +159,9 @@ impl<T: Clone + Hash, A: Clone> DfsSearch<T, A> {
     fn save_marked(&mut self, len: usize) -> Result<()> {
         self.marked_tail.reserve(self.shared - len)?;
         self.path.truncate(self.shared);
-        self.marked_tail.extend(self.path.drain(len..).rev());
+        for arrival in self.path.drain(len..).rev() {
+            self.marked_tail.push_in_room(arrival, |it| owned_bytes(&it.1))?;
+        }
         self.shared = len;
         Ok(())
     }
@@ -172,21 +178,28 @@ impl<T: Clone + Hash, A: Clone> DfsSearch<T, A> {
 
     /// Frees what only a search that goes on needs.
     pub(super) fn stop(&mut self) {
-        (self.starts, self.untried) = Default::default();
+        (self.starts, self.untried) = (List::default(), UntriedMoves::new(Budget::UNCOUNTED));
     }
 
     pub(super) fn marked_path(
         &self,
+        space: &impl StateSpace<State = T, Action = A>,
         account: &mut (impl Account + ?Sized),
     ) -> Result<Option<Path<T, A>>> {
         let arrivals = self.path[..self.shared].iter().chain(self.marked_tail.iter().rev());
         let is_marked = self.shared + self.marked_tail.len() > 0;
-        is_marked.then(|| PathBuilder::collect(arrivals.cloned(), account)).transpose()
+        is_marked.then(|| PathBuilder::complete(space, arrivals.cloned(), account)).transpose()
     }
 
     /// The path to the latest state.
-    pub(super) fn into_path(mut self, last: Step<T, A>, meter: &mut Meter) -> Result<Path<T, A>> {
+    pub(super) fn into_path(
+        mut self,
+        space: &impl StateSpace<State = T, Action = A>,
+        last: Step<T, A>,
+        meter: &mut Meter,
+    ) -> Result<Path<T, A>> {
         self.stop();
-        PathBuilder::collect(self.path.drain(..).take(last.depth).chain([last.arrival]), meter)
+        let arrivals = self.path.pass_on().take(last.depth).chain([last.arrival]);
+        PathBuilder::complete(space, arrivals, meter)
     }
 }

@@ -22,6 +22,7 @@ pub(super) fn find<S: StateSpace>(
     mut goal: impl FnMut(&S::State) -> bool,
     meter: &mut Meter,
 ) -> Result<Option<Path<S::State, S::Action>>> {
+    let space = problem.0;
     let (walk, is_found) = DfsWalk::run(
         problem,
         identity,
@@ -33,7 +34,7 @@ pub(super) fn find<S: StateSpace>(
             if goal(&nodes[node].item) { FOUND } else { Ok(true) }
         },
     )?;
-    is_found.then(|| walk.path((0, usize::MAX), None, meter)).transpose()
+    is_found.then(|| walk.path(space, (0, usize::MAX), None, meter)).transpose()
 }
 
 /// A move to a state on the current path closes a cycle.
@@ -41,6 +42,7 @@ pub(super) fn find_cycle<S: StateSpace>(
     problem: Problem<S, impl WholeKeying<S>>,
     meter: &mut Meter,
 ) -> Result<Option<Cycle<S::State, S::Action>>> {
+    let space = problem.0;
     // The mark of a state that has been entered tells whether it is on the path.
     let (mut walk, _) = DfsWalk::run(
         problem,
@@ -60,8 +62,8 @@ pub(super) fn find_cycle<S: StateSpace>(
     // A state's ancestors are all entered before it is expanded, so a move back is seen at once.
     let Some(back) = walk.last_move.take() else { return Ok(None) };
     let joint = walk.position(back.1);
-    let stem = walk.path((0, joint + 1), None, meter)?;
-    Ok(Some(Cycle::new(stem, walk.path((joint, usize::MAX), Some(back), meter)?)))
+    let stem = walk.path(space, (0, joint + 1), None, meter)?;
+    Ok(Some(Cycle::new(stem, walk.path(space, (joint, usize::MAX), Some(back), meter)?)))
 }
 
 /// Tarjan's algorithm. A state's mark is its low link: the lowest position on the stack, counted from 1,

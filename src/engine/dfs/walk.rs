@@ -1,5 +1,6 @@
 //! Depth-first search over numbered states, which reports each state that it enters or leaves and every move.
 
+use super::untried::{UntriedMove, UntriedMoves};
 use crate::answer::{Path, PathBuilder};
 use crate::engine::support::{Halt, Meter, Starts, found};
 use crate::error::Result;
@@ -21,7 +22,7 @@ pub(super) enum Event {
 /// A state on the current path.
 struct Open<L> {
     node: Node,
-    /// What is kept of the move to it, unless it is a start.
+    /// What is kept of the move to it, unless it is a start or the action was dropped.
     label: Option<L>,
     /// Where its successors begin in `untried`.
     base: usize,
@@ -35,7 +36,7 @@ pub(super) struct DfsWalk<T, M, L> {
     pub(super) starts: usize,
     path: List<Open<L>>,
     /// The moves out of the path whose ends had not been entered, the next to try on top.
-    untried: List<(L, Node)>,
+    untried: UntriedMoves<Node, L, ()>,
     /// The move that ended the walk, if that happened as it was generated.
     pub(super) last_move: Option<(L, Node)>,
 }
@@ -54,7 +55,7 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
             meter.tick()?;
             meter.number((space, set), &mut nodes, (start, M::default()), None).map(drop)
         })?;
-        let (path, untried) = (List::new(&meter.budget), List::new(&meter.budget));
+        let (path, untried) = (List::new(&meter.budget), UntriedMoves::new(&meter.budget));
         let mut walk = Self { starts: nodes.len(), nodes, path, untried, last_move: None };
 
         let (mut starts, mut steps) = (0..walk.starts as Node, 0);
@@ -62,7 +63,9 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
             steps += 1;
             meter.pace(steps)?;
             let (label, node) = match walk.path.last() {
-                Some(last) if walk.untried.len() > last.base => walk.untried.pop().unzip(),
+                Some(last) if walk.untried.len() > last.base => {
+                    walk.untried.pop().map_or((None, None), |next| (next.action, Some(next.state)))
+                }
                 Some(_) => (None, None),
                 None if starts.is_empty() => break Ok(()),
                 None => (None, starts.next()),
@@ -128,14 +131,15 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
                 let (label, next) = (label_of(action), (next, M::default()));
                 let to = meter.number((space, set), &mut self.nodes, next, if_moved(&state))?;
                 if self.nodes[to].data == M::default() {
-                    return Ok(self.untried.push((label, to))?);
+                    let next = UntriedMove { action: label, state: to, depth: () };
+                    return Ok(self.untried.push(next, |_| 0)?);
                 }
                 let seen = visit(Event::Edge { from, to }, &mut self.nodes, meter);
                 seen.map(drop).inspect_err(|_| self.last_move = Some((label, to)))
             },
         );
         self.nodes.restore(state);
-        self.untried[base..].reverse();
+        self.untried.reverse_above(base);
         outcome
     }
 
@@ -152,17 +156,20 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
     /// The current path from one position to just before another, and on by `last` if that is given.
     pub(super) fn path(
         &self,
+        space: &impl StateSpace<State = T, Action = L>,
         (start, end): (usize, usize),
         last: Option<(L, Node)>,
         meter: &mut Meter,
     ) -> Result<Path<T, L>>
     where
+        T: Eq,
         L: Clone,
     {
         let opens = (start..).zip(&self.path[start..end.min(self.path.len())]);
         let steps = opens.map(|(at, open)| (open.label.clone().filter(|_| at > start), open.node));
         let steps = steps.chain(last.map(|(label, node)| (Some(label), node)));
-        PathBuilder::collect(
+        PathBuilder::complete(
+            space,
             steps.map(|(label, node)| (label, self.nodes[node].item.clone())),
             meter,
         )

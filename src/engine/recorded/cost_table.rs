@@ -139,7 +139,8 @@ where
             _ => {
                 self.least.prefetch(rank);
                 self.batch.push_owning((state, rank, saturate(cost)), |it| owned_bytes(&it.0))?;
-                if self.batch.len() < BATCH { Ok(()) } else { self.file_batch(meter) }
+                let is_full = self.batch.len() >= BATCH || self.batch.is_heavy();
+                if is_full { self.file_batch(meter) } else { Ok(()) }
             }
         }
     }

@@ -25,7 +25,7 @@ use crate::engine::support::{
 use crate::error::{Error, Result};
 use crate::space::Weighted;
 use crate::stats::Stats;
-use crate::store::{Account, Charge, EdgeId, List, Node};
+use crate::store::{Account, Charge, EdgeId, List, Node, guessed_bytes};
 use crate::visited::WholeKeying;
 
 /// Stands for the end of the prefix in [`Facts::way_in`]. No node has this number.
@@ -327,7 +327,8 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
             return Ok(());
         }
         (self.facts[node as usize].role, self.has_grown) = (Role::Expanded, true);
-        self.graph.expand(node, |action| self.actions.push(action), meter)?;
+        let keep = |action| self.actions.push_owning(action, |_| guessed_bytes::<S::Action>());
+        self.graph.expand(node, keep, meter)?;
         self.cover_new_nodes(meter)
     }
 
