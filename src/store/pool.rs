@@ -20,6 +20,8 @@ pub(crate) fn count() -> usize {
         // failure to start threads has a source. The other error means that an attempt was made
         // before, and rayon has no way but that panic to tell how it went.
         let started = rayon::ThreadPoolBuilder::new().build_global();
+        // Threads map much as they start. If that has left too little, the next look will say so too.
+        _ = headroom::suspect(usize::MAX);
         started.err().is_none_or(|error| error.source().is_none())
             && catch_unwind(rayon::current_num_threads).is_ok()
     });
@@ -47,8 +49,11 @@ struct Gate {
 }
 
 impl Helpers {
-    /// Has one thread call the closure, if one comes free in time. There must be a pool.
+    /// Has one thread call the closure, if one comes free in time and there is memory for it. There must be a pool.
     pub(crate) fn invite(&self) {
+        if !headroom::has_room_for_helpers() {
+            return;
+        }
         let (helpers, is_guarded) = (Self(self.0.clone()), headroom::is_on());
         rayon::spawn(move || {
             let _switch = GuardSwitch::set(is_guarded);

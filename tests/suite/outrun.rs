@@ -11,14 +11,21 @@ use crate::kind;
 #[test]
 fn threads_report_that_memory_has_run_out() {
     let Ok(search) = std::env::var("OUTRUN") else {
-        for (search, kib) in
-            [(0, 200_000), (0, 250_000), (0, 350_000), (1, 300_000), (2, 225_000), (3, 275_000)]
-        {
+        // Only in the larger spaces is there room for all threads to begin with.
+        for (search, kib) in [
+            (0, 215_000),
+            (0, 280_000),
+            (0, 350_000),
+            (0, 672_000),
+            (1, 700_000),
+            (2, 650_000),
+            (3, 275_000),
+        ] {
             let test = "outrun::threads_report_that_memory_has_run_out";
             let mut shell = Command::new("sh");
             shell.args(["-c", &format!("ulimit -v {kib} && exec \"$0\" --exact {test}")]);
             shell.arg(std::env::current_exe().unwrap());
-            shell.env("OUTRUN", search.to_string()).env("RAYON_NUM_THREADS", "2");
+            shell.env("OUTRUN", search.to_string()).env("RAYON_NUM_THREADS", "4");
             let output = shell.output().unwrap();
             let has_passed = String::from_utf8_lossy(&output.stdout).contains("1 passed");
             assert!(has_passed, "search {search} in {kib} KiB: {output:?}");

@@ -31,8 +31,8 @@ use crate::visited::{Hashed, Layout, ParallelSet, VisitedSet};
 /// within a layer, may vary. Layers of under 1,024 states are expanded on the asking thread. A panic
 /// in the space or the goal comes back as a panic on that thread.
 ///
-/// Threads that are busy with other work are not waited for. If rayon cannot start any, the search runs on
-/// the asking thread alone.
+/// Threads that are busy with other work are not waited for. If rayon cannot start any, or `ulimit -v` leaves
+/// less than 256 MiB, the search runs on the asking thread alone.
 ///
 /// **Time:** that of [`Bfs`], shared out. **Space:** two whole layers, where one thread frees a layer
 /// as it goes, and a batch for each thread. With [`Hashed`], states that own heap memory or exceed 64 bytes are

@@ -7,6 +7,7 @@ use std::sync::{Mutex, OnceLock};
 use super::meter::Meter;
 pub(crate) use super::meter::ThreadMeter;
 use crate::error::Error;
+use crate::store::headroom;
 pub(crate) use crate::store::pool::count;
 use crate::store::pool::{lock, with_helpers};
 
@@ -32,6 +33,8 @@ struct Job<E, F> {
     states: AtomicU64,
     expansions: AtomicU64,
     stopped: AtomicBool,
+    /// Whether memory has become too short for any thread but the first.
+    is_crowded: AtomicBool,
     failure: OnceLock<E>,
 }
 
@@ -45,17 +48,22 @@ impl Drop for StopOnDrop<'_> {
 }
 
 impl<E, F> Job<E, F> {
-    /// Takes units, in ascending order, until none is left.
+    /// Takes units, in ascending order, until none is left. A helper leaves the rest to the first thread once
+    /// memory is short.
     fn serve<W>(
         &self,
         worker: &mut W,
         meter: &mut Meter,
+        is_helper: bool,
         mut between_units: impl FnMut() -> Result<(), E>,
     ) where
         F: Fn(&mut W, &mut Meter, usize) -> Result<(), E>,
     {
-        let _stop = StopOnDrop(&self.stopped);
+        let stop = StopOnDrop(&self.stopped);
         while !self.stopped.load(Relaxed) {
+            if is_helper && self.is_crowded.load(Relaxed) {
+                return core::mem::forget(stop);
+            }
             let unit = self.next_unit.fetch_add(1, Relaxed);
             if unit >= self.units {
                 return;
@@ -96,6 +104,7 @@ pub(crate) fn run<W: Send, E: From<Error> + Send + Sync>(
         states: meter.stats.states.into(),
         expansions: meter.stats.expansions.into(),
         stopped: false.into(),
+        is_crowded: false.into(),
         failure: OnceLock::new(),
     };
     if let [first, others @ ..] = workers {
@@ -104,11 +113,12 @@ pub(crate) fn run<W: Send, E: From<Error> + Send + Sync>(
         let idle = Mutex::new(Vec::from_iter(idle));
         let help = |_: &_| {
             let Some((worker, mut meter)) = lock(&idle).pop() else { return };
-            job.serve(worker, &mut meter, || Ok(()));
+            job.serve(worker, &mut meter, true, || Ok(()));
         };
         with_helpers(&help, |pool| {
             (0..helpers).for_each(|_| pool.invite());
-            job.serve(first, &mut meter.for_thread(), || {
+            job.serve(first, &mut meter.for_thread(), false, || {
+                job.is_crowded.store(!headroom::has_room_for_helpers(), Relaxed);
                 job.count(meter);
                 meter.settle_states()?;
                 Ok(meter.poll()?)

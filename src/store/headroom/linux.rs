@@ -25,6 +25,8 @@ struct Tally {
     /// What the process used of each supply at the last look.
     resident: u64,
     mapped: u64,
+    /// What it could still map then.
+    mapped_room: u64,
 }
 
 std::thread_local! {
@@ -47,8 +49,16 @@ pub(super) fn spend(bytes: usize, needed: usize) -> Result<()> {
     })
 }
 
+/// glibc maps 64 MiB at once for a thread's heap, which can take the whole reserve from under the other threads. So
+/// threads work together only while there is room for a few such leaps.
+#[cfg(feature = "parallel")]
+pub(super) fn has_room_for_helpers() -> bool {
+    !IS_ON.get() || TALLY.with_borrow(|tally| tally.mapped_room >= 256 << 20)
+}
+
 impl Tally {
-    const NEW: Self = Self { spent: 0, stride: FIRST_LOOK, resident: 0, mapped: 0 };
+    const NEW: Self =
+        Self { spent: 0, stride: FIRST_LOOK, resident: 0, mapped: 0, mapped_room: u64::MAX };
 
     #[cold]
     fn look(&mut self, root: &[u8], needed: u64) -> Result<()> {
@@ -66,7 +76,13 @@ impl Tally {
 
         let is_refused = self.is_running_out(&now, needed);
         let stride = if is_refused { MIN_STRIDE } else { self.next_stride(&now, needed) };
-        *self = Self { spent: 0, stride, resident: now.resident.used, mapped: now.mapped.used };
+        *self = Self {
+            spent: 0,
+            stride,
+            resident: now.resident.used,
+            mapped: now.mapped.used,
+            mapped_room: now.mapped.room,
+        };
         if is_refused { Err(Error::out_of_memory()) } else { Ok(()) }
     }
 

@@ -25,6 +25,15 @@ pub(crate) fn suspect(bytes: usize) -> Result<()> {
     spend(bytes, 0)
 }
 
+/// Whether other threads may allocate beside this one, as far as its last look has shown.
+#[cfg(feature = "parallel")]
+pub(crate) fn has_room_for_helpers() -> bool {
+    #[cfg(all(target_os = "linux", not(miri)))]
+    return linux::has_room_for_helpers();
+    #[cfg(not(all(target_os = "linux", not(miri))))]
+    true
+}
+
 /// Turns the guard on or off for this thread, until it is dropped.
 ///
 /// It goes by the thread and not by the budget, since a question also grows containers that are on none. So one
