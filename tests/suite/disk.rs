@@ -1,11 +1,12 @@
 //! The search on disk with packed keys. What holds for serialized states too is in `both_keys`.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
 use state_space_search::puzzles::TwoJugs;
-use state_space_search::{Bfs, DiskBfs, ErrorKind, Limits, Pack, Result, StateSpace};
+use state_space_search::{Bfs, DiskBfs, Error, ErrorKind, Limits, Pack, Result, StateSpace};
 use tempfile::TempDir;
 
 use crate::assert_replays;
@@ -103,4 +104,84 @@ fn a_search_stored_in_format_1_is_resumed() {
     assert_eq!(disk.census().as_ref(), Ok(&census));
     assert!(disk.stats().expansions < 18_000);
     assert_replays(&net, &disk.find(|&n| n == 20_010).unwrap().unwrap());
+}
+
+/// Format 1 has no sum of the moves, so its states are compared with their successors.
+#[test]
+fn a_search_stored_in_format_1_is_refused_after_an_edit() {
+    let dir = restore(&contents("fixtures/disk-format-1"));
+    let stored = Bfs::new(&fixture_space()).reachable().unwrap();
+    for &state in stored[..3000].iter().rev().step_by(700) {
+        let edited = Net::new(20_011, move |n| {
+            [(n + 1) % 20_011, n * n % 20_011].into_iter().chain((n == state).then_some(30_000))
+        });
+        let question = || DiskBfs::resume(&edited, &dir).limits(tight()).find(|&n| n == 30_000);
+        assert_refused_untouched(&dir, question, ErrorKind::InvalidInput, "another problem");
+    }
+}
+
+#[test]
+fn a_search_stored_in_format_1_gains_a_sum_once_it_has_been_checked() {
+    let (net, dir) = (fixture_space(), restore(&contents("fixtures/disk-format-1")));
+    let resumed = || DiskBfs::resume(&net, &dir).limits(tight().expansions(6000));
+    for (mut disk, version) in [(resumed().assume_unchanged(), 1), (resumed(), 3)] {
+        _ = disk.census();
+        assert_eq!(contents(&dir)["search.manifest"][8], version);
+    }
+    assert_eq!(DiskBfs::resume(&net, &dir).census(), Bfs::new(&net).census());
+}
+
+/// Every release must resume this. It was stopped by `tight().expansions(900)`.
+#[test]
+fn packed_keys_stored_in_format_3_are_resumed() {
+    let net = Net::new(2003, |n| [(n + 1) % 2003, n * n % 2003]);
+    let dir = restore(&contents("fixtures/disk-format-3-packed"));
+    let mut disk = DiskBfs::resume(&net, &dir);
+    assert!(disk.find(|&n| n == 256).unwrap().is_some() && disk.stats().expansions == 0);
+    assert_eq!(disk.census(), Bfs::new(&net).census());
+}
+
+/// A chain that reports a time limit of its own, once, so that no clock is needed.
+struct OutOfTime {
+    calls: Cell<u32>,
+    stops_at: Cell<u32>,
+}
+
+impl StateSpace for OutOfTime {
+    type State = u32;
+    type Action = ();
+
+    fn starts(&self) -> impl IntoIterator<Item = u32> {
+        [0]
+    }
+
+    fn successors(&self, &n: &u32, mut emit: impl FnMut((), u32)) {
+        emit((), 999.min(n + 1));
+    }
+
+    fn try_successors(&self, n: &u32, emit: impl FnMut((), u32)) -> Result<()> {
+        self.calls.set(self.calls.get() + 1);
+        if *n == self.stops_at.get() {
+            self.stops_at.set(u32::MAX);
+            return Err(Error::new(ErrorKind::TimeLimit, "out of time"));
+        }
+        self.successors(n, emit);
+        Ok(())
+    }
+}
+
+#[test]
+fn slices_of_time_do_not_each_begin_with_the_check() {
+    let (chain, dir) = (OutOfTime { calls: 0.into(), stops_at: 900.into() }, scratch_dir());
+    let space = (&chain).within(0..1000);
+    let mut disk = DiskBfs::new(&space, &dir);
+    assert_eq!(disk.find(|&n| n == 900).unwrap().unwrap().len(), 900);
+    assert_eq!(disk.census().unwrap_err().kind(), ErrorKind::TimeLimit);
+    chain.calls.set(0);
+    assert_eq!(disk.census().unwrap().total(), 1000);
+    assert!(chain.calls.get() < 250);
+
+    // The question after that is checked as usual.
+    chain.stops_at.set(500);
+    assert!(disk.census().unwrap_err().to_string().contains("`assume_unchanged` skips"));
 }

@@ -7,7 +7,7 @@ use proptest::strategy::Strategy;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use state_space_search::{
-    Bfs, Census, ClusterBfs, DiskBfs, ErrorKind, Limits, Portable, Result, from_fn,
+    Bfs, Census, ClusterBfs, DiskBfs, ErrorKind, Limits, Portable, Result, StateSpace, from_fn,
 };
 
 use crate::both_keys::padded::keyed;
@@ -240,6 +240,35 @@ fn a_search_stored_in_format_2_is_resumed() {
     assert_eq!(disk.census(), Bfs::new(&space).census());
     assert!(disk.stats().expansions < 2500);
     assert_replays(&space, &disk.find(|(n, _)| *n == 3000).unwrap().unwrap());
+}
+
+#[test]
+fn a_search_stored_in_format_2_is_refused_after_an_edit() {
+    let dir = restore(&contents("fixtures/disk-format-2"));
+    let stored = Bfs::new(&format_2_space()).reachable().unwrap();
+    // The last new state is too long for a frame.
+    for (index, length) in [(300, 0), (700, 3), (1000, 50_000)] {
+        let edited = from_fn(stored[0].clone(), |state| {
+            let mut next =
+                Vec::from_iter((*state == stored[index]).then(|| (5000, "a".repeat(length))));
+            format_2_space().successors(state, |(), it| next.push(it));
+            next
+        });
+        let edited = edited.serialized();
+        let question = || DiskBfs::resume(&edited, &dir).find(|(n, _)| *n == 5000);
+        assert_refused_untouched(&dir, question, ErrorKind::InvalidInput, "another problem");
+    }
+}
+
+/// Every release must resume this. It was stopped by `within(256 << 10).expansions(200)`.
+#[test]
+fn serialized_states_stored_in_format_3_are_resumed() {
+    let state = |n: u32| (n, "ab".repeat(n as usize % 40));
+    let space = from_fn(state(0), |&(n, _)| [(n + 1) % 401, n * n % 401].map(state)).serialized();
+    let dir = restore(&contents("fixtures/disk-format-3-serialized"));
+    let mut disk = DiskBfs::resume(&space, &dir);
+    assert!(disk.find(|(n, _)| *n == 256).unwrap().is_some() && disk.stats().expansions == 0);
+    assert_eq!(disk.census(), Bfs::new(&space).census());
 }
 
 #[test]

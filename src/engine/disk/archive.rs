@@ -57,7 +57,7 @@ impl<K: StoredKey> Archive<K> {
             None => Manifest {
                 id: RandomState::new().build_hasher().finish(),
                 signature,
-                version: K::Format::VERSION,
+                key_format: K::Format::VERSION,
                 frame_places: layout.places as u64,
                 ..Manifest::default()
             },
@@ -76,8 +76,8 @@ impl<K: StoredKey> Archive<K> {
             scratch_files: Vec::new(),
             key: PhantomData,
         };
-        let Manifest { version, frame_places, .. } = archive.manifest;
-        if (version, archive.manifest.signature) != (K::Format::VERSION, signature) {
+        let Manifest { key_format, frame_places, .. } = archive.manifest;
+        if (key_format, archive.manifest.signature) != (K::Format::VERSION, signature) {
             return Err(archive.another_problem());
         }
         if !(1..=K::Format::MAX_PLACES as u64).contains(&frame_places) {
@@ -89,7 +89,8 @@ impl<K: StoredKey> Archive<K> {
 
     pub(super) fn another_problem(&self) -> Error {
         Error::invalid(format_args!(
-            "{} holds the search of another problem: its space, starts or label differ",
+            "{} holds the search of another problem: its space, starts or label differ; \
+             start a new search in another directory",
             self.directory.path().display()
         ))
     }

@@ -7,7 +7,7 @@ use super::directory::damaged;
 use crate::error::{Error, ErrorKind, Result};
 
 const MAGIC: &[u8; 8] = b"SSS-BFS\n";
-const NEWEST_VERSION: u32 = 2;
+const NEWEST_VERSION: u32 = 3;
 
 /// The file that holds every layer in turn.
 pub(super) const LOG: u64 = 0;
@@ -23,7 +23,8 @@ pub(super) struct SortedRun {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Manifest {
-    pub(super) version: u32,
+    /// How keys are laid out: 1 for packed keys, and 2 for serialized states.
+    pub(super) key_format: u32,
     pub(super) id: u64,
     pub(super) signature: u64,
     /// The most that the keys of any frame take.
@@ -34,14 +35,22 @@ pub(super) struct Manifest {
     pub(super) finished: bool,
     /// Between them they hold every key in the log once, the oldest first.
     pub(super) runs: Vec<SortedRun>,
-    /// Keys from all depths, each with the digest of its moves. Version 2 has the depth of a layer in place of
-    /// its last key.
+    /// Keys from all depths, each with the digest of its moves. For serialized states it is the depth of a
+    /// layer in place of its last key.
     pub(super) samples: Vec<(u128, u64)>,
-    /// In version 2, how many keys there were when they were last shown to stand for different states.
+    /// How many serialized keys there were when they were last shown to stand for different states.
     pub(super) audited: u64,
+    /// The [sum](crate::engine::keyed::MoveSum) of the moves of every layer but an unexpanded last one.
+    /// Versions 1 and 2 have none.
+    pub(super) move_sum: Option<u64>,
 }
 
 impl Manifest {
+    /// Takes note of the moves of states that have been expanded.
+    pub(super) fn add_moves(&mut self, sum: u64) {
+        self.move_sum = self.move_sum.map(|total| total.wrapping_add(sum));
+    }
+
     pub(super) fn to_bytes(&self) -> Vec<u8> {
         let (runs, samples) = (self.runs.len() as u64, self.samples.len() as u64);
         let head = [
@@ -57,9 +66,13 @@ impl Manifest {
         let samples =
             self.samples.iter().flat_map(|&(key, moves)| [key as u64, (key >> 64) as u64, moves]);
 
-        let mut bytes = [&MAGIC[..], &self.version.to_le_bytes()].concat();
-        let audited = (self.version == 2).then_some(self.audited);
-        let words = head.into_iter().chain(runs).chain(samples).chain(audited);
+        let (version, tail): (u32, &[u64]) = match self.move_sum {
+            Some(sum) => (3, &[self.audited, self.key_format.into(), sum]),
+            None if self.key_format == 2 => (2, &[self.audited]),
+            None => (1, &[]),
+        };
+        let mut bytes = [&MAGIC[..], &version.to_le_bytes()].concat();
+        let words = head.into_iter().chain(runs).chain(samples).chain(tail.iter().copied());
         bytes.extend(words.flat_map(u64::to_le_bytes));
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
@@ -93,7 +106,9 @@ impl Manifest {
     fn from_words(version: u32, bytes: &[u8]) -> Option<Self> {
         let mut words: Vec<u64> =
             bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
-        let audited = if version == 2 { words.pop()? } else { 0 };
+        let move_sum = if version >= 3 { Some(words.pop()?) } else { None };
+        let key_format = if version >= 3 { words.pop()?.try_into().ok()? } else { version };
+        let audited = if version >= 2 { words.pop()? } else { 0 };
         let (&[id, signature, frame_places, log_bytes, finished, runs, sample_count], rest) =
             words.split_first_chunk()?;
         let (runs, samples) = rest.split_at_checked(usize::try_from(runs).ok()?.checked_mul(4)?)?;
@@ -108,7 +123,7 @@ impl Manifest {
             samples.map(|&[low, high, moves]| (u128::from(high) << 64 | u128::from(low), moves));
         let (runs, samples): (Vec<_>, Vec<_>) = (runs.collect(), samples.collect());
         (samples.len() as u64 == sample_count).then_some(Self {
-            version,
+            key_format,
             id,
             signature,
             frame_places,
@@ -117,6 +132,7 @@ impl Manifest {
             runs,
             samples,
             audited,
+            move_sum,
         })
     }
 }

@@ -4,7 +4,8 @@
 //! [`merge`] the work on sorted streams. [`archive`] is a stored search and [`search`] has the loop
 //! over its layers. [`wide`] adds one large layer and [`narrow`] many small ones, with the help of an
 //! [`index`] when [`method`] finds that worthwhile. Each shows its new states to a [`goal`], and an
-//! [`audit`] makes sure that serialized states were told apart rightly.
+//! [`audit`] makes sure that serialized states were told apart rightly. Before any of that, a
+//! [`recheck`] makes sure that the space still has the moves that it had.
 
 mod archive;
 mod audit;
@@ -18,6 +19,7 @@ mod method;
 mod narrow;
 #[cfg(test)]
 mod probes;
+mod recheck;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -30,10 +32,10 @@ use crate::answer::{Census, Path, Verification};
 use crate::engine::keyed::{KeyedSpace, Portable, Watch, report};
 use crate::engine::properties::Properties;
 use crate::engine::support::{Control, NoProgress, common_options};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::stats::Stats;
 use directory::Directory;
-use search::StoredBfs;
+use search::{DiskOptions, StoredBfs};
 
 /// Breadth-first search that keeps its states in a directory, in a bounded amount of memory, and can
 /// be resumed after a crash.
@@ -45,7 +47,8 @@ use search::StoredBfs;
 ///
 /// Each wide layer is saved as it is finished, and narrow ones every two seconds. So whatever stops a
 /// search, [`resume`](Self::resume) loses no more than that. A second question to the same engine
-/// also carries on from what is stored. The files stay until you remove the directory.
+/// also carries on from what is stored. Both first make sure that the space has not been edited. The files
+/// stay until you remove the directory.
 ///
 /// **Time:** each state is expanded once, or twice where layers outgrow memory, and its successors
 /// are sorted. All earlier states are read again for each wide layer, or each memory-load of narrow
@@ -75,12 +78,13 @@ pub struct DiskBfs<'s, S: Portable, P = NoProgress> {
     dir: PathBuf,
     /// Whether the directory should already hold this search.
     begun: bool,
-    label: String,
-    max_depth: usize,
+    /// Whether the last question ran out of time after the stored moves had been checked.
+    is_paused: bool,
+    options: DiskOptions,
     control: Control<S::State, P>,
 }
 
-common_options!(DiskBfs<'s, S: Portable> { space, dir, begun, label, max_depth });
+common_options!(DiskBfs<'s, S: Portable> { space, dir, begun, is_paused, options });
 
 impl<'s, S: Portable> DiskBfs<'s, S> {
     /// A new search in `dir`, which is made if it does not exist. If it holds anything, questions
@@ -90,8 +94,12 @@ impl<'s, S: Portable> DiskBfs<'s, S> {
             space,
             dir: dir.as_ref().to_path_buf(),
             begun: false,
-            label: String::new(),
-            max_depth: usize::MAX,
+            is_paused: false,
+            options: DiskOptions {
+                label: String::new(),
+                max_depth: usize::MAX,
+                assumes_unchanged: false,
+            },
             control: Control::new(),
         }
     }
@@ -103,24 +111,50 @@ impl<'s, S: Portable> DiskBfs<'s, S> {
     /// Every stored byte is checked before any is changed. Damage, a newer format or another process
     /// at work gives [`Io`](crate::ErrorKind::Io). Another problem's search, or none, gives
     /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
+    ///
+    /// So does a space in which any expanded state has other moves than it had. To find out, each question
+    /// first asks all those states for their moves again. That counts against a time limit, but not as
+    /// expansions. Goals and properties may change, since they are judged afresh on every stored state.
+    ///
+    /// ```
+    /// use state_space_search::{DiskBfs, ErrorKind, StateSpace, from_fn};
+    ///
+    /// let ring = |jumper| from_fn(0, move |&n| [(n + if n == jumper { 2 } else { 1 }) % 1000]);
+    /// let (before, after) = (ring(500).within(0..1000), ring(501).within(0..1000));
+    /// let dir = tempfile::tempdir()?;
+    /// assert_eq!(DiskBfs::new(&before, &dir).find(|&n| n == 501)?, None);
+    ///
+    /// let refusal = DiskBfs::resume(&after, &dir).find(|&n| n == 501).unwrap_err();
+    /// assert_eq!(refusal.kind(), ErrorKind::InvalidInput);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn resume(space: &'s S, dir: impl AsRef<path::Path>) -> Self {
         Self { begun: true, ..Self::new(space, dir) }
     }
 }
 
 impl<S: Portable, P> DiskBfs<'_, S, P> {
-    /// Names the problem. A stored search is recognised by its starts and by the moves out of a
-    /// sample of its states, which cannot notice every change to a space. Put a version or your
-    /// parameters here to be sure.
+    /// Names the problem. A search that was stored under another label is refused, even with
+    /// [`assume_unchanged`](Self::assume_unchanged).
     pub fn label(mut self, label: impl Into<String>) -> Self {
-        self.label = label.into();
+        self.options.label = label.into();
+        self
+    }
+
+    /// Promises that the stored states have the moves that they had, so that questions do not ask them all
+    /// again. Only the starts, the label and a sample of the moves are compared. If the promise is false, an
+    /// answer may be wrong.
+    ///
+    /// It suits a search that is resumed often, or under a time limit too short for the check.
+    pub fn assume_unchanged(mut self) -> Self {
+        self.options.assumes_unchanged = true;
         self
     }
 
     /// Looks no further than this many moves from a start. It is no part of the problem, so a stored search
     /// can be resumed with another depth or with none.
     pub fn max_depth(mut self, moves: usize) -> Self {
-        self.max_depth = moves;
+        self.options.max_depth = moves;
         self
     }
 }
@@ -180,13 +214,13 @@ impl<S: Portable, P: FnMut(&Stats)> DiskBfs<'_, S, P> {
                 self.begun = true;
                 Ok(directory)
             };
-            question(StoredBfs::new(
-                KeyedSpace::new(self.space)?,
-                starts,
-                (&self.label, self.max_depth),
-                open,
-                meter,
-            )?)
+            // Slices of time would stop getting anywhere if each began with the check.
+            let (keyed, carries_on) = (KeyedSpace::new(self.space)?, self.is_paused);
+            let answer =
+                question(StoredBfs::new(keyed, starts, &self.options, carries_on, open, meter)?);
+            self.is_paused =
+                answer.as_ref().is_err_and(|error| error.kind() == ErrorKind::TimeLimit);
+            answer
         })
     }
 }

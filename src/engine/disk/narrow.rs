@@ -14,7 +14,7 @@ use super::manifest::SortedRun;
 use super::method::{KEYS_PASSED_A_UNIT, NarrowState, StretchWork};
 use super::search::StoredBfs;
 use crate::engine::keyed::{
-    Format, KeyList, Portable, RecentKeys, StoredKey, Witness, sort, sort_distinct,
+    Format, KeyList, MoveSum, Portable, RecentKeys, StoredKey, Witness, sort, sort_distinct,
 };
 use crate::engine::support::{Halt, Meter, found};
 use crate::error::{Error, Result};
@@ -39,6 +39,8 @@ struct MemoryLayers<K> {
     keys: KeyList<K>,
     /// Where each finished layer ends in `keys`.
     ends: List<u32>,
+    /// The [`MoveSum`] of each key that has been expanded. They are kept apart, since a key may turn out to be old.
+    move_sums: List<u64>,
     /// Whether the last finished layer has no new successors.
     is_last: bool,
 }
@@ -47,6 +49,12 @@ impl<K> MemoryLayers<K> {
     /// Where the unfinished layer begins.
     fn finished_len(&self) -> usize {
         self.ends.last().map_or(0, |&end| end as usize)
+    }
+
+    /// Where the layers end whose successors are all in finished layers.
+    fn expanded_len(&self) -> usize {
+        let layers = self.ends.len() - usize::from(!self.is_last);
+        self.ends[..layers].last().map_or(0, |&end| end as usize)
     }
 }
 
@@ -83,9 +91,10 @@ impl<S: Portable> StoredBfs<'_, S> {
         goal: &mut impl Goal<S>,
     ) -> Result<Option<Witness<S::Stored>>> {
         // A key takes up to three places in a list that doubles, one in a sorted copy and, without an
-        // index, five in a table that doubles. It may also end a layer, in another such list.
+        // index, five in a table that doubles. It has a sum and may end a layer, in two more such lists.
         let places = if narrow.index.is_some() { 4 } else { 9 };
-        let key_bytes = places * size_of::<S::Stored>() + 4 * size_of::<u32>();
+        let key_bytes =
+            places * size_of::<S::Stored>() + 2 * size_of::<u64>() + 4 * size_of::<u32>();
         let fits = (self.meter.budget.room() / key_bytes).min(u32::MAX as usize / 2) as u64;
         let depth = self.archive.counts.len() - 1;
         let last = self.archive.layer(depth);
@@ -141,6 +150,10 @@ impl<S: Portable> StoredBfs<'_, S> {
             saved = self.save(&mut layers, narrow, fits as usize / 8, grace);
             narrow.last_gain = Some(if can_stray { self.meter.stats.states - stored } else { 0 });
         }
+        if saved.is_err() && self.archive.refused.take().is_some() {
+            // The layers may be half saved, so the step cannot be made again with larger frames.
+            return saved.map(|()| None);
+        }
         let goal = found(outcome)?;
         saved?;
         if narrow.index.is_some() {
@@ -160,7 +173,8 @@ impl<S: Portable> StoredBfs<'_, S> {
     ) -> Result<MemoryLayers<S::Stored>> {
         let mut keys = KeyList::new(&self.meter.budget);
         keys.reserve_exact(last.keys as usize + begun.len())?;
-        let mut layers = MemoryLayers { keys, ends: List::new(&self.meter.budget), is_last: false };
+        let (ends, move_sums) = (List::new(&self.meter.budget), List::new(&self.meter.budget));
+        let mut layers = MemoryLayers { keys, ends, move_sums, is_last: false };
         let mut reader = self.archive.read(last)?;
         while reader.next_frame()? {
             self.meter.poll()?;
@@ -210,9 +224,11 @@ impl<S: Portable> StoredBfs<'_, S> {
             for parent in layer.clone() {
                 meter.count_expansion()?;
                 work.expansions += 1;
-                let mut is_full = false;
-                keyed.successors(&layers.keys[parent].clone(), meter, |key, _, meter| {
+                let parent = layers.keys[parent].clone();
+                let (mut moves, mut is_full) = (MoveSum::out_of(&parent), false);
+                keyed.successors(&parent, meter, |key, _, meter| {
                     work.moves += 1;
+                    moves.add(&key);
                     archive.admit(&key)?;
                     // Room is checked first, since a key that is marked as known must be kept.
                     is_full |= layers.keys.len() == capacity
@@ -226,6 +242,7 @@ impl<S: Portable> StoredBfs<'_, S> {
                 if is_full {
                     return Ok(());
                 }
+                layers.move_sums.push(moves.sum())?;
             }
             layer = layer.end..layers.keys.len();
             if layer.is_empty() {
@@ -265,27 +282,39 @@ impl<S: Portable> StoredBfs<'_, S> {
         // The samples are the last key of each of the last two layers, which notice a change of depth.
         let (mut log, mut samples) = (archive.append_to_log()?, [None, None]);
         archive.manifest.finished = layers.is_last;
+        let move_sums = &layers.move_sums[..layers.expanded_len()];
+        let of_stored_layer = &move_sums[..layers.ends[0] as usize];
+        of_stored_layer.iter().for_each(|&sum| archive.manifest.add_moves(sum));
         for pair in layers.ends.windows(2) {
-            let layer = &mut layers.keys[pair[0] as usize..pair[1] as usize];
-            sort(layer, &mut || grace.poll(meter))?;
-            let previous = samples[1].clone();
-            for (position, key) in (pair[0] as usize..).zip(layer.iter()) {
+            // The new keys go to the front of the layer. Their sums are found by position, so this comes first.
+            let (start, mut kept) = (pair[0] as usize, pair[0] as usize);
+            for position in start..pair[1] as usize {
                 if position.is_multiple_of(STRIDE) {
                     grace.poll(meter)?;
                 }
+                let key = &layers.keys[position];
                 if !has_strays || new.binary_search(key).is_ok() {
-                    log.push(core::slice::from_ref(key))?;
-                    samples = [previous.clone(), Some(key.clone())];
+                    archive.manifest.add_moves(move_sums.get(position).copied().unwrap_or(0));
+                    layers.keys.swap(kept, position);
+                    kept += 1;
                 } else if strays.places() < strays_wanted {
                     strays.push(key.clone())?;
                 }
             }
-            let layer = log.end_run()?;
-            if layer.keys == 0 {
+            let layer = &mut layers.keys[start..kept];
+            sort(layer, &mut || grace.poll(meter))?;
+            let Some(last) = layer.last() else {
                 archive.manifest.finished = true;
                 break;
+            };
+            samples = [samples[1].take(), Some(last.clone())];
+            for (step, keys) in layer.chunks(STRIDE).enumerate() {
+                if step > 0 {
+                    grace.poll(meter)?;
+                }
+                log.push(keys)?;
             }
-            archive.add_layer(layer)?;
+            archive.add_layer(log.end_run()?)?;
         }
         log.close(true)?;
         let run = archive.write_sorted(&new, true, &mut || grace.poll(meter))?;

@@ -1,5 +1,6 @@
 //! A stored search joined to a space: opening it, the loop over its layers, and the way back along them.
 
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::archive::{Archive, STREAM_FRAMES};
@@ -26,6 +27,13 @@ const MAX_SAMPLES: usize = 32;
 
 type FormatOf<S> = <<S as Keyed>::Stored as StoredKey>::Format;
 
+pub(super) struct DiskOptions {
+    pub(super) label: String,
+    pub(super) max_depth: usize,
+    /// Whether the user has promised that the stored states have the moves that they had.
+    pub(super) assumes_unchanged: bool,
+}
+
 /// A stored search, joined to its space for one question.
 pub(super) struct StoredBfs<'a, S: Portable> {
     pub(super) keyed: KeyedSpace<'a, S>,
@@ -38,10 +46,13 @@ pub(super) struct StoredBfs<'a, S: Portable> {
 
 impl<'a, S: Portable> StoredBfs<'a, S> {
     /// Opens a search and stores its starts if need be. Whatever can be refused is refused first.
+    ///
+    /// A question that `carries_on` from one that ran out of time does not check the stored moves again.
     pub(super) fn new(
         keyed: KeyedSpace<'a, S>,
         starts: &Starts<S::State>,
-        (label, max_depth): (&str, usize),
+        options: &DiskOptions,
+        carries_on: bool,
         open: impl FnOnce() -> Result<Directory>,
         meter: &'a mut Meter<'a>,
     ) -> Result<Self> {
@@ -51,7 +62,7 @@ impl<'a, S: Portable> StoredBfs<'a, S> {
         }
         meter.budget.set_limit(memory);
         let starts = keyed.starts(starts, meter)?;
-        let signature = keyed.signature(label, &starts, usize::MAX, meter)?;
+        let signature = keyed.signature(&options.label, &starts, usize::MAX, meter)?;
 
         // A new search gives a quarter of its memory to open files, or what its starts need.
         let places = (memory / 4 / STREAM_FRAMES / size_of::<S::Stored>()).min(MAX_FRAME_KEYS);
@@ -60,12 +71,13 @@ impl<'a, S: Portable> StoredBfs<'a, S> {
         let layout = FrameLayout { number_bytes: FormatOf::<S>::number_bytes(keyed.bits), places };
         let (archive, buffers) =
             (Archive::open(open()?, signature, layout)?, Charge::new(&meter.budget));
-        let mut search = Self { keyed, archive, meter, max_depth, buffers };
+        let mut search = Self { keyed, archive, meter, max_depth: options.max_depth, buffers };
         search.set_frame_size(search.archive.layout.places)?;
         search.archive.verify(&mut || search.meter.poll())?;
         search.check_samples()?;
 
         if search.archive.counts.is_empty() {
+            search.archive.manifest.move_sum = Some(0);
             // The manifest goes first, so that no file of ours is ever without one.
             search.archive.commit()?;
             let mut log = search.archive.append_to_log()?;
@@ -77,6 +89,9 @@ impl<'a, S: Portable> StoredBfs<'a, S> {
             log.close(true)?;
             search.archive.add_layer(layer)?;
             search.commit(layer, &starts[starts.len() - 1..])?;
+        } else if !options.assumes_unchanged && !carries_on {
+            drop(starts);
+            search.recheck_moves()?;
         }
         Ok(search)
     }
@@ -105,7 +120,7 @@ impl<'a, S: Portable> StoredBfs<'a, S> {
         }
     }
 
-    /// Makes sure that the space still has the moves that it had.
+    /// Refuses most other spaces at once, before they are asked for the moves of every stored state.
     fn check_samples(&mut self) -> Result<()> {
         let Self { keyed, archive, meter, .. } = self;
         for &(number, moves) in &archive.manifest.samples {

@@ -6,7 +6,7 @@ use super::goal::Goal;
 use super::manifest::SortedRun;
 use super::merge::union;
 use super::search::StoredBfs;
-use crate::engine::keyed::{KeyList, Portable, Witness, sort_distinct};
+use crate::engine::keyed::{KeyList, MoveSum, Portable, Witness, sort_distinct};
 use crate::error::Result;
 
 impl<S: Portable> StoredBfs<'_, S> {
@@ -14,13 +14,14 @@ impl<S: Portable> StoredBfs<'_, S> {
         &mut self,
         goal: &mut impl Goal<S>,
     ) -> Result<Option<Witness<S::Stored>>> {
-        let mut spills = Vec::new();
+        let (mut spills, mut move_sum) = (Vec::new(), 0);
         let outcome = self
-            .sort_successors(&mut spills)
+            .sort_successors(&mut spills, &mut move_sum)
             .and_then(|buffer| self.append_new(&buffer, &spills, goal));
         match outcome {
             Ok(WideOutcome::Layer(layer, last)) => {
                 self.archive.manifest.finished = last.is_none();
+                self.archive.manifest.add_moves(move_sum);
                 last.as_ref().map_or(Ok(()), |_| self.archive.add_layer(layer))?;
                 self.commit(layer, last.as_slice()).map(|()| None)
             }
@@ -36,8 +37,13 @@ impl<S: Portable> StoredBfs<'_, S> {
         }
     }
 
-    /// The successors of the last layer, sorted, less those that it leaves in `spills`.
-    fn sort_successors(&mut self, spills: &mut Vec<SortedRun>) -> Result<KeyList<S::Stored>> {
+    /// The successors of the last layer, sorted, less those that it leaves in `spills`. It adds the moves to
+    /// `move_sum`.
+    fn sort_successors(
+        &mut self,
+        spills: &mut Vec<SortedRun>,
+        move_sum: &mut u64,
+    ) -> Result<KeyList<S::Stored>> {
         let Self { keyed, archive, meter, .. } = self;
         let layer = archive.layer(archive.counts.len() - 1);
         // A generous limit may be more than the machine has, so take only what the layer is likely
@@ -47,15 +53,18 @@ impl<S: Portable> StoredBfs<'_, S> {
         while parents.next_frame()? {
             for parent in &parents.keys {
                 meter.count_expansion()?;
+                let mut moves = MoveSum::out_of(parent);
                 keyed.successors(
                     parent,
                     meter,
                     #[inline(always)]
                     |key, _, meter| {
                         archive.admit(&key)?;
+                        moves.add(&key);
                         archive.sort_in(spills, &mut buffer, key, meter)
                     },
                 )?;
+                *move_sum = move_sum.wrapping_add(moves.sum());
             }
         }
         sort_distinct(&mut buffer, &mut || meter.poll()).map(|()| buffer)

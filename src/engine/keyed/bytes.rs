@@ -6,6 +6,8 @@ use core::ops::Deref;
 
 use super::StoredKey;
 use super::digest::absorb;
+#[cfg(feature = "disk")]
+use super::digest::{GOLDEN_STEP, mix};
 
 const INLINE_BYTES: usize = 46;
 
@@ -35,6 +37,20 @@ impl StoredKey for Bytes {
             absorb(digest, chunk.iter().rev().fold(0, |sum, &byte| sum << 8 | u128::from(byte)))
         };
         self.chunks(16).fold(self.len() as u64, absorb_chunk).into()
+    }
+
+    /// No word waits for the one before it, as it does in [`number`](Self::number).
+    #[cfg(feature = "disk")]
+    #[inline]
+    fn folded(&self) -> u64 {
+        let (words, rest) = self.as_chunks();
+        let last = rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        let (mut sum, mut offset) = (self.len() as u64, 0_u64);
+        for word in words.iter().copied().map(u64::from_le_bytes).chain([last]) {
+            offset = offset.wrapping_add(GOLDEN_STEP);
+            sum = sum.wrapping_add(mix(word.wrapping_add(offset)));
+        }
+        sum
     }
 
     #[inline]

@@ -12,6 +12,9 @@ use crate::store::Account;
 /// The states whose moves go into a signature.
 const SAMPLE: usize = 64;
 
+/// The step of SplitMix64, 2⁶⁴ over the golden ratio. Adding it keeps a digest of zeros from staying zero.
+pub(super) const GOLDEN_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+
 impl<S: Portable> KeyedSpace<'_, S> {
     /// A digest of the moves out of a state, whatever their order. It shows `visit` their keys.
     pub(crate) fn moves_digest(
@@ -74,6 +77,36 @@ impl<S: Portable> KeyedSpace<'_, S> {
     }
 }
 
+/// A sum of hashes of the moves out of a state, which does not depend on their order. Those of many states are
+/// added up in turn. Unlike a [digest](KeyedSpace::moves_digest), it is quick enough to be made of every move.
+#[cfg(feature = "disk")]
+pub(crate) struct MoveSum {
+    /// Ties each move to the state that it leaves, so that two states cannot swap their moves unseen.
+    salt: u64,
+    sum: u64,
+}
+
+#[cfg(feature = "disk")]
+impl MoveSum {
+    #[inline(always)]
+    pub(crate) fn out_of(key: &impl StoredKey) -> Self {
+        Self { salt: mix(key.folded().wrapping_add(GOLDEN_STEP)), sum: 0 }
+    }
+
+    /// This takes half the instructions of [`mix`], which slowed quick spaces by a tenth. The product spreads
+    /// the bits, and squaring it keeps successors with the same sum from having hashes with the same sum.
+    #[inline(always)]
+    pub(crate) fn add(&mut self, next: &impl StoredKey) {
+        let product = u128::from(self.salt ^ next.folded()) * u128::from(GOLDEN_STEP);
+        let spread = (product >> 64) as u64 ^ product as u64;
+        self.sum = self.sum.wrapping_add(spread.wrapping_mul(spread));
+    }
+
+    pub(crate) fn sum(&self) -> u64 {
+        self.sum
+    }
+}
+
 /// The finaliser of SplitMix64 (Steele, Lea and Flood, 2014).
 #[inline(always)]
 pub(crate) fn mix(word: u64) -> u64 {
@@ -82,8 +115,7 @@ pub(crate) fn mix(word: u64) -> u64 {
     word ^ word >> 31
 }
 
-/// Adds a number to a running digest. The constant is the step of SplitMix64, 2⁶⁴ over the golden
-/// ratio, which keeps a digest of zeros from staying zero.
+/// Adds a number to a running digest.
 pub(crate) fn absorb(digest: u64, value: u128) -> u64 {
-    mix(mix(digest.wrapping_add(0x9e37_79b9_7f4a_7c15) ^ value as u64) ^ (value >> 64) as u64)
+    mix(mix(digest.wrapping_add(GOLDEN_STEP) ^ value as u64) ^ (value >> 64) as u64)
 }

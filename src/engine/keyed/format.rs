@@ -37,6 +37,7 @@ pub(crate) struct Outline {
 }
 
 pub(crate) trait Format<K> {
+    /// The version of the format in which keys were first laid out like this.
     const VERSION: u32;
     /// The most that [`FrameLayout::places`] can be.
     const MAX_PLACES: usize;

@@ -2,10 +2,10 @@
 
 use core::ops::{Deref, DerefMut};
 
-#[cfg(feature = "disk")]
-use super::format;
 #[cfg(feature = "cluster")]
 use super::share;
+#[cfg(feature = "disk")]
+use super::{digest::mix, format};
 use crate::error::Result;
 use crate::store::{Budget, Charge, List, Word, headroom};
 
@@ -36,6 +36,10 @@ pub(crate) trait StoredKey: Clone + Default + Ord + Send + Sync {
     /// What stands for the key in a digest: a word itself, or a digest of bytes.
     fn number(&self) -> u128;
 
+    /// What stands for the key in a [`MoveSum`](super::MoveSum).
+    #[cfg(feature = "disk")]
+    fn folded(&self) -> u64;
+
     /// The bytes, which are in the order of the keys. A word has 16.
     fn to_bytes(&self) -> impl AsRef<[u8]>;
     fn from_bytes(bytes: &[u8]) -> Self;
@@ -61,6 +65,13 @@ impl<K: Word> StoredKey for K {
     #[inline(always)]
     fn number(&self) -> u128 {
         self.widen()
+    }
+
+    /// A word of up to 64 bits stands for itself, since zero is mixed to zero.
+    #[cfg(feature = "disk")]
+    #[inline(always)]
+    fn folded(&self) -> u64 {
+        self.widen() as u64 ^ mix((self.widen() >> 64) as u64)
     }
 
     #[inline(always)]

@@ -28,6 +28,8 @@ use crate::{
     visited::compressed::{Encodings, decode},
 };
 
+#[cfg(feature = "disk")]
+pub(crate) use digest::MoveSum;
 #[cfg(feature = "cluster")]
 pub(crate) use digest::absorb;
 #[cfg(feature = "disk")]
@@ -71,6 +73,17 @@ pub(crate) trait Keyed: StateSpace {
     fn encoder(&self) -> Result<(Self::Encoder, u32)>;
     fn encode(&self, encoder: &mut Self::Encoder, state: &Self::State) -> Result<Self::Stored>;
     fn decode(&self, key: &Self::Stored) -> Result<Self::State>;
+
+    /// As [`encode`](Self::encode), for a key that is only compared with one that was made before.
+    #[cfg(feature = "disk")]
+    #[inline(always)]
+    fn encode_unchecked(
+        &self,
+        encoder: &mut Self::Encoder,
+        state: &Self::State,
+    ) -> Result<Self::Stored> {
+        self.encode(encoder, state)
+    }
 }
 
 impl<S: Pack> Keyed for S {
@@ -110,6 +123,12 @@ impl<S: StateSpace<State: serde::Serialize + serde::de::DeserializeOwned>> Keyed
     fn decode(&self, key: &bytes::Bytes) -> Result<S::State> {
         decode(&mut &**key)
     }
+
+    #[cfg(feature = "disk")]
+    fn encode_unchecked(&self, buffer: &mut Encodings, state: &S::State) -> Result<bytes::Bytes> {
+        buffer.clear();
+        buffer.push(state).map(bytes::Bytes::from_bytes)
+    }
 }
 
 pub(crate) struct KeyedSpace<'s, S: Portable> {
@@ -122,6 +141,11 @@ pub(crate) struct KeyedSpace<'s, S: Portable> {
 impl<'s, S: Portable> KeyedSpace<'s, S> {
     pub(crate) fn new(space: &'s S) -> Result<Self> {
         space.encoder().map(|(encoder, bits)| Self { space, bits, encoder })
+    }
+
+    #[cfg(feature = "disk")]
+    pub(crate) fn encoder(&self) -> S::Encoder {
+        self.encoder.clone()
     }
 
     /// The keys of the starts, ascending and distinct.

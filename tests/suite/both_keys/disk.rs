@@ -282,7 +282,7 @@ fn the_wrong_directory_is_refused() {
     );
 
     let mut files = contents(&dir);
-    files.get_mut("search.manifest").unwrap()[8] = 3;
+    files.get_mut("search.manifest").unwrap()[8] = 4;
     let newer = restore(&files);
     assert_refused_untouched(
         &newer,

@@ -14,6 +14,8 @@ mod packed {
     mod cluster;
     #[cfg(feature = "disk")]
     mod disk;
+    #[cfg(feature = "disk")]
+    mod edits;
 
     type Keyed<S> = S;
     /// The state of a keyed net.
@@ -48,6 +50,8 @@ mod serialized {
     mod cluster;
     #[cfg(feature = "disk")]
     mod disk;
+    #[cfg(feature = "disk")]
+    mod edits;
 
     type Keyed<S> = Serialized<PaddedSpace<S>>;
     type State = Padded<u32>;
