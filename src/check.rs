@@ -26,6 +26,8 @@ use hashbrown::{HashMap, HashSet};
 use crate::space::contract::{fault_in_key, fault_in_key_bits, fault_in_rank};
 use crate::space::each_move;
 use crate::store::headroom;
+#[cfg(feature = "serde")]
+use crate::visited::compressed::copy_of;
 use crate::visited::{DefaultHashBuilder, Dominance};
 use crate::{
     Bfs, Cost, Dijkstra, Error, ErrorKind, Pack, Rank, Result, StateSpace, Symmetric, Undirected,
@@ -141,18 +143,19 @@ pub fn rank<S: Rank<State: Debug>>(space: &S, max_states: usize) -> Result<usize
     })
 }
 
-/// Checks all that [`rank`] does, and that `unrank` gives each state back.
+/// Checks all that [`rank`] does, and that `unrank` gives each state back, with the same moves.
 pub fn unrank<S: Unrank<State: Debug>>(space: &S, max_states: usize) -> Result<usize> {
     rank(space, max_states)?;
     each_state(space, max_states, |state| {
         let rank = space.rank(state);
         let back = space.unrank(rank);
         ensure!(back == *state, "{state:?} has rank {rank}, but `unrank` makes that {back:?}");
-        Ok(())
+        copy_has_moves(space, state, &back, "`unrank`")
     })
 }
 
-/// Checks that keys are distinct and fit in `key_bits`, and that `unpack` gives each state back.
+/// Checks that keys are distinct and fit in `key_bits`, and that `unpack` gives each state back, with the
+/// same moves.
 pub fn pack<S: Pack<State: Debug>>(space: &S, max_states: usize) -> Result<usize> {
     let (bits, width, mut owners) = (space.key_bits(), 8 * size_of::<S::Key>(), Map::default());
     fault_in_key_bits(bits).map_or(Ok(()), Err)?;
@@ -166,12 +169,12 @@ pub fn pack<S: Pack<State: Debug>>(space: &S, max_states: usize) -> Result<usize
         ensure!(owner == state, "{owner:?} and {state:?} both have the key {key:?}");
         let back = space.unpack(key);
         ensure!(back == *state, "{state:?} has the key {key:?}, but `unpack` makes that {back:?}");
-        Ok(())
+        copy_has_moves(space, state, &back, "`unpack`")
     })
 }
 
-/// Checks that states come back equal from `Serialize` and `Deserialize`, as
-/// [`Compressed`](crate::visited::Compressed) needs.
+/// Checks that states come back from `Serialize` and `Deserialize` equal and with the same moves, as
+/// [`Compressed`](crate::visited::Compressed) and [`serialized`](StateSpace::serialized) need.
 ///
 /// Needs the `serde` feature.
 #[cfg(feature = "serde")]
@@ -179,13 +182,52 @@ pub fn compressed<S>(space: &S, max_states: usize) -> Result<usize>
 where
     S: StateSpace<State: Debug + serde::Serialize + serde::de::DeserializeOwned>,
 {
-    use crate::visited::compressed::{Encodings, decode};
-
     each_state(space, max_states, |state| {
-        let back: S::State = decode(&mut Encodings::default().push(state)?)?;
+        let back = copy_of(state)?;
         ensure!(back == *state, "{state:?} comes back from its encoding as {back:?}");
+        copy_has_moves(space, state, &back, "`Deserialize`")
+    })
+}
+
+/// Checks that `goal` says the same of each state as of its copy from `Serialize` and `Deserialize`. It may also
+/// be a property's test, a heuristic, or a tuple of several.
+///
+/// Needs the `serde` feature.
+#[cfg(feature = "serde")]
+pub fn compressed_goal<S, V: PartialEq + Debug>(
+    space: &S,
+    mut goal: impl FnMut(&S::State) -> V,
+    max_states: usize,
+) -> Result<usize>
+where
+    S: StateSpace<State: Debug + serde::Serialize + serde::de::DeserializeOwned>,
+{
+    each_state(space, max_states, |state| {
+        let back = copy_of(state)?;
+        let (real, copied) = (goal(state), goal(&back));
+        ensure!(
+            real == copied,
+            "the verdict on {state:?} is {real:?}, but on its copy from `Deserialize`, {back:?}, it is {copied:?}"
+        );
         Ok(())
     })
+}
+
+/// Fails if the moves read a field that `Eq` ignores, and that `source` has not given back.
+fn copy_has_moves<S: StateSpace<State: Debug>>(
+    space: &S,
+    state: &S::State,
+    copy: &S::State,
+    source: &str,
+) -> Result<()> {
+    let (real, copied) = (next_states(space, state)?, next_states(space, copy)?);
+    if let Some(odd) = real.symmetric_difference(&copied).next() {
+        ensure!(
+            false,
+            "{state:?} comes back from {source} as {copy:?}, and only one of the two leads to {odd:?}"
+        );
+    }
+    Ok(())
 }
 
 /// Checks that every move can be undone by one move.

@@ -98,7 +98,7 @@ impl Error {
         self.detail.as_ref().map_or(ErrorKind::OutOfMemory, |detail| detail.kind)
     }
 
-    fn message(&self) -> &str {
+    pub(crate) fn message(&self) -> &str {
         self.detail.as_ref().map_or(OUT_OF_MEMORY, |detail| &detail.message)
     }
 

@@ -80,6 +80,13 @@ pub(super) struct Property<'p, T> {
     pub(super) begins_wait: Option<Test<'p, T>>,
 }
 
+impl<T> Property<'_, T> {
+    /// Whether its tests say the same of both states.
+    pub(super) fn judges_alike(&self, one: &T, other: &T) -> bool {
+        self.begins_wait.iter().chain([&self.is_witness]).all(|test| test(one) == test(other))
+    }
+}
+
 impl<'p, T> Properties<'p, T> {
     /// No properties yet.
     pub fn new() -> Self {

@@ -59,7 +59,8 @@ pub trait Pack: StateSpace {
     /// The key of `state`.
     fn pack(&self, state: &Self::State) -> Self::Key;
 
-    /// The state with this key.
+    /// The state with this key. Searches go on from it, so it must have every field that moves or goals read,
+    /// even one that `Eq` ignores.
     fn unpack(&self, key: Self::Key) -> Self::State;
 
     /// How many low bits of a key are used; all of them by default. A tight figure can halve the

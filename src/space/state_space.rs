@@ -226,6 +226,10 @@ pub trait StateSpace {
     /// [`BrokenContract`](crate::ErrorKind::BrokenContract), and so are equal states that are written
     /// differently, as with a `HashSet` field or a -0.0. A state of more than 16 MiB is
     /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
+    ///
+    /// They go on from decoded states, so moves, goals and properties must not read a field that serde skips.
+    /// That is `BrokenContract` too, if it shows in the states nearest the starts or in a sample of the rest.
+    /// [`check::compressed`](crate::check::compressed) looks at them all.
     #[cfg(feature = "serde")]
     fn serialized(self) -> super::Serialized<Self>
     where

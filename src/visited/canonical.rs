@@ -5,6 +5,7 @@ use core::mem::needs_drop;
 
 use smallvec::SmallVec;
 
+use super::Copying;
 use super::keying::{ExactSet, Keying};
 use super::set::{LayerCodec, VisitedSet};
 #[cfg(feature = "parallel")]
@@ -133,6 +134,7 @@ impl<S: Symmetric, V: Keying<S>> Keying<S> for Canonical<V> {
     type Key = V::Key;
     type Item = V::Item;
     const IS_RANKED: bool = V::IS_RANKED;
+    const COPYING: Option<Copying> = V::COPYING;
 
     fn prepare(&mut self, space: &S, budget: &Budget) -> Result<Option<usize>> {
         self.set.prepare(space, budget)
@@ -198,6 +200,10 @@ impl<S: Symmetric, V: Keying<S>> Keying<S> for Canonical<V> {
     #[inline(always)]
     fn load<'a>(&self, space: &S, item: &'a V::Item) -> Result<Cow<'a, S::State>> {
         self.set.load(space, item)
+    }
+
+    fn copy_of(space: &S, form: &S::State) -> Result<S::State> {
+        V::copy_of(space, form)
     }
 
     fn stands_for(&self, space: &S, item: &V::Item, state: &S::State) -> Result<bool> {

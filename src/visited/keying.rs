@@ -7,6 +7,7 @@
 use alloc::borrow::Cow;
 use core::hash::BuildHasher;
 
+use super::Copying;
 use crate::cost::Cost;
 use crate::error::Result;
 use crate::space::StateSpace;
@@ -92,6 +93,8 @@ pub(crate) trait Keying<S: StateSpace> {
     const IS_RANKED: bool = false;
     /// Whether an item is the very state that was reached, so that a path needs no replay.
     const IS_WHOLE: bool = false;
+    /// How [`load`](Self::load) makes a state, if an item holds none.
+    const COPYING: Option<Copying> = None;
 
     /// Gets ready for a new search, and gives the number of ranks if it goes by them.
     fn prepare(&mut self, _space: &S, _budget: &Budget) -> Result<Option<usize>> {
@@ -172,6 +175,11 @@ pub(crate) trait Keying<S: StateSpace> {
 
     /// A state for which `item` stands.
     fn load<'a>(&self, space: &S, item: &'a Self::Item) -> Result<Cow<'a, S::State>>;
+
+    /// What [`load`](Self::load) would give for `state`, which has been through [`key`](Self::key).
+    fn copy_of(_space: &S, state: &S::State) -> Result<S::State> {
+        Ok(state.clone())
+    }
 
     fn stands_for(&self, space: &S, item: &Self::Item, state: &S::State) -> Result<bool> {
         Ok(*self.load(space, item)? == *state)

@@ -23,6 +23,7 @@ mod by_key;
 mod canonical;
 #[cfg(feature = "serde")]
 pub(crate) mod compressed;
+mod copying;
 mod dominance;
 mod fingerprints;
 mod hashed;
@@ -42,6 +43,7 @@ pub use by_key::ByKey;
 pub use canonical::Canonical;
 #[cfg(feature = "serde")]
 pub use compressed::Compressed;
+pub(crate) use copying::Copying;
 pub use dominance::Dominance;
 pub use fingerprints::Fingerprints;
 pub use hashed::Hashed;

@@ -6,6 +6,7 @@ use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use core::fmt;
 
+use super::Copying;
 use super::keying::Keying;
 use crate::error::Result;
 use crate::space::StateSpace;
@@ -53,6 +54,10 @@ pub(crate) trait NumberStates<T> {
     fn clear_batch(&mut self);
 
     fn load(&self, node: Node) -> Result<T>;
+
+    /// See [`Keying::COPYING`] and [`Keying::copy_of`].
+    fn copying(&self) -> Option<Copying>;
+    fn copy_of(&self, state: &T) -> Result<T>;
 }
 
 struct Table<'a, S: StateSpace, V: Keying<S>> {
@@ -109,5 +114,13 @@ impl<S: StateSpace, V: Keying<S>> NumberStates<S::State> for Table<'_, S, V> {
 
     fn load(&self, node: Node) -> Result<S::State> {
         self.set.load(self.space, &self.nodes[node].item).map(Cow::into_owned)
+    }
+
+    fn copying(&self) -> Option<Copying> {
+        V::COPYING
+    }
+
+    fn copy_of(&self, state: &S::State) -> Result<S::State> {
+        V::copy_of(self.space, state)
     }
 }

@@ -3,6 +3,7 @@
 use alloc::borrow::Cow;
 use core::fmt;
 
+use super::Copying;
 use super::keying::{ExactSet, Keying};
 use super::numbering::Numbering;
 use super::sample::KeySample;
@@ -157,6 +158,7 @@ impl<S: Pack> ExactSet<S> for Packed<S::Key> {}
 impl<S: Pack> Keying<S> for Packed<S::Key> {
     type Key = S::Key;
     type Item = KeyWords<S::Key>;
+    const COPYING: Option<Copying> = Some(Copying::Pack);
 
     fn prepare(&mut self, space: &S, _: &Budget) -> Result<Option<usize>> {
         self.start(space).map(|_| None)
@@ -209,6 +211,10 @@ impl<S: Pack> Keying<S> for Packed<S::Key> {
     #[inline(always)]
     fn load<'a>(&self, space: &S, key: &'a Self::Item) -> Result<Cow<'a, S::State>> {
         Ok(Cow::Owned(space.unpack(key.0)))
+    }
+
+    fn copy_of(space: &S, state: &S::State) -> Result<S::State> {
+        Ok(space.unpack(KeyWidth::of(space)?.pack(space, state)?))
     }
 
     fn stands_for(&self, space: &S, key: &Self::Item, state: &S::State) -> Result<bool> {

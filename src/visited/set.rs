@@ -182,6 +182,8 @@ pub struct LayerCodec<T> {
     pub(crate) compress: fn(&[T], &Budget) -> Result<List<u8>>,
     /// It is told the number of states.
     pub(crate) decompress: fn(&[u8], usize, &mut List<T>) -> Result<()>,
+    /// What those two make of one state.
+    pub(crate) copy_of: fn(&T) -> Result<T>,
 }
 
 impl<T> Clone for LayerCodec<T> {

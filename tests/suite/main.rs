@@ -34,6 +34,8 @@ mod guidance;
 mod heap_states;
 mod limits;
 mod liveness;
+#[cfg(all(feature = "serde", feature = "disk", feature = "cluster", feature = "parallel"))]
+mod lost_fields;
 mod metering;
 mod net;
 mod options;

@@ -308,13 +308,15 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Walk
 
     fn advance(&mut self, Depths(depths): &mut Depths) -> Result<Option<Self::Item>> {
         let guide = &mut Unguided;
-        let mut search = self.setup.search(guide, self.control.parts().1);
+        let (starts, meter) = self.control.parts();
+        let mut search = self.setup.search(guide, meter);
         if !depths.is_empty() {
             let until = search.meter.stats.expansions + 1;
             search.reborrow().run(until, &mut |_, _| false, &mut ()).map(drop)?;
         }
         let Some((node, _)) = search.peek()? else {
-            return search.rule_out_overflow(None).map(|()| None);
+            search.rule_out_overflow(None)?;
+            return search.compare_copies(starts, &mut |_| false).map(|()| None);
         };
         let tree = &search.work.tree;
         let depth = tree.parent(node).map_or(0, |parent| depths[parent as usize] + 1);

@@ -30,6 +30,7 @@ pub(super) fn improving<'e, S: Weighted>(
         let mut search = setup.search(guide, meter);
         search.finish_batch(open)?;
         let end = search.reborrow().run(u64::MAX, &mut |state, _| goal(state), open)?;
+        search.reborrow().compare_copies(starts, &mut goal)?;
         let Poll::Ready(Some(end)) = end else { return Ok(None) };
         let paths = [search.path_to(starts, end)?, search.path_to(starts, end)?];
         search.work.policy.bounds.beat(paths[0].cost());

@@ -6,6 +6,7 @@
 
 mod astar;
 mod bidirectional;
+mod copies;
 mod dijkstra;
 mod improving;
 #[cfg(feature = "parallel")]

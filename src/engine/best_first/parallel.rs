@@ -62,6 +62,7 @@ where
         Some(stopwatch) => team.run(stopwatch)?,
         None => team.alone(u64::MAX)?,
     };
+    team.search.reborrow().compare_copies(starts, &mut team.goal)?;
     match end {
         Poll::Ready(Some(end)) => team.search.path_to(starts, end).map(Some),
         _ => Ok(None),

@@ -127,7 +127,9 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
         meter: &mut Meter,
     ) -> Result<Option<PathOf<S>>> {
         let mut search = self.begin(guide, starts, meter)?;
-        match search.reborrow().run(u64::MAX, &mut |state, _| goal(state), &mut ())? {
+        let end = search.reborrow().run(u64::MAX, &mut |state, _| goal(state), &mut ())?;
+        search.reborrow().compare_copies(starts, &mut goal)?;
+        match end {
             Poll::Ready(Some(end)) => search.path_to(starts, end).map(Some),
             _ => Ok(None),
         }
@@ -150,7 +152,7 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
     /// Takes up the search under way. `slice` gives the number of expansions to make next, or zero to pause.
     pub(super) fn advance<G: Guide<S::State, S::Cost>>(
         &mut self,
-        (guide, goal): (&mut G, impl FnMut(&S::State) -> bool),
+        (guide, mut goal): (&mut G, impl FnMut(&S::State) -> bool),
         slice: &mut dyn FnMut() -> u64,
         meter: &mut Meter,
     ) -> Result<Poll<Option<PathOf<S>>>> {
@@ -176,7 +178,11 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
                 .rehashed(|item| set.hash_of(item).unwrap_or_default(), &mut Budget::default())?;
         }
 
-        let outcome = self.run_slices((guide, goal), slice, &mut paused, meter);
+        let mut outcome = self.run_slices((guide, &mut goal), slice, &mut paused, meter);
+        if outcome.as_ref().is_ok_and(Poll::is_ready) {
+            let compared = self.search(guide, meter).compare_copies(&paused.starts, &mut goal);
+            outcome = compared.and(outcome);
+        }
         if outcome.as_ref().map_or_else(leaves_search_whole, Poll::is_pending) {
             let mut search = self.search(guide, meter);
             paused.expansions = search.meter.stats.expansions - search.reopen_unfinished()?;

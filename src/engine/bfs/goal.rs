@@ -31,6 +31,11 @@ pub(super) trait Goal<T> {
     fn dead_end(&mut self, _state: &T, _number: u64) -> Flow {
         Ok(())
     }
+
+    /// Whether it would make the same of both states.
+    fn judges_alike(&mut self, _one: &T, _other: &T) -> bool {
+        true
+    }
 }
 
 /// A goal of which each thread can have a copy for a layer.
@@ -80,6 +85,10 @@ impl<T: Clone, F: FnMut(&T) -> bool> Goal<T> for FirstMatch<T, F> {
         }
         self.found = Some(Witness { state: state.clone(), origin: Origin::ChildOf(parent) });
         Err(Halt::Found(()))
+    }
+
+    fn judges_alike(&mut self, one: &T, other: &T) -> bool {
+        (self.test)(one) == (self.test)(other)
     }
 }
 

@@ -81,6 +81,7 @@ impl<S: StateSpace, V: VisitedSet<S>> LayeredBfs<'_, S, V, Collect<'_, S::State>
                 }
                 if !self.frontier.advance(self.meter) || self.is_at_max_depth() {
                     self.meter.stats.missed_estimate = self.set.missed_estimate();
+                    self.compare_copies(V::layout(), false)?;
                     return Ok(self.conclusive()?);
                 }
                 (reader.block, reader.offset, reader.done) = (0, 0, 0);

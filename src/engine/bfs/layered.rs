@@ -12,11 +12,11 @@ use super::goal::{FirstMatch, Flow, Goal, NoGoal, Witness};
 use super::layer::Layer;
 use super::trail::{Replay, Trail};
 use crate::answer::{Census, Path};
-use crate::engine::support::{Halt, Meter, Starts, found};
+use crate::engine::support::{Extent, Halt, Meter, Originals, SearchedLayers, Starts, found};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::store::{BATCH, Budget, List, for_each_set, owned_bytes};
-use crate::visited::{LayerCodec, VisitedSet, lists_all};
+use crate::visited::{Copying, LayerCodec, Layout, VisitedSet, lists_all};
 
 /// Fewer states than this have too few cache misses to be worth a batch.
 const NARROW: usize = 16;
@@ -412,7 +412,29 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
         }
         let fits = self.meter.release_set(self.set);
         self.meter.stats.missed_estimate += self.workers.held(self.set).1;
-        outcome?.map_or(fits, Ok).map(|()| truncated)
+        outcome?.map_or(fits, Ok)?;
+        self.compare_copies(V::layout(), looks_past).map(|()| truncated)
+    }
+
+    /// Makes sure, once the search is over, that the states of compressed layers behave as the real ones do.
+    #[inline(always)]
+    pub(super) fn compare_copies<L: Layout<S, V>>(&mut self, _: L, looks_past: bool) -> Result<()> {
+        if const { L::IS_HASHED } {
+            return Ok(());
+        }
+        let Some(LayerCodec { mut copy_of, .. }) = self.set.layer_codec() else { return Ok(()) };
+        let extent = Extent {
+            states: self.meter.stats.states,
+            depth: self.frontier.next_depth.min(self.options.max_depth),
+            is_last_expanded: looks_past && self.is_at_max_depth(),
+        };
+        let same_verdicts = &mut |one: &_, other: &_| self.goal.judges_alike(one, other);
+        let originals =
+            Originals { space: self.space, starts: self.starts, copying: Copying::Serde };
+        originals.compare_layers(
+            SearchedLayers { extent, copy_of: &mut copy_of, same_verdicts },
+            self.meter,
+        )
     }
 
     #[inline(always)]

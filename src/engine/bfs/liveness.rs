@@ -13,9 +13,10 @@ use crate::answer::{
 };
 use crate::engine::properties::{Fair, Grouping, Properties, Property};
 use crate::engine::recorded::{BEYOND, Group, MoveGraph, Role, Run};
-use crate::engine::support::{Meter, Starts, found};
+use crate::engine::support::{Extent, Meter, Originals, SearchedLayers, Starts, found};
 use crate::error::{Error, Result};
 use crate::space::{StateSpace, first_move};
+use crate::stats::Stats;
 use crate::store::{
     Account, EdgeId, List, Node, Nodes, Place, Record, ShortHash, fixed_hash, owned_bytes,
 };
@@ -68,6 +69,7 @@ impl<'a, S: StateSpace, F: Grouping<S::Action>> Recording<'a, S, F> {
         let explored = self.explore(starts, max_depth, meter);
         // Even after a limit: a counter-example may be among the successors that were within it.
         let explored = found(self.flush(meter).and(explored));
+        let explored = explored.and_then(|it| self.compare_copies(starts, meter).map(|()| it));
         self.graph.finish();
         let mut coverage = Coverage {
             states: meter.stats.states,
@@ -108,6 +110,18 @@ impl<'a, S: StateSpace, F: Grouping<S::Action>> Recording<'a, S, F> {
         let findings: Result<_> = list.iter().map(finding).collect();
         meter.impose_limits(limits);
         Ok(Verification::new(findings?, coverage))
+    }
+
+    /// Makes sure that the states which were loaded from nodes behave as the real ones do.
+    fn compare_copies(&mut self, starts: &Starts<S::State>, meter: &mut Meter) -> Result<()> {
+        let Some(copying) = self.states.copying() else { return Ok(()) };
+        let Stats { states, depth, expansions, .. } = meter.stats;
+        let searched = SearchedLayers {
+            extent: Extent { states, depth, is_last_expanded: expansions > 0 },
+            copy_of: &mut |state| self.states.copy_of(state),
+            same_verdicts: &mut |one, other| self.safety.judges_alike(one, other),
+        };
+        Originals { space: self.space, starts, copying }.compare_layers(searched, meter)
     }
 
     /// The nodes are in the order of their discovery, so they are their own queue. The last batch may be left.

@@ -11,7 +11,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
 use crate::space::{StateSpace, first_move};
 use crate::store::{Budget, List};
-use crate::visited::VisitedSet;
+use crate::visited::{Copying, VisitedSet};
 
 /// Looks for a first witness of each safety property.
 pub(super) struct Verifier<'a, T> {
@@ -95,6 +95,10 @@ impl<T: Clone> Goal<T> for Verifier<'_, T> {
         self.settle(property, Witness { state: state.clone(), origin: Origin::Numbered(number) });
         self.stop_if_settled()
     }
+
+    fn judges_alike(&mut self, one: &T, other: &T) -> bool {
+        self.list.iter().all(|property| property.judges_alike(one, other))
+    }
 }
 
 #[cfg(feature = "parallel")]
@@ -110,13 +114,13 @@ impl<T: Clone + Send> super::goal::SharedGoal<T> for Verifier<'_, T> {
 }
 
 /// Gets ready to build the traces, and gives the limits to impose again afterwards. With no failure to report,
-/// the error that ended the search is the answer.
+/// or none that can be trusted, the error that ended the search is the answer.
 pub(super) fn begin_report(
     coverage: &Coverage,
     has_failure: bool,
     meter: &mut Meter,
 ) -> Result<Limits> {
-    if !has_failure {
+    if !has_failure || coverage.stopped_by.as_ref().is_some_and(Copying::is_refusal) {
         return coverage.stopped_by.clone().map_or(Ok(meter.limits.clone()), Err);
     }
     // No limit may lose a counter-example. Its trace only goes over part of the search again.

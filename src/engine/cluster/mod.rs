@@ -145,8 +145,9 @@ impl<S: Portable + Sync, P: FnMut(&Stats)> ClusterBfs<'_, S, P> {
             let watch = properties.map(|properties| Watch::new(self.space, properties));
             let watch = watch.transpose()?.unwrap_or_else(|| Watch::idle(self.space));
             let keyed = KeyedSpace::new(self.space)?;
-            let (starts, max_depth) = (keyed.starts(starts, meter)?, self.max_depth);
-            let question = ClusterQuestion { cluster, keyed, starts, purpose, watch, max_depth };
+            let (start_keys, max_depth) = (keyed.starts(starts, meter)?, self.max_depth);
+            let question =
+                ClusterQuestion { cluster, keyed, starts: start_keys, purpose, watch, max_depth };
             let (signature, question) = match question.signature(&self.label, meter) {
                 Ok(signature) => (signature, Ok(question)),
                 // The space may have failed here alone, so the peers are told, as they would be later.
@@ -163,7 +164,7 @@ impl<S: Portable + Sync, P: FnMut(&Stats)> ClusterBfs<'_, S, P> {
             };
             // A worker lifts the limits to build a trace.
             let limits = meter.limits.clone();
-            let answer = process::run(cluster, channels, question, meter);
+            let answer = process::run(cluster, channels, question, starts, meter);
             meter.impose_limits(limits);
             answer
         })

@@ -24,7 +24,7 @@ use super::question::{ClusterAnswer, ClusterQuestion};
 use super::socket::InfallibleSocket;
 use super::worker::BfsWorker;
 use crate::engine::keyed::Portable;
-use crate::engine::support::Meter;
+use crate::engine::support::{Meter, Starts};
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::{Charge, headroom};
 
@@ -43,6 +43,7 @@ pub(super) fn run<S: Portable + Sync>(
     cluster: &Cluster,
     channels: Vec<Option<Channel>>,
     question: Result<ClusterQuestion<S>>,
+    starts: &Starts<S::State>,
     meter: &mut Meter,
 ) -> Result<ClusterAnswer<S>> {
     let (cluster, stop) = (Arc::new(cluster.clone()), &Arc::new(StopSignal::default()));
@@ -59,7 +60,7 @@ pub(super) fn run<S: Portable + Sync>(
             let question = question?;
             let _channels = charge_channels(&cluster, meter)?;
             let sockets = links.iter().map(|link| link.clone().map(start).transpose());
-            Ok(run_workers(sockets.collect::<Result<_>>()?, &question, meter, stop))
+            Ok(run_workers(sockets.collect::<Result<_>>()?, &question, starts, meter, stop))
         })?
     });
     // A link's threads have done both, unless they never started.
@@ -91,6 +92,7 @@ fn charge_channels(cluster: &Cluster, meter: &Meter) -> Result<Charge> {
 fn run_workers<S: Portable + Sync>(
     sockets: Vec<Option<InfallibleSocket>>,
     question: &ClusterQuestion<S>,
+    starts: &Starts<S::State>,
     meter: &mut Meter,
     stop: &StopSignal,
 ) -> Option<ClusterAnswer<S>> {
@@ -118,7 +120,9 @@ fn run_workers<S: Portable + Sync>(
         for (helper, builder) in helpers.into_iter().zip(builders) {
             helper.send(builder).ok()?;
         }
-        serve(first, stop, |exchange| BfsWorker::new(exchange, question, meter, stop).answer())
+        serve(first, stop, |exchange| {
+            BfsWorker::new(exchange, question, meter, stop).answer(starts)
+        })
     })
 }
 

@@ -19,7 +19,7 @@ use crate::answer::{Census, Coverage, Path};
 use crate::engine::keyed::{
     KeyList, Keyed, Portable, Share, StoredKey, Watch, Witness, check_length,
 };
-use crate::engine::support::Meter;
+use crate::engine::support::{Extent, Meter, Starts};
 use crate::error::{Error, Result};
 use crate::store::{Account, BlockPosition, Blocks, Charge, List};
 
@@ -103,14 +103,29 @@ impl<'a, S: Portable> BfsWorker<'a, S> {
     }
 
     /// The part of a process's first worker, which also builds the answer.
-    pub(super) fn answer(mut self) -> Result<ClusterAnswer<S>> {
+    pub(super) fn answer(mut self, starts: &Starts<S::State>) -> Result<ClusterAnswer<S>> {
         let (census, coverage) = self.search()?;
+        if coverage.stopped_by.is_none() {
+            self.compare_copies(starts)?;
+        }
         let (keyed, mut traces) = (&self.question.keyed, Vec::<Option<Path<_, _>>>::new());
         for keys in self.ways_back(&coverage)? {
             traces.push(keys.map(|keys| keyed.path_back_through(&keys, self.meter)).transpose()?);
         }
         // One more round, so that no process answers unless all have their answers within their limits.
         self.round().map(|_| ClusterAnswer { census, traces, coverage })
+    }
+
+    /// Makes sure that decoded states behave as the real ones do. The other workers wait meanwhile, so the sample
+    /// is sized for this one's share.
+    fn compare_copies(&mut self, starts: &Starts<S::State>) -> Result<()> {
+        let Self { question, meter, agreed, .. } = self;
+        let (states, depth) =
+            (meter.stats.states / self.exchange.workers() as u64, meter.stats.depth);
+        let is_last_expanded = depth < question.max_depth || question.purpose != Purpose::Find;
+        let extent = agreed.extent(Extent { states, depth, is_last_expanded });
+        let same_verdicts = &mut |one: &_, other: &_| agreed.judges_alike(one, other);
+        question.keyed.compare_copies(starts, extent, same_verdicts, meter)
     }
 
     /// The part of any other worker.

@@ -58,7 +58,8 @@ use search::{DiskOptions, StoredBfs};
 /// key's size. That table takes up to six times the key's size more while it is built.
 ///
 /// Serialized states are each written and read back for every move, and sorted once more by their `Hash`
-/// as the search grows and when it ends, to show that no two are equal.
+/// as the search grows and when it ends, to show that no two are equal. Before an answer, a sample of the real
+/// states is compared with their decoded copies, to show that nothing reads a field that was left out.
 ///
 /// Needs the `disk` feature.
 ///
@@ -164,10 +165,9 @@ impl<S: Portable, P: FnMut(&Stats)> DiskBfs<'_, S, P> {
     /// within `max_depth`.
     pub fn find(
         &mut self,
-        mut goal: impl FnMut(&S::State) -> bool,
+        goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        let space = self.space;
-        self.ask(|search| search.find(|key: &S::Stored| Ok(goal(&space.decode(key)?))))
+        self.ask(|search| search.find(goal))
     }
 
     /// The number of states at each depth up to `max_depth`.

@@ -13,9 +13,11 @@ use crate::engine::keyed::{
     Format, FrameLayout, KeyList, Keyed, KeyedSpace, MAX_FRAME_KEYS, Portable, StoredKey, Traces,
     Watch, Witness,
 };
-use crate::engine::support::{Meter, Starts};
+use crate::engine::support::{Extent, Meter, Starts};
 use crate::error::{Error, ErrorKind, Result};
+use crate::stats::Stats;
 use crate::store::{Charge, List};
+use crate::visited::Copying;
 
 const DEFAULT_MEMORY: usize = 512 << 20;
 const MIN_MEMORY: usize = 64 << 10;
@@ -40,6 +42,7 @@ pub(super) struct StoredBfs<'a, S: Portable> {
     pub(super) archive: Archive<S::Stored>,
     pub(super) meter: &'a mut Meter<'a>,
     pub(super) max_depth: usize,
+    starts: &'a Starts<S::State>,
     /// Pays for the buffers of open files.
     buffers: Charge,
 }
@@ -50,7 +53,7 @@ impl<'a, S: Portable> StoredBfs<'a, S> {
     /// A question that `carries_on` from one that ran out of time does not check the stored moves again.
     pub(super) fn new(
         keyed: KeyedSpace<'a, S>,
-        starts: &Starts<S::State>,
+        starts: &'a Starts<S::State>,
         options: &DiskOptions,
         carries_on: bool,
         open: impl FnOnce() -> Result<Directory>,
@@ -61,17 +64,18 @@ impl<'a, S: Portable> StoredBfs<'a, S> {
             return Err(too_little_memory(MIN_MEMORY, ""));
         }
         meter.budget.set_limit(memory);
-        let starts = keyed.starts(starts, meter)?;
-        let signature = keyed.signature(&options.label, &starts, usize::MAX, meter)?;
+        let start_keys = keyed.starts(starts, meter)?;
+        let signature = keyed.signature(&options.label, &start_keys, usize::MAX, meter)?;
 
         // A new search gives a quarter of its memory to open files, or what its starts need.
         let places = (memory / 4 / STREAM_FRAMES / size_of::<S::Stored>()).min(MAX_FRAME_KEYS);
-        let places = starts.iter().map(StoredKey::places).fold(places, usize::max);
+        let places = start_keys.iter().map(StoredKey::places).fold(places, usize::max);
         buffer_bytes::<S::Stored>(places, memory)?;
         let layout = FrameLayout { number_bytes: FormatOf::<S>::number_bytes(keyed.bits), places };
         let (archive, buffers) =
             (Archive::open(open()?, signature, layout)?, Charge::new(&meter.budget));
-        let mut search = Self { keyed, archive, meter, max_depth: options.max_depth, buffers };
+        let mut search =
+            Self { keyed, archive, meter, max_depth: options.max_depth, starts, buffers };
         search.set_frame_size(search.archive.layout.places)?;
         search.archive.verify(&mut || search.meter.poll())?;
         search.check_samples()?;
@@ -81,16 +85,16 @@ impl<'a, S: Portable> StoredBfs<'a, S> {
             // The manifest goes first, so that no file of ours is ever without one.
             search.archive.commit()?;
             let mut log = search.archive.append_to_log()?;
-            for keys in starts.chunks(search.archive.layout.keys()) {
+            for keys in start_keys.chunks(search.archive.layout.keys()) {
                 search.meter.poll()?;
                 log.push(keys)?;
             }
             let layer = log.end_run()?;
             log.close(true)?;
             search.archive.add_layer(layer)?;
-            search.commit(layer, &starts[starts.len() - 1..])?;
+            search.commit(layer, &start_keys[start_keys.len() - 1..])?;
         } else if !options.assumes_unchanged && !carries_on {
-            drop(starts);
+            drop(start_keys);
             search.recheck_moves()?;
         }
         Ok(search)
@@ -186,25 +190,42 @@ impl<S: Portable> StoredBfs<'_, S> {
         self.meter.count_states(self.archive.counts.iter().take(layers).sum())?;
         self.extend(&mut |_: &S::Stored| Ok(false))?;
         let truncated = self.is_cut_off()?;
+        self.keyed.compare_copies(self.starts, self.extent(), &mut |_, _| true, self.meter)?;
         self.archive.counts.truncate(layers);
         Ok(Census::new(self.archive.counts, true, truncated))
     }
 
     pub(super) fn find(
         mut self,
-        mut goal: impl Goal<S>,
+        mut goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        self.look_for(&mut goal)?.map(|found| self.path_to(&found, None)).transpose()
+        let space = self.keyed.space;
+        let found = self.look_for(&mut |key: &S::Stored| Ok(goal(&space.decode(key)?)))?;
+        let depth = found.as_ref().map_or(self.meter.stats.depth, |found| found.depth);
+        let is_last_expanded = found.is_none() && depth < self.max_depth;
+        let extent = Extent { depth, is_last_expanded, ..self.extent() };
+        let same_verdicts = &mut |one: &_, other: &_| goal(one) == goal(other);
+        self.keyed.compare_copies(self.starts, extent, same_verdicts, self.meter)?;
+        found.map(|found| self.path_to(&found, None)).transpose()
     }
 
     pub(super) fn verify(mut self, mut watch: Watch<S>) -> Result<(Traces<S>, Coverage)> {
-        let outcome = self
-            .look_for(&mut watch)
-            .and_then(|last| Ok((last.is_none() && self.is_cut_off()?).then_some(self.max_depth)));
+        let outcome = self.look_for(&mut watch).and_then(|last| {
+            let is_cut_off = last.is_none() && self.is_cut_off()?;
+            let same_verdicts = &mut |one: &_, other: &_| watch.judges_alike(one, other);
+            self.keyed.compare_copies(
+                self.starts,
+                watch.extent(self.extent()),
+                same_verdicts,
+                self.meter,
+            )?;
+            Ok(is_cut_off.then_some(self.max_depth))
+        });
         let coverage = watch.coverage(self.meter.stats.states, outcome);
         let stopped_by = coverage.stopped_by.as_ref();
         // No limit may lose a counter-example. Its trace only goes over part of the search again.
         let limits = match (watch.has_failure(), stopped_by) {
+            (_, Some(error)) if Copying::is_refusal(error) => return Err(error.clone()),
             (true, _) => self.meter.lift_limits(),
             (false, None) => self.meter.limits.clone(),
             (false, Some(error)) => return Err(error.clone()),
@@ -214,6 +235,12 @@ impl<S: Portable> StoredBfs<'_, S> {
         let traces = traces.collect::<Result<Vec<_>>>();
         self.meter.impose_limits(limits);
         Ok((traces?, coverage))
+    }
+
+    /// That of a search which has looked past its last layer.
+    fn extent(&self) -> Extent {
+        let Stats { states, depth, .. } = self.meter.stats;
+        Extent { states, depth, is_last_expanded: true }
     }
 
     /// Whether there is a state beyond `max_depth`, once all layers up to that are stored.

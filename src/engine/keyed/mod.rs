@@ -17,11 +17,12 @@ mod share;
 mod sort;
 mod watch;
 
-use super::support::{Meter, Starts};
+use super::support::{Extent, Meter, Originals, SearchedLayers, Starts};
 use crate::answer::{Path, PathBuilder};
 use crate::error::{Error, Result};
 use crate::space::contract::KeyWidth;
 use crate::space::{Pack, StateSpace};
+use crate::visited::Copying;
 #[cfg(feature = "serde")]
 use crate::{
     space::Serialized,
@@ -68,6 +69,7 @@ pub(crate) trait Keyed: StateSpace {
     type Stored: StoredKey;
     /// What encoding needs besides the space.
     type Encoder: Clone + Sync;
+    const COPYING: Copying;
 
     /// An encoder, and the width of a key's [`number`](StoredKey::number).
     fn encoder(&self) -> Result<(Self::Encoder, u32)>;
@@ -89,6 +91,7 @@ pub(crate) trait Keyed: StateSpace {
 impl<S: Pack> Keyed for S {
     type Stored = S::Key;
     type Encoder = KeyWidth<S::Key>;
+    const COPYING: Copying = Copying::Pack;
 
     fn encoder(&self) -> Result<(Self::Encoder, u32)> {
         KeyWidth::of(self).map(|width| (width, width.bits()))
@@ -109,6 +112,7 @@ impl<S: Pack> Keyed for S {
 impl<S: StateSpace<State: serde::Serialize + serde::de::DeserializeOwned>> Keyed for Serialized<S> {
     type Stored = bytes::Bytes;
     type Encoder = Encodings;
+    const COPYING: Copying = Copying::Serde;
 
     fn encoder(&self) -> Result<(Encodings, u32)> {
         Ok((Encodings::default(), u128::BITS))
@@ -194,6 +198,20 @@ impl<'s, S: Portable> KeyedSpace<'s, S> {
             Ok(())
         });
         if has_failed { Ok(found) } else { outcome.map(|()| found) }
+    }
+
+    /// Makes sure, before an answer is given, that decoded states behave as the real ones do.
+    pub(crate) fn compare_copies(
+        &self,
+        starts: &Starts<S::State>,
+        extent: Extent,
+        same_verdicts: &mut dyn FnMut(&S::State, &S::State) -> bool,
+        meter: &mut Meter,
+    ) -> Result<()> {
+        let (space, mut encoder) = (self.space, self.encoder.clone());
+        let copy_of = &mut |state: &_| space.decode(&space.encode(&mut encoder, state)?);
+        let searched = SearchedLayers { extent, copy_of, same_verdicts };
+        Originals { space, starts, copying: S::COPYING }.compare_layers(searched, meter)
     }
 
     /// Fails if two keys, which differ, stand for equal states.

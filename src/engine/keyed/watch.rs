@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use super::Portable;
 use crate::answer::{Coverage, Evidence, Finding, Path, PropertyKind, Verification};
 use crate::engine::properties::{Properties, Property};
-use crate::engine::support::Meter;
+use crate::engine::support::{Extent, Meter};
 use crate::error::{Error, Result};
 use crate::space::{StateSpace, first_move};
 
@@ -88,6 +88,23 @@ impl<'a, S: Portable> Watch<'a, S> {
     pub(crate) fn is_done(&self) -> bool {
         !self.witnesses.is_empty() && self.witnesses.iter().all(Option::is_some)
             || self.stops_at_first_failure && self.has_failure()
+    }
+
+    /// Whether every property says the same of both states.
+    pub(crate) fn judges_alike(&self, one: &S::State, other: &S::State) -> bool {
+        self.properties.iter().all(|property| property.judges_alike(one, other))
+    }
+
+    /// How far the search had to go, which is `whole` unless it [is done](Self::is_done).
+    pub(crate) fn extent(&self, whole: Extent) -> Extent {
+        let witnesses =
+            self.properties.iter().zip(&self.witnesses).filter_map(|(property, witness)| {
+                Some((witness.as_ref()?.depth, property.kind == PropertyKind::NoDeadlock))
+            });
+        match witnesses.max().filter(|_| self.is_done()) {
+            Some((depth, is_last_expanded)) => Extent { depth, is_last_expanded, ..whole },
+            None => whole,
+        }
     }
 
     /// How much was seen by a search that ended with this error, or with the depth that cut it off, if any.

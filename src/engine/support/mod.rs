@@ -6,6 +6,7 @@ mod cost_bounds;
 mod halt;
 mod improving;
 mod meter;
+mod originals;
 mod queue;
 mod radix_heap;
 mod ring;
@@ -21,6 +22,7 @@ pub(super) use cost_bounds::{
 pub(super) use halt::{Halt, found};
 pub use improving::Improving;
 pub(super) use meter::Meter;
+pub(super) use originals::{Extent, Originals, Searched, SearchedLayers};
 pub(super) use queue::{Queue, Ranked};
 pub use visits::{Visit, Visits};
 pub(super) use visits::{Walk, into_visits, metered};

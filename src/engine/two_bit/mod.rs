@@ -8,11 +8,14 @@ use core::mem::take;
 use core::sync::atomic::{AtomicBool, AtomicU8};
 
 use crate::answer::{Census, CostTable, DistanceTable};
-use crate::engine::support::{Control, Meter, NoProgress, common_options};
+use crate::engine::support::{
+    Control, Extent, Meter, NoProgress, Originals, SearchedLayers, common_options,
+};
 use crate::error::{Error, Result};
 use crate::space::{Undirected, Unrank, contract};
 use crate::stats::Stats;
 use crate::store::{Account, Bits, Cells, List};
+use crate::visited::Copying;
 use scan::{CellCodes, LayerScan, NextRanks, Pass};
 
 /// A layer is also kept as a list if it has at most one rank in this many. Two such lists of 64-bit
@@ -227,6 +230,18 @@ impl<S: Unrank, P: FnMut(&Stats)> TwoBitBfs<'_, S, P> {
                 }
                 expand(&scan, &mut next, meter)?;
             }
+            let (states, depth) = (meter.stats.states, meter.stats.depth);
+            let searched = SearchedLayers {
+                extent: Extent {
+                    states,
+                    depth,
+                    is_last_expanded: depth < max_depth || answer != Answer::Costs,
+                },
+                copy_of: &mut |state| Ok(space.unrank(contract::rank(space, state, ranks)? as u64)),
+                same_verdicts: &mut |_, _| true,
+            };
+            Originals { space, starts, copying: Copying::Unrank }
+                .compare_layers(searched, meter)?;
             let census = Census::new(layers.into_vec(), true, next.count > 0);
             Ok(Found { cells, starts: start_ranks.into_vec(), costs: costs.into_vec(), census })
         })

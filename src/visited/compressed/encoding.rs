@@ -109,6 +109,11 @@ pub(crate) fn decode<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T> {
     Ok(state)
 }
 
+/// `state` as it comes back from its encoding.
+pub(crate) fn copy_of<T: Encodable>(state: &T) -> Result<T> {
+    decode(&mut Encodings::default().push(state)?)
+}
+
 #[cold]
 fn unfit(error: postcard::Error) -> Error {
     let cause = match error {

@@ -19,12 +19,15 @@ use serde::de::DeserializeOwned;
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::store::{Account, Budget, Node, Nodes, Place, Poll, Record, ShortHash};
+use crate::visited::Copying;
 use crate::visited::keying::{ExactSet, Keying};
 use crate::visited::numbering::Numbering;
 use crate::visited::set::{LayerCodec, VisitedSet, batch_size_for};
 use encoding::{compress_block, decompress_block};
 use table::{TURN, Table, hash, sift};
 
+pub(crate) use encoding::copy_of;
+#[cfg(any(feature = "disk", feature = "cluster"))]
 pub(crate) use encoding::{Encodings, decode};
 #[cfg(feature = "cluster")]
 pub(crate) use strings::Strings;
@@ -41,6 +44,10 @@ const BATCH_BYTES: usize = 32 << 10;
 /// written differently, as with a `HashSet` field. Each state that is kept is first read back. If it
 /// does not come back equal, the search ends in [`BrokenContract`](crate::ErrorKind::BrokenContract),
 /// and [`check::compressed`](crate::check::compressed) names the state.
+///
+/// The search goes on from the decoded states, so moves, costs, goals and properties must not read a field that
+/// serde skips. Before it answers, it compares the real states nearest the starts, and a sample of the rest, with
+/// their decoded copies, and a difference is `BrokenContract` too. That calls your closures a few more times.
 ///
 /// **Time:** a hash and a decoding an insertion, an encoding for each new state, and a decoding an
 /// expansion. **Space:** 8 to 16 bytes a state, and about 16 for each part that no earlier state had.
@@ -133,7 +140,7 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> VisitedSet<S> for Compr
     }
 
     fn layer_codec(&self) -> Option<LayerCodec<S::State>> {
-        Some(LayerCodec { compress: compress_block, decompress: decompress_block })
+        Some(LayerCodec { compress: compress_block, decompress: decompress_block, copy_of })
     }
 
     fn numbering<'a>(&'a mut self, space: &'a S) -> Option<Numbering<'a, S::State>> {
@@ -147,6 +154,7 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> ExactSet<S> for Compres
 impl<S: StateSpace<State: Serialize + DeserializeOwned>> Keying<S> for Compressed {
     type Key = ShortHash;
     type Item = [u32; 2];
+    const COPYING: Option<Copying> = Some(Copying::Serde);
 
     fn prepare(&mut self, _: &S, budget: &Budget) -> Result<Option<usize>> {
         self.table = Table::default();
@@ -196,6 +204,10 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Keying<S> for Compresse
 
     fn load<'a>(&self, _: &S, &halves: &'a [u32; 2]) -> Result<Cow<'a, S::State>> {
         self.table.forest.load(root(halves)).map(Cow::Owned)
+    }
+
+    fn copy_of(_: &S, state: &S::State) -> Result<S::State> {
+        copy_of(state)
     }
 }
 
