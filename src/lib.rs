@@ -74,7 +74,7 @@ pub mod visited;
 
 pub use answer::{
     AllPaths, Census, CostTable, Cycle, Diagram, DistanceTable, Distances, Landmarks, Path, Paths,
-    Reached, ScalarCost, StateGraph, Verdict, Verification,
+    Reached, ScalarCost, StateGraph,
 };
 pub use cost::Cost;
 #[cfg(feature = "disk")]
@@ -85,8 +85,8 @@ pub use engine::ParallelBfs;
 pub use engine::Portable;
 pub use engine::{
     AStar, AnytimeBeam, Beam, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Dfs,
-    Dijkstra, Fair, Fairness, IdaStar, Iddfs, Improving, Properties, Scratch, TwoBitBfs, Visit,
-    Visits,
+    Dijkstra, Fair, Fairness, IdaStar, Iddfs, Improving, Properties, Scratch, TwoBitBfs, Verdict,
+    Verification, Visit, Visits,
 };
 #[cfg(feature = "cluster")]
 pub use engine::{Cluster, ClusterBfs};

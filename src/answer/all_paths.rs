@@ -97,12 +97,7 @@ impl<A> MoveLog<A> {
     }
 
     #[inline(always)]
-    pub(crate) fn add_move(
-        &mut self,
-        (from, to): (Node, Node),
-        action: A,
-        is_tie: bool,
-    ) -> Result<()> {
+    pub(crate) fn add_move(&mut self, from: Node, to: Node, action: A, is_tie: bool) -> Result<()> {
         let from = if is_tie { from } else { from | CHEAPER };
         self.moves.push_owning(Move { from, to, action }, |_| guessed_bytes::<A>())
     }
@@ -114,7 +109,8 @@ impl<A> MoveLog<A> {
     /// Keeps the states of `tree` and the moves that lead to the goals, in linear time.
     pub(crate) fn finish<T: Clone + Hash, C>(
         mut self,
-        (tree, cost): (&Tree<T, A, C>, C),
+        tree: &Tree<T, A, C>,
+        cost: C,
         account: &mut (impl Account + ?Sized),
     ) -> Result<AllPaths<T, A, C>> {
         let (mut moves, records) = (take(&mut *self.moves), tree.nodes.records());

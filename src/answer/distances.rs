@@ -63,7 +63,8 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Copy, H: BuildHasher> Distances<T, A, C,
     /// Takes the nodes of a search, which found them with `hasher` unless it went by ranks.
     pub(crate) fn new(
         tree: &mut Tree<T, A, C>,
-        (hasher, is_ranked): (H, bool),
+        hasher: H,
+        is_ranked: bool,
         account: &mut (impl Account + ?Sized),
     ) -> Result<Self> {
         let mut nodes = match is_ranked || tree.nodes.is_oversized() {

@@ -9,7 +9,6 @@ mod distances;
 mod graph;
 mod landmarks;
 mod path;
-mod verification;
 
 pub(crate) use all_paths::MoveLog;
 pub use all_paths::{AllPaths, Paths};
@@ -23,8 +22,6 @@ pub(crate) use landmarks::LandmarkColumns;
 pub use landmarks::{Landmarks, ScalarCost};
 pub(crate) use path::PathBuilder;
 pub use path::{Cycle, Path};
-pub(crate) use verification::{Coverage, Evidence, Finding, PropertyKind};
-pub use verification::{Verdict, Verification};
 
 use crate::space::{StateSpace, Weighted};
 

@@ -17,5 +17,5 @@ pub use closures::{
     try_from_moves,
 };
 pub use state_space::StateSpace;
-pub(crate) use state_space::{each_move, first_move};
+pub(crate) use state_space::{each_move, first_move, is_dead_end};
 pub use within::Within;

@@ -357,6 +357,15 @@ pub(crate) fn first_move<S: StateSpace, T>(
     outcome.or_else(|error| error.map_or(Ok(()), Err)).map(|()| picked)
 }
 
+/// Whether `state` has no moves.
+pub(crate) fn is_dead_end<S: StateSpace>(
+    space: &S,
+    state: &S::State,
+    account: &mut (impl Account + ?Sized),
+) -> Result<bool> {
+    first_move(space, state, account, |_, _| Ok(Some(()))).map(|first| first.is_none())
+}
+
 /// An `emit` that never asks to stop.
 #[inline(always)]
 pub(super) fn to_the_end<A, T>(mut emit: impl FnMut(A, T)) -> impl FnMut(A, T) -> bool {

@@ -11,10 +11,9 @@ use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use super::{headroom, system};
 use crate::error::{Error, ErrorKind, Result};
 
-/// The memory of one question, as [`VisitedSet::charge_to`](crate::VisitedSet::charge_to) is given it.
-/// A set of your own can only pass it on to a built-in one.
+/// The memory of one question.
 #[derive(Clone, Debug, Default)]
-pub struct Budget(
+pub(crate) struct Budget(
     /// `None` counts nothing and has no limit.
     Option<Arc<Ledger>>,
 );
@@ -301,7 +300,7 @@ impl Drop for Charge {
 }
 
 /// Enforces the time limit and the cancel token, and reports progress.
-pub(crate) type Poll<'a> = &'a mut dyn FnMut() -> Result<()>;
+pub(crate) type Checkpoint<'a> = &'a mut dyn FnMut() -> Result<()>;
 
 /// What long work needs from the question that it serves: memory to charge, and a way to be stopped. An
 /// engine's meter is one. A bare [`Budget`] is one that never stops.
@@ -329,7 +328,7 @@ impl Account for Budget {
     }
 }
 
-impl Account for (&Budget, Poll<'_>) {
+impl Account for (&Budget, Checkpoint<'_>) {
     fn budget(&self) -> &Budget {
         self.0
     }

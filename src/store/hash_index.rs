@@ -13,7 +13,7 @@ use core::mem::{replace, take};
 use super::line::Bucket;
 use super::pipeline::AHEAD;
 use super::{
-    Account, Budget, List, MAX_NODES, Node, Poll, ShortHash, next_base, seldom, spare, system,
+    Account, Budget, Checkpoint, List, MAX_NODES, Node, ShortHash, next_base, seldom, spare, system,
 };
 use crate::error::{Error, Result};
 
@@ -189,7 +189,12 @@ impl HashIndex {
 
     /// Makes room for `additional` more items. After a failure the table is as it was.
     #[cold]
-    pub(super) fn grow(&mut self, additional: usize, budget: &Budget, poll: Poll) -> Result<()> {
+    pub(super) fn grow(
+        &mut self,
+        additional: usize,
+        budget: &Budget,
+        poll: Checkpoint,
+    ) -> Result<()> {
         let (wanted, base, peak) = (self.len + additional, self.base.max(1), budget.peak());
         if wanted > MAX_NODES {
             return Err(Error::too_many_states());
@@ -331,7 +336,7 @@ impl Compact {
     }
 
     /// Makes room for `wanted` items in all, and tells for how many there is.
-    fn grow(&mut self, wanted: usize, account: &mut (&Budget, Poll)) -> Result<usize> {
+    fn grow(&mut self, wanted: usize, account: &mut (&Budget, Checkpoint)) -> Result<usize> {
         let mut count = self.buckets.len();
         if wanted > count * Self::LOAD {
             count = wanted.div_ceil(Self::LOAD).next_power_of_two();

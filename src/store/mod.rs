@@ -15,6 +15,7 @@ mod nodes;
 mod pipeline;
 #[cfg(feature = "parallel")]
 pub(crate) mod pool;
+mod queue;
 mod quota;
 mod rank_index;
 mod scale;
@@ -31,8 +32,7 @@ pub(crate) use bits::{Bits, Cells};
 #[cfg(feature = "cluster")]
 pub(crate) use blocks::BlockPosition;
 pub(crate) use blocks::Blocks;
-pub use budget::Budget;
-pub(crate) use budget::{Account, Charge, Poll, is_due_to_grow};
+pub(crate) use budget::{Account, Budget, Charge, Checkpoint, is_due_to_grow};
 pub use hash::{DefaultHashBuilder, DefaultHasher};
 pub(crate) use hash::{ShortHash, fixed_hash, strong_hash};
 pub(crate) use key_table::KeyTable;
@@ -40,6 +40,7 @@ pub(crate) use list::{List, lengthen, push_in_room};
 pub(crate) use nodes::{FREE_BIT, Node, Nodes, Place, Record, if_moved};
 use nodes::{MAX_NODES, next_base};
 pub(crate) use pipeline::{BATCH, CACHED_BYTES, for_each_set, pipeline};
+pub(crate) use queue::{Queue, Ranked};
 pub(crate) use quota::ActionQuota;
 pub(crate) use scale::Scale;
 pub(crate) use slots::Slots;

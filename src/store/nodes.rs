@@ -6,7 +6,7 @@ use core::ops::{Index, IndexMut};
 use super::hash_index::{FRONT_BYTES, HashIndex};
 use super::rank_index::RankIndex;
 use super::system::{prefetch, prefetch_owned};
-use super::{Account, Budget, CACHED_BYTES, List, Poll, ShortHash, is_due_to_grow};
+use super::{Account, Budget, CACHED_BYTES, Checkpoint, List, ShortHash, is_due_to_grow};
 use crate::error::{Error, Result};
 
 /// An item's number in [`Nodes`].
@@ -231,7 +231,7 @@ impl<T, D> Nodes<T, D> {
     }
 
     /// See [`is_due_to_grow`].
-    pub(crate) fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+    pub(crate) fn grow_ahead(&mut self, poll: Checkpoint) -> Result<()> {
         let room = self.table.room();
         if is_due_to_grow(self.len(), room) {
             self.table.grow(room + 1, self.records.budget(), poll)?;
@@ -370,7 +370,7 @@ fn shared_rank(rank: usize) -> Error {
 mod tests {
     use super::*;
 
-    fn number(nodes: &mut Nodes<u32, ()>, n: u32, place: Place, poll: Poll) -> Result<Node> {
+    fn number(nodes: &mut Nodes<u32, ()>, n: u32, place: Place, poll: Checkpoint) -> Result<Node> {
         let known = nodes.find(place, &n, None)?;
         known.map_or_else(
             || {

@@ -6,7 +6,7 @@ use core::ptr;
 use hashbrown::HashTable;
 
 use super::system::{HugePages, prefetch};
-use super::{Budget, Charge, Poll, headroom};
+use super::{Budget, Charge, Checkpoint, headroom};
 use crate::error::{Error, Result};
 
 /// Saves a small search its first four reallocations.
@@ -79,7 +79,7 @@ impl<T> Slots<T> {
         &mut self,
         additional: usize,
         hash_of: impl Fn(&T) -> u64,
-        poll: Poll,
+        poll: Checkpoint,
     ) -> Result<()>
     where
         T: Copy,
@@ -93,7 +93,7 @@ impl<T> Slots<T> {
         &mut self,
         additional: usize,
         hash_of: impl Fn(&T) -> u64,
-        poll: Poll,
+        poll: Checkpoint,
     ) -> Result<()> {
         self.rebuild(additional, |old, new| {
             fill(new, replace(old, HashTable::new_in(HugePages)).into_iter(), hash_of, poll)
@@ -148,7 +148,7 @@ fn fill<T>(
     table: &mut HashTable<T, HugePages>,
     items: impl Iterator<Item = T>,
     hash_of: impl Fn(&T) -> u64,
-    poll: Poll,
+    poll: Checkpoint,
 ) -> Result<()> {
     for (step, item) in (1_usize..).zip(items) {
         if step % 1024 == 0 {

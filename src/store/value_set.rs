@@ -6,7 +6,8 @@ use core::mem::needs_drop;
 
 use super::pipeline::AHEAD;
 use super::{
-    Budget, Nodes, Place, Poll, Record, ShortHash, Slots, is_due_to_grow, owned_bytes, pipeline,
+    Budget, Checkpoint, Nodes, Place, Record, ShortHash, Slots, is_due_to_grow, owned_bytes,
+    pipeline,
 };
 use crate::error::{Error, Result};
 
@@ -98,7 +99,7 @@ impl<T: Eq + Hash> ValueSet<T> {
     }
 
     #[cold]
-    fn grow_table(&mut self, hasher: &impl BuildHasher, poll: Poll) -> Result<()> {
+    fn grow_table(&mut self, hasher: &impl BuildHasher, poll: Checkpoint) -> Result<()> {
         if self.broken.is_none() {
             let (len, more) = (self.table.len(), self.table.room() + 1);
             let grown = self.table.grow_by_moving(more, |value| hasher.hash_one(value), poll);
@@ -111,7 +112,7 @@ impl<T: Eq + Hash> ValueSet<T> {
     }
 
     /// See [`is_due_to_grow`].
-    pub(crate) fn grow_ahead(&mut self, poll: Poll, hasher: &impl BuildHasher) -> Result<()> {
+    pub(crate) fn grow_ahead(&mut self, poll: Checkpoint, hasher: &impl BuildHasher) -> Result<()> {
         if const { !Self::IN_TABLE } {
             self.list.grow_ahead(poll)?;
         } else if is_due_to_grow(self.table.len(), self.table.room()) {

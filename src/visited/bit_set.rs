@@ -1,10 +1,12 @@
 //! One bit for each rank.
 
 use alloc::borrow::Cow;
+use alloc::boxed::Box;
 use core::fmt;
 
+use super::built_in::{BuiltIn, BuiltInSet, Services};
 use super::keying::{ExactSet, Keying, OfNodes, WholeKeying, WholeSet, whole_states};
-use super::numbering::Numbering;
+use super::numbering::{Numbering, numbering};
 use super::sample::KeySample;
 use super::set::{TENDED_EVERY, VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
@@ -12,7 +14,7 @@ use super::shared::{Share, SharedBatch, Sharing};
 use crate::error::Result;
 use crate::space::{Rank, contract};
 use crate::store::{
-    Account, Bits, Budget, DefaultHashBuilder, Node, Nodes, Place, Poll, Record, ShortHash,
+    Account, Bits, Budget, Checkpoint, DefaultHashBuilder, Node, Nodes, Place, Record, ShortHash,
     pipeline,
 };
 
@@ -137,18 +139,27 @@ impl<S: Rank> VisitedSet<S> for BitSet {
         self.compare(space, states)
     }
 
-    fn charge_to(&mut self, budget: &Budget) -> bool {
-        self.bits.0.charge_to(budget);
-        self.budget = budget.clone();
-        true
-    }
-
-    fn grow_ahead(&mut self, _: Poll) -> Result<()> {
+    fn grow_ahead(&mut self, _: Checkpoint) -> Result<()> {
         self.bits.0.note_writes(TENDED_EVERY as usize)
     }
 
-    fn numbering<'a>(&'a mut self, space: &'a S) -> Option<Numbering<'a, S::State>> {
-        Some(Numbering::new(space, self))
+    fn built_in(&mut self) -> impl BuiltIn<S, Self> {
+        BuiltInSet(self)
+    }
+}
+
+impl<S: Rank> Services<S, BitSet> for BuiltInSet<'_, BitSet> {
+    fn charge_to(self, budget: &Budget) -> bool {
+        self.0.bits.0.charge_to(budget);
+        self.0.budget = budget.clone();
+        true
+    }
+
+    fn numbering<'a>(self, space: &'a S) -> Option<Box<dyn Numbering<S::State> + 'a>>
+    where
+        Self: 'a,
+    {
+        Some(numbering(space, self.0))
     }
 }
 
@@ -193,7 +204,7 @@ impl<S: Rank> Share<S> for BitSet {
         self.set_all::<S, true>(batch.space, batch.states, batch.is_new)
     }
 
-    fn grow_shared(&self, (): &(), _: Poll) -> Result<()> {
+    fn grow_shared(&self, (): &(), _: Checkpoint) -> Result<()> {
         self.bits.0.note_writes(TENDED_EVERY as usize)
     }
 }

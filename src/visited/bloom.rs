@@ -3,12 +3,13 @@
 use core::fmt;
 use core::hash::Hash;
 
+use super::built_in::{BuiltIn, BuiltInSet, Services};
 use super::set::{TENDED_EVERY, VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
 use super::shared::{Groups, Shards, Share, Shared, SharedBatch, Sharing};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
-use crate::store::{Bits, Budget, Poll, pipeline, strong_hash};
+use crate::store::{Bits, Budget, Checkpoint, pipeline, strong_hash};
 
 /// A state sets one bit in each lane of one block.
 const LANES: usize = 4;
@@ -176,18 +177,24 @@ impl<S: StateSpace> VisitedSet<S> for Bloom {
         self.filter.insert_all(states.len(), hash, &mut self.missed, |n, new| is_new[n] = new)
     }
 
-    fn charge_to(&mut self, budget: &Budget) -> bool {
-        self.filter.bits.0.charge_to(budget);
-        self.budget = budget.clone();
-        true
-    }
-
-    fn grow_ahead(&mut self, _: Poll) -> Result<()> {
+    fn grow_ahead(&mut self, _: Checkpoint) -> Result<()> {
         self.filter.bits.0.note_writes(TENDED_EVERY as usize)
     }
 
     fn missed_estimate(&self) -> f64 {
         self.missed
+    }
+
+    fn built_in(&mut self) -> impl BuiltIn<S, Self> {
+        BuiltInSet(self)
+    }
+}
+
+impl<S: StateSpace> Services<S, Bloom> for BuiltInSet<'_, Bloom> {
+    fn charge_to(self, budget: &Budget) -> bool {
+        self.0.filter.bits.0.charge_to(budget);
+        self.0.budget = budget.clone();
+        true
     }
 }
 
@@ -229,7 +236,7 @@ impl<S: StateSpace> Share<S> for Bloom {
         })
     }
 
-    fn grow_shared(&self, _: &Stripes, _: Poll) -> Result<()> {
+    fn grow_shared(&self, _: &Stripes, _: Checkpoint) -> Result<()> {
         self.filter.bits.0.note_writes(TENDED_EVERY as usize)
     }
 

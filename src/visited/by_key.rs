@@ -4,6 +4,7 @@ use alloc::borrow::Cow;
 use core::fmt;
 use core::hash::{BuildHasher, Hash};
 
+use super::built_in::{BuiltIn, BuiltInSet, Services};
 use super::keying::{ExactSet, Keying};
 use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
@@ -11,8 +12,8 @@ use super::shared::{Groups, Share, SharedBatch, SharedValues, Sharing};
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::store::{
-    Account, Budget, DefaultHashBuilder, Node, Nodes, Place, Poll, Record, ShortHash, ValueSet,
-    owned_bytes,
+    Account, Budget, Checkpoint, DefaultHashBuilder, Node, Nodes, Place, Record, ShortHash,
+    ValueSet, owned_bytes,
 };
 
 /// Keeps a key made from each state, for states that carry more than their identity (a history, a
@@ -117,38 +118,50 @@ impl<S: StateSpace, K: Eq + Hash, F: Fn(&S::State) -> K> VisitedSet<S> for ByKey
         )
     }
 
-    fn charge_to(&mut self, budget: &Budget) -> bool {
-        self.keys.charge_to(budget);
-        true
-    }
-
-    fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+    fn grow_ahead(&mut self, poll: Checkpoint) -> Result<()> {
         self.keys.grow_ahead(poll, &self.keyer.hasher)
     }
+
+    fn built_in(&mut self) -> impl BuiltIn<S, Self> {
+        BuiltInSet(self)
+    }
+}
+
+impl<S: StateSpace, K, F> Services<S, ByKey<K, F>> for BuiltInSet<'_, ByKey<K, F>> {
+    fn charge_to(self, budget: &Budget) -> bool {
+        self.0.keys.charge_to(budget);
+        true
+    }
+}
+
+pub(crate) struct HashedKey<K> {
+    hash: ShortHash,
+    key: K,
 }
 
 impl<S: StateSpace, K: Eq + Hash, F: Fn(&S::State) -> K> ExactSet<S> for ByKey<K, F> {}
 
 impl<S: StateSpace, K: Eq + Hash, F: Fn(&S::State) -> K> Keying<S> for ByKey<K, F> {
-    type Key = (ShortHash, K);
+    type Key = HashedKey<K>;
     type Item = (K, S::State);
 
     #[inline(always)]
     fn shared_key(&self, _: &S, state: &mut S::State) -> Result<Self::Key> {
         let key = (self.keyer.key)(state);
-        Ok((ShortHash::of(&key, &self.keyer.hasher), key))
+        Ok(HashedKey { hash: ShortHash::of(&key, &self.keyer.hasher), key })
     }
 
     #[inline(always)]
     fn place(&self, key: &Self::Key) -> Place {
-        Place::Hash(key.0)
+        Place::Hash(key.hash)
     }
 
     #[inline(always)]
     fn shared_find<D>(
         &self,
         nodes: &Nodes<Self::Item, D>,
-        ((hash, key), _): (&Self::Key, &S::State),
+        HashedKey { hash, key }: &Self::Key,
+        _: &S::State,
         _: Option<&S::State>,
     ) -> Result<Option<Node>> {
         Ok(nodes.find_by_hash(*hash, |node| nodes[node].item.0 == *key))
@@ -158,7 +171,8 @@ impl<S: StateSpace, K: Eq + Hash, F: Fn(&S::State) -> K> Keying<S> for ByKey<K, 
     fn add<D>(
         &mut self,
         nodes: &mut Nodes<Self::Item, D>,
-        ((hash, key), state): (Self::Key, S::State),
+        HashedKey { hash, key }: Self::Key,
+        state: S::State,
         data: D,
         account: &mut (impl Account + ?Sized),
     ) -> Result<Node> {
@@ -204,7 +218,7 @@ where
         )
     }
 
-    fn grow_shared(&self, shared: &Self::Shared, poll: Poll) -> Result<()> {
+    fn grow_shared(&self, shared: &Self::Shared, poll: Checkpoint) -> Result<()> {
         shared.grow_ahead(poll, &self.keyer.hasher)
     }
 }

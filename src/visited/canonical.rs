@@ -6,14 +6,15 @@ use core::mem::needs_drop;
 use smallvec::SmallVec;
 
 use super::Copying;
+use super::built_in::{BuiltIn, BuiltInSet, LayerCodec, Services, Storage};
 use super::keying::{ExactSet, Keying};
-use super::set::{LayerCodec, VisitedSet};
+use super::set::VisitedSet;
 #[cfg(feature = "parallel")]
 use super::shared::{Share, SharedBatch, Sharing};
 use crate::cost::Cost;
 use crate::error::Result;
-use crate::space::Symmetric;
-use crate::store::{Account, Budget, Link, Node, Nodes, Place, Poll};
+use crate::space::{StateSpace, Symmetric};
+use crate::store::{Account, Budget, Checkpoint, Link, Node, Nodes, Place};
 #[cfg(feature = "parallel")]
 use crate::store::{List, owned_bytes};
 
@@ -99,10 +100,6 @@ impl<S: Symmetric, V: VisitedSet<S>> VisitedSet<S> for Canonical<V> {
         self.set.set_memory_budget(bytes);
     }
 
-    fn charge_to(&mut self, budget: &Budget) -> bool {
-        self.set.charge_to(budget)
-    }
-
     fn missed_estimate(&self) -> f64 {
         self.set.missed_estimate()
     }
@@ -119,12 +116,24 @@ impl<S: Symmetric, V: VisitedSet<S>> VisitedSet<S> for Canonical<V> {
         self.set.beaten_by(number)
     }
 
-    fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+    fn grow_ahead(&mut self, poll: Checkpoint) -> Result<()> {
         self.set.grow_ahead(poll)
     }
 
-    fn layer_codec(&self) -> Option<LayerCodec<S::State>> {
-        self.set.layer_codec()
+    fn built_in(&mut self) -> impl BuiltIn<S, Self> {
+        BuiltInSet(self)
+    }
+}
+
+impl<S: StateSpace, V: VisitedSet<S>> Services<S, Canonical<V>> for BuiltInSet<'_, Canonical<V>> {
+    const STORAGE: Storage = Storage::MaybeCompressed;
+
+    fn charge_to(self, budget: &Budget) -> bool {
+        self.0.set.built_in().charge_to(budget)
+    }
+
+    fn layer_codec(self) -> Option<LayerCodec<S::State>> {
+        self.0.set.built_in().layer_codec()
     }
 }
 
@@ -161,40 +170,46 @@ impl<S: Symmetric, V: Keying<S>> Keying<S> for Canonical<V> {
     fn shared_find<D>(
         &self,
         nodes: &Nodes<V::Item, D>,
-        keyed: (&V::Key, &S::State),
+        key: &V::Key,
+        state: &S::State,
         _: Option<&S::State>,
     ) -> Result<Option<Node>> {
-        self.set.shared_find(nodes, keyed, None)
+        self.set.shared_find(nodes, key, state, None)
     }
 
     #[inline(always)]
     fn arrive<C: Cost>(
         &mut self,
         nodes: &mut Nodes<V::Item, Link<C>>,
-        arrival: (&V::Key, &S::State, C),
+        key: &V::Key,
+        state: &S::State,
+        cost: C,
         _: Option<&S::State>,
     ) -> Result<Option<Node>> {
-        self.set.arrive(nodes, arrival, None)
+        self.set.arrive(nodes, key, state, cost, None)
     }
 
     fn covers<C: Cost>(
         &self,
         nodes: &Nodes<V::Item, Link<C>>,
-        arrival: (&V::Key, &S::State, C),
+        key: &V::Key,
+        state: &S::State,
+        cost: C,
         _: Option<&S::State>,
     ) -> Result<bool> {
-        self.set.covers(nodes, arrival, None)
+        self.set.covers(nodes, key, state, cost, None)
     }
 
     #[inline(always)]
     fn add<D>(
         &mut self,
         nodes: &mut Nodes<Self::Item, D>,
-        keyed: (Self::Key, S::State),
+        key: Self::Key,
+        state: S::State,
         data: D,
         account: &mut (impl Account + ?Sized),
     ) -> Result<Node> {
-        self.set.add(nodes, keyed, data, account)
+        self.set.add(nodes, key, state, data, account)
     }
 
     #[inline(always)]
@@ -238,7 +253,7 @@ impl<S: Symmetric<State: Send>, V: Share<S>> Share<S> for Canonical<V> {
         self.set.missed_shared(shared)
     }
 
-    fn grow_shared(&self, shared: &Self::Shared, poll: Poll) -> Result<()> {
+    fn grow_shared(&self, shared: &Self::Shared, poll: Checkpoint) -> Result<()> {
         self.set.grow_shared(shared, poll)
     }
 }

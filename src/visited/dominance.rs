@@ -7,13 +7,14 @@ use alloc::borrow::Cow;
 use core::fmt;
 use core::hash::Hash;
 
+use super::built_in::{BuiltIn, BuiltInSet, Services};
 use super::keying::{ExactSet, Keying};
 use super::set::VisitedSet;
 use crate::cost::Cost;
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::store::{
-    Account, Budget, DefaultHashBuilder, FREE_BIT, Link, Node, Nodes, Place, Poll, Record,
+    Account, Budget, Checkpoint, DefaultHashBuilder, FREE_BIT, Link, Node, Nodes, Place, Record,
     ShortHash, owned_bytes,
 };
 
@@ -253,12 +254,6 @@ where
         self.heads.bytes() + self.kept.bytes()
     }
 
-    fn charge_to(&mut self, budget: &Budget) -> bool {
-        self.heads.charge_to(budget);
-        self.kept.charge_to(budget);
-        true
-    }
-
     fn skips_dominated(&self) -> bool {
         true
     }
@@ -268,8 +263,22 @@ where
         record.item.next.checked_sub(BEATEN).map(u64::from)
     }
 
-    fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+    fn grow_ahead(&mut self, poll: Checkpoint) -> Result<()> {
         self.heads.grow_ahead(poll)
+    }
+
+    fn built_in(&mut self) -> impl BuiltIn<S, Self> {
+        BuiltInSet(self)
+    }
+}
+
+impl<S: StateSpace, T, K, F, G> Services<S, Dominance<T, K, F, G>>
+    for BuiltInSet<'_, Dominance<T, K, F, G>>
+{
+    fn charge_to(self, budget: &Budget) -> bool {
+        self.0.heads.charge_to(budget);
+        self.0.kept.charge_to(budget);
+        true
     }
 }
 
@@ -316,7 +325,8 @@ where
     fn shared_find<D>(
         &self,
         nodes: &Nodes<Self::Item, D>,
-        (key, state): (&Self::Key, &S::State),
+        key: &Self::Key,
+        state: &S::State,
         _: Option<&S::State>,
     ) -> Result<Option<Node>> {
         Ok(self.rivals(nodes, key).find(|&node| nodes[node].item.state == *state))
@@ -325,7 +335,9 @@ where
     fn covers<C: Cost>(
         &self,
         nodes: &Nodes<Self::Item, Link<C>>,
-        (key, state, cost): (&Self::Key, &S::State, C),
+        key: &Self::Key,
+        state: &S::State,
+        cost: C,
         _: Option<&S::State>,
     ) -> Result<bool> {
         let mut rivals = self.rivals(nodes, key).map(|node| &nodes[node]);
@@ -336,7 +348,9 @@ where
     fn arrive<C: Cost>(
         &mut self,
         nodes: &mut Nodes<Self::Item, Link<C>>,
-        (key, state, cost): (&Self::Key, &S::State, C),
+        key: &Self::Key,
+        state: &S::State,
+        cost: C,
         _: Option<&S::State>,
     ) -> Result<Option<Node>> {
         let head = list_of(&self.heads, key).map(|list| &mut self.heads[list].data);
@@ -347,7 +361,8 @@ where
     fn add<D>(
         &mut self,
         nodes: &mut Nodes<Self::Item, D>,
-        (key, state): (Self::Key, S::State),
+        key: Self::Key,
+        state: S::State,
         data: D,
         account: &mut (impl Account + ?Sized),
     ) -> Result<Node> {

@@ -3,12 +3,13 @@
 use core::fmt;
 use core::hash::Hash;
 
+use super::built_in::{BuiltIn, BuiltInSet, Services};
 use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
 use super::shared::{Groups, Share, SharedBatch, SharedKeys, Sharing};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
-use crate::store::{Budget, KeyTable, Poll, strong_hash};
+use crate::store::{Budget, Checkpoint, KeyTable, strong_hash};
 
 /// Keeps a 64-bit hash of each state, however large the state. **Lossy:** a state whose hash has
 /// been seen is taken for known.
@@ -140,17 +141,23 @@ impl<S: StateSpace> VisitedSet<S> for Fingerprints {
         )
     }
 
-    fn charge_to(&mut self, budget: &Budget) -> bool {
-        self.prints.charge_to(budget);
-        true
-    }
-
-    fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+    fn grow_ahead(&mut self, poll: Checkpoint) -> Result<()> {
         self.prints.grow_ahead(poll)
     }
 
     fn missed_estimate(&self) -> f64 {
         self.printer.missed(self.prints.len())
+    }
+
+    fn built_in(&mut self) -> impl BuiltIn<S, Self> {
+        BuiltInSet(self)
+    }
+}
+
+impl<S: StateSpace> Services<S, Fingerprints> for BuiltInSet<'_, Fingerprints> {
+    fn charge_to(self, budget: &Budget) -> bool {
+        self.0.prints.charge_to(budget);
+        true
     }
 }
 
@@ -177,7 +184,7 @@ impl<S: StateSpace> Share<S> for Fingerprints {
         self.printer.missed(shared.len())
     }
 
-    fn grow_shared(&self, shared: &Self::Shared, poll: Poll) -> Result<()> {
+    fn grow_shared(&self, shared: &Self::Shared, poll: Checkpoint) -> Result<()> {
         shared.grow_ahead(poll)
     }
 }

@@ -1,19 +1,22 @@
 //! The default set: whole states in a hash table.
 
 use alloc::borrow::Cow;
+use alloc::boxed::Box;
 use core::fmt;
 use core::hash::{BuildHasher, Hash};
 use core::mem::needs_drop;
 
+use super::built_in::{BuiltIn, BuiltInSet, Services, Storage};
 use super::keying::{ExactSet, Keying, OfNodes, WholeKeying, WholeSet, whole_states};
-use super::numbering::Numbering;
-use super::set::{Layout, VisitedSet, batch_size_for};
+use super::numbering::{Numbering, numbering};
+use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
 use super::shared::{Groups, Share, SharedBatch, SharedValues, Sharing};
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::store::{
-    Account, Budget, DefaultHashBuilder, Node, Nodes, Place, Poll, Record, ShortHash, ValueSet,
+    Account, Budget, Checkpoint, DefaultHashBuilder, Node, Nodes, Place, Record, ShortHash,
+    ValueSet,
 };
 
 /// An allocator is quick only while it can reuse the last few blocks that were freed.
@@ -116,37 +119,37 @@ impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
         self.insert_all(states, is_new)
     }
 
-    fn charge_to(&mut self, budget: &Budget) -> bool {
-        self.states.charge_to(budget);
-        true
-    }
-
-    fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+    fn grow_ahead(&mut self, poll: Checkpoint) -> Result<()> {
         self.states.grow_ahead(poll, &self.hasher)
     }
 
-    fn numbering<'a>(&'a mut self, space: &'a S) -> Option<Numbering<'a, S::State>> {
-        Some(Numbering::new(space, self))
-    }
-
-    fn layout() -> impl Layout<S, Self> {
-        Owned
+    fn built_in(&mut self) -> impl BuiltIn<S, Self> {
+        BuiltInSet(self)
     }
 }
 
-struct Owned;
+impl<S: StateSpace, H: BuildHasher> Services<S, Hashed<S::State, H>>
+    for BuiltInSet<'_, Hashed<S::State, H>>
+{
+    const STORAGE: Storage = Storage::Hashed;
 
-impl<S: StateSpace, H: BuildHasher> Layout<S, Hashed<S::State, H>> for Owned {
-    const IS_HASHED: bool = true;
-    type Hasher = H;
-
-    fn hashed(set: &mut Hashed<S::State, H>) -> Option<&mut Hashed<S::State, H>> {
-        Some(set)
+    fn charge_to(self, budget: &Budget) -> bool {
+        self.0.states.charge_to(budget);
+        true
     }
 
-    #[cfg(feature = "parallel")]
-    fn shared(set: &Hashed<S::State, H>) -> Option<&Hashed<S::State, H>> {
-        Some(set)
+    fn numbering<'a>(self, space: &'a S) -> Option<Box<dyn Numbering<S::State> + 'a>>
+    where
+        Self: 'a,
+    {
+        Some(numbering(space, self.0))
+    }
+
+    fn hashed<'a>(self) -> Option<&'a mut Hashed<S::State, impl BuildHasher + 'a>>
+    where
+        Self: 'a,
+    {
+        Some(self.0)
     }
 }
 
@@ -200,7 +203,11 @@ impl<S: StateSpace<State: Send + Sync>, H: BuildHasher + Sync> Share<S> for Hash
         )
     }
 
-    fn grow_shared(&self, shared: &Self::Shared, poll: Poll) -> Result<()> {
+    fn grow_shared(&self, shared: &Self::Shared, poll: Checkpoint) -> Result<()> {
         shared.grow_ahead(poll, &self.hasher)
+    }
+
+    fn shared_hashed(&mut self) -> Option<&mut Hashed<S::State, impl BuildHasher + Sync>> {
+        Some(self)
     }
 }

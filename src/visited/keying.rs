@@ -125,7 +125,8 @@ pub(crate) trait Keying<S: StateSpace> {
     fn shared_find<D>(
         &self,
         nodes: &Nodes<Self::Item, D>,
-        keyed: (&Self::Key, &S::State),
+        key: &Self::Key,
+        state: &S::State,
         lent: Option<&S::State>,
     ) -> Result<Option<Node>>;
 
@@ -134,10 +135,11 @@ pub(crate) trait Keying<S: StateSpace> {
     fn find<D>(
         &mut self,
         nodes: &Nodes<Self::Item, D>,
-        keyed: (&Self::Key, &S::State),
+        key: &Self::Key,
+        state: &S::State,
         lent: Option<&S::State>,
     ) -> Result<Option<Node>> {
-        self.shared_find(nodes, keyed, lent)
+        self.shared_find(nodes, key, state, lent)
     }
 
     /// As [`find`](Self::find), for a state that has been reached at `cost`, and is [added](Self::add) unless
@@ -146,21 +148,25 @@ pub(crate) trait Keying<S: StateSpace> {
     fn arrive<C: Cost>(
         &mut self,
         nodes: &mut Nodes<Self::Item, Link<C>>,
-        (key, state, _cost): (&Self::Key, &S::State, C),
+        key: &Self::Key,
+        state: &S::State,
+        _cost: C,
         lent: Option<&S::State>,
     ) -> Result<Option<Node>> {
-        self.find(nodes, (key, state), lent)
+        self.find(nodes, key, state, lent)
     }
 
     /// Whether a state, or one that makes it needless, has been reached for no more than `cost`.
     fn covers<C: Cost>(
         &self,
         nodes: &Nodes<Self::Item, Link<C>>,
-        (key, state, cost): (&Self::Key, &S::State, C),
+        key: &Self::Key,
+        state: &S::State,
+        cost: C,
         lent: Option<&S::State>,
     ) -> Result<bool> {
         Ok(self
-            .shared_find(nodes, (key, state), lent)?
+            .shared_find(nodes, key, state, lent)?
             .is_some_and(|node| { nodes[node].data.cost } <= cost))
     }
 
@@ -168,7 +174,8 @@ pub(crate) trait Keying<S: StateSpace> {
     fn add<D>(
         &mut self,
         nodes: &mut Nodes<Self::Item, D>,
-        keyed: (Self::Key, S::State),
+        key: Self::Key,
+        state: S::State,
         data: D,
         account: &mut (impl Account + ?Sized),
     ) -> Result<Node>;
@@ -254,7 +261,8 @@ macro_rules! whole_states {
         fn shared_find<D>(
             &self,
             nodes: &Nodes<S::State, D>,
-            (key, state): (&usize, &S::State),
+            key: &usize,
+            state: &S::State,
             lent: Option<&S::State>,
         ) -> Result<Option<Node>> {
             nodes.find(Keying::<S>::place(self, key), state, lent)
@@ -264,7 +272,8 @@ macro_rules! whole_states {
         fn add<D>(
             &mut self,
             nodes: &mut Nodes<S::State, D>,
-            (key, item): (usize, S::State),
+            key: usize,
+            item: S::State,
             data: D,
             account: &mut (impl Account + ?Sized),
         ) -> Result<Node> {

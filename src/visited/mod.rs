@@ -19,6 +19,7 @@
 
 mod bit_set;
 mod bloom;
+mod built_in;
 mod by_key;
 mod canonical;
 #[cfg(feature = "serde")]
@@ -36,9 +37,11 @@ mod set;
 #[cfg(feature = "parallel")]
 pub(crate) mod shared;
 
-pub use crate::store::{Budget, DefaultHashBuilder, DefaultHasher};
+pub use crate::store::{DefaultHashBuilder, DefaultHasher};
 pub use bit_set::BitSet;
 pub use bloom::Bloom;
+pub use built_in::BuiltIn;
+pub(crate) use built_in::{LayerCodec, Services, Storage, is_hashed, storage};
 pub use by_key::ByKey;
 pub use canonical::Canonical;
 #[cfg(feature = "serde")]
@@ -52,10 +55,9 @@ pub use keying::ParallelExactSet;
 pub use keying::{ExactSet, WholeSet};
 pub(crate) use keying::{Keying, OfNodes, Turned, WholeKeying};
 pub use no_set::NoSet;
-pub(crate) use numbering::NumberStates;
-pub use numbering::Numbering;
+pub(crate) use numbering::Numbering;
 pub use packed::Packed;
-pub use set::{LayerCodec, VisitedSet};
-pub(crate) use set::{Layout, TENDED_EVERY, conclusive, lists_all};
+pub use set::VisitedSet;
+pub(crate) use set::{TENDED_EVERY, conclusive, lists_all};
 #[cfg(feature = "parallel")]
 pub use shared::ParallelSet;

@@ -4,33 +4,23 @@
 
 use alloc::borrow::Cow;
 use alloc::boxed::Box;
-use core::fmt;
 
 use super::Copying;
 use super::keying::Keying;
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Budget, List, Node, Nodes, Poll, owned_bytes};
+use crate::store::{Budget, Checkpoint, List, Node, Nodes, owned_bytes};
 
-/// What [`VisitedSet::numbering`](super::VisitedSet::numbering) gives. A set of your own can only pass on
-/// that of a built-in one.
-pub struct Numbering<'a, T>(pub(crate) Box<dyn NumberStates<T> + 'a>);
-
-impl<'a, T> Numbering<'a, T> {
-    pub(super) fn new<S: StateSpace<State = T>>(space: &'a S, set: &'a mut impl Keying<S>) -> Self {
-        let (nodes, batch) = Default::default();
-        Self(Box::new(Table { space, set, nodes, batch }))
-    }
-}
-
-impl<T> fmt::Debug for Numbering<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Numbering").finish_non_exhaustive()
-    }
+pub(super) fn numbering<'a, S: StateSpace>(
+    space: &'a S,
+    set: &'a mut impl Keying<S>,
+) -> Box<dyn Numbering<S::State> + 'a> {
+    let (nodes, batch) = Default::default();
+    Box::new(KeyedNumbering { space, set, nodes, batch })
 }
 
 /// States wait in a batch, so that their cache misses overlap, and are then looked up in order.
-pub(crate) trait NumberStates<T> {
+pub(crate) trait Numbering<T> {
     /// Begins with no states.
     fn reset(&mut self, budget: &Budget) -> Result<()>;
 
@@ -47,7 +37,7 @@ pub(crate) trait NumberStates<T> {
     /// given, and stays until it is [added](Self::add) or [skipped](Self::skip).
     fn next_new(&mut self, known: &mut List<Node>) -> Result<Option<&T>>;
 
-    fn add(&mut self, poll: Poll) -> Result<Node>;
+    fn add(&mut self, poll: Checkpoint) -> Result<Node>;
 
     fn skip(&mut self);
 
@@ -60,7 +50,7 @@ pub(crate) trait NumberStates<T> {
     fn copy_of(&self, state: &T) -> Result<T>;
 }
 
-struct Table<'a, S: StateSpace, V: Keying<S>> {
+struct KeyedNumbering<'a, S: StateSpace, V: Keying<S>> {
     space: &'a S,
     set: &'a mut V,
     nodes: Nodes<V::Item, ()>,
@@ -68,7 +58,7 @@ struct Table<'a, S: StateSpace, V: Keying<S>> {
     batch: List<(V::Key, S::State)>,
 }
 
-impl<S: StateSpace, V: Keying<S>> NumberStates<S::State> for Table<'_, S, V> {
+impl<S: StateSpace, V: Keying<S>> Numbering<S::State> for KeyedNumbering<'_, S, V> {
     fn reset(&mut self, budget: &Budget) -> Result<()> {
         (self.nodes, self.batch) = (Nodes::new(budget), List::new(budget));
         self.nodes.reset(self.set.prepare(self.space, budget)?)
@@ -92,16 +82,16 @@ impl<S: StateSpace, V: Keying<S>> NumberStates<S::State> for Table<'_, S, V> {
 
     fn next_new(&mut self, known: &mut List<Node>) -> Result<Option<&S::State>> {
         while let Some((key, state)) = self.batch.last() {
-            let Some(node) = self.set.find(&self.nodes, (key, state), None)? else { break };
+            let Some(node) = self.set.find(&self.nodes, key, state, None)? else { break };
             known.push(node)?;
             self.batch.pop();
         }
         Ok(self.batch.last().map(|(_, state)| state))
     }
 
-    fn add(&mut self, poll: Poll) -> Result<Node> {
-        let keyed = self.batch.pop().expect("a new state is on top");
-        self.set.add(&mut self.nodes, keyed, (), &mut (self.batch.budget(), poll))
+    fn add(&mut self, poll: Checkpoint) -> Result<Node> {
+        let (key, state) = self.batch.pop().expect("a new state is on top");
+        self.set.add(&mut self.nodes, key, state, (), &mut (self.batch.budget(), poll))
     }
 
     fn skip(&mut self) {

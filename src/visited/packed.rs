@@ -1,11 +1,13 @@
 //! Integer keys in cache-line buckets.
 
 use alloc::borrow::Cow;
+use alloc::boxed::Box;
 use core::fmt;
 
 use super::Copying;
+use super::built_in::{BuiltIn, BuiltInSet, Services};
 use super::keying::{ExactSet, Keying};
-use super::numbering::Numbering;
+use super::numbering::{Numbering, numbering};
 use super::sample::KeySample;
 use super::set::{VisitedSet, batch_size_for};
 #[cfg(feature = "parallel")]
@@ -14,7 +16,7 @@ use crate::error::Result;
 use crate::space::contract::{self, KeyWidth};
 use crate::space::{Key, Pack};
 use crate::store::{
-    Account, Budget, KeyTable, Mixer, Node, Nodes, Place, Poll, Record, ShortHash, fixed_hash,
+    Account, Budget, Checkpoint, KeyTable, Mixer, Node, Nodes, Place, Record, ShortHash, fixed_hash,
 };
 
 /// Keeps each state's [`Pack`] key in a table searched with vector instructions. It is the fastest
@@ -134,17 +136,26 @@ impl<S: Pack> VisitedSet<S> for Packed<S::Key> {
         self.keys.insert_batch(states.len(), code, |n| is_new[n] = true)
     }
 
-    fn charge_to(&mut self, budget: &Budget) -> bool {
-        self.keys.charge_to(budget);
-        true
-    }
-
-    fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+    fn grow_ahead(&mut self, poll: Checkpoint) -> Result<()> {
         self.keys.grow_ahead(poll)
     }
 
-    fn numbering<'a>(&'a mut self, space: &'a S) -> Option<Numbering<'a, S::State>> {
-        Some(Numbering::new(space, self))
+    fn built_in(&mut self) -> impl BuiltIn<S, Self> {
+        BuiltInSet(self)
+    }
+}
+
+impl<S: Pack> Services<S, Packed<S::Key>> for BuiltInSet<'_, Packed<S::Key>> {
+    fn charge_to(self, budget: &Budget) -> bool {
+        self.0.keys.charge_to(budget);
+        true
+    }
+
+    fn numbering<'a>(self, space: &'a S) -> Option<Box<dyn Numbering<S::State> + 'a>>
+    where
+        Self: 'a,
+    {
+        Some(numbering(space, self.0))
     }
 }
 
@@ -189,7 +200,8 @@ impl<S: Pack> Keying<S> for Packed<S::Key> {
     fn shared_find<D>(
         &self,
         nodes: &Nodes<Self::Item, D>,
-        (key, _): (&S::Key, &S::State),
+        key: &S::Key,
+        _: &S::State,
         _: Option<&S::State>,
     ) -> Result<Option<Node>> {
         Ok(nodes
@@ -200,7 +212,8 @@ impl<S: Pack> Keying<S> for Packed<S::Key> {
     fn add<D>(
         &mut self,
         nodes: &mut Nodes<Self::Item, D>,
-        (key, _): (Self::Key, S::State),
+        key: Self::Key,
+        _: S::State,
         data: D,
         account: &mut (impl Account + ?Sized),
     ) -> Result<Node> {
@@ -242,7 +255,7 @@ impl<S: Pack> Share<S> for Packed<S::Key> {
         shared.insert(groups, batch, |n| coder.code(space, &states[n]))
     }
 
-    fn grow_shared(&self, shared: &Self::Shared, poll: Poll) -> Result<()> {
+    fn grow_shared(&self, shared: &Self::Shared, poll: Checkpoint) -> Result<()> {
         shared.grow_ahead(poll)
     }
 }

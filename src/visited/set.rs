@@ -1,12 +1,11 @@
 //! The trait that every visited set implements.
 
 use alloc::boxed::Box;
-use core::hash::BuildHasher;
 
-use super::{Hashed, Numbering};
+use super::built_in::{BuiltIn, DynServices};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
-use crate::store::{Budget, DefaultHashBuilder, List, Poll};
+use crate::store::{Budget, Checkpoint};
 
 /// A way to remember states. Engines rebuild paths without its help, so it need only say whether a
 /// state is new.
@@ -49,7 +48,8 @@ use crate::store::{Budget, DefaultHashBuilder, List, Poll};
     note = "`Canonical` needs `Symmetric`, and `Compressed` a state with `Serialize` and `Deserialize`",
     note = "a set of your own must implement `VisitedSet`"
 )]
-pub trait VisitedSet<S: StateSpace> {
+#[expect(private_bounds, reason = "every set has that trait, with nothing to write")]
+pub trait VisitedSet<S: StateSpace>: DynServices<S> {
     /// Forgets every state. Engines call this before each question.
     fn reset(&mut self, space: &S) -> Result<()>;
 
@@ -86,15 +86,7 @@ pub trait VisitedSet<S: StateSpace> {
     /// A set that ignores this is stopped a little later, when the engine next looks at
     /// [`memory_bytes`](Self::memory_bytes).
     fn set_memory_budget(&mut self, bytes: usize) {
-        self.charge_to(&Budget::new(bytes));
-    }
-
-    /// Has the set charge its memory to `budget` from now on, and tells whether it does. The built-in
-    /// sets that hold any do, and engines then have no need of [`memory_bytes`](Self::memory_bytes) and
-    /// [`set_memory_budget`](Self::set_memory_budget). A set that keeps nothing but a built-in one can
-    /// pass this on.
-    fn charge_to(&mut self, _budget: &Budget) -> bool {
-        false
+        self.dyn_charge_to(&Budget::new(bytes));
     }
 
     /// About how many new states a lossy set has called known since the last reset. States that
@@ -128,71 +120,45 @@ pub trait VisitedSet<S: StateSpace> {
         Ok(())
     }
 
-    /// How a breadth-first search should compress its layers, if it should. Only `Compressed` has a
-    /// codec, which a set that wraps it can pass on.
-    fn layer_codec(&self) -> Option<LayerCodec<S::State>> {
-        None
-    }
-
-    /// A way to give each state a number, which liveness properties need. `Hashed`, `Packed`, `BitSet` and
-    /// `Compressed` have one, which a set that wraps them can pass on.
-    fn numbering<'a>(&'a mut self, _space: &'a S) -> Option<Numbering<'a, S::State>> {
-        None
-    }
-
-    /// Tells engines at compile time whether this is a [`Hashed`] set that they own. They then keep each
-    /// state once, in a table with its parent. A set of your own cannot override it.
-    fn layout() -> impl Layout<S, Self>
+    /// For a set that keeps its states in a built-in one: return a mutable reference to that. Engines then count
+    /// its memory exactly, with no need of [`memory_bytes`](Self::memory_bytes) and
+    /// [`set_memory_budget`](Self::set_memory_budget), and use what it offers for compressing layers and checking
+    /// liveness. A check of liveness goes straight to that set, and does not call [`insert`](Self::insert).
+    ///
+    /// ```
+    /// use state_space_search::visited::{BuiltIn, Hashed};
+    /// use state_space_search::{Bfs, Result, StateSpace, VisitedSet, from_fn};
+    ///
+    /// struct Counting<V> {
+    ///     inner: V,
+    ///     offers: u64,
+    /// }
+    ///
+    /// impl<S: StateSpace, V: VisitedSet<S>> VisitedSet<S> for Counting<V> {
+    ///     fn insert(&mut self, space: &S, state: &S::State) -> Result<bool> {
+    ///         self.offers += 1;
+    ///         self.inner.insert(space, state)
+    ///     }
+    ///     fn built_in(&mut self) -> impl BuiltIn<S, Self> {
+    ///         &mut self.inner
+    ///     }
+    ///     // `reset`, `is_exact` and `memory_bytes` call those of `inner`.
+    /// #   fn reset(&mut self, space: &S) -> Result<()> { self.inner.reset(space) }
+    /// #   fn is_exact(&self) -> bool { self.inner.is_exact() }
+    /// #   fn memory_bytes(&self) -> usize { self.inner.memory_bytes() }
+    /// }
+    ///
+    /// let mut set = Counting { inner: Hashed::new(), offers: 0 };
+    /// Bfs::new(&from_fn(0, |n| [(n + 1) % 10, 0])).visited(&mut set).census()?;
+    /// assert_eq!(set.offers, 21);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    fn built_in(&mut self) -> impl BuiltIn<S, Self>
     where
         Self: Sized,
     {
-        Opaque
     }
 }
-
-/// See [`VisitedSet::layout`]. Only the loop that it chooses is compiled.
-pub trait Layout<S: StateSpace, V> {
-    const IS_HASHED: bool;
-    type Hasher: BuildHasher;
-
-    /// `set`, if it [is hashed](Self::IS_HASHED).
-    fn hashed(set: &mut V) -> Option<&mut Hashed<S::State, Self::Hasher>>;
-
-    /// The same, for threads.
-    #[cfg(feature = "parallel")]
-    fn shared(_set: &V) -> Option<&Hashed<S::State, Self::Hasher>> {
-        None
-    }
-}
-
-struct Opaque;
-
-impl<S: StateSpace, V> Layout<S, V> for Opaque {
-    const IS_HASHED: bool = false;
-    type Hasher = DefaultHashBuilder;
-
-    fn hashed(_: &mut V) -> Option<&mut Hashed<S::State>> {
-        None
-    }
-}
-
-/// The way of [`VisitedSet::layer_codec`] to turn a block of states into bytes, and back.
-#[derive(Debug)]
-pub struct LayerCodec<T> {
-    pub(crate) compress: fn(&[T], &Budget) -> Result<List<u8>>,
-    /// It is told the number of states.
-    pub(crate) decompress: fn(&[u8], usize, &mut List<T>) -> Result<()>,
-    /// What those two make of one state.
-    pub(crate) copy_of: fn(&T) -> Result<T>,
-}
-
-impl<T> Clone for LayerCodec<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for LayerCodec<T> {}
 
 macro_rules! forward_visited_set {
     ($($pointer:ty),*) => {$(
@@ -219,9 +185,6 @@ macro_rules! forward_visited_set {
             fn set_memory_budget(&mut self, bytes: usize) {
                 (**self).set_memory_budget(bytes);
             }
-            fn charge_to(&mut self, budget: &Budget) -> bool {
-                (**self).charge_to(budget)
-            }
             fn missed_estimate(&self) -> f64 {
                 (**self).missed_estimate()
             }
@@ -234,14 +197,11 @@ macro_rules! forward_visited_set {
             fn beaten_by(&self, number: u64) -> Option<u64> {
                 (**self).beaten_by(number)
             }
-            fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+            fn grow_ahead(&mut self, poll: Checkpoint) -> Result<()> {
                 (**self).grow_ahead(poll)
             }
-            fn layer_codec(&self) -> Option<LayerCodec<S::State>> {
-                (**self).layer_codec()
-            }
-            fn numbering<'a>(&'a mut self, space: &'a S) -> Option<Numbering<'a, S::State>> {
-                (**self).numbering(space)
+            fn built_in(&mut self) -> impl BuiltIn<S, Self> {
+                &mut **self
             }
         }
     )*};

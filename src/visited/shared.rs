@@ -9,10 +9,11 @@ use core::hash::{BuildHasher, Hash};
 use core::mem::{replace, take};
 use std::sync::{Mutex, MutexGuard, TryLockError};
 
+use super::hashed::Hashed;
 use super::set::VisitedSet;
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Budget, KeyTable, List, Poll, ValueSet, Word, pool};
+use crate::store::{Budget, Checkpoint, KeyTable, List, ValueSet, Word, pool};
 
 /// The visited sets that [`Bfs::parallel`](crate::Bfs::parallel) can use: the built-in ones other than
 /// `NoSet` and `Dominance`, and mutable references to them. The trait is sealed.
@@ -49,8 +50,13 @@ pub(crate) trait Share<S: StateSpace>: VisitedSet<S> + Sync {
     ) -> Result<()>;
 
     /// As `grow_ahead`, for the shards that no other thread is using.
-    fn grow_shared(&self, _shared: &Self::Shared, _poll: Poll) -> Result<()> {
+    fn grow_shared(&self, _shared: &Self::Shared, _poll: Checkpoint) -> Result<()> {
         Ok(())
+    }
+
+    /// As [`Services::hashed`](super::Services::hashed), with a hasher that threads can share.
+    fn shared_hashed(&mut self) -> Option<&mut Hashed<S::State, impl BuildHasher + Sync>> {
+        None::<&mut Hashed<S::State>>
     }
 
     /// The states missed since the set was shared, beyond its own `missed_estimate`.
@@ -73,7 +79,7 @@ impl Shared for () {
 /// A set is split into `2^shard_bits` shards, and polls meanwhile.
 pub(crate) struct Sharing<'a> {
     pub(crate) shard_bits: u32,
-    pub(crate) poll: Poll<'a>,
+    pub(crate) poll: Checkpoint<'a>,
 }
 
 impl Sharing<'_> {
@@ -108,7 +114,7 @@ impl<S: StateSpace, V: Share<S>> Share<S> for &mut V {
         (**self).insert_shared(shared, buffers, batch)
     }
 
-    fn grow_shared(&self, shared: &V::Shared, poll: Poll) -> Result<()> {
+    fn grow_shared(&self, shared: &V::Shared, poll: Checkpoint) -> Result<()> {
         (**self).grow_shared(shared, poll)
     }
 
@@ -225,7 +231,7 @@ impl<T: Eq + Hash + Send> SharedValues<T> {
         Ok(shared)
     }
 
-    pub(super) fn grow_ahead(&self, poll: Poll, hasher: &impl BuildHasher) -> Result<()> {
+    pub(super) fn grow_ahead(&self, poll: Checkpoint, hasher: &impl BuildHasher) -> Result<()> {
         self.0.each_idle(|set| set.grow_ahead(poll, hasher))
     }
 
@@ -287,7 +293,7 @@ impl<K: Word> SharedKeys<K> {
         Ok(Self { shards, low_bits })
     }
 
-    pub(super) fn grow_ahead(&self, poll: Poll) -> Result<()> {
+    pub(super) fn grow_ahead(&self, poll: Checkpoint) -> Result<()> {
         self.shards.each_idle(|table| table.grow_ahead(poll))
     }
 

@@ -6,8 +6,7 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use state_space_search::puzzles::{Hanoi, TileTables, Towers};
 use state_space_search::visited::{
-    BitSet, Bloom, Budget, ByKey, Canonical, ExactSet, Fingerprints, Hashed, LayerCodec, NoSet,
-    Packed, WholeSet,
+    BitSet, Bloom, ByKey, Canonical, ExactSet, Fingerprints, Hashed, NoSet, Packed, WholeSet,
 };
 use state_space_search::*;
 
@@ -55,7 +54,7 @@ const _: () = {
     shareable::<AnytimeBeam<Hanoi, Heuristic>>();
     value::<visited::Dominance<u8, u8, fn(), fn()>>();
     shareable::<(BidirectionalDijkstra<Hanoi>, Properties<u8>)>();
-    value::<(NoSet, Budget, LayerCodec<u8>, Distances<u8, u8, u8, RandomState>)>();
+    value::<(NoSet, Distances<u8, u8, u8, RandomState>)>();
     value::<(WithRanks<Hanoi, fn()>, WithSymmetry<Hanoi, fn()>)>();
     shareable::<(
         BidirectionalBfs<Hanoi, Hanoi, BitSet>,
@@ -65,7 +64,6 @@ const _: () = {
     whole::<Hashed<Towers, RandomState>>();
     exact::<Canonical<BitSet>>();
     exact::<ByKey<u32, Heuristic>>();
-    debuggable::<visited::Numbering<u8>>();
     // It holds the caller's goal and heuristic, which need not be `Send`.
     debuggable::<Improving<u8, u8, u8>>();
     #[cfg(feature = "serde")]

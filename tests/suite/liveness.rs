@@ -414,16 +414,20 @@ fn verdicts_and_runs_agree_with_brute_force() {
             max_depth,
         },
     );
+    let point = Net::parse("a>a");
+    let can_prove = |set| {
+        let properties = Properties::new().eventually("any", |_: &u32| true);
+        bfs(&point).visited(set).verify(properties).is_ok_and(|report| report.holds())
+    };
+    let numbering = Vec::from_iter(SETS.iter().filter(|(_, set)| can_prove(set(&point))));
+    assert_eq!(numbering.len(), if cfg!(feature = "serde") { 6 } else { 5 });
     for_all(4000, models.boxed(), &|model| {
         let net = Net::of_edges(7, &model.edges).from(model.starts.clone());
-        let mut numbering = SETS.iter().map(|(_, set)| set(&net)).collect::<Vec<_>>();
-        numbering.retain_mut(|set| set.numbering(&net).is_some());
-        assert_eq!(numbering.len(), if cfg!(feature = "serde") { 5 } else { 4 });
         let report = model.verify(bfs(&net), |it| it.fair(|edge: &Edge| model.fairness(edge.cost)));
         model.check(&net, &report);
         // Each set agrees, and so do the shorter ways to say the same.
-        for set in numbering {
-            let search = bfs(&net).visited(set);
+        for (_, set) in &numbering {
+            let search = bfs(&net).visited(set(&net));
             let other = match (model.weak, model.strong) {
                 (0, 0) => model.verify(search, |it| it),
                 (15, 0) => model.verify(search, |it| it.weakly_fair(|edge: &Edge| edge.cost)),

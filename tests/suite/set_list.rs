@@ -1,6 +1,6 @@
 //! The table of every visited set.
 
-use state_space_search::visited::Budget;
+use state_space_search::visited::BuiltIn;
 #[cfg(feature = "serde")]
 use state_space_search::visited::Compressed;
 use state_space_search::visited::{BitSet, Bloom, ByKey, Canonical, Fingerprints, Hashed, Packed};
@@ -49,28 +49,39 @@ impl VisitedSet<Net> for Eager {
     }
 }
 
-/// A user's set that keeps nothing but another, which it may let charge the search's budget.
-pub struct Wrapper {
-    pub inner: AnySet,
-    pub forwards_budget: bool,
+/// Writes a user's set that keeps nothing but another, with any further methods.
+macro_rules! wrapper {
+    ($name:ident { $($method:item)* }) => {
+        struct $name(AnySet);
+
+        impl VisitedSet<Net> for $name {
+            fn reset(&mut self, net: &Net) -> Result<()> {
+                self.0.reset(net)
+            }
+            fn insert(&mut self, net: &Net, state: &u32) -> Result<bool> {
+                self.0.insert(net, state)
+            }
+            fn is_exact(&self) -> bool {
+                self.0.is_exact()
+            }
+            fn memory_bytes(&self) -> usize {
+                self.0.memory_bytes()
+            }
+            $($method)*
+        }
+    };
 }
 
-impl VisitedSet<Net> for Wrapper {
-    fn reset(&mut self, net: &Net) -> Result<()> {
-        self.inner.reset(net)
+wrapper!(Opaque {});
+wrapper!(Forwarding {
+    fn built_in(&mut self) -> impl BuiltIn<Net, Self> {
+        &mut self.0
     }
-    fn insert(&mut self, net: &Net, state: &u32) -> Result<bool> {
-        self.inner.insert(net, state)
-    }
-    fn is_exact(&self) -> bool {
-        self.inner.is_exact()
-    }
-    fn memory_bytes(&self) -> usize {
-        self.inner.memory_bytes()
-    }
-    fn charge_to(&mut self, budget: &Budget) -> bool {
-        self.forwards_budget && self.inner.charge_to(budget)
-    }
+});
+
+/// `inner` inside a user's set, which may let it charge the search's budget.
+pub fn wrapped(inner: AnySet, forwards_budget: bool) -> AnySet {
+    if forwards_budget { Box::new(Forwarding(inner)) } else { Box::new(Opaque(inner)) }
 }
 
 pub fn sip_hashed() -> Hashed<u32, std::hash::RandomState> {
@@ -151,9 +162,7 @@ pub const SETS: &[(SetFacts, MakeSet)] = &[
     (exact("Canonical, Compressed"), |_| Box::new(Canonical::new(Compressed::new()))),
     (FINGERPRINTS, |_| Box::new(Fingerprints::new())),
     (BLOOM, |net| Box::new(bloom(net))),
-    (exact("a user's set that forwards its budget"), |_| {
-        Box::new(Wrapper { inner: Box::new(Hashed::new()), forwards_budget: true })
-    }),
+    (exact("a user's set that forwards its budget"), |_| wrapped(Box::new(Hashed::new()), true)),
     (users("a user's set"), |_| Box::new(Sorted::default())),
     (users("a user's batched set"), |_| Box::new(Eager(Hashed::new()))),
 ];

@@ -10,7 +10,7 @@ use state_space_search::{Bfs, Dfs, ErrorKind, Key, Limits, Pack, StateSpace, Vis
 
 use crate::net::Net;
 use crate::random::for_all;
-use crate::set_list::{AnySet, SETS, SetFacts, Wrapper, sip_hashed};
+use crate::set_list::{AnySet, SETS, SetFacts, sip_hashed, wrapped};
 use crate::{assert_replays, kind};
 
 #[test]
@@ -251,7 +251,7 @@ fn a_set_inside_a_users_is_counted_once_and_freed_of_the_limit_afterwards() {
     for (SetFacts { name, .. }, set) in SETS.iter().filter(|it| it.0.is_lean) {
         let bare = peak(&mut set(&grid));
         for forwards_budget in [false, true] {
-            let wrapper = || Box::new(Wrapper { inner: set(&grid), forwards_budget }) as AnySet;
+            let wrapper = || wrapped(set(&grid), forwards_budget);
             let mut wrapped = wrapper();
             let (counted, held) = (peak(&mut wrapped), wrapped.memory_bytes());
             assert!((held..bare + 60_000).contains(&counted), "{name}: {counted}, but {bare} bare");

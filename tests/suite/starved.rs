@@ -158,7 +158,7 @@ fn an_unguarded_search_may_use_what_the_guard_keeps_back() {
 #[test]
 #[cfg(all(feature = "parallel", feature = "cluster", feature = "serde"))]
 fn a_search_is_unguarded_on_all_its_threads() {
-    use state_space_search::{ClusterBfs, StateSpace};
+    use state_space_search::ClusterBfs;
 
     use crate::cluster::{addresses, member};
 

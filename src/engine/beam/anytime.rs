@@ -5,7 +5,7 @@ use super::kept_paths::{KeptPaths, Label, Step, Way};
 use super::shortlist::Shortlist;
 use crate::answer::PathOf;
 use crate::cost::Cost;
-use crate::engine::support::{
+use crate::engine::question::{
     Control, CostBounds, Improving, LostPaths, Meter, NoProgress, Overflow, Starts, common_options,
     lesser, priority, valid_cost, valid_estimate,
 };
@@ -318,8 +318,7 @@ impl<S: Weighted, V: Keying<S>> Judge<S, V> {
         // A set that does not keep whole states may change the one that it is given.
         let mut form = (!V::IS_WHOLE).then(|| item.clone());
         let key = set.key(space, form.as_mut().unwrap_or(&mut item))?;
-        let known =
-            set.arrive(&mut self.seen, (&key, form.as_ref().unwrap_or(&item), cost), None)?;
+        let known = set.arrive(&mut self.seen, &key, form.as_ref().unwrap_or(&item), cost, None)?;
         self.has_met_old |= known.is_some_and(|node| node < self.first_new);
         let node = match known {
             Some(node) if { self.seen[node].data.cost } <= cost => return Ok(()),
@@ -327,7 +326,7 @@ impl<S: Weighted, V: Keying<S>> Judge<S, V> {
             None => {
                 meter.count_state()?;
                 let form = form.unwrap_or_else(|| item.clone());
-                set.add(&mut self.seen, (key, form), Link::new(None, cost), meter)?
+                set.add(&mut self.seen, key, form, Link::new(None, cost), meter)?
             }
         };
         self.seen[node].data.cost = cost;

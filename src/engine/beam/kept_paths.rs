@@ -6,7 +6,7 @@ use core::mem::needs_drop;
 use core::ops::Range;
 
 use crate::answer::{Path, PathBuilder};
-use crate::engine::support::Meter;
+use crate::engine::question::Meter;
 use crate::error::{Error, Result};
 use crate::space::{StateSpace, first_move};
 use crate::store::{Account, Budget, List, Node, Nodes, Place, Record, owned_bytes};

@@ -10,7 +10,7 @@ mod shortlist;
 use core::cmp::Ordering;
 
 use crate::answer::Path;
-use crate::engine::support::{Control, Meter, NoProgress, Starts, common_options};
+use crate::engine::question::{Control, Meter, NoProgress, Starts, common_options};
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::StateSpace;
 use crate::stats::Stats;

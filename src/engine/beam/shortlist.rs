@@ -4,7 +4,7 @@ use core::cmp::Ordering;
 use core::hash::Hash;
 
 use super::kept_paths::{Label, Step, Steps};
-use crate::engine::support::Meter;
+use crate::engine::question::Meter;
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::{Account, Budget, List, Nodes, fixed_hash, owned_bytes};
 

@@ -6,7 +6,7 @@ use super::improving::improving;
 use super::path::{path_to, replay};
 use super::setup::{Setup, best_first_options, once};
 use crate::answer::{AllPathsOf, PathOf};
-use crate::engine::support::{Control, Improving, NoProgress, common_options};
+use crate::engine::question::{Control, Improving, NoProgress, common_options};
 use crate::error::Result;
 use crate::space::{StateSpace, Weighted};
 use crate::stats::Stats;

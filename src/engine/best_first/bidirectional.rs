@@ -7,7 +7,7 @@ use super::search::Unguided;
 use super::setup::Setup;
 use crate::answer::{PathBuilder, PathOf};
 use crate::cost::Cost;
-use crate::engine::support::{
+use crate::engine::question::{
     Control, CostBounds, Meter, NoProgress, Overflow, Starts, common_options, lesser, priority,
     valid_cost,
 };

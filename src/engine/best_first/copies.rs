@@ -2,7 +2,7 @@
 
 use super::search::{BestFirstSearch, Guide, WorkspaceOf};
 use crate::cost::Cost;
-use crate::engine::support::{Extent, Meter, Originals, Searched, Starts};
+use crate::engine::question::{Extent, Meter, Originals, Searched, Starts};
 use crate::error::{Error, Result};
 use crate::space::Weighted;
 use crate::store::{Node, fixed_hash, strong_hash};
@@ -70,7 +70,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> Searched<S::State>
 {
     fn has_expanded(&mut self, state: &mut S::State, _: usize) -> Result<bool> {
         let key = self.set.shared_key(self.space, state)?;
-        let node = self.set.shared_find(&self.work.tree.nodes, (&key, state), None)?;
+        let node = self.set.shared_find(&self.work.tree.nodes, &key, state, None)?;
         Ok(node.is_some_and(|node| self.work.tree.nodes[node].data.is_closed()))
     }
 

@@ -8,9 +8,9 @@ use core::task::Poll;
 
 use super::search::Unguided;
 use super::setup::{Setup, best_first_options, once};
+use super::{estimates, k_paths};
 use crate::answer::{AllPathsOf, CostTable, Distances, DistancesOf, Landmarks, PathOf, ScalarCost};
-use crate::engine::recorded;
-use crate::engine::support::{
+use crate::engine::question::{
     Control, NoProgress, Visit, Walk, common_options, into_visits, metered,
 };
 use crate::error::Result;
@@ -150,7 +150,7 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
             let mut search = self.setup.begin((guide, 1.0), starts, meter)?;
             search.work.tree.quota = ActionQuota::ALL;
             search.reborrow().run(u64::MAX, &mut |_, _| false, &mut ()).map(drop)?;
-            Distances::new(&mut search.work.tree, (search.set.hasher(), V::IS_RANKED), search.meter)
+            Distances::new(&mut search.work.tree, search.set.hasher(), V::IS_RANKED, search.meter)
         })
     }
 
@@ -203,7 +203,7 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
     {
         self.setup.abandon();
         let Setup { space, set, max_cost, .. } = &mut self.setup;
-        recorded::cheapest_paths((&**space, set, *max_cost), goal, &mut self.control)
+        k_paths::cheapest_paths((&**space, set, *max_cost), goal, &mut self.control)
     }
 
     /// Measures the distances between every state and `count` landmarks, from which
@@ -236,7 +236,7 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
         self.setup.abandon();
         let (space, max_cost) = (&*self.setup.space, self.setup.max_cost);
         self.control
-            .ask(|starts, meter| recorded::landmarks((space, max_cost), count, starts, meter))
+            .ask(|starts, meter| estimates::landmarks((space, max_cost), count, starts, meter))
     }
 
     /// A pattern database: for each index below `len`, the least cost from a start to a state that
@@ -276,7 +276,7 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
         self.setup.abandon();
         let (space, max_cost) = (&*self.setup.space, self.setup.max_cost);
         self.control.ask(|starts, meter| {
-            recorded::cost_table((space, max_cost), (len, index), starts, meter)
+            estimates::cost_table((space, max_cost), (len, index), starts, meter)
         })
     }
 }

@@ -6,11 +6,11 @@ use core::task::Poll;
 use super::search::{BestFirstSearch, Guide, Log};
 use super::setup::Setup;
 use crate::cost::Cost;
-use crate::engine::support::{Control, Improving, Ranked, lesser};
+use crate::engine::question::{Control, Improving, lesser};
 use crate::error::Result;
 use crate::space::Weighted;
 use crate::stats::Stats;
-use crate::store::{Charge, Node};
+use crate::store::{Charge, Node, Ranked};
 use crate::visited::Keying;
 
 pub(super) fn improving<'e, S: Weighted>(

@@ -8,10 +8,13 @@ mod astar;
 mod bidirectional;
 mod copies;
 mod dijkstra;
+mod estimates;
 mod improving;
+mod k_paths;
 #[cfg(feature = "parallel")]
 mod parallel;
 mod path;
+mod recorded_graph;
 mod scratch;
 mod search;
 mod setup;

@@ -17,7 +17,7 @@ use super::search::{BestFirstSearch, Guide, Successor, SuccessorOf};
 use super::setup::Setup;
 use crate::answer::PathOf;
 use crate::cost::Cost;
-use crate::engine::support::{CostBounds, Halt, Meter, Starts, threads, valid_cost};
+use crate::engine::question::{CostBounds, Halt, Meter, Starts, threads, valid_cost};
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::Weighted;
 use crate::stopwatch::Stopwatch;
@@ -253,7 +253,7 @@ where
             while let Some((next, estimate)) = kept.next() {
                 let nodes = &mut search.work.tree.nodes;
                 kept.as_slice().get(8).inspect(|(later, _)| search.set.prefetch(nodes, &later.key));
-                let known = search.set.arrive(nodes, (&next.key, &next.state, next.cost), None)?;
+                let known = search.set.arrive(nodes, &next.key, &next.state, next.cost, None)?;
                 let link = known.map(|node| nodes[node].data);
                 reopened +=
                     u32::from(link.is_some_and(|it| it.is_closed() && next.cost < { it.cost }));
@@ -298,7 +298,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> Worker<S, V, G> {
         )?;
         nodes.prefetch_items(self.fresh.iter().map(|next| set.place(&next.key)));
         for next in self.fresh.drain(..).filter(|next| bounds.allows(next.cost)) {
-            if !set.covers(nodes, (&next.key, &next.state, next.cost), None)? {
+            if !set.covers(nodes, &next.key, &next.state, next.cost, None)? {
                 let estimate = self.guide.estimate(&next.state)?;
                 self.kept.push_owning((next, estimate), |it| weigh(&it.0))?;
             }

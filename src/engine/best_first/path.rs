@@ -5,7 +5,7 @@ use core::mem::needs_drop;
 use super::search::{BestFirstSearch, Guide, WorkspaceOf};
 use crate::answer::{Path, PathBuilder, PathOf};
 use crate::cost::Cost;
-use crate::engine::support::{Halt, Starts, found, overflow, valid_cost};
+use crate::engine::question::{Halt, Starts, found, overflow, valid_cost};
 use crate::error::{Error, Result};
 use crate::space::{Weighted, first_move};
 use crate::store::{Account, List, Node};

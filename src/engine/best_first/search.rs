@@ -11,14 +11,14 @@ use core::hint::select_unpredictable;
 use core::task::Poll;
 
 use crate::cost::Cost;
-use crate::engine::support::{
-    CostBounds, LostPaths, Meter, Overflow, Queue, Starts, invalid_cost, priority, valid_cost,
+use crate::engine::question::{
+    CostBounds, LostPaths, Meter, Overflow, Starts, invalid_cost, priority, valid_cost,
     valid_estimate,
 };
 use crate::error::Result;
 use crate::space::{StateSpace, Weighted};
 use crate::store::{
-    ActionQuota, Budget, Link, List, Node, Nodes, Tree, if_moved, owned_bytes, seldom,
+    ActionQuota, Budget, Link, List, Node, Nodes, Queue, Tree, if_moved, owned_bytes, seldom,
 };
 use crate::visited::Keying;
 
@@ -276,12 +276,12 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
         starts.each(self.space, |mut start| {
             self.meter.tick()?;
             let (key, nodes) = (self.set.key(self.space, &mut start)?, &mut self.work.tree.nodes);
-            if self.set.arrive(nodes, (&key, &start, S::Cost::ZERO), None)?.is_some() {
+            if self.set.arrive(nodes, &key, &start, S::Cost::ZERO, None)?.is_some() {
                 return Ok(());
             }
             let (estimate, zero) = (self.guide.estimate(&start)?, S::Cost::ZERO);
             self.meter.count_state()?;
-            let node = self.set.add(nodes, (key, start), Link::new(None, zero), self.meter)?;
+            let node = self.set.add(nodes, key, start, Link::new(None, zero), self.meter)?;
             self.work.tree.roots += 1;
             self.open((node, false), (zero, zero, estimate), &mut ())
         })
@@ -392,7 +392,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
                 }
                 // This is `relax`, for which a known state would be copied in vain.
                 let nodes = &mut search.work.tree.nodes;
-                match search.set.arrive(nodes, (&key, &next, cost), if_moved(state))? {
+                match search.set.arrive(nodes, &key, &next, cost, if_moved(state))? {
                     Some(node) => search.revisit((from, node), (action, &next), (step, cost), log),
                     None => {
                         search.admit(Successor { key, state: next, from, action, step, cost }, log)
@@ -434,7 +434,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
         log.reached((from, tree.nodes.len() as Node), &action, false)?;
         self.meter.count_state()?;
         let link = Link::new(Some(from), cost);
-        let node = self.set.add(&mut tree.nodes, (key, state), link, self.meter)?;
+        let node = self.set.add(&mut tree.nodes, key, state, link, self.meter)?;
         if const { V::IS_WHOLE } {
             tree.push_action(action)?;
         }
@@ -545,8 +545,13 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
     ) -> Result<()> {
         let mut batch = core::mem::take(&mut *self.work.batch);
         let outcome = batch.drain(..).try_for_each(|next| {
-            let arrival = (&next.key, &next.state, next.cost);
-            let known = self.set.arrive(&mut self.work.tree.nodes, arrival, lent)?;
+            let known = self.set.arrive(
+                &mut self.work.tree.nodes,
+                &next.key,
+                &next.state,
+                next.cost,
+                lent,
+            )?;
             self.relax(next, known, log)
         });
         *self.work.batch = batch;
@@ -595,8 +600,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
             let Some(cost) = so_far.checked_add(step) else {
                 return search.lose((key, next), (so_far, step), None);
             };
-            let known =
-                search.set.arrive(&mut search.work.tree.nodes, (&key, &next, cost), None)?;
+            let known = search.set.arrive(&mut search.work.tree.nodes, &key, &next, cost, None)?;
             search.relax(Successor { key, state: next, from, action, step, cost }, known, &mut ())
         })
     }
@@ -613,7 +617,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_,
         let Some(estimate) = self.guide.estimate(&state)? else { return Ok(()) };
         let (work, overflow) = (self.work, Overflow::new(so_far, step, estimate));
         let is_reached =
-            self.set.covers(&work.tree.nodes, (&key, &state, overflow.to_state), lent)?;
+            self.set.covers(&work.tree.nodes, &key, &state, overflow.to_state, lent)?;
         // A successor that waits in the batch may reach the same state.
         if !is_reached
             && work.lost.add((state, overflow), &work.policy.bounds, &self.meter.budget)?

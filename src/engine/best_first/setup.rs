@@ -10,7 +10,7 @@ use super::search::{
     BestFirstSearch, Guide, Log, Paused, Policy, SecondLook, Workspace, WorkspaceOf,
 };
 use crate::answer::{AllPathsOf, MoveLog, PathOf};
-use crate::engine::support::{CostBounds, Meter, Starts, priority};
+use crate::engine::question::{CostBounds, Meter, Starts, priority};
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::{StateSpace, Weighted};
 use crate::store::{Account, Budget, Node};
@@ -242,9 +242,9 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
             self.reset(policy, &meter.budget)?;
             meter.resume(0, meter.stats.expansions)?;
             // A search that is stopped with only some of its starts could not go on.
-            let limits = meter.lift_limits();
+            meter.lift_limits();
             let seeded = self.search(guide, meter).seed(starts);
-            meter.impose_limits(limits);
+            meter.restore_limits();
             seeded?;
         }
     }
@@ -286,14 +286,14 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
 
         let tree = &search.work.tree;
         log.goals.retain(|&goal| tree.cost(goal) == best);
-        log.finish((tree, best), search.meter).map(Some)
+        log.finish(tree, best, search.meter).map(Some)
     }
 }
 
 impl<A: Clone, C> Log<A, C> for MoveLog<A> {
     #[inline(always)]
     fn reached(&mut self, ends: (Node, Node), action: &A, is_tie: bool) -> Result<()> {
-        self.add_move(ends, action.clone(), is_tie)
+        self.add_move(ends.0, ends.1, action.clone(), is_tie)
     }
 }
 

@@ -2,7 +2,9 @@
 
 use super::numbered::{Edge, NumberedBfs};
 use crate::answer::{Path, PathBuilder};
-use crate::engine::support::{Control, Halt, Meter, NoProgress, Starts, common_options, found};
+use crate::engine::question::{
+    Control, Halt, Meter, NoProgress, Question, Starts, common_options, found,
+};
 use crate::error::{Error, Result};
 use crate::space::{StateSpace, Undirected};
 use crate::stats::Stats;
@@ -85,12 +87,13 @@ impl<S: StateSpace, R: StateSpace<State = S::State>, V: WholeSet<S> + Clone, P: 
         let (space, reversed) = (self.space, self.reversed);
         let (out, back) = (&mut self.set.clone(), &mut Turned(space, self.set.clone()));
         self.control.ask(|starts, meter| {
-            let mut near = Side::<S>::of_starts((space, out, starts), meter)?;
+            let mut near = Side::<S>::of_starts(Question { space, set: out, starts, meter })?;
             if near.tree.nodes.find(out.place_of(space, target)?, target, None)?.is_some() {
                 return PathBuilder::collect([(None, target.clone())].into_iter(), meter).map(Some);
             }
+            let ends = &Starts::given([target.clone()]);
             let mut far =
-                Side::<R>::of_starts((reversed, back, &Starts::given([target.clone()])), meter)?;
+                Side::<R>::of_starts(Question { space: reversed, set: back, starts: ends, meter })?;
 
             // The sides have no state in common, so the first move to join them ends a shortest
             // path. The smaller side goes next, so an endless one cannot starve the other.
@@ -100,24 +103,21 @@ impl<S: StateSpace, R: StateSpace<State = S::State>, V: WholeSet<S> + Clone, P: 
             {
                 let moves = near.depth + far.depth + 1;
                 let meeting = if near.tree.nodes.len() <= far.tree.nodes.len() {
-                    advance((space, out), &mut near, &far.tree.nodes, meter)?
+                    advance(
+                        Question { space, set: out, starts, meter },
+                        &mut near,
+                        &far.tree.nodes,
+                    )?
                 } else {
-                    advance((reversed, back), &mut far, &near.tree.nodes, meter)?
+                    let question = Question { space: reversed, set: back, starts: ends, meter };
+                    advance(question, &mut far, &near.tree.nodes)?
                         .map(|(last, first)| (first, last))
                 };
                 let Some((near_end, far_end)) = meeting else { continue };
                 meter.stats.depth = moves;
-                let mut first_half = List::new(&meter.budget);
-                states_back(&near.tree, near_end).try_for_each(|state| first_half.push(state))?;
-                let mut path = PathBuilder::new(moves, &meter.budget)?;
-                for state in
-                    first_half.iter().rev().copied().chain(states_back(&far.tree, far_end).skip(1))
-                {
-                    if !path.move_to(space, state.clone(), meter)? {
-                        return Err(Error::one_way());
-                    }
-                }
-                return Ok(Some(path.finish()));
+                let first_half = states_back(&near.tree, near_end);
+                let second_half = states_back(&far.tree, far_end).skip(1);
+                return join(space, first_half, second_half, moves, meter).map(Some);
             }
             Ok(None)
         })
@@ -126,18 +126,36 @@ impl<S: StateSpace, R: StateSpace<State = S::State>, V: WholeSet<S> + Clone, P: 
 
 /// Expands a layer of `side`, until it adds a state that `other` has. It gives the two nodes of that state.
 fn advance<S: StateSpace, D>(
-    (space, set): (&S, &mut (impl WholeKeying<S> + Clone)),
+    question: Question<S, impl WholeKeying<S> + Clone>,
     side: &mut Side<S>,
     other: &Nodes<S::State, D>,
-    meter: &mut Meter,
 ) -> Result<Option<(Node, Node)>> {
-    let keying = set.clone();
-    found(side.expand((space, set), usize::MAX, meter, &mut |tree, Edge { to, is_new, .. }| {
+    let (space, keying) = (question.space, question.set.clone());
+    found(side.expand(question, usize::MAX, &mut |tree, Edge { to, is_new, .. }| {
         let state = &tree.nodes[to].item;
         let there =
             if is_new { other.find(keying.place_of(space, state)?, state, None)? } else { None };
         there.map_or(Ok(()), |there| Err(Halt::Found((to, there))))
     }))
+}
+
+/// The path of so many moves through two runs of states that both lead away from where the sides met.
+fn join<'a, S: StateSpace<State: 'a>>(
+    space: &S,
+    mut to_start: impl Iterator<Item = &'a S::State>,
+    to_target: impl Iterator<Item = &'a S::State>,
+    moves: usize,
+    meter: &mut Meter,
+) -> Result<Path<S::State, S::Action>> {
+    let mut first_half = List::new(&meter.budget);
+    to_start.try_for_each(|state| first_half.push(state))?;
+    let mut path = PathBuilder::new(moves, &meter.budget)?;
+    for state in first_half.iter().rev().copied().chain(to_target) {
+        if !path.move_to(space, state.clone(), meter)? {
+            return Err(Error::one_way());
+        }
+    }
+    Ok(path.finish())
 }
 
 /// The states from `node` back to where its side began.

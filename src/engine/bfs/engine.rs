@@ -1,4 +1,7 @@
 //! The engine, its options and its questions on one thread.
+//!
+//! Each question here only chooses between the two loops, [`layered`] and [`numbered`]. The choice is made at compile
+//! time, so a program compiles only the loop that it runs.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -7,19 +10,16 @@ use core::marker::PhantomData;
 use core::mem::needs_drop;
 use core::ops::Deref;
 
-use super::goal::{FirstMatch, NoGoal};
-use super::iter::Iterate;
-use super::layered::{BfsOptions, Frontier, LayeredBfs, OneThread, Workers};
-use super::liveness::Recording;
-use super::numbered::Question;
-use super::verify::Verifier;
-use crate::answer::{AllPaths, Census, DistancesOf, Path, StateGraph, Verification};
-use crate::engine::properties::{Fairness, Properties};
-use crate::engine::support::{Control, Meter, NoProgress, Starts, common_options};
+use super::forget::ForgetfulLoop;
+use super::layered::{self, BfsOptions, OneThread};
+use super::{numbered, verify};
+use crate::answer::{AllPaths, Census, DistancesOf, Path, StateGraph};
+use crate::engine::question::{Control, NoProgress, Question, common_options};
+use crate::engine::verify::{Fairness, Properties, Verification};
 use crate::error::{Error, Result};
 use crate::space::{StateSpace, Undirected};
 use crate::stats::Stats;
-use crate::visited::{Hashed, Layout, VisitedSet, WholeSet};
+use crate::visited::{Hashed, VisitedSet, WholeSet, is_hashed};
 
 /// Breadth-first search: the path with the fewest moves, or every state in order of distance.
 ///
@@ -52,52 +52,9 @@ pub struct Bfs<'s, S: StateSpace, V = Hashed<<S as StateSpace>::State>, P = NoPr
     lifetime: PhantomData<&'s S>,
     pub(super) set: V,
     pub(super) options: BfsOptions,
-    /// See [`Forgetful`]. It is used only if `options` say to forget.
-    pub(super) forgetful: Option<Forgetful<S, V>>,
+    /// It is there if `options` say to forget and the set [is hashed](is_hashed).
+    pub(super) forgetful: Option<ForgetfulLoop<S, V>>,
     pub(super) control: Control<S::State, P>,
-}
-
-type PathIn<S> = Path<<S as StateSpace>::State, <S as StateSpace>::Action>;
-
-/// The space, the set, the options and the starts.
-pub(super) type Parts<'a, S, V> =
-    (&'a S, &'a mut V, BfsOptions, &'a Starts<<S as StateSpace>::State>);
-
-type GoalTest<'a, S> = &'a mut dyn FnMut(&<S as StateSpace>::State) -> bool;
-
-type Find<S, V> = fn(Parts<S, V>, GoalTest<S>, &mut Meter) -> Result<Option<PathIn<S>>>;
-
-/// The layered loop for a [`Hashed`] set, which `find` and iteration need only in order to forget. These are
-/// pointers so that a program that never forgets compiles only the numbered loop.
-pub(super) struct Forgetful<S: StateSpace, V> {
-    find: Find<S, V>,
-    pub(super) iterate: Iterate<S, V>,
-}
-
-impl<S: StateSpace, V: VisitedSet<S>> Forgetful<S, V> {
-    fn new<L: Layout<S, V>>(_: L) -> Option<Self> {
-        if const { !L::IS_HASHED } {
-            return None;
-        }
-        Some(Self {
-            find: |parts, test, meter| {
-                layered(parts, (FirstMatch { test, found: None }, OneThread), meter, |it| it.find())
-            },
-            iterate: super::iter::find_more,
-        })
-    }
-}
-
-/// Puts a question to a fresh layered search.
-#[inline(always)]
-fn layered<S: StateSpace, V: VisitedSet<S>, G, W, R>(
-    (space, set, options, starts): Parts<S, V>,
-    (goal, workers): (G, W),
-    meter: &mut Meter,
-    question: impl FnOnce(&mut LayeredBfs<S, V, G, W>) -> Result<R>,
-) -> Result<R> {
-    let frontier = &mut Frontier::new(set.layer_codec(), &meter.budget);
-    question(&mut LayeredBfs { space, starts, set, meter, options, frontier, goal, workers })
 }
 
 common_options!(Bfs<'s, S: StateSpace, V; D> { space, lifetime, set, options, forgetful });
@@ -146,7 +103,8 @@ impl<'s, S: StateSpace, V, P, D> Bfs<'s, S, V, P, D> {
     /// Remembers states in `set`. See [`visited`](crate::visited) for the choice.
     pub fn visited<W: VisitedSet<S>>(self, set: W) -> Bfs<'s, S, W, P, D> {
         let Self { space, lifetime, options, control, .. } = self;
-        Bfs { space, lifetime, set, options, forgetful: Forgetful::new(W::layout()), control }
+        let forgetful = ForgetfulLoop::if_needed(options);
+        Bfs { space, lifetime, set, options, forgetful, control }
     }
 
     /// Looks no further than this many moves from a start.
@@ -176,7 +134,8 @@ impl<'s, S: StateSpace, V, P, D> Bfs<'s, S, V, P, D> {
         S: Undirected,
         V: VisitedSet<S>,
     {
-        (self.options.forget, self.forgetful) = (true, Forgetful::new(V::layout()));
+        self.options.forget = true;
+        self.forgetful = ForgetfulLoop::if_needed(self.options);
         self
     }
 }
@@ -190,34 +149,20 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Bf
     #[inline(never)]
     pub fn find(
         &mut self,
-        goal: impl FnMut(&S::State) -> bool,
+        mut goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        self.find_by(V::layout(), goal)
-    }
-
-    #[inline(always)]
-    fn find_by<L: Layout<S, V>>(
-        &mut self,
-        _: L,
-        mut test: impl FnMut(&S::State) -> bool,
-    ) -> Result<Option<PathIn<S>>> {
-        if const { !L::IS_HASHED } {
-            return self.ask(
-                FirstMatch { test, found: None },
-                OneThread,
-                #[inline(always)]
-                |search| search.find(),
-            );
-        }
         let Self { space, set, options, forgetful, control, .. } = self;
-        control.ask(
+        control.ask_of(
+            &**space,
+            set,
             #[inline(always)]
-            |starts, meter| match forgetful.as_ref().filter(|_| options.forget) {
-                Some(it) => (it.find)((&**space, set, *options, starts), &mut test, meter),
-                None => {
-                    let set = L::hashed(set).expect("the layout says so");
-                    Question { space: &**space, set, starts, max_depth: options.max_depth, meter }
-                        .find(test)
+            |question| {
+                if const { !is_hashed::<S, V>() } {
+                    layered::find(question, *options, goal, OneThread)
+                } else if let Some(forgetful) = forgetful {
+                    (forgetful.find)(question, *options, &mut goal)
+                } else {
+                    numbered::find(question.hashed(), options.max_depth, goal)
                 }
             },
         )
@@ -228,27 +173,25 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Bf
     /// With a lossy set this is [`Inconclusive`](crate::ErrorKind::Inconclusive), and with `Dominance`
     /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
     pub fn reachable(&mut self) -> Result<Vec<S::State>> {
-        if const { is_dear_to_copy::<S::State>() }
-            && let Some(set) = numbering(V::layout(), &mut self.set, self.options)
-        {
-            return ask_numbered((&*self.space, set, self.options), &mut self.control, |it| {
-                it.reachable()
-            });
-        }
-        self.ask(NoGoal, OneThread, |search| search.reachable())
+        self.ask(|question, options| {
+            if const { keeps_one_copy::<S, V>() } && !options.forget {
+                numbered::reachable(question.hashed(), options.max_depth)
+            } else {
+                layered::reachable(question, options, OneThread)
+            }
+        })
     }
 
     /// The number of states at each depth up to `max_depth`.
     #[inline(never)]
     pub fn census(&mut self) -> Result<Census> {
-        if const { is_dear_to_copy::<S::State>() }
-            && let Some(set) = numbering(V::layout(), &mut self.set, self.options)
-        {
-            return ask_numbered((&*self.space, set, self.options), &mut self.control, |it| {
-                it.census()
-            });
-        }
-        self.ask(NoGoal, OneThread, |search| search.census())
+        self.ask(|question, options| {
+            if const { keeps_one_copy::<S, V>() } && !options.forget {
+                numbered::census(question.hashed(), options.max_depth)
+            } else {
+                layered::census(question, options, OneThread)
+            }
+        })
     }
 
     /// Checks several properties in one pass, and gives a shortest trace for each that a state
@@ -287,48 +230,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Bf
         &mut self,
         properties: Properties<S::State, impl Fairness<S::Action>>,
     ) -> Result<Verification<S::State, S::Action>> {
-        self.verify_with(&properties, OneThread)
-    }
-
-    pub(super) fn verify_with<'p>(
-        &mut self,
-        properties: &'p Properties<'p, S::State, impl Fairness<S::Action>>,
-        workers: impl Workers<S, V, Verifier<'p, S::State>>,
-    ) -> Result<Verification<S::State, S::Action>> {
-        // A lossy set cannot record the moves, but it leaves `Unknown` whatever it does not settle.
-        let is_lossy = !self.set.is_exact() && !self.set.counts_classes();
-        if !properties.has_liveness() || is_lossy {
-            return self.ask(Verifier::new(properties), workers, |search| {
-                properties.validate().and_then(|()| search.verify())
-            });
-        }
-        let Self { space, set, options, control, .. } = self;
-        control.ask(|starts, meter| {
-            properties.validate()?;
-            if options.forget {
-                return Err(Error::invalid("liveness needs every state; drop `forget_old_layers`"));
-            }
-            let message = "liveness needs every state as itself, so the visited set must be `Hashed`, \
-                           `Packed`, `BitSet` or `Compressed`";
-            let states = set.numbering(&**space).ok_or_else(|| Error::invalid(message))?;
-            Recording::new(&**space, states, properties, meter)?.verify((starts, options.max_depth), meter)
-        })
-    }
-
-    #[inline(always)]
-    pub(super) fn ask<G, W, R>(
-        &mut self,
-        goal: G,
-        workers: W,
-        question: impl FnOnce(&mut LayeredBfs<S, V, G, W>) -> Result<R>,
-    ) -> Result<R> {
-        let (space, set, options) = (&*self.space, &mut self.set, self.options);
-        self.control.ask(
-            #[inline(always)]
-            |starts, meter| {
-                layered((space, set, options, starts), (goal, workers), meter, question)
-            },
-        )
+        self.ask(|question, options| verify::verify(question, options, &properties, OneThread))
     }
 }
 
@@ -340,9 +242,7 @@ impl<S: StateSpace, V, P: FnMut(&Stats), D: Deref<Target = S>> Bfs<'_, S, V, P, 
     where
         V: WholeSet<S, Hasher = H>,
     {
-        ask_numbered((&*self.space, &mut self.set, self.options), &mut self.control, |it| {
-            it.distances()
-        })
+        self.ask(|question, options| numbered::distances(question, options.whole_depth()?))
     }
 
     /// Every path with the fewest moves to a state that satisfies `goal`, or `None` if there is none
@@ -354,9 +254,7 @@ impl<S: StateSpace, V, P: FnMut(&Stats), D: Deref<Target = S>> Bfs<'_, S, V, P, 
     where
         V: WholeSet<S>,
     {
-        ask_numbered((&*self.space, &mut self.set, self.options), &mut self.control, |it| {
-            it.all_paths(goal)
-        })
+        self.ask(|question, options| numbered::all_paths(question, options.whole_depth()?, goal))
     }
 
     /// Every state within `max_depth`, and every move between them.
@@ -364,35 +262,38 @@ impl<S: StateSpace, V, P: FnMut(&Stats), D: Deref<Target = S>> Bfs<'_, S, V, P, 
     where
         V: WholeSet<S>,
     {
-        ask_numbered((&*self.space, &mut self.set, self.options), &mut self.control, |it| {
-            it.graph()
-        })
+        self.ask(|question, options| numbered::graph(question, options.whole_depth()?))
     }
 }
 
-/// `census` and `reachable` take the layered loop, which keeps no parents, unless the second copy
-/// that it makes of each state would cost much.
-pub(super) const fn is_dear_to_copy<T>() -> bool {
-    needs_drop::<T>() || size_of::<T>() > 64
+impl<S: StateSpace, V, P: FnMut(&Stats), D: Deref<Target = S>> Bfs<'_, S, V, P, D> {
+    #[inline(always)]
+    pub(super) fn ask<R>(
+        &mut self,
+        search: impl FnOnce(Question<S, V>, BfsOptions) -> Result<R>,
+    ) -> Result<R> {
+        let Self { space, set, options, control, .. } = self;
+        control.ask_of(
+            &**space,
+            set,
+            #[inline(always)]
+            |question| search(question, *options),
+        )
+    }
 }
 
-/// The set, if the numbered loop can stand in for the layered one.
-#[inline(always)]
-fn numbering<S: StateSpace, V, L: Layout<S, V>>(
-    _: L,
-    set: &mut V,
-    options: BfsOptions,
-) -> Option<&mut Hashed<S::State, L::Hasher>> {
-    L::hashed(set).filter(|_| !options.forget)
+impl BfsOptions {
+    /// The greatest depth, for an answer that holds every state.
+    fn whole_depth(self) -> Result<usize> {
+        if self.forget {
+            return Err(Error::invalid("this answer holds every state; drop `forget_old_layers`"));
+        }
+        Ok(self.max_depth)
+    }
 }
 
-fn ask_numbered<S: StateSpace, V, R>(
-    (space, set, BfsOptions { max_depth, forget }): (&S, &mut V, BfsOptions),
-    control: &mut Control<S::State, impl FnMut(&Stats)>,
-    question: impl FnOnce(Question<S, V>) -> Result<R>,
-) -> Result<R> {
-    control.ask(|starts, meter| match forget {
-        true => Err(Error::invalid("this answer holds every state; drop `forget_old_layers`")),
-        false => question(Question { space, set, starts, max_depth, meter }),
-    })
+/// Whether a question that needs no path takes the numbered loop all the same. The layered one keeps no parents, but
+/// it copies each state from the set to a layer, which for these states is an allocation.
+pub(super) const fn keeps_one_copy<S: StateSpace, V: VisitedSet<S>>() -> bool {
+    is_hashed::<S, V>() && (needs_drop::<S::State>() || size_of::<S::State>() > 64)
 }

@@ -1,8 +1,45 @@
 //! Frontier search: dropping the layers that no move can lead back to.
 
+use super::iter::{self, LayeredCursor};
 use super::layer::Layer;
-use super::layered::CurrentLayer;
+use super::layered::{self, BfsOptions, CurrentLayer, OneThread};
+use crate::answer::Path;
+use crate::engine::question::Question;
 use crate::error::{Error, Result};
+use crate::space::StateSpace;
+use crate::visited::{VisitedSet, is_hashed};
+
+type GoalTest<'a, T> = &'a mut dyn FnMut(&T) -> bool;
+
+/// The layered loop for a hashed set, which `find` and iteration need only in order to forget.
+///
+/// Forgetting is an option that leaves the engine's type as it is. So a plain call would have every program with the
+/// default set compile both loops. These pointers are made only by a program that sets an option.
+#[expect(
+    clippy::type_complexity,
+    reason = "each field is the signature of the function that it holds"
+)]
+pub(super) struct ForgetfulLoop<S: StateSpace, V> {
+    pub(super) find: fn(
+        Question<S, V>,
+        BfsOptions,
+        GoalTest<S::State>,
+    ) -> Result<Option<Path<S::State, S::Action>>>,
+    pub(super) find_more:
+        fn(Question<S, V>, BfsOptions, &mut LayeredCursor<S::State>) -> Result<()>,
+}
+
+impl<S: StateSpace, V: VisitedSet<S>> ForgetfulLoop<S, V> {
+    pub(super) fn if_needed(options: BfsOptions) -> Option<Self> {
+        if const { !is_hashed::<S, V>() } || !options.forget {
+            return None;
+        }
+        Some(Self {
+            find: |question, options, goal| layered::find(question, options, goal, OneThread),
+            find_more: iter::find_more,
+        })
+    }
+}
 
 /// Decides when to empty the set and give it the last two layers again, since a set cannot remove
 /// single states.
@@ -31,7 +68,8 @@ impl<T: Clone + Eq + core::hash::Hash> Forgetter<T> {
     #[inline(never)]
     pub(super) fn is_due(
         &mut self,
-        (layer, depth): (&CurrentLayer<T>, usize),
+        layer: &CurrentLayer<T>,
+        depth: usize,
         next: &Layer<T>,
         set_bytes: usize,
     ) -> Result<bool> {

@@ -1,11 +1,12 @@
 //! What a search looks for.
 
-use crate::engine::support::Halt;
+use crate::engine::question::Halt;
 
 /// `Halt::Found` means that the goal needs no more states.
 pub(super) type Flow = Result<(), Halt>;
 
 /// A state to which a path is wanted.
+#[derive(Clone)]
 pub(super) struct Witness<T> {
     pub(super) state: T,
     pub(super) origin: Origin,

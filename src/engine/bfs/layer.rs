@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use core::hash::Hash;
 use core::mem::take;
 
-use crate::engine::support::Meter;
+use crate::engine::question::Meter;
 use crate::error::Result;
 use crate::store::{Blocks, Budget, List, owned_bytes};
 use crate::visited::LayerCodec;

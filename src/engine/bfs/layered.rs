@@ -12,11 +12,11 @@ use super::goal::{FirstMatch, Flow, Goal, NoGoal, Witness};
 use super::layer::Layer;
 use super::trail::{Replay, Trail};
 use crate::answer::{Census, Path};
-use crate::engine::support::{Extent, Halt, Meter, Originals, SearchedLayers, Starts, found};
+use crate::engine::question::{Extent, Halt, Meter, Originals, Question, SearchedLayers, found};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::store::{BATCH, Budget, List, for_each_set, owned_bytes};
-use crate::visited::{Copying, LayerCodec, Layout, VisitedSet, lists_all};
+use crate::visited::{Copying, LayerCodec, Services, Storage, VisitedSet, lists_all, storage};
 
 /// Fewer states than this have too few cache misses to be worth a batch.
 const NARROW: usize = 16;
@@ -24,6 +24,446 @@ const NARROW: usize = 16;
 /// Bounds a batch of large states, and whatever a user's set may ask for. What they own has a bound of its
 /// [own](List::is_heavy).
 const MAX_BATCH_BYTES: usize = 1 << 20;
+
+#[derive(Clone, Copy)]
+pub(super) struct BfsOptions {
+    pub(super) max_depth: usize,
+    pub(super) forget: bool,
+}
+
+/// What a search does with the layer at `max_depth`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum AtMaxDepth {
+    Stop,
+    /// It expands the layer until a new state turns up, to tell whether the bound has hidden any.
+    LookPast,
+}
+
+/// A path to the first state that passes `test`.
+#[inline(always)]
+pub(super) fn find<S: StateSpace, V: VisitedSet<S>, F: FnMut(&S::State) -> bool>(
+    mut question: Question<S, V>,
+    options: BfsOptions,
+    test: F,
+    workers: impl Workers<S, V, FirstMatch<S::State, F>>,
+) -> Result<Option<Path<S::State, S::Action>>> {
+    let (frontier, goal) =
+        (&mut Frontier::new(question.reborrow()), FirstMatch { test, found: None });
+    let mut search = LayeredBfs { question: question.reborrow(), options, frontier, goal, workers };
+    search.run(AtMaxDepth::Stop, |_| Ok(()))?;
+    let Some(witness) = search.goal.found.take() else {
+        return search.conclusive().map(|()| None);
+    };
+    let path = search.path_to(witness, false, |goal, state| (goal.test)(state))?;
+    search.question.meter.stats.depth = path.len();
+    Ok(Some(path))
+}
+
+pub(super) fn census<S: StateSpace, V: VisitedSet<S>>(
+    mut question: Question<S, V>,
+    options: BfsOptions,
+    workers: impl Workers<S, V, NoGoal>,
+) -> Result<Census> {
+    let (mut counts, frontier) =
+        (List::new(&question.meter.budget), &mut Frontier::new(question.reborrow()));
+    let mut search =
+        LayeredBfs { question: question.reborrow(), options, frontier, goal: NoGoal, workers };
+    let is_truncated = search.run(AtMaxDepth::LookPast, |search| {
+        Ok(counts.push(search.frontier.layer.states.len() as u64)?)
+    })?;
+    let mut census = Census::new(counts.into_vec(), search.question.set.is_exact(), is_truncated);
+    census.skips_dominated = search.question.set.skips_dominated();
+    Ok(census)
+}
+
+pub(super) fn reachable<S: StateSpace, V: VisitedSet<S>>(
+    mut question: Question<S, V>,
+    options: BfsOptions,
+    workers: impl Workers<S, V, NoGoal>,
+) -> Result<Vec<S::State>> {
+    lists_all(question.set)?;
+    let (mut all, frontier) =
+        (List::new(&question.meter.budget), &mut Frontier::new(question.reborrow()));
+    frontier.layer.keep = true;
+    let mut search =
+        LayeredBfs { question: question.reborrow(), options, frontier, goal: NoGoal, workers };
+    search.run(AtMaxDepth::Stop, |search| {
+        Ok(search.frontier.layer.states.move_into(&mut all, search.question.meter)?)
+    })?;
+    search.conclusive().map(|()| all.into_vec())
+}
+
+/// A frontier, with all that it takes to move it on.
+pub(super) struct LayeredBfs<'a, S: StateSpace, V, G, W> {
+    pub(super) question: Question<'a, S, V>,
+    pub(super) options: BfsOptions,
+    pub(super) frontier: &'a mut Frontier<S::State>,
+    pub(super) goal: G,
+    pub(super) workers: W,
+}
+
+impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
+    LayeredBfs<'_, S, V, G, W>
+{
+    /// Searches until the goal is satisfied or no state is left, and calls `note` after expanding each
+    /// layer, or on reaching the one at `max_depth`. It tells whether it has seen a state beyond that.
+    #[inline(always)]
+    pub(super) fn run(
+        &mut self,
+        at_max_depth: AtMaxDepth,
+        mut note: impl FnMut(&mut Self) -> Flow,
+    ) -> Result<bool> {
+        let mut is_truncated = false;
+        let outcome = found(self.begin().and_then(
+            #[inline(always)]
+            |()| {
+                while !is_truncated && self.frontier.advance(self.question.meter) {
+                    let is_last = self.is_at_max_depth();
+                    if is_last {
+                        note(self)?;
+                    }
+                    if is_last && at_max_depth == AtMaxDepth::Stop {
+                        break;
+                    }
+                    is_truncated = self.expand_layer(is_last)?;
+                    if !is_last {
+                        self.forget_old_layers()?;
+                        note(self)?;
+                    }
+                }
+                Ok(())
+            },
+        ));
+        let Question { set, meter, .. } = self.question.reborrow();
+        if self.frontier.next.states.len() > 0 {
+            meter.stats.depth = self.frontier.next_depth;
+        }
+        let fits = meter.release_set(set);
+        meter.stats.missed_estimate += self.workers.held(set).missed;
+        outcome?.map_or(fits, Ok)?;
+        self.compare_copies(at_max_depth).map(|()| is_truncated)
+    }
+
+    /// If the layer `is_last` and so must add no state, this tells whether it tried to.
+    #[inline(always)]
+    fn expand_layer(&mut self, is_last: bool) -> Result<bool, Halt> {
+        let Self { question, frontier: Frontier { layer, next, .. }, goal, workers, .. } = self;
+        let Question { space, set, meter, .. } = question.reborrow();
+        meter.meets_new_state(
+            is_last,
+            #[inline(always)]
+            |meter| workers.expand(Expander { space, set, goal, next, meter }, layer),
+        )
+    }
+
+    #[inline(always)]
+    pub(super) fn expander(&mut self) -> (Expander<'_, S, V, G>, &mut CurrentLayer<S::State>) {
+        let Self { question, frontier: Frontier { layer, next, .. }, goal, .. } = self;
+        let Question { space, set, meter, .. } = question.reborrow();
+        (Expander { space, set, goal, next, meter }, layer)
+    }
+
+    /// Empties the set, and makes the starts the next layer.
+    #[inline(never)]
+    pub(super) fn begin(&mut self) -> Flow {
+        let Question { space, starts, .. } = self.question;
+        if self.options.forget {
+            let keeps_all = self.question.set.is_exact() && !self.question.set.skips_dominated();
+            self.frontier.forgetter = Some(Forgetter::new(keeps_all)?);
+            self.frontier.layer.keep = true;
+        }
+        self.question.meter.reset_set(space, self.question.set)?;
+        starts.each(space, |start| self.expander().0.offer(start, 0))?;
+        if self.frontier.next.states.len() == 0 {
+            Err(Error::start_refused().into())
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_at_max_depth(&self) -> bool {
+        self.frontier.next_depth > self.options.max_depth
+    }
+
+    /// To be called when the layer has been expanded.
+    #[inline(always)]
+    pub(super) fn forget_old_layers(&mut self) -> Result<()> {
+        let Frontier { layer, next, next_depth, forgetter: Some(forgetter) } = self.frontier else {
+            return Ok(());
+        };
+        let set_bytes =
+            self.question.set.memory_bytes() + self.workers.held(self.question.set).bytes;
+        if forgetter.is_due(layer, *next_depth - 1, &next.states, set_bytes)? {
+            self.workers.refill(self.question.reborrow(), [&layer.states, &next.states])?;
+        }
+        Ok(())
+    }
+
+    /// Makes sure, once the search is over, that the states of compressed layers behave as the real ones do.
+    #[inline(always)]
+    pub(super) fn compare_copies(&mut self, at_max_depth: AtMaxDepth) -> Result<()> {
+        if const { !matches!(storage::<S, V>(), Storage::MaybeCompressed) } {
+            return Ok(());
+        }
+        let is_last_expanded = at_max_depth == AtMaxDepth::LookPast && self.is_at_max_depth();
+        let Question { space, set, starts, meter } = self.question.reborrow();
+        let Some(mut codec) = set.built_in().layer_codec() else { return Ok(()) };
+        let depth = self.frontier.next_depth.min(self.options.max_depth);
+        let searched = SearchedLayers {
+            extent: Extent { states: meter.stats.states, depth, is_last_expanded },
+            copy_of: &mut codec.copy_of,
+            same_verdicts: &mut |one, other| self.goal.judges_alike(one, other),
+        };
+        Originals { space, starts, copying: Copying::Serde }.compare_layers(searched, meter)
+    }
+
+    /// Whether a search that has run out of states has really seen them all.
+    pub(super) fn conclusive(&self) -> Result<()> {
+        let missed = self.question.meter.stats.missed_estimate;
+        if self.question.set.is_exact() { Ok(()) } else { Err(Error::inconclusive(missed)) }
+    }
+
+    /// A shortest path to `witness`, once the search is over. Any state that passes `is_as_good` may
+    /// stand in for it. See [`Replay::expects_failure`].
+    #[inline(never)]
+    pub(super) fn path_to(
+        &mut self,
+        witness: Witness<S::State>,
+        expects_failure: bool,
+        is_as_good: impl Fn(&mut G, &S::State) -> bool,
+    ) -> Result<Path<S::State, S::Action>> {
+        let Self { question, frontier, goal, workers, .. } = self;
+        let Question { space, set, starts, meter } = question.reborrow();
+        frontier.layer.states.clear();
+        frontier.next.states.clear();
+        let mut replay = Replay::new(space, starts, &frontier.next.trail, witness, meter)?;
+        replay.expects_failure = expects_failure;
+        if let Some(path) = replay.follow_tags(meter)? {
+            return Ok(path);
+        }
+        workers.dismiss();
+        let path = replay.search_again(set, &mut |state| is_as_good(goal, state), meter);
+        meter.release_set(set).and(path)
+    }
+}
+
+/// Expands states into the next layer.
+pub(super) struct Expander<'a, S: StateSpace, V, G> {
+    pub(super) space: &'a S,
+    pub(super) set: &'a mut V,
+    pub(super) goal: &'a mut G,
+    pub(super) next: &'a mut NextLayer<S::State>,
+    pub(super) meter: &'a mut Meter<'a>,
+}
+
+impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Expander<'_, S, V, G> {
+    /// Hot loops pass this to the calls that they make. Their own expander then never has its address
+    /// taken, so it can stay in registers.
+    #[inline(always)]
+    fn reborrow(&mut self) -> Expander<'_, S, V, G> {
+        let Self { space, set, goal, next, meter } = self;
+        Expander { space, set, goal, next, meter: &mut **meter }
+    }
+
+    /// Expands `states`, which are numbered from `first`, in batches if the set would like that.
+    #[inline(always)]
+    pub(super) fn expand(&mut self, states: &[S::State], first: u64) -> Flow {
+        if size_of::<S::State>() > 0 && states.len() >= NARROW && self.set.batch_size() > 1 {
+            return self.reborrow().expand_in_batches(states, first);
+        }
+        self.reborrow().each_successor(
+            states,
+            first,
+            #[inline(always)]
+            |mut expander, next, parent| expander.offer(next, parent),
+        )
+    }
+
+    /// Calls `visit` with each successor of `states`, and the number of its parent.
+    #[inline(always)]
+    fn each_successor(
+        self,
+        states: &[S::State],
+        first: u64,
+        mut visit: impl FnMut(Expander<S, V, G>, S::State, u64) -> Flow,
+    ) -> Flow {
+        let Self { space, set, goal, next, meter } = self;
+        for (state, number) in states.iter().zip(first..) {
+            // The set counts from 0. A state that only a deeper one beats may still begin a shortest path.
+            if set.beaten_by(number - 1).is_some_and(|better| better + 1 < next.first) {
+                meter.tick()?;
+                continue;
+            }
+            meter.count_expansion()?;
+            let mut is_dead_end = true;
+            meter.each_move(
+                space,
+                state,
+                #[inline(always)]
+                |meter, _, successor| {
+                    is_dead_end = false;
+                    visit(Expander { space, set, goal, next, meter }, successor, number)
+                },
+            )?;
+            if is_dead_end {
+                goal.dead_end(state, number)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps a successor unless the set knows it.
+    #[inline(always)]
+    fn offer(&mut self, state: S::State, parent: u64) -> Flow {
+        if self.set.insert(self.space, &state)? { self.admit(state, parent) } else { Ok(()) }
+    }
+
+    /// Keeps a state that the set has called new.
+    #[inline(always)]
+    fn admit(&mut self, state: S::State, parent: u64) -> Flow {
+        self.meter.count_state_in(self.set)?;
+        self.goal.new_state(&state, parent)?;
+        if const { G::NEEDS_TRAIL } {
+            self.next.trail.push(parent, &state)?;
+        }
+        Ok(self.next.states.push(state)?)
+    }
+
+    #[inline(never)]
+    fn expand_in_batches(mut self, states: &[S::State], first: u64) -> Flow {
+        if self.next.is_new.is_empty() {
+            let most = (MAX_BATCH_BYTES / (size_of::<S::State>() + 9)).max(1);
+            self.next.make_batch(self.set.batch_size().min(most), self.meter)?;
+        }
+        let outcome = self.reborrow().each_successor(
+            states,
+            first,
+            #[inline(always)]
+            |Expander { space, set, goal, next, meter }, successor, parent| {
+                if const { G::NEEDS_TRAIL } {
+                    next.parents.push(parent)?;
+                }
+                next.batch.push_owning(successor, owned_bytes)?;
+                if next.batch.len() < next.batch.capacity() && !next.batch.is_heavy() {
+                    return Ok(());
+                }
+                Self::flush(space, set, goal, next, meter)
+            },
+        );
+        // Even after a limit: the goal may be among the successors that were within it.
+        Self::flush(self.space, self.set, self.goal, self.next, self.meter).and(outcome)
+    }
+
+    /// Admits the new states of the batch, and empties it. The expander comes in parts, which are passed in
+    /// registers. Passed whole it would be written to the stack for every successor.
+    #[inline(never)]
+    fn flush(
+        space: &S,
+        set: &mut V,
+        goal: &mut G,
+        next: &mut NextLayer<S::State>,
+        meter: &mut Meter,
+    ) -> Flow {
+        let NextLayer { batch, parents, is_new, .. } = next;
+        let (mut batch, mut parents, mut is_new) =
+            (take(&mut **batch), take(&mut **parents), take(&mut **is_new));
+        let (parent, flags) =
+            (|index: usize| parents.get(index).copied().unwrap_or(0), &mut is_new[..batch.len()]);
+        let mut it = Expander { space, set, goal, next, meter };
+        let outcome =
+            it.set.insert_batch(space, &batch, flags).map_err(Halt::from).and_then(|()| {
+                if const { !needs_drop::<S::State>() } {
+                    return for_each_set(
+                        flags,
+                        #[inline(always)]
+                        |index| it.admit(batch[index].clone(), parent(index)),
+                    );
+                }
+                let mut new = batch.drain(..).enumerate().filter(|&(index, _)| flags[index]);
+                new.try_for_each(|(index, state)| it.admit(state, parent(index)))
+            });
+        batch.clear();
+        parents.clear();
+        (*next.batch, *next.parents, *next.is_new) = (batch, parents, is_new);
+        outcome
+    }
+}
+
+/// Who expands a layer: this thread, or many.
+pub(super) trait Workers<S: StateSpace, V, G> {
+    /// Puts the new successors of `layer` in the next layer.
+    fn expand(&mut self, expander: Expander<S, V, G>, layer: &mut CurrentLayer<S::State>) -> Flow;
+
+    /// Empties the set of all but the states of `layers`.
+    fn refill(&mut self, question: Question<S, V>, layers: [&Layer<S::State>; 2]) -> Result<()>;
+
+    /// Frees any part of the set that the workers have taken over.
+    #[inline(always)]
+    fn dismiss(&mut self) {}
+
+    #[inline(always)]
+    fn held(&self, _set: &V) -> Held {
+        Held::default()
+    }
+}
+
+/// The part of a set that workers have taken over.
+#[derive(Default)]
+pub(super) struct Held {
+    pub(super) bytes: usize,
+    /// How many states it has mistaken for known ones.
+    pub(super) missed: f64,
+}
+
+pub(super) struct OneThread;
+
+impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Workers<S, V, G> for OneThread {
+    #[inline(always)]
+    fn expand(
+        &mut self,
+        mut expander: Expander<S, V, G>,
+        layer: &mut CurrentLayer<S::State>,
+    ) -> Flow {
+        let (mut first, mut buffer) = (layer.first, List::default());
+        for index in 0..layer.states.block_count() {
+            let block = layer.states.read(index, &mut buffer)?;
+            expander.expand(block, first)?;
+            first += block.len() as u64;
+            layer.discard(index);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn refill(
+        &mut self,
+        Question { space, set, meter, .. }: Question<S, V>,
+        layers: [&Layer<S::State>; 2],
+    ) -> Result<()> {
+        meter.reset_set(space, set)?;
+        layers.iter().try_for_each(|layer| {
+            layer.each_block(&mut |block| insert_all(space, set, block, meter))
+        })
+    }
+}
+
+/// Puts states that have been counted before back in a set.
+pub(super) fn insert_all<S: StateSpace>(
+    space: &S,
+    set: &mut impl VisitedSet<S>,
+    states: &[S::State],
+    meter: &mut Meter,
+) -> Result<()> {
+    let mut is_new = [false; BATCH];
+    for chunk in states.chunks(BATCH) {
+        if chunk.len() >= NARROW {
+            meter.tend_set(set)?;
+        }
+        set.insert_batch(space, chunk, &mut is_new[..chunk.len()])?;
+    }
+    Ok(())
+}
 
 /// How far a search has got. It borrows nothing, so an iterator can keep it between calls.
 pub(super) struct Frontier<T> {
@@ -88,7 +528,12 @@ impl<T> NextLayer<T> {
 }
 
 impl<T> Frontier<T> {
-    pub(super) fn new(codec: Option<LayerCodec<T>>, budget: &Budget) -> Self {
+    #[inline(always)]
+    pub(super) fn new<S: StateSpace<State = T>>(question: Question<S, impl VisitedSet<S>>) -> Self {
+        Self::with_codec(question.set.built_in().layer_codec(), &question.meter.budget)
+    }
+
+    fn with_codec(codec: Option<LayerCodec<T>>, budget: &Budget) -> Self {
         let layer = CurrentLayer { states: Layer::new(codec, budget), first: 1, keep: false };
         Self { layer, next: NextLayer::new(codec, budget), next_depth: 0, forgetter: None }
     }
@@ -107,427 +552,5 @@ impl<T> Frontier<T> {
         meter.stats.depth = *next_depth;
         *next_depth += 1;
         true
-    }
-}
-
-/// Expands states into the next layer.
-pub(super) struct Expander<'a, S: StateSpace, V, G> {
-    pub(super) space: &'a S,
-    pub(super) set: &'a mut V,
-    pub(super) goal: &'a mut G,
-    pub(super) next: &'a mut NextLayer<S::State>,
-    pub(super) meter: &'a mut Meter<'a>,
-}
-
-impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Expander<'_, S, V, G> {
-    /// Hot loops pass this to the calls that they make. Their own expander then never has its address
-    /// taken, so it can stay in registers.
-    #[inline(always)]
-    fn reborrow(&mut self) -> Expander<'_, S, V, G> {
-        let Self { space, set, goal, next, meter } = self;
-        Expander { space, set, goal, next, meter: &mut **meter }
-    }
-
-    /// Expands `states`, which are numbered from `first`, in batches if the set would like that.
-    #[inline(always)]
-    pub(super) fn expand(&mut self, states: &[S::State], first: u64) -> Flow {
-        if size_of::<S::State>() > 0 && states.len() >= NARROW && self.set.batch_size() > 1 {
-            return self.reborrow().expand_in_batches(states, first);
-        }
-        self.reborrow().each_successor(
-            (states, first),
-            #[inline(always)]
-            |mut expander, next, parent| expander.offer(next, parent),
-        )
-    }
-
-    /// Calls `visit` with each successor of `states`, and the number of its parent.
-    #[inline(always)]
-    fn each_successor(
-        self,
-        (states, first): (&[S::State], u64),
-        mut visit: impl FnMut(Expander<S, V, G>, S::State, u64) -> Flow,
-    ) -> Flow {
-        let Self { space, set, goal, next, meter } = self;
-        for (state, number) in states.iter().zip(first..) {
-            // The set counts from 0. A state that only a deeper one beats may still begin a shortest path.
-            if set.beaten_by(number - 1).is_some_and(|better| better + 1 < next.first) {
-                meter.tick()?;
-                continue;
-            }
-            meter.count_expansion()?;
-            let mut is_dead_end = true;
-            meter.each_move(
-                space,
-                state,
-                #[inline(always)]
-                |meter, _, successor| {
-                    is_dead_end = false;
-                    visit(Expander { space, set, goal, next, meter }, successor, number)
-                },
-            )?;
-            if is_dead_end {
-                goal.dead_end(state, number)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Keeps a successor unless the set knows it.
-    #[inline(always)]
-    fn offer(&mut self, state: S::State, parent: u64) -> Flow {
-        if self.set.insert(self.space, &state)? { self.admit(state, parent) } else { Ok(()) }
-    }
-
-    /// Keeps a state that the set has called new.
-    #[inline(always)]
-    fn admit(&mut self, state: S::State, parent: u64) -> Flow {
-        self.meter.count_state_in(self.set)?;
-        self.goal.new_state(&state, parent)?;
-        if const { G::NEEDS_TRAIL } {
-            self.next.trail.push(parent, &state)?;
-        }
-        Ok(self.next.states.push(state)?)
-    }
-
-    #[inline(never)]
-    fn expand_in_batches(mut self, states: &[S::State], first: u64) -> Flow {
-        if self.next.is_new.is_empty() {
-            let most = (MAX_BATCH_BYTES / (size_of::<S::State>() + 9)).max(1);
-            self.next.make_batch(self.set.batch_size().min(most), self.meter)?;
-        }
-        let outcome = self.reborrow().each_successor(
-            (states, first),
-            #[inline(always)]
-            |Expander { space, set, goal, next, meter }, successor, parent| {
-                if const { G::NEEDS_TRAIL } {
-                    next.parents.push(parent)?;
-                }
-                next.batch.push_owning(successor, owned_bytes)?;
-                if next.batch.len() < next.batch.capacity() && !next.batch.is_heavy() {
-                    return Ok(());
-                }
-                Self::flush(space, set, goal, next, meter)
-            },
-        );
-        // Even after a limit: the goal may be among the successors that were within it.
-        Self::flush(self.space, self.set, self.goal, self.next, self.meter).and(outcome)
-    }
-
-    /// Admits the new states of the batch, and empties it. The expander comes in parts, which are passed in
-    /// registers. Passed whole it would be written to the stack for every successor.
-    #[inline(never)]
-    fn flush(
-        space: &S,
-        set: &mut V,
-        goal: &mut G,
-        next: &mut NextLayer<S::State>,
-        meter: &mut Meter,
-    ) -> Flow {
-        let NextLayer { batch, parents, is_new, .. } = next;
-        let (mut batch, mut parents, mut is_new) =
-            (take(&mut **batch), take(&mut **parents), take(&mut **is_new));
-        let (parent, flags) =
-            (|index: usize| parents.get(index).copied().unwrap_or(0), &mut is_new[..batch.len()]);
-        let mut it = Expander { space, set, goal, next, meter };
-        let outcome =
-            it.set.insert_batch(space, &batch, flags).map_err(Halt::from).and_then(|()| {
-                if const { !needs_drop::<S::State>() } {
-                    return for_each_set(
-                        flags,
-                        #[inline(always)]
-                        |index| it.admit(batch[index].clone(), parent(index)),
-                    );
-                }
-                let mut new = batch.drain(..).enumerate().filter(|&(index, _)| flags[index]);
-                new.try_for_each(|(index, state)| it.admit(state, parent(index)))
-            });
-        batch.clear();
-        parents.clear();
-        (*next.batch, *next.parents, *next.is_new) = (batch, parents, is_new);
-        outcome
-    }
-}
-
-/// Who expands a layer: this thread, or many.
-pub(super) trait Workers<S: StateSpace, V, G> {
-    /// Puts the new successors of `layer` in the next layer.
-    fn expand(&mut self, expander: Expander<S, V, G>, layer: &mut CurrentLayer<S::State>) -> Flow;
-
-    /// Empties the set of all but the states of `layers`.
-    fn refill(
-        &mut self,
-        parts: (&S, &mut V, &mut Meter),
-        layers: [&Layer<S::State>; 2],
-    ) -> Result<()>;
-
-    /// Frees any part of the set that the workers have taken over.
-    #[inline(always)]
-    fn dismiss(&mut self) {}
-
-    /// The bytes and the missed states of any part of the set that the workers have taken over.
-    #[inline(always)]
-    fn held(&self, _set: &V) -> (usize, f64) {
-        (0, 0.0)
-    }
-}
-
-pub(super) struct OneThread;
-
-impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Workers<S, V, G> for OneThread {
-    #[inline(always)]
-    fn expand(
-        &mut self,
-        mut expander: Expander<S, V, G>,
-        layer: &mut CurrentLayer<S::State>,
-    ) -> Flow {
-        let (mut first, mut buffer) = (layer.first, List::default());
-        for index in 0..layer.states.block_count() {
-            let block = layer.states.read(index, &mut buffer)?;
-            expander.expand(block, first)?;
-            first += block.len() as u64;
-            layer.discard(index);
-        }
-        Ok(())
-    }
-
-    #[cold]
-    fn refill(
-        &mut self,
-        (space, set, meter): (&S, &mut V, &mut Meter),
-        layers: [&Layer<S::State>; 2],
-    ) -> Result<()> {
-        meter.reset_set(space, set)?;
-        layers.iter().try_for_each(|layer| {
-            layer.each_block(&mut |block| insert_all(space, set, block, meter))
-        })
-    }
-}
-
-/// Puts states that have been counted before back in a set.
-pub(super) fn insert_all<S: StateSpace>(
-    space: &S,
-    set: &mut impl VisitedSet<S>,
-    states: &[S::State],
-    meter: &mut Meter,
-) -> Result<()> {
-    let mut is_new = [false; BATCH];
-    for chunk in states.chunks(BATCH) {
-        if chunk.len() >= NARROW {
-            meter.tend_set(set)?;
-        }
-        set.insert_batch(space, chunk, &mut is_new[..chunk.len()])?;
-    }
-    Ok(())
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct BfsOptions {
-    pub(super) max_depth: usize,
-    pub(super) forget: bool,
-}
-
-/// A frontier, with all that it takes to move it on.
-pub(super) struct LayeredBfs<'a, S: StateSpace, V, G, W> {
-    pub(super) space: &'a S,
-    pub(super) starts: &'a Starts<S::State>,
-    pub(super) set: &'a mut V,
-    pub(super) meter: &'a mut Meter<'a>,
-    pub(super) options: BfsOptions,
-    pub(super) frontier: &'a mut Frontier<S::State>,
-    pub(super) goal: G,
-    pub(super) workers: W,
-}
-
-impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
-    LayeredBfs<'_, S, V, G, W>
-{
-    #[inline(always)]
-    pub(super) fn expander(&mut self) -> (Expander<'_, S, V, G>, &mut CurrentLayer<S::State>) {
-        let Self { space, set, meter, frontier: Frontier { layer, next, .. }, goal, .. } = self;
-        (Expander { space, set, goal, next, meter: &mut **meter }, layer)
-    }
-
-    /// Empties the set, and makes the starts the next layer.
-    #[inline(never)]
-    pub(super) fn begin(&mut self) -> Flow {
-        if self.options.forget {
-            self.frontier.forgetter =
-                Some(Forgetter::new(self.set.is_exact() && !self.set.skips_dominated())?);
-            self.frontier.layer.keep = true;
-        }
-        self.meter.reset_set(self.space, self.set)?;
-        self.starts.each(self.space, |start| self.expander().0.offer(start, 0))?;
-        if self.frontier.next.states.len() == 0 {
-            Err(Error::start_refused().into())
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Searches until the goal is satisfied or no state is left, and calls `note` after expanding each
-    /// layer, or on reaching the one at `max_depth`. With `looks_past` it tells whether there are states beyond.
-    #[inline(always)]
-    pub(super) fn run(
-        &mut self,
-        looks_past: bool,
-        mut note: impl FnMut(&mut Self) -> Flow,
-    ) -> Result<bool> {
-        let mut truncated = false;
-        let outcome = found(self.begin().and_then(
-            #[inline(always)]
-            |()| {
-                while !truncated && self.frontier.advance(self.meter) {
-                    let is_last = self.is_at_max_depth();
-                    if is_last {
-                        note(self)?;
-                    }
-                    if is_last && !looks_past {
-                        break;
-                    }
-                    let Self {
-                        space,
-                        set,
-                        meter,
-                        frontier: Frontier { layer, next, .. },
-                        goal,
-                        workers,
-                        ..
-                    } = self;
-                    truncated = meter.meets_new_state(
-                        is_last,
-                        #[inline(always)]
-                        |meter| workers.expand(Expander { space, set, goal, next, meter }, layer),
-                    )?;
-                    if !is_last {
-                        self.forget_old_layers()?;
-                        note(self)?;
-                    }
-                }
-                Ok(())
-            },
-        ));
-        if self.frontier.next.states.len() > 0 {
-            self.meter.stats.depth = self.frontier.next_depth;
-        }
-        let fits = self.meter.release_set(self.set);
-        self.meter.stats.missed_estimate += self.workers.held(self.set).1;
-        outcome?.map_or(fits, Ok)?;
-        self.compare_copies(V::layout(), looks_past).map(|()| truncated)
-    }
-
-    /// Makes sure, once the search is over, that the states of compressed layers behave as the real ones do.
-    #[inline(always)]
-    pub(super) fn compare_copies<L: Layout<S, V>>(&mut self, _: L, looks_past: bool) -> Result<()> {
-        if const { L::IS_HASHED } {
-            return Ok(());
-        }
-        let Some(LayerCodec { mut copy_of, .. }) = self.set.layer_codec() else { return Ok(()) };
-        let extent = Extent {
-            states: self.meter.stats.states,
-            depth: self.frontier.next_depth.min(self.options.max_depth),
-            is_last_expanded: looks_past && self.is_at_max_depth(),
-        };
-        let same_verdicts = &mut |one: &_, other: &_| self.goal.judges_alike(one, other);
-        let originals =
-            Originals { space: self.space, starts: self.starts, copying: Copying::Serde };
-        originals.compare_layers(
-            SearchedLayers { extent, copy_of: &mut copy_of, same_verdicts },
-            self.meter,
-        )
-    }
-
-    #[inline(always)]
-    pub(super) fn is_at_max_depth(&self) -> bool {
-        self.frontier.next_depth > self.options.max_depth
-    }
-
-    /// To be called when the layer has been expanded.
-    #[inline(always)]
-    pub(super) fn forget_old_layers(&mut self) -> Result<()> {
-        let Self {
-            space,
-            set,
-            meter,
-            frontier: Frontier { layer, next, next_depth, forgetter },
-            workers,
-            ..
-        } = self;
-        let Some(forgetter) = forgetter else { return Ok(()) };
-        if forgetter.is_due(
-            (layer, *next_depth - 1),
-            &next.states,
-            set.memory_bytes() + workers.held(set).0,
-        )? {
-            workers.refill((space, set, meter), [&layer.states, &next.states])?;
-        }
-        Ok(())
-    }
-
-    /// Whether a search that has run out of states has really seen them all.
-    pub(super) fn conclusive(&self) -> Result<()> {
-        let missed = self.meter.stats.missed_estimate;
-        if self.set.is_exact() { Ok(()) } else { Err(Error::inconclusive(missed)) }
-    }
-
-    /// A shortest path to `witness`, once the search is over. Any state that passes `is_as_good` may
-    /// stand in for it. See [`Replay::expects_failure`].
-    #[inline(never)]
-    pub(super) fn path_to(
-        &mut self,
-        (witness, expects_failure): (Witness<S::State>, bool),
-        is_as_good: impl Fn(&mut G, &S::State) -> bool,
-    ) -> Result<Path<S::State, S::Action>> {
-        let Self { space, starts, set, meter, frontier, goal, workers, .. } = self;
-        frontier.layer.states.clear();
-        frontier.next.states.clear();
-        let mut replay = Replay::new((*space, *starts), &frontier.next.trail, witness, meter)?;
-        replay.expects_failure = expects_failure;
-        if let Some(path) = replay.follow_tags(meter)? {
-            return Ok(path);
-        }
-        workers.dismiss();
-        let path = replay.search_again(*set, &mut |state| is_as_good(goal, state), meter);
-        meter.release_set(*set).and(path)
-    }
-}
-
-impl<S, V, F, W> LayeredBfs<'_, S, V, FirstMatch<S::State, F>, W>
-where
-    S: StateSpace,
-    V: VisitedSet<S>,
-    F: FnMut(&S::State) -> bool,
-    W: Workers<S, V, FirstMatch<S::State, F>>,
-{
-    #[inline(always)]
-    pub(super) fn find(&mut self) -> Result<Option<Path<S::State, S::Action>>> {
-        self.run(false, |_| Ok(()))?;
-        let Some(witness) = self.goal.found.take() else {
-            return self.conclusive().map(|()| None);
-        };
-        let path = self.path_to((witness, false), |goal, state| (goal.test)(state))?;
-        self.meter.stats.depth = path.len();
-        Ok(Some(path))
-    }
-}
-
-impl<S: StateSpace, V: VisitedSet<S>, W: Workers<S, V, NoGoal>> LayeredBfs<'_, S, V, NoGoal, W> {
-    pub(super) fn census(&mut self) -> Result<Census> {
-        let mut counts = List::new(&self.meter.budget);
-        let truncated =
-            self.run(true, |search| Ok(counts.push(search.frontier.layer.states.len() as u64)?))?;
-        let mut census = Census::new(counts.into_vec(), self.set.is_exact(), truncated);
-        census.skips_dominated = self.set.skips_dominated();
-        Ok(census)
-    }
-
-    pub(super) fn reachable(&mut self) -> Result<Vec<S::State>> {
-        lists_all(self.set)?;
-        let mut all = List::new(&self.meter.budget);
-        self.frontier.layer.keep = true;
-        self.run(false, |search| {
-            Ok(search.frontier.layer.states.move_into(&mut all, search.meter)?)
-        })?;
-        self.conclusive().map(|()| all.into_vec())
     }
 }

@@ -8,7 +8,7 @@
 //!
 //! [`engine`] is the public type, which chooses between them, and [`iter`], [`verify`] and `parallel` add
 //! to it. `rounds` is the numbered loop on threads.
-//! [`liveness`] records the moves as well. [`bidirectional`] runs a numbered search from each end.
+//! [`bidirectional`] runs a numbered search from each end.
 
 mod bidirectional;
 mod engine;
@@ -17,7 +17,6 @@ mod goal;
 mod iter;
 mod layer;
 mod layered;
-mod liveness;
 mod numbered;
 #[cfg(feature = "parallel")]
 mod parallel;

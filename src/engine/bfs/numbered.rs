@@ -10,7 +10,7 @@ use core::ops::Range;
 use crate::answer::{
     AllPaths, Census, Distances, DistancesOf, MoveLog, Path, PathBuilder, StateGraph,
 };
-use crate::engine::support::{Halt, Meter, Starts, found};
+use crate::engine::question::{Halt, Meter, Question, found};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::store::{
@@ -20,6 +20,124 @@ use crate::visited::{WholeKeying, WholeSet};
 
 /// A narrower layer has too few cache misses to be worth a batch.
 const NARROW: usize = 16;
+
+/// A path to the first state that passes `goal`.
+#[inline(always)]
+pub(super) fn find<S: StateSpace>(
+    mut question: Question<S, impl WholeKeying<S>>,
+    max_depth: usize,
+    mut goal: impl FnMut(&S::State) -> bool,
+) -> Result<Option<Path<S::State, S::Action>>> {
+    let mut bfs = NumberedBfs::<_, _, ()>::new(question.reborrow())?;
+    bfs.tree.quota = ActionQuota::new(&question.meter.budget);
+    let mut end = bfs.seed(question.reborrow(), &mut goal)?;
+    if end.is_none() {
+        end = found(bfs.run(
+            question.reborrow(),
+            max_depth,
+            #[inline(always)]
+            |tree, Edge { to, action, is_new, .. }| {
+                if !is_new {
+                    return Ok(());
+                }
+                tree.push_action(action)?;
+                if goal(&tree.nodes[to].item) { Err(Halt::Found(to)) } else { Ok(()) }
+            },
+        ))?;
+    }
+    let (Some(end), tree) = (end, &bfs.tree) else { return Ok(None) };
+    if const { needs_drop::<S::Action>() } && tree.lacks_actions() {
+        return replayed_path(question.space, tree, end, question.meter).map(Some);
+    }
+    Path::in_tree(tree, end, cloned, question.meter).map(Some)
+}
+
+pub(super) fn reachable<S: StateSpace>(
+    mut question: Question<S, impl WholeKeying<S>>,
+    max_depth: usize,
+) -> Result<Vec<S::State>> {
+    let mut bfs = NumberedBfs::<_, _, ()>::of_starts(question.reborrow())?;
+    bfs.run(question.reborrow(), max_depth, |_, _| Ok::<_, Error>(()))?;
+    bfs.into_states(question.meter)
+}
+
+pub(super) fn census<S: StateSpace>(
+    mut question: Question<S, impl WholeKeying<S>>,
+    max_depth: usize,
+) -> Result<Census> {
+    let mut bfs = NumberedBfs::<_, _, ()>::of_starts(question.reborrow())?;
+    let Question { space, set, starts, meter } = question;
+    let (mut counts, mut is_truncated) = (List::new(&meter.budget), false);
+    while !bfs.layer.is_empty() && !is_truncated {
+        counts.push(bfs.layer.len() as u64)?;
+        let is_last = bfs.depth == max_depth;
+        let expand = |meter: &mut Meter| {
+            bfs.expand(Question { space, set, starts, meter }, usize::MAX, &mut |_, _| Ok(()))
+        };
+        found::<()>(meter.meets_new_state(is_last, expand).map(|meets| is_truncated = meets))?;
+    }
+    Ok(Census::new(counts.into_vec(), true, is_truncated))
+}
+
+pub(super) fn distances<S: StateSpace, V: WholeSet<S>>(
+    mut question: Question<S, V>,
+    max_depth: usize,
+) -> Result<DistancesOf<S, usize, V::Hasher>> {
+    let mut bfs = NumberedBfs::of_starts(question.reborrow())?;
+    bfs.run(
+        question.reborrow(),
+        max_depth,
+        #[inline(always)]
+        |tree, edge| if edge.is_new { tree.push_action(edge.action) } else { Ok(()) },
+    )?;
+    Distances::new(&mut bfs.tree, question.set.hasher(), V::IS_RANKED, question.meter)
+}
+
+pub(super) fn all_paths<S: StateSpace>(
+    mut question: Question<S, impl WholeKeying<S>>,
+    max_depth: usize,
+    mut goal: impl FnMut(&S::State) -> bool,
+) -> Result<Option<AllPaths<S::State, S::Action>>> {
+    let mut bfs = NumberedBfs::of_starts(question.reborrow())?;
+    let mut log = MoveLog::new(&question.meter.budget);
+    loop {
+        let layer = bfs.layer.clone();
+        for node in layer.clone() {
+            question.meter.tick()?;
+            if goal(&bfs.tree.nodes[node].item) {
+                log.add_goal(node)?;
+            }
+        }
+        if !log.goals.is_empty() {
+            return log.finish(&bfs.tree, bfs.depth, question.meter).map(Some);
+        }
+        if layer.is_empty() || bfs.depth == max_depth {
+            return Ok(None);
+        }
+        let mut note = |_: &mut _, Edge { from, to, action, is_new }| match to < layer.end {
+            true => Ok(()),
+            false => log.add_move(from, to, action, !is_new),
+        };
+        bfs.expand(question.reborrow(), usize::MAX, &mut note)?;
+    }
+}
+
+pub(super) fn graph<S: StateSpace>(
+    mut question: Question<S, impl WholeKeying<S>>,
+    max_depth: usize,
+) -> Result<StateGraph<S::State, S::Action>> {
+    let mut bfs = NumberedBfs::<_, _, ()>::of_starts(question.reborrow())?;
+    let mut edges = List::new(&question.meter.budget);
+    let mut note = |_: &mut _, Edge { from, to, action, .. }| {
+        edges.push_owning((from as usize, to as usize, action), |_| guessed_bytes::<S::Action>())
+    };
+    while !bfs.layer.is_empty() {
+        bfs.is_closed = bfs.depth == max_depth;
+        bfs.expand(question.reborrow(), usize::MAX, &mut note)?;
+    }
+    let starts = bfs.tree.roots;
+    Ok(StateGraph::new(bfs.into_states(question.meter)?, starts, edges.into_vec()))
+}
 
 /// What a node keeps of its depth: all of it, or nothing.
 pub(super) trait Depth: Copy {
@@ -44,10 +162,11 @@ pub(super) struct NumberedBfs<T, A, D> {
     pub(super) depth: usize,
     /// Whether successors that are not known yet are passed over.
     is_closed: bool,
-    batch: List<Successor<T, A>>,
+    batch: List<Unnumbered<T, A>>,
 }
 
-struct Successor<T, A> {
+/// A successor that has not been looked up, or was not found.
+struct Unnumbered<T, A> {
     key: usize,
     state: T,
     from: Node,
@@ -66,9 +185,7 @@ pub(super) struct Edge<A> {
 impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> {
     /// A search that holds no state yet.
     pub(super) fn new<S: StateSpace<State = T>>(
-        space: &S,
-        set: &mut impl WholeKeying<S>,
-        meter: &Meter,
+        Question { space, set, meter, .. }: Question<S, impl WholeKeying<S>>,
     ) -> Result<Self> {
         Ok(Self {
             tree: Tree::new(meter.nodes_for(space, set)?),
@@ -82,15 +199,14 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
     /// Makes the starts the first layer, up to one that `is_goal`, whose node it gives.
     pub(super) fn seed<S: StateSpace<State = T>>(
         &mut self,
-        (space, set, starts): (&S, &mut impl WholeKeying<S>, &Starts<T>),
+        Question { space, set, starts, meter }: Question<S, impl WholeKeying<S>>,
         mut is_goal: impl FnMut(&T) -> bool,
-        meter: &mut Meter,
     ) -> Result<Option<Node>> {
         let Self { tree, layer, .. } = self;
         found(starts.each(space, |start| {
             meter.tick()?;
-            let root = (start, Link::new(None, D::of(0)));
-            let node = meter.number((space, set), &mut tree.nodes, root, None)?;
+            let root = Link::new(None, D::of(0));
+            let node = meter.number(space, set, &mut tree.nodes, start, root, None)?;
             let is_new = node == layer.end;
             (tree.roots, layer.end) = (tree.nodes.len(), tree.nodes.len() as Node);
             if is_new && is_goal(&tree.nodes[node].item) { Err(Halt::Found(node)) } else { Ok(()) }
@@ -99,11 +215,24 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
 
     /// A search whose first layer is the starts.
     pub(super) fn of_starts<S: StateSpace<State = T>>(
-        (space, set, starts): (&S, &mut impl WholeKeying<S>, &Starts<T>),
-        meter: &mut Meter,
+        mut question: Question<S, impl WholeKeying<S>>,
     ) -> Result<Self> {
-        let mut bfs = Self::new(space, set, meter)?;
-        bfs.seed((space, set, starts), |_| false, meter).map(|_| bfs)
+        let mut bfs = Self::new(question.reborrow())?;
+        bfs.seed(question, |_| false).map(|_| bfs)
+    }
+
+    /// Expands the layers before `max_depth`, and calls `visit` with each move out of them.
+    #[inline(always)]
+    fn run<S: StateSpace<State = T, Action = A>, E: From<Error>>(
+        &mut self,
+        mut question: Question<S, impl WholeKeying<S>>,
+        max_depth: usize,
+        mut visit: impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        while !self.layer.is_empty() && self.depth < max_depth {
+            self.expand(question.reborrow(), usize::MAX, &mut visit)?;
+        }
+        Ok(())
     }
 
     /// Expands up to `most` nodes of the layer, and calls `visit` with each move out of them. After its last
@@ -115,9 +244,8 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
         E: From<Error>,
     >(
         &mut self,
-        (space, set): (&S, &mut V),
+        Question { space, set, meter, .. }: Question<S, V>,
         most: usize,
-        meter: &mut Meter,
         visit: &mut impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
     ) -> Result<(), E> {
         // An allocator is quick only while it can reuse the last few blocks that were freed.
@@ -143,14 +271,14 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
                         let key = set.key(space, &mut state)?;
                         if !is_batched {
                             let lent = if_moved(&parent);
-                            let Some(to) = set.find(&self.tree.nodes, (&key, &state), lent)? else {
-                                let next = Successor { key, state, from, action };
+                            let Some(to) = set.find(&self.tree.nodes, &key, &state, lent)? else {
+                                let next = Unnumbered { key, state, from, action };
                                 return self.admit(set, next, meter, visit);
                             };
                             return visit(&mut self.tree, Edge { from, to, action, is_new: false });
                         }
                         self.tree.nodes.prefetch(set.place(&key));
-                        let next = Successor { key, state, from, action };
+                        let next = Unnumbered { key, state, from, action };
                         self.batch.push_owning(next, |it| owned_bytes(&it.state))?;
                         if self.batch.len() < batch_len && !self.batch.is_heavy() {
                             return Ok(());
@@ -182,7 +310,7 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
     fn admit<S: StateSpace<State = T>, E: From<Error>>(
         &mut self,
         set: &mut impl WholeKeying<S>,
-        Successor { key, state, from, action }: Successor<T, A>,
+        Unnumbered { key, state, from, action }: Unnumbered<T, A>,
         meter: &mut Meter,
         visit: &mut impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
     ) -> Result<(), E> {
@@ -191,7 +319,7 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
         }
         meter.count_state()?;
         let link = Link::new(Some(from), D::of(self.depth + 1));
-        let to = set.add(&mut self.tree.nodes, (key, state), link, meter)?;
+        let to = set.add(&mut self.tree.nodes, key, state, link, meter)?;
         visit(&mut self.tree, Edge { from, to, action, is_new: true })
     }
 
@@ -206,27 +334,13 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
         let mut batch = core::mem::take(&mut *self.batch);
         self.tree.nodes.prefetch_items(batch.iter().map(|it| set.place(&it.key)));
         let outcome = batch.drain(..).try_for_each(|next| {
-            let Some(to) = set.find(&self.tree.nodes, (&next.key, &next.state), lent)? else {
+            let Some(to) = set.find(&self.tree.nodes, &next.key, &next.state, lent)? else {
                 return self.admit(set, next, meter, visit);
             };
             visit(&mut self.tree, Edge { from: next.from, to, action: next.action, is_new: false })
         });
         *self.batch = batch;
         outcome
-    }
-
-    /// Expands the layers before `max_depth`.
-    #[inline(always)]
-    fn expand_all<S: StateSpace<State = T, Action = A>, E: From<Error>>(
-        &mut self,
-        (space, set, max_depth): (&S, &mut impl WholeKeying<S>, usize),
-        meter: &mut Meter,
-        mut visit: impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        while !self.layer.is_empty() && self.depth < max_depth {
-            self.expand((space, set), usize::MAX, meter, &mut visit)?;
-        }
-        Ok(())
     }
 
     pub(super) fn into_states(self, meter: &mut Meter) -> Result<Vec<T>> {
@@ -240,132 +354,17 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
     }
 }
 
-/// What every question is asked of.
-pub(super) struct Question<'a, S: StateSpace, V> {
-    pub(super) space: &'a S,
-    pub(super) set: &'a mut V,
-    pub(super) starts: &'a Starts<S::State>,
-    pub(super) max_depth: usize,
-    pub(super) meter: &'a mut Meter<'a>,
-}
-
-impl<S: StateSpace, V: WholeKeying<S>> Question<'_, S, V> {
-    fn begin<D: Depth>(&mut self) -> Result<NumberedBfs<S::State, S::Action, D>> {
-        NumberedBfs::of_starts((self.space, self.set, self.starts), self.meter)
-    }
-
-    #[inline(always)]
-    pub(super) fn find(
-        self,
-        mut goal: impl FnMut(&S::State) -> bool,
-    ) -> Result<Option<Path<S::State, S::Action>>> {
-        let Self { space, set, starts, max_depth, meter } = self;
-        let mut bfs = NumberedBfs::<_, _, ()>::new(space, set, meter)?;
-        bfs.tree.quota = ActionQuota::new(&meter.budget);
-        let mut end = bfs.seed((space, set, starts), &mut goal, meter)?;
-        if end.is_none() {
-            end = found(bfs.expand_all(
-                (space, set, max_depth),
-                meter,
-                #[inline(always)]
-                |tree, Edge { to, action, is_new, .. }| {
-                    if !is_new {
-                        return Ok(());
-                    }
-                    tree.push_action(action)?;
-                    if goal(&tree.nodes[to].item) { Err(Halt::Found(to)) } else { Ok(()) }
-                },
-            ))?;
-        }
-        let (Some(end), tree) = (end, &bfs.tree) else { return Ok(None) };
-        if const { needs_drop::<S::Action>() } && tree.lacks_actions() {
-            let mut route = List::new(&meter.budget);
-            tree.ancestry(end).try_for_each(|node| route.push(node))?;
-            let step = |&node: &Node| (tree.action(node).cloned(), tree.nodes[node].item.clone());
-            return PathBuilder::complete(space, route.iter().rev().map(step), meter).map(Some);
-        }
-        Path::in_tree(tree, end, cloned, meter).map(Some)
-    }
-
-    pub(super) fn reachable(mut self) -> Result<Vec<S::State>> {
-        let mut bfs = self.begin::<()>()?;
-        bfs.expand_all((self.space, self.set, self.max_depth), self.meter, |_, _| {
-            Ok::<_, Error>(())
-        })?;
-        bfs.into_states(self.meter)
-    }
-
-    pub(super) fn census(mut self) -> Result<Census> {
-        let (mut bfs, mut counts) = (self.begin::<()>()?, List::new(&self.meter.budget));
-        let mut truncated = false;
-        while !bfs.layer.is_empty() && !truncated {
-            counts.push(bfs.layer.len() as u64)?;
-            let is_last = bfs.depth == self.max_depth;
-            let expand = |meter: &mut Meter| {
-                bfs.expand((self.space, self.set), usize::MAX, meter, &mut |_, _| Ok(()))
-            };
-            found::<()>(
-                self.meter.meets_new_state(is_last, expand).map(|meets| truncated = meets),
-            )?;
-        }
-        Ok(Census::new(counts.into_vec(), true, truncated))
-    }
-
-    pub(super) fn distances(mut self) -> Result<DistancesOf<S, usize, V::Hasher>>
-    where
-        V: WholeSet<S>,
-    {
-        let mut bfs = self.begin()?;
-        bfs.expand_all(
-            (self.space, self.set, self.max_depth),
-            self.meter,
-            #[inline(always)]
-            |tree, edge| if edge.is_new { tree.push_action(edge.action) } else { Ok(()) },
-        )?;
-        Distances::new(&mut bfs.tree, (self.set.hasher(), V::IS_RANKED), self.meter)
-    }
-
-    pub(super) fn all_paths(
-        mut self,
-        mut goal: impl FnMut(&S::State) -> bool,
-    ) -> Result<Option<AllPaths<S::State, S::Action>>> {
-        let mut bfs = self.begin()?;
-        let mut log = MoveLog::new(&self.meter.budget);
-        loop {
-            let layer = bfs.layer.clone();
-            for node in layer.clone() {
-                self.meter.tick()?;
-                if goal(&bfs.tree.nodes[node].item) {
-                    log.add_goal(node)?;
-                }
-            }
-            if !log.goals.is_empty() {
-                return log.finish((&bfs.tree, bfs.depth), self.meter).map(Some);
-            }
-            if layer.is_empty() || bfs.depth == self.max_depth {
-                return Ok(None);
-            }
-            let mut note = |_: &mut _, Edge { from, to, action, is_new }| match to < layer.end {
-                true => Ok(()),
-                false => log.add_move((from, to), action, !is_new),
-            };
-            bfs.expand((self.space, self.set), usize::MAX, self.meter, &mut note)?;
-        }
-    }
-
-    pub(super) fn graph(mut self) -> Result<StateGraph<S::State, S::Action>> {
-        let (mut bfs, mut edges) = (self.begin::<()>()?, List::new(&self.meter.budget));
-        let mut note = |_: &mut _, Edge { from, to, action, .. }| {
-            edges
-                .push_owning((from as usize, to as usize, action), |_| guessed_bytes::<S::Action>())
-        };
-        while !bfs.layer.is_empty() {
-            bfs.is_closed = bfs.depth == self.max_depth;
-            bfs.expand((self.space, self.set), usize::MAX, self.meter, &mut note)?;
-        }
-        let starts = bfs.tree.roots;
-        Ok(StateGraph::new(bfs.into_states(self.meter)?, starts, edges.into_vec()))
-    }
+/// The path to `end` in a tree that [lacks some actions](Tree::lacks_actions).
+fn replayed_path<S: StateSpace>(
+    space: &S,
+    tree: &Tree<S::State, S::Action, ()>,
+    end: Node,
+    meter: &mut Meter,
+) -> Result<Path<S::State, S::Action>> {
+    let mut route = List::new(&meter.budget);
+    tree.ancestry(end).try_for_each(|node| route.push(node))?;
+    let step = |&node: &Node| (tree.action(node).cloned(), tree.nodes[node].item.clone());
+    PathBuilder::complete(space, route.iter().rev().map(step), meter)
 }
 
 /// A function, so that searches of one type of state share the code that builds their paths.

@@ -8,22 +8,25 @@ use core::fmt;
 use core::mem::{needs_drop, replace};
 use core::ops::Deref;
 
-use super::engine::{Bfs, is_dear_to_copy};
-use super::goal::{FirstMatch, Flow, NoGoal, SharedGoal};
+use super::engine::{Bfs, keeps_one_copy};
+use super::goal::{Flow, SharedGoal};
 use super::layer::Layer;
-use super::layered::{CurrentLayer, Expander, NextLayer, OneThread, Workers, insert_all};
+use super::layered::{
+    self, AtMaxDepth, CurrentLayer, Expander, Held, NextLayer, OneThread, Workers, insert_all,
+};
 use super::rounds::Rounds;
 use super::trail::Trail;
-use crate::answer::{Census, Path, Verification};
-use crate::engine::properties::{Fairness, Properties};
-use crate::engine::support::{Meter, NoProgress, threads};
+use super::verify;
+use crate::answer::{Census, Path};
+use crate::engine::question::{Meter, NoProgress, Question, threads};
+use crate::engine::verify::{Fairness, Properties, Verification};
 use crate::error::Result;
 use crate::limits::Limits;
 use crate::space::{StateSpace, Undirected};
 use crate::stats::Stats;
-use crate::store::{Budget, List, Poll, pool};
+use crate::store::{Budget, Checkpoint, List, pool};
 use crate::visited::shared::{Share, Shared, SharedBatch, Sharing};
-use crate::visited::{Hashed, Layout, ParallelSet, VisitedSet};
+use crate::visited::{Hashed, ParallelSet, Services, VisitedSet};
 
 /// A [`Bfs`] that uses every thread of rayon's current pool. [`Bfs::parallel`] makes it.
 ///
@@ -83,23 +86,40 @@ impl<
         &mut self,
         goal: impl Fn(&S::State) -> bool + Sync,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        if let Some(path) = self.in_rounds(V::layout(), (&goal, false), Rounds::into_path) {
-            return path;
-        }
-        let goal = FirstMatch { test: &goal, found: None };
-        self.0.ask(goal, Threads::default(), |search| search.find())
+        self.0.ask(|mut question, options| {
+            if const { keeps_one_copy::<S, V>() } && !options.forget {
+                let rounds =
+                    in_rounds(question.reborrow(), options.max_depth, AtMaxDepth::Stop, &goal)?;
+                rounds.into_path(question.space, question.meter)
+            } else {
+                layered::find(question, options, &goal, Threads::default())
+            }
+        })
     }
 
     /// As [`Bfs::reachable`].
     pub fn reachable(&mut self) -> Result<Vec<S::State>> {
-        self.in_rounds(V::layout(), (&|_| false, false), |it, _, meter| it.into_states(meter))
-            .unwrap_or_else(|| self.0.ask(NoGoal, Threads::default(), |search| search.reachable()))
+        self.0.ask(|mut question, options| {
+            if const { keeps_one_copy::<S, V>() } && !options.forget {
+                let rounds =
+                    in_rounds(question.reborrow(), options.max_depth, AtMaxDepth::Stop, &never)?;
+                rounds.into_states(question.meter)
+            } else {
+                layered::reachable(question, options, Threads::default())
+            }
+        })
     }
 
     /// As [`Bfs::census`].
     pub fn census(&mut self) -> Result<Census> {
-        self.in_rounds(V::layout(), (&|_| false, true), |it, _, _| Ok(it.into_census()))
-            .unwrap_or_else(|| self.0.ask(NoGoal, Threads::default(), |search| search.census()))
+        self.0.ask(|question, options| {
+            if const { keeps_one_copy::<S, V>() } && !options.forget {
+                in_rounds(question, options.max_depth, AtMaxDepth::LookPast, &never)
+                    .map(Rounds::into_census)
+            } else {
+                layered::census(question, options, Threads::default())
+            }
+        })
     }
 
     /// As [`Bfs::verify`]. With a liveness property it runs on the asking thread.
@@ -107,25 +127,25 @@ impl<
         &mut self,
         properties: Properties<S::State, impl Fairness<S::Action>>,
     ) -> Result<Verification<S::State, S::Action>> {
-        self.0.verify_with(&properties, Threads::default())
+        self.0.ask(|question, options| {
+            verify::verify(question, options, &properties, Threads::default())
+        })
     }
+}
 
-    /// The answer by [`Rounds`], if those suit the set and the states.
-    fn in_rounds<L: Layout<S, V>, R>(
-        &mut self,
-        layout: L,
-        goal: (&(impl Fn(&S::State) -> bool + Sync), bool),
-        answer: impl FnOnce(Rounds<S>, &S, &mut Meter) -> Result<R>,
-    ) -> Option<Result<R>> {
-        if const { !(L::IS_HASHED && is_dear_to_copy::<S::State>()) } || self.0.options.forget {
-            return None;
-        }
-        let Bfs { space, set, options, control, .. } = &mut self.0;
-        Some(control.ask(|starts, meter| {
-            let rounds = Rounds::run((layout, (&**space, set, *options, starts)), goal, meter)?;
-            answer(rounds, space, meter)
-        }))
-    }
+/// [`Rounds::run`], for a set that is hashed.
+fn in_rounds<S: StateSpace<State: Send + Sync> + Sync>(
+    Question { space, set, starts, meter }: Question<S, impl Share<S>>,
+    max_depth: usize,
+    at_max_depth: AtMaxDepth,
+    goal: &(impl Fn(&S::State) -> bool + Sync),
+) -> Result<Rounds<S>> {
+    let set = set.shared_hashed().expect("the set is hashed");
+    Rounds::run(Question { space, set, starts, meter }, max_depth, at_max_depth, goal)
+}
+
+fn never<T>(_: &T) -> bool {
+    false
 }
 
 impl<'s, S: StateSpace, V, P, D> ParallelBfs<'s, S, V, P, D> {
@@ -186,7 +206,7 @@ impl<S: StateSpace, V, P, D> fmt::Debug for ParallelBfs<'_, S, V, P, D> {
 }
 
 /// Empty until the first wide layer, so that a narrow search never pays for sharing.
-struct Threads<S: StateSpace, V: Share<S>>(Option<Team<S, V>>);
+struct Threads<S: StateSpace, V: Share<S>>(Option<LayerTeam<S, V>>);
 
 impl<S: StateSpace, V: Share<S>> Default for Threads<S, V> {
     fn default() -> Self {
@@ -194,7 +214,7 @@ impl<S: StateSpace, V: Share<S>> Default for Threads<S, V> {
     }
 }
 
-struct Team<S: StateSpace, V: Share<S>> {
+struct LayerTeam<S: StateSpace, V: Share<S>> {
     shared: V::Shared,
     members: Vec<Member<S::State, V::Buffers>>,
     budget: Budget,
@@ -249,12 +269,12 @@ impl<S: StateSpace, V: Share<S>> VisitedSet<S> for SetHandle<'_, S, V> {
         self.set.insert_shared(self.shared, self.buffers, batch)
     }
 
-    fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+    fn grow_ahead(&mut self, poll: Checkpoint) -> Result<()> {
         self.set.grow_shared(self.shared, poll)
     }
 }
 
-impl<S: StateSpace<State: Send + Sync> + Sync, V: Share<S>> Team<S, V> {
+impl<S: StateSpace<State: Send + Sync> + Sync, V: Share<S>> LayerTeam<S, V> {
     fn share(space: &S, set: &mut V, meter: &mut Meter) -> Result<V::Shared> {
         set.share(space, Sharing { shard_bits: shard_bits(), poll: &mut || meter.poll() })
     }
@@ -262,7 +282,7 @@ impl<S: StateSpace<State: Send + Sync> + Sync, V: Share<S>> Team<S, V> {
     fn new(space: &S, set: &mut V, meter: &mut Meter) -> Result<Self> {
         let shared = Self::share(space, set, meter)?;
         let member = |_| Member {
-            next: NextLayer::new(set.layer_codec(), &meter.budget),
+            next: NextLayer::new(set.built_in().layer_codec(), &meter.budget),
             buffers: V::Buffers::default(),
         };
         let members = (0..threads::count()).map(member).collect();
@@ -336,7 +356,7 @@ where
     #[inline(always)]
     fn expand(&mut self, expander: Expander<S, V, G>, layer: &mut CurrentLayer<S::State>) -> Flow {
         if self.0.is_none() && threads::is_worthwhile(layer.states.len() as u64, expander.meter) {
-            self.0 = Some(Team::new(expander.space, expander.set, expander.meter)?);
+            self.0 = Some(LayerTeam::new(expander.space, expander.set, expander.meter)?);
         }
         match &mut self.0 {
             Some(team) => team.expand(expander, layer),
@@ -344,17 +364,18 @@ where
         }
     }
 
-    fn refill(
-        &mut self,
-        (space, set, meter): (&S, &mut V, &mut Meter),
-        layers: [&Layer<S::State>; 2],
-    ) -> Result<()> {
-        let Some(Team { shared, members, budget }) = self.0.take() else {
-            return Workers::<S, V, G>::refill(&mut OneThread, (space, set, meter), layers);
+    fn refill(&mut self, question: Question<S, V>, layers: [&Layer<S::State>; 2]) -> Result<()> {
+        let Some(LayerTeam { shared, members, budget }) = self.0.take() else {
+            return Workers::<S, V, G>::refill(&mut OneThread, question, layers);
         };
+        let Question { space, set, meter, .. } = question;
         drop(shared);
         meter.reset_set(space, set)?;
-        let team = self.0.insert(Team { shared: Team::share(space, set, meter)?, members, budget });
+        let team = self.0.insert(LayerTeam {
+            shared: LayerTeam::share(space, set, meter)?,
+            members,
+            budget,
+        });
         layers.into_iter().try_for_each(|layer| team.refill(space, set, meter, layer))
     }
 
@@ -362,8 +383,8 @@ where
         self.0 = None;
     }
 
-    fn held(&self, set: &V) -> (usize, f64) {
-        let held = |Team { shared, .. }: &Team<S, V>| (shared.bytes(), set.missed_shared(shared));
-        self.0.as_ref().map_or((0, 0.0), held)
+    fn held(&self, set: &V) -> Held {
+        let Some(LayerTeam { shared, .. }) = &self.0 else { return Held::default() };
+        Held { bytes: shared.bytes(), missed: set.missed_shared(shared) }
     }
 }

@@ -9,14 +9,14 @@ use core::hash::{BuildHasher, Hash};
 use core::mem::needs_drop;
 use core::ops::Range;
 
-use super::engine::Parts;
+use super::layered::AtMaxDepth;
 use super::numbered::{Edge, NumberedBfs};
 use crate::answer::{Census, Path, PathBuilder};
-use crate::engine::support::{Halt, Meter, found, threads};
+use crate::engine::question::{Halt, Meter, Question, found, threads};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::store::{Account, Link, List, Node, Nodes, Place, Record, ShortHash, owned_bytes, pool};
-use crate::visited::{Hashed, Layout, WholeKeying};
+use crate::visited::{Hashed, WholeKeying};
 
 /// The least nodes in a round of a wide layer, for each thread.
 const SHARE: usize = 2048;
@@ -27,12 +27,14 @@ const BATCH: usize = 16;
 /// A search that has ended. It keeps no actions, since those need not be `Send`.
 pub(super) struct Rounds<S: StateSpace> {
     bfs: NumberedBfs<S::State, S::Action, ()>,
-    workers: Vec<Worker<S::State>>,
-    census: (List<u64>, bool),
+    workers: Vec<RoundWorker<S::State>>,
+    /// The size of each layer, and whether a state has been seen beyond `max_depth`.
+    counts: List<u64>,
+    is_truncated: bool,
     end: Option<Node>,
 }
 
-struct Successor<T> {
+struct HashedSuccessor<T> {
     hash: ShortHash,
     state: T,
     from: Node,
@@ -40,51 +42,53 @@ struct Successor<T> {
 
 /// Aligned so that threads do not write to one another's cache lines.
 #[repr(align(128))]
-struct Worker<T> {
-    batch: List<Successor<T>>,
+struct RoundWorker<T> {
+    batch: List<HashedSuccessor<T>>,
     /// The successors that the table does not have, and whether each is a goal.
-    kept: List<(Successor<T>, bool)>,
+    kept: List<(HashedSuccessor<T>, bool)>,
     /// For some hashes, the last place in `kept` that had it. Most repeats come soon.
     latest: List<u32>,
 }
 
 impl<S: StateSpace<State: Send + Sync> + Sync> Rounds<S> {
-    /// Searches up to the first `goal`. With `looks_past` it also finds out whether states lie beyond `max_depth`.
-    pub(super) fn run<V: Sync, L: Layout<S, V>>(
-        (_, (space, set, options, starts)): (L, Parts<S, V>),
-        (goal, looks_past): (&(impl Fn(&S::State) -> bool + Sync), bool),
-        meter: &mut Meter,
+    /// Searches up to the first `goal`.
+    pub(super) fn run(
+        mut question: Question<S, Hashed<S::State, impl BuildHasher + Sync>>,
+        max_depth: usize,
+        at_max_depth: AtMaxDepth,
+        goal: &(impl Fn(&S::State) -> bool + Sync),
     ) -> Result<Self> {
-        let hashed = L::hashed(set).expect("the layout says so");
-        let mut bfs = NumberedBfs::new(space, hashed, meter)?;
-        let end = bfs.seed((space, hashed, starts), goal, meter)?;
-        let mut it =
-            Self { bfs, workers: Vec::new(), census: (List::new(&meter.budget), false), end };
-        while it.end.is_none() && !it.bfs.layer.is_empty() && !it.census.1 {
-            it.census.0.push(it.bfs.layer.len() as u64)?;
-            let is_last = it.bfs.depth == options.max_depth;
-            if is_last && !looks_past {
+        let mut bfs = NumberedBfs::new(question.reborrow())?;
+        let end = bfs.seed(question.reborrow(), goal)?;
+        let Question { space, set, starts, meter } = question;
+        let counts = List::new(&meter.budget);
+        let mut it = Self { bfs, workers: Vec::new(), counts, is_truncated: false, end };
+        while it.end.is_none() && !it.bfs.layer.is_empty() && !it.is_truncated {
+            it.counts.push(it.bfs.layer.len() as u64)?;
+            let is_last = it.bfs.depth == max_depth;
+            if is_last && at_max_depth == AtMaxDepth::Stop {
                 break;
             }
-            let expand = |meter: &mut Meter| it.expand::<V, L>((space, set), goal, meter);
+            let expand =
+                |meter: &mut Meter| it.expand(Question { space, set, starts, meter }, goal);
             it.end =
-                found(meter.meets_new_state(is_last, expand).map(|meets| it.census.1 = meets))?;
+                found(meter.meets_new_state(is_last, expand).map(|meets| it.is_truncated = meets))?;
         }
         Ok(it)
     }
 
     /// Expands the layer.
-    fn expand<V: Sync, L: Layout<S, V>>(
+    fn expand(
         &mut self,
-        (space, set): (&S, &mut V),
+        mut question: Question<S, Hashed<S::State, impl BuildHasher + Sync>>,
         goal: &(impl Fn(&S::State) -> bool + Sync),
-        meter: &mut Meter,
     ) -> Result<(), Halt<Node>> {
+        let Question { space, set, meter, .. } = question.reborrow();
         let Self { bfs, workers, .. } = self;
         while threads::is_worthwhile(bfs.layer.len() as u64, meter) {
             while workers.len() < threads::count() {
                 let (batch, kept) = (List::new(&meter.budget), List::new(&meter.budget));
-                workers.push(Worker {
+                workers.push(RoundWorker {
                     batch,
                     kept,
                     latest: List::filled(u32::MAX, 4 * SHARE, meter)?,
@@ -96,12 +100,7 @@ impl<S: StateSpace<State: Send + Sync> + Sync> Rounds<S> {
             let expanded =
                 threads::run(meter, workers, len.div_ceil(unit_len), |worker, meter, unit| {
                     let parents = first + unit * unit_len..first + len.min((unit + 1) * unit_len);
-                    worker.expand(
-                        (space, L::shared(set).expect("it is hashed"), nodes),
-                        parents,
-                        goal,
-                        meter,
-                    )
+                    worker.expand(space, set, nodes, parents, goal, meter)
                 });
             bfs.layer.start += len as Node;
             // Even after a limit: a goal may be among the successors that were within it.
@@ -115,8 +114,7 @@ impl<S: StateSpace<State: Send + Sync> + Sync> Rounds<S> {
             added.and(expanded.map_err(Halt::from))?;
         }
         // What is left is too little for threads. This also moves on to the next layer.
-        let set = L::hashed(set).expect("the layout says so");
-        bfs.expand((space, set), usize::MAX, meter, &mut |tree, Edge { to, is_new, .. }| {
+        bfs.expand(question, usize::MAX, &mut |tree, Edge { to, is_new, .. }| {
             if is_new && goal(&tree.nodes[to].item) { Err(Halt::Found(to)) } else { Ok(()) }
         })
     }
@@ -148,7 +146,7 @@ impl<S: StateSpace<State: Send + Sync> + Sync> Rounds<S> {
 
     pub(super) fn into_census(mut self) -> Census {
         self.free();
-        Census::new(self.census.0.into_vec(), true, self.census.1)
+        Census::new(self.counts.into_vec(), true, self.is_truncated)
     }
 
     /// Freeing the states on one thread would be a tenth of the work.
@@ -161,10 +159,12 @@ impl<S: StateSpace<State: Send + Sync> + Sync> Rounds<S> {
     }
 }
 
-impl<T: Clone + Eq + Hash> Worker<T> {
+impl<T: Clone + Eq + Hash> RoundWorker<T> {
     fn expand<S: StateSpace<State = T>>(
         &mut self,
-        (space, set, nodes): (&S, &Hashed<T, impl BuildHasher>, &Nodes<T, Link<()>>),
+        space: &S,
+        set: &Hashed<T, impl BuildHasher>,
+        nodes: &Nodes<T, Link<()>>,
         mut parents: Range<usize>,
         goal: &impl Fn(&T) -> bool,
         meter: &mut Meter,
@@ -179,7 +179,7 @@ impl<T: Clone + Eq + Hash> Worker<T> {
                 |_, _, state| {
                     let hash = ShortHash(set.key_of(space, &state)? as u32);
                     nodes.prefetch(Place::Hash(hash));
-                    self.batch.push_owning(Successor { hash, state, from }, |it| {
+                    self.batch.push_owning(HashedSuccessor { hash, state, from }, |it| {
                         owned_bytes(&it.state)
                     })?;
                     let is_full = self.batch.len() >= BATCH || self.batch.is_heavy();
@@ -196,8 +196,9 @@ impl<T: Clone + Eq + Hash> Worker<T> {
         nodes.prefetch_items(self.batch.iter().map(|next| Place::Hash(next.hash)));
         for next in self.batch.drain(..) {
             let latest = &mut self.latest[next.hash.0 as usize % (4 * SHARE)];
-            let is_it =
-                |(it, _): &(Successor<T>, _)| it.hash.0 == next.hash.0 && it.state == next.state;
+            let is_it = |(it, _): &(HashedSuccessor<T>, _)| {
+                it.hash.0 == next.hash.0 && it.state == next.state
+            };
             if !self.kept.get(*latest as usize).is_some_and(is_it)
                 && nodes.find(Place::Hash(next.hash), &next.state, None)?.is_none()
             {
@@ -216,7 +217,7 @@ impl<T: Clone + Eq + Hash> Worker<T> {
         meter: &mut Meter,
     ) -> Result<(), Halt<Node>> {
         let mut kept = self.kept.pass_on();
-        while let Some((Successor { hash, state, from }, is_goal)) = kept.next() {
+        while let Some((HashedSuccessor { hash, state, from }, is_goal)) = kept.next() {
             kept.as_slice().get(16).inspect(|(later, _)| nodes.prefetch(Place::Hash(later.hash)));
             if nodes.find(Place::Hash(hash), &state, None)?.is_none() {
                 meter.count_state()?;

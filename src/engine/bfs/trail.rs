@@ -10,7 +10,7 @@ use core::hash::Hash;
 
 use super::goal::{Flow, Origin, Witness};
 use crate::answer::{Path, PathBuilder};
-use crate::engine::support::{Halt, Meter, Starts, found};
+use crate::engine::question::{Halt, Meter, Starts, found};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::store::{Account, Blocks, Budget, List, fixed_hash, guessed_bytes, owned_bytes};
@@ -119,13 +119,13 @@ pub(super) struct Replay<'a, S: StateSpace> {
 }
 
 /// A state at some depth, and the move to it unless it is a start.
-struct Step<S: StateSpace> {
+struct ReplayStep<S: StateSpace> {
     depth: usize,
     action: Option<S::Action>,
     state: S::State,
 }
 
-impl<S: StateSpace> Step<S> {
+impl<S: StateSpace> ReplayStep<S> {
     fn owned_bytes(&self) -> usize {
         owned_bytes(&self.state) + guessed_bytes::<S::Action>()
     }
@@ -133,7 +133,8 @@ impl<S: StateSpace> Step<S> {
 
 impl<'a, S: StateSpace> Replay<'a, S> {
     pub(super) fn new(
-        (space, starts): (&'a S, &'a Starts<S::State>),
+        space: &'a S,
+        starts: &'a Starts<S::State>,
         trail: &Trail,
         Witness { state, origin }: Witness<S::State>,
         meter: &mut Meter,
@@ -150,9 +151,10 @@ impl<'a, S: StateSpace> Replay<'a, S> {
     /// has found what it wants.
     fn each_step(
         &self,
-        (from, depth): (Option<&S::State>, usize),
+        from: Option<&S::State>,
+        depth: usize,
         meter: &mut Meter,
-        visit: &mut dyn FnMut(&mut Meter, Step<S>) -> Flow,
+        visit: &mut dyn FnMut(&mut Meter, ReplayStep<S>) -> Flow,
     ) -> Result<Option<()>> {
         meter.tick()?;
         let mut is_found = false;
@@ -162,9 +164,9 @@ impl<'a, S: StateSpace> Replay<'a, S> {
         let outcome = match from {
             None => self
                 .starts
-                .each(self.space, |state| visit(meter, Step { depth, action: None, state })),
+                .each(self.space, |state| visit(meter, ReplayStep { depth, action: None, state })),
             Some(from) => meter.each_move(self.space, from, |meter, action, state| {
-                visit(meter, Step { depth, action: Some(action), state })
+                visit(meter, ReplayStep { depth, action: Some(action), state })
             }),
         };
         if is_found && self.expects_failure { Ok(Some(())) } else { found(outcome) }
@@ -183,8 +185,8 @@ impl<'a, S: StateSpace> Replay<'a, S> {
         let (mut path, mut waiting) =
             (PathBuilder::new(tags.len(), &meter.budget)?, List::new(&meter.budget));
         while let Some(left) = tags.len().checked_sub(path.len()) {
-            let (mut chosen, mut generated) = (None::<Step<S>>, 0);
-            self.each_step((path.last(), path.len()), meter, &mut |_, step| {
+            let (mut chosen, mut generated) = (None::<ReplayStep<S>>, 0);
+            self.each_step(path.last(), path.len(), meter, &mut |_, step| {
                 generated += 1;
                 match &chosen {
                     None if left == 0 && step.state == self.end => {
@@ -195,7 +197,7 @@ impl<'a, S: StateSpace> Replay<'a, S> {
                     None => chosen = Some(step),
                     Some(first) if first.state == step.state => {}
                     Some(_) if waiting.len() > tags.len() + 64 => patience = 0,
-                    Some(_) => waiting.push_owning(step, Step::owned_bytes)?,
+                    Some(_) => waiting.push_owning(step, ReplayStep::owned_bytes)?,
                 }
                 Ok(())
             })?;
@@ -205,7 +207,7 @@ impl<'a, S: StateSpace> Replay<'a, S> {
                     return Ok(None);
                 }
             }
-            let Step { depth, action, state } =
+            let ReplayStep { depth, action, state } =
                 chosen.or_else(|| waiting.pop()).ok_or_else(Error::unrepeatable)?;
             path.truncate(depth);
             path.push(action, state)?;
@@ -225,7 +227,7 @@ impl<'a, S: StateSpace> Replay<'a, S> {
         meter: &mut Meter,
     ) -> Result<Path<S::State, S::Action>> {
         meter.reset_set(self.space, set)?;
-        let mut steps = List::<(Step<S>, Option<usize>)>::new(&meter.budget);
+        let mut steps = List::<(ReplayStep<S>, Option<usize>)>::new(&meter.budget);
         for parent in [None].into_iter().chain((0..).map(Some)) {
             let from =
                 parent.map(|index| steps.get(index).filter(|it| it.0.depth < self.tags.len()));
@@ -236,7 +238,7 @@ impl<'a, S: StateSpace> Replay<'a, S> {
             if better.is_some_and(|it| it.0.depth < depth) {
                 continue;
             }
-            let outcome = self.each_step((from.as_ref(), depth), meter, &mut |meter, step| {
+            let outcome = self.each_step(from.as_ref(), depth, meter, &mut |meter, step| {
                 if !set.insert(self.space, &step.state)? {
                     return Ok(());
                 }

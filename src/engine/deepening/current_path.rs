@@ -8,7 +8,7 @@ use core::hash::Hash;
 use core::mem::{needs_drop, replace};
 
 use crate::cost::Cost;
-use crate::engine::support::Meter;
+use crate::engine::question::Meter;
 use crate::error::Result;
 use crate::store::{Account, Charge, List, fixed_hash, guessed_bytes, headroom, owned_bytes};
 

@@ -3,7 +3,7 @@
 use super::options::{Options, Skip, deepening_options};
 use super::search::{self, Objective};
 use crate::answer::PathOf;
-use crate::engine::support::{Control, NoProgress, common_options};
+use crate::engine::question::{Control, NoProgress, common_options};
 use crate::error::Result;
 use crate::space::Weighted;
 use crate::stats::Stats;

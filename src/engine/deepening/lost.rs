@@ -3,7 +3,7 @@
 use core::hash::Hash;
 
 use crate::cost::Cost;
-use crate::engine::support::{CostBounds, Meter, Overflow, lesser};
+use crate::engine::question::{CostBounds, Meter, Overflow, lesser};
 use crate::error::Result;
 use crate::store::{Budget, Nodes, Place, Record, ShortHash, fixed_hash, owned_bytes};
 

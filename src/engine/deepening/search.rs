@@ -9,7 +9,7 @@ use super::table::{Recall, Skipping, Table, Untried};
 use super::threshold::{CutOffs, Schedule, Threshold};
 use crate::answer::{Path, PathBuilder};
 use crate::cost::Cost;
-use crate::engine::support::{
+use crate::engine::question::{
     CostBounds, Meter, Overflow, Starts, overflow, priority, valid_cost, valid_estimate,
 };
 use crate::error::Result;
@@ -195,7 +195,7 @@ where
         let (mut starts, set) = (Nodes::new(&meter.budget), &mut Hashed::new());
         given.each(self.space, |start| {
             meter.tick()?;
-            meter.number((self.space, set), &mut starts, (start, ()), None).map(drop)
+            meter.number(self.space, set, &mut starts, start, (), None).map(drop)
         })?;
         let (mut schedule, bounds) = (Schedule::new(), self.judge.threshold.bounds);
         loop {

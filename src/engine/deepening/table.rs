@@ -13,7 +13,7 @@ use core::mem::needs_drop;
 
 use super::current_path::Step;
 use crate::cost::Cost;
-use crate::engine::support::Meter;
+use crate::engine::question::Meter;
 use crate::error::Result;
 use crate::store::{
     Account, Budget, Charge, List, ShortHash, guessed_bytes, headroom, owned_bytes,

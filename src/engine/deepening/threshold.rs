@@ -11,7 +11,7 @@
 use core::cmp::Ordering;
 
 use crate::cost::Cost;
-use crate::engine::support::{CostBounds, lesser};
+use crate::engine::question::{CostBounds, lesser};
 #[cfg(feature = "parallel")]
 use crate::error::Result;
 use crate::store::{Budget, List};

@@ -4,7 +4,7 @@ use core::cmp::Ordering;
 
 use super::search::DfsSearch;
 use crate::answer::Path;
-use crate::engine::support::{Control, Meter, NoProgress, common_options};
+use crate::engine::question::{Control, Meter, NoProgress, common_options};
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::StateSpace;
 use crate::stats::Stats;

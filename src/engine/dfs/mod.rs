@@ -15,14 +15,14 @@ use core::marker::PhantomData;
 use core::ops::Deref;
 
 use crate::answer::{Cycle, Path};
-use crate::engine::support::{
+use crate::engine::question::{
     Control, NoProgress, Visit, Walk, common_options, into_visits, metered,
 };
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::stats::Stats;
 use crate::store::{List, owned_bytes};
-use crate::visited::{Hashed, Layout, VisitedSet, WholeSet, lists_all};
+use crate::visited::{Hashed, Services, VisitedSet, WholeSet, is_hashed, lists_all};
 use search::{DfsSearch, Step};
 
 pub use branch_and_bound::BranchAndBound;
@@ -90,20 +90,11 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Df
     #[inline(never)]
     pub fn find(
         &mut self,
-        goal: impl FnMut(&S::State) -> bool,
-    ) -> Result<Option<Path<S::State, S::Action>>> {
-        self.find_by(V::layout(), goal)
-    }
-
-    #[inline(always)]
-    fn find_by<L: Layout<S, V>>(
-        &mut self,
-        _: L,
         mut goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<Path<S::State, S::Action>>> {
         let (space, set, control) = (&*self.space, &mut self.set, &mut self.control);
-        if const { L::IS_HASHED } {
-            let set = L::hashed(set).expect("the layout says so");
+        if const { is_hashed::<S, V>() } {
+            let set = set.built_in().hashed().expect("the set is hashed");
             return control.ask(|starts, meter| shape::find((space, set, starts), goal, meter));
         }
         control.ask_with_set(set, |starts, set, meter| {

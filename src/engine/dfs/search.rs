@@ -8,7 +8,7 @@ use core::mem::needs_drop;
 
 use super::untried::{UntriedMove, UntriedMoves};
 use crate::answer::{Path, PathBuilder};
-use crate::engine::support::{Meter, Starts};
+use crate::engine::question::{Meter, Starts};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::store::{Account, Budget, List, owned_bytes};

@@ -5,7 +5,7 @@ use core::convert::identity;
 
 use super::walk::{DfsWalk, Event};
 use crate::answer::{Cycle, Path};
-use crate::engine::support::{Halt, Meter, Starts};
+use crate::engine::question::{Halt, Meter, Starts};
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::store::{Account, Charge, FREE_BIT, List};

@@ -2,7 +2,7 @@
 
 use super::untried::{UntriedMove, UntriedMoves};
 use crate::answer::{Path, PathBuilder};
-use crate::engine::support::{Halt, Meter, Starts, found};
+use crate::engine::question::{Halt, Meter, Starts, found};
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::store::{Account, List, Node, Nodes, Record, if_moved};
@@ -53,7 +53,7 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
         let mut nodes = meter.nodes_for(space, set)?;
         starts.each(space, |start| {
             meter.tick()?;
-            meter.number((space, set), &mut nodes, (start, M::default()), None).map(drop)
+            meter.number(space, set, &mut nodes, start, M::default(), None).map(drop)
         })?;
         let (path, untried) = (List::new(&meter.budget), UntriedMoves::new(&meter.budget));
         let mut walk = Self { starts: nodes.len(), nodes, path, untried, last_move: None };
@@ -128,8 +128,15 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
             &state,
             #[inline(always)]
             |meter, action, next| {
-                let (label, next) = (label_of(action), (next, M::default()));
-                let to = meter.number((space, set), &mut self.nodes, next, if_moved(&state))?;
+                let label = label_of(action);
+                let to = meter.number(
+                    space,
+                    set,
+                    &mut self.nodes,
+                    next,
+                    M::default(),
+                    if_moved(&state),
+                )?;
                 if self.nodes[to].data == M::default() {
                     let next = UntriedMove { action: label, state: to, depth: () };
                     return Ok(self.untried.push(next, |_| 0)?);

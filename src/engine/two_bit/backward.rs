@@ -9,7 +9,7 @@ use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::scan::{LayerScan, NextRanks};
-use crate::engine::support::Meter;
+use crate::engine::question::Meter;
 use crate::error::Result;
 use crate::space::{StateSpace, Unrank, contract};
 

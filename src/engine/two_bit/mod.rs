@@ -8,7 +8,7 @@ use core::mem::take;
 use core::sync::atomic::{AtomicBool, AtomicU8};
 
 use crate::answer::{Census, CostTable, DistanceTable};
-use crate::engine::support::{
+use crate::engine::question::{
     Control, Extent, Meter, NoProgress, Originals, SearchedLayers, common_options,
 };
 use crate::error::{Error, Result};

@@ -5,7 +5,7 @@ use core::ops::Range;
 use core::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
 
 use crate::answer::{CostTable, DistanceTable};
-use crate::engine::support::Meter;
+use crate::engine::question::Meter;
 use crate::error::{Error, Result};
 use crate::space::{Unrank, contract};
 use crate::store::{BATCH, Bits, Budget, CACHED_BYTES, Cells, List, pipeline};
@@ -133,7 +133,7 @@ impl<S: Unrank> LayerScan<'_, S> {
     where
         S: Sync,
     {
-        use crate::engine::support::threads;
+        use crate::engine::question::threads;
 
         // Old layers that are expanded again make the layer's length no guide to the limit.
         let repeats =

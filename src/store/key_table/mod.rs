@@ -20,7 +20,8 @@ use super::line::{Baseline, Compare, Line, Task, with_best_compare};
 use super::pipeline::AHEAD;
 use super::system::{HugePages, prefetch};
 use super::{
-    Budget, Charge, List, Poll, Slots, Word, fixed_hash, for_each_set, headroom, is_due_to_grow,
+    Budget, Charge, Checkpoint, List, Slots, Word, fixed_hash, for_each_set, headroom,
+    is_due_to_grow,
 };
 use crate::error::{Error, Result};
 
@@ -281,20 +282,20 @@ impl<K: Word> KeyTable<K> {
     }
 
     /// See [`is_due_to_grow`].
-    pub(crate) fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+    pub(crate) fn grow_ahead(&mut self, poll: Checkpoint) -> Result<()> {
         let room = self.capacity.saturating_sub(self.len);
         if is_due_to_grow(self.len, room) { self.grow(room + 1, poll) } else { Ok(()) }
     }
 
     #[inline(never)]
-    fn grow(&mut self, additional: usize, poll: Poll) -> Result<()> {
+    fn grow(&mut self, additional: usize, poll: Checkpoint) -> Result<()> {
         if self.broken.is_none() {
             self.broken = self.rebuild(additional, poll).err();
         }
         self.broken.clone().map_or(Ok(()), Err)
     }
 
-    fn rebuild(&mut self, additional: usize, poll: Poll) -> Result<()> {
+    fn rebuild(&mut self, additional: usize, poll: Checkpoint) -> Result<()> {
         let (old, new) = (self.shape, Shape::holding(self.len + additional.max(1), self.bits));
         let page_bytes = |shape: Shape| shape.page_lines() * size_of::<Line>();
         let mut budget = self.charge.budget().clone();

@@ -11,6 +11,7 @@ mod strings;
 mod table;
 
 use alloc::borrow::Cow;
+use alloc::boxed::Box;
 use core::fmt;
 
 use serde::Serialize;
@@ -18,11 +19,12 @@ use serde::de::DeserializeOwned;
 
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Account, Budget, Node, Nodes, Place, Poll, Record, ShortHash};
+use crate::store::{Account, Budget, Checkpoint, Node, Nodes, Place, Record, ShortHash};
 use crate::visited::Copying;
+use crate::visited::built_in::{BuiltIn, BuiltInSet, LayerCodec, Services, Storage};
 use crate::visited::keying::{ExactSet, Keying};
-use crate::visited::numbering::Numbering;
-use crate::visited::set::{LayerCodec, VisitedSet, batch_size_for};
+use crate::visited::numbering::{Numbering, numbering};
+use crate::visited::set::{VisitedSet, batch_size_for};
 use encoding::{compress_block, decompress_block};
 use table::{TURN, Table, hash, sift};
 
@@ -130,21 +132,34 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> VisitedSet<S> for Compr
         Ok(())
     }
 
-    fn charge_to(&mut self, budget: &Budget) -> bool {
-        self.table.charge_to(budget);
-        true
-    }
-
-    fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+    fn grow_ahead(&mut self, poll: Checkpoint) -> Result<()> {
         self.table.forest.parts.grow_ahead(poll)
     }
 
-    fn layer_codec(&self) -> Option<LayerCodec<S::State>> {
+    fn built_in(&mut self) -> impl BuiltIn<S, Self> {
+        BuiltInSet(self)
+    }
+}
+
+impl<S: StateSpace<State: Serialize + DeserializeOwned>> Services<S, Compressed>
+    for BuiltInSet<'_, Compressed>
+{
+    const STORAGE: Storage = Storage::MaybeCompressed;
+
+    fn charge_to(self, budget: &Budget) -> bool {
+        self.0.table.charge_to(budget);
+        true
+    }
+
+    fn layer_codec(self) -> Option<LayerCodec<S::State>> {
         Some(LayerCodec { compress: compress_block, decompress: decompress_block, copy_of })
     }
 
-    fn numbering<'a>(&'a mut self, space: &'a S) -> Option<Numbering<'a, S::State>> {
-        Some(Numbering::new(space, self))
+    fn numbering<'a>(self, space: &'a S) -> Option<Box<dyn Numbering<S::State> + 'a>>
+    where
+        Self: 'a,
+    {
+        Some(numbering(space, self.0))
     }
 }
 
@@ -173,7 +188,8 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Keying<S> for Compresse
     fn shared_find<D>(
         &self,
         nodes: &Nodes<[u32; 2], D>,
-        (&hash, state): (&ShortHash, &S::State),
+        &hash: &ShortHash,
+        state: &S::State,
         _: Option<&S::State>,
     ) -> Result<Option<Node>> {
         find_root(nodes, hash, |root| Ok(self.table.forest.load::<S::State>(root)? == *state))
@@ -183,7 +199,8 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Keying<S> for Compresse
     fn find<D>(
         &mut self,
         nodes: &Nodes<[u32; 2], D>,
-        (&hash, state): (&ShortHash, &S::State),
+        &hash: &ShortHash,
+        state: &S::State,
         _: Option<&S::State>,
     ) -> Result<Option<Node>> {
         find_root(nodes, hash, |root| self.table.forest.is(root, state))
@@ -192,7 +209,8 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Keying<S> for Compresse
     fn add<D>(
         &mut self,
         nodes: &mut Nodes<Self::Item, D>,
-        (hash, state): (Self::Key, S::State),
+        hash: Self::Key,
+        state: S::State,
         data: D,
         account: &mut (impl Account + ?Sized),
     ) -> Result<Node> {

@@ -1,7 +1,7 @@
 //! The numbering of the words and pairs that strings are made of.
 
 use crate::error::{Error, Result};
-use crate::store::{Budget, List, Poll, Slots, fixed_hash, is_due_to_grow};
+use crate::store::{Budget, Checkpoint, List, Slots, fixed_hash, is_due_to_grow};
 
 /// Twice a part's number from one, with the [`PAIR`] bit if it is a pair. Zero is no part.
 pub(super) type Id = u32;
@@ -48,11 +48,11 @@ impl PartTable {
 
     /// See [`is_due_to_grow`].
     #[inline]
-    pub(super) fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+    pub(super) fn grow_ahead(&mut self, poll: Checkpoint) -> Result<()> {
         if is_due_to_grow(self.parts.len(), self.numbers.room()) { self.grow(poll) } else { Ok(()) }
     }
 
-    fn grow(&mut self, poll: Poll) -> Result<()> {
+    fn grow(&mut self, poll: Checkpoint) -> Result<()> {
         // An id is twice a number.
         if self.parts.len() >= 1 << 30 {
             return Err(Error::too_many_states());

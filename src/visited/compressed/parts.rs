@@ -13,7 +13,7 @@ use core::mem::swap;
 use super::encoding::Encodings;
 use super::part_table::{Id, PAIR, PartTable};
 use crate::error::{Error, Result};
-use crate::store::{Budget, Charge, Poll};
+use crate::store::{Budget, Charge, Checkpoint};
 
 /// The words of a string are its length, and then its bytes four at a time. Each is kept as its
 /// exclusive or with the first string's.
@@ -53,7 +53,7 @@ impl Parts {
     }
 
     #[inline]
-    pub(super) fn grow_ahead(&mut self, poll: Poll) -> Result<()> {
+    pub(super) fn grow_ahead(&mut self, poll: Checkpoint) -> Result<()> {
         self.table.grow_ahead(poll)
     }
 

@@ -13,7 +13,7 @@ use super::encoding::{Encodable, Encodings, decode};
 use super::table::{TURN, Table, sift};
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::Poll;
+use crate::store::Checkpoint;
 use crate::visited::shared::{Share, Shared, SharedBatch, Sharing};
 
 /// Poison is ignored. It means that another thread's panic is on its way to the caller.
@@ -100,7 +100,7 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Share<S> for Compressed
         turns.try_for_each(|(states, is_new)| shared.insert(buffer, states, is_new))
     }
 
-    fn grow_shared(&self, shared: &Self::Shared, poll: Poll) -> Result<()> {
+    fn grow_shared(&self, shared: &Self::Shared, poll: Checkpoint) -> Result<()> {
         shared.write().forest.parts.grow_ahead(poll)
     }
 }

@@ -4,7 +4,7 @@ use super::encoding::Encodings;
 use super::parts::Parts;
 use super::roots::Roots;
 use crate::error::Result;
-use crate::store::{Budget, Poll};
+use crate::store::{Budget, Checkpoint};
 
 #[derive(Default)]
 pub(crate) struct Strings {
@@ -32,7 +32,7 @@ impl Strings {
         hash: u32,
         bytes: &[u8],
         compare: impl Fn(&[u8]) -> Result<()>,
-        poll: Poll,
+        poll: Checkpoint,
     ) -> Result<Option<u64>> {
         for root in self.roots.candidates(hash) {
             self.buffer.clear();
