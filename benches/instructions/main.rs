@@ -30,6 +30,9 @@ const PROGRAM: &str = "COUNTED_PROGRAM";
 
 const MOST_RISE: f64 = 0.03;
 
+/// A program with fewer instructions is counted several times.
+const SHORT: u64 = 10_000_000;
+
 fn main() -> ExitCode {
     let mut programs = programs::everyday::<Ours>();
     programs.extend(programs::over_ranks::<Ours>().into_iter().chain(puzzles::all()));
@@ -70,7 +73,15 @@ fn counted(work: &mut Work) {
     black_box(work());
 }
 
+/// The hasher's seed moves a short program's count by a few percent, so that is the median of several.
 fn count_instructions(program: &Program) -> u64 {
+    match count_once(program) {
+        ..SHORT => support::median((0..9).map(|_| count_once(program) as f64)) as u64,
+        count => count,
+    }
+}
+
+fn count_once(program: &Program) -> u64 {
     let output = Command::new("valgrind")
         .args(["--tool=callgrind", "--callgrind-out-file=/dev/null"])
         .arg("--toggle-collect=instructions::counted")
