@@ -69,21 +69,28 @@ fn a_new_move_out_of_any_state_is_refused() {
 #[test]
 fn moves_that_are_gone_turned_or_swapped_are_refused_but_their_order_is_free() {
     let dir = verified();
-    let edits: [fn(u32, &mut Vec<u32>); 5] = [
-        |n, next| next.retain(|&to| (n, to) != (310, 311)),
-        |n, next| next.extend((n == 310).then_some(0)),
-        |n, next| next.extend((n == 310).then_some(398)),
+    // Each is given the state to edit, and a state with its successors.
+    let edits: [fn(u32, u32, &mut Vec<u32>); 5] = [
+        |at, n, next| next.retain(|&to| (n, to) != (at, at + 1)),
+        |at, n, next| next.extend((n == at).then_some(0)),
+        |at, n, next| next.extend((n == at).then_some(398)),
         // The successors have the same sum as before.
-        |n, next| *next = if n == 310 { vec![312, 329] } else { next.clone() },
+        |at, n, next| *next = if n == at { vec![at + 2, at + 19] } else { next.clone() },
         // So have those of all states together.
-        |n, next| match n {
-            310 => next[0] = 293,
-            292 => next[0] = 311,
+        |at, n, next| match at.wrapping_sub(n) {
+            0 => next[0] = at - 18,
+            19 => next[0] = at + 1,
             _ => {}
         },
     ];
-    for edit in edits {
-        assert_every_question_is_refused(&keyed(counters(edit)), &dir);
+    // They lie far apart, since the sample by which a search is recognised has some states in any case.
+    for at in [36, 135, 242, 363] {
+        for edit in edits {
+            assert_every_question_is_refused(
+                &keyed(counters(move |n, next| edit(at, n, next))),
+                &dir,
+            );
+        }
     }
     let reordered = keyed(counters(|_, next| next.reverse()));
     assert_eq!(DiskBfs::resume(&reordered, &dir).census().unwrap().total(), 400);
