@@ -238,58 +238,18 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
     /// Expands up to `most` nodes of the layer, and calls `visit` with each move out of them. After its last
     /// node the next layer takes its place, which is empty when no state is left.
     #[inline(always)]
-    pub(super) fn expand<
-        S: StateSpace<State = T, Action = A>,
-        V: WholeKeying<S>,
-        E: From<Error>,
-    >(
+    pub(super) fn expand<S: StateSpace<State = T, Action = A>, E: From<Error>>(
         &mut self,
-        Question { space, set, meter, .. }: Question<S, V>,
+        mut question: Question<S, impl WholeKeying<S>>,
         most: usize,
         visit: &mut impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
     ) -> Result<(), E> {
-        // An allocator is quick only while it can reuse the last few blocks that were freed.
-        let batch_len =
-            if needs_drop::<T>() { 16 } else { (4096 / size_of::<T>().max(1)).clamp(16, 128) };
         let is_wide = self.layer.len().min(most) >= NARROW;
         let mut outcome = self.layer.clone().take(most).try_for_each(
             #[inline(always)]
-            |from| {
-                meter.count_expansion()?;
-                self.layer.start += 1;
-                let is_batched = self.tree.nodes.is_large(V::IS_RANKED) && is_wide;
-                if is_batched {
-                    seldom();
-                    self.batch.enlist(&meter.budget);
-                }
-                let parent = self.tree.nodes.lend(from);
-                let outcome = meter.each_move(
-                    space,
-                    &parent,
-                    #[inline(always)]
-                    |meter, action, mut state| {
-                        let key = set.key(space, &mut state)?;
-                        if !is_batched {
-                            let lent = if_moved(&parent);
-                            let Some(to) = set.find(&self.tree.nodes, &key, &state, lent)? else {
-                                let next = Unnumbered { key, state, from, action };
-                                return self.admit(set, next, meter, visit);
-                            };
-                            return visit(&mut self.tree, Edge { from, to, action, is_new: false });
-                        }
-                        self.tree.nodes.prefetch(set.place(&key));
-                        let next = Unnumbered { key, state, from, action };
-                        self.batch.push_owning(next, |it| owned_bytes(&it.state))?;
-                        if self.batch.len() < batch_len && !self.batch.is_heavy() {
-                            return Ok(());
-                        }
-                        self.flush(set, if_moved(&parent), meter, visit)
-                    },
-                );
-                self.tree.nodes.restore(parent);
-                outcome
-            },
+            |from| self.expand_node(question.reborrow(), from, is_wide, visit),
         );
+        let Question { set, meter, .. } = question;
         // Even after a limit: a goal may be among the successors that were within it.
         if !self.batch.is_empty() {
             outcome = self.flush(set, None, meter, visit).and(outcome);
@@ -302,6 +262,59 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
             (self.layer.end, self.depth) = (len, self.depth + 1);
         }
         outcome
+    }
+
+    /// Expands `from`, the first node of the layer. Each successor is looked up at once, or joins the batch.
+    #[inline(always)]
+    fn expand_node<S: StateSpace<State = T, Action = A>, V: WholeKeying<S>, E: From<Error>>(
+        &mut self,
+        Question { space, set, meter, .. }: Question<S, V>,
+        from: Node,
+        is_wide: bool,
+        visit: &mut impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        meter.count_expansion()?;
+        self.layer.start += 1;
+        let is_batched = self.tree.nodes.is_large(V::IS_RANKED) && is_wide;
+        if is_batched {
+            seldom();
+            self.batch.enlist(&meter.budget);
+        }
+        let parent = self.tree.nodes.lend(from);
+        let outcome = meter.each_move(
+            space,
+            &parent,
+            #[inline(always)]
+            |meter, action, mut state| {
+                let (key, lent) = (set.key(space, &mut state)?, if_moved(&parent));
+                if !is_batched {
+                    let Some(to) = set.find(&self.tree.nodes, &key, &state, lent)? else {
+                        return self.admit(
+                            set,
+                            Unnumbered { key, state, from, action },
+                            meter,
+                            visit,
+                        );
+                    };
+                    return visit(&mut self.tree, Edge { from, to, action, is_new: false });
+                }
+                self.tree.nodes.prefetch(set.place(&key));
+                let next = Unnumbered { key, state, from, action };
+                self.batch.push_owning(next, |it| owned_bytes(&it.state))?;
+                if self.has_room_in_batch() { Ok(()) } else { self.flush(set, lent, meter, visit) }
+            },
+        );
+        self.tree.nodes.restore(parent);
+        outcome
+    }
+
+    /// A batch of states that own memory is short, since an allocator is quick only while it can reuse the last few
+    /// blocks that were freed.
+    #[inline(always)]
+    fn has_room_in_batch(&self) -> bool {
+        let most =
+            if needs_drop::<T>() { 16 } else { (4096 / size_of::<T>().max(1)).clamp(16, 128) };
+        self.batch.len() < most && !self.batch.is_heavy()
     }
 
     /// Numbers a successor that is new, and shows the move to `visit`. The caller looks it up, since a state is
@@ -323,6 +336,7 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
         visit(&mut self.tree, Edge { from, to, action, is_new: true })
     }
 
+    /// Looks up the successors of the batch, in order, and empties it.
     #[inline(never)]
     fn flush<S: StateSpace<State = T>, E: From<Error>>(
         &mut self,
