@@ -26,6 +26,7 @@ struct Tally {
     resident: u64,
     mapped: u64,
     /// What it could still map then.
+    #[cfg_attr(not(feature = "parallel"), expect(dead_code))]
     mapped_room: u64,
 }
 
