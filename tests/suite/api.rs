@@ -139,7 +139,7 @@ fn a_kept_engine_takes_new_starts_and_limits() {
     bfs.set_starts([7]);
     assert_eq!(bfs.reachable().unwrap(), [7, 8, 9]);
     bfs.set_limits(Limits::new().states(2));
-    assert_eq!(crate::kind(bfs.reachable()), Some(ErrorKind::StateLimit));
+    assert_eq!(crate::support::kind(bfs.reachable()), Some(ErrorKind::StateLimit));
 }
 
 #[test]

@@ -13,10 +13,10 @@ use state_space_search::puzzles::{Hanoi, Pancakes, SlidingTiles, StoneGroups, Th
 use state_space_search::visited::{BitSet, Canonical, Packed};
 use state_space_search::{Bfs, ErrorKind, Pack, StateSpace, Unrank, check};
 
-use crate::engines::{Ask, NOWHERE, each};
-use crate::net::Net;
-use crate::random::for_all;
-use crate::{assert_replays, kind};
+use crate::support::engines::{Ask, NOWHERE, each};
+use crate::support::graph_space::Net;
+use crate::support::random::for_all;
+use crate::support::{assert_replays, kind};
 
 /// Runs every engine and set on `puzzle`, through its ranks.
 fn assert_census<S: Unrank + Send + Sync + 'static>(puzzle: S, layers: &[u64]) {

@@ -1,0 +1,3 @@
+//! What questions return.
+
+mod paths_and_counts;

@@ -1,0 +1,5 @@
+//! Breadth-first search.
+
+#[cfg(feature = "parallel")]
+mod parallel;
+mod replay;

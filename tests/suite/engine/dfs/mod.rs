@@ -1,0 +1,3 @@
+//! Depth-first search.
+
+mod shape;

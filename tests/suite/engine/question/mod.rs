@@ -1,0 +1,4 @@
+//! What every question honours.
+
+mod cancelling;
+mod limits;

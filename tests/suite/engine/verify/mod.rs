@@ -1,0 +1,5 @@
+//! Checking properties.
+
+mod fairness;
+mod liveness;
+mod properties;

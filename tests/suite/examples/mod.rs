@@ -1,0 +1,5 @@
+//! The examples, run as processes.
+
+mod answers;
+mod input;
+mod sokoban;
