@@ -82,14 +82,14 @@ impl StopSignal {
 }
 
 /// The connection to one peer during a search.
-pub(super) struct Link {
+pub(super) struct PeerLink {
     pub(super) cluster: Arc<Cluster>,
     pub(super) peer: usize,
     pub(super) channel: Channel,
     pub(super) stop: Arc<StopSignal>,
 }
 
-impl Link {
+impl PeerLink {
     /// Sends heartbeats until the search fails, or timely has written all and hung up.
     pub(super) fn beat(&self) {
         while self.stop.check().is_ok() && self.channel.send(HEARTBEAT, &[]).is_ok() {

@@ -19,7 +19,7 @@ use timely::communication::allocator::zero_copy::initialize::{
 use super::all_to_all::AllToAll;
 use super::channel::Channel;
 use super::config::Cluster;
-use super::link::{Link, StopSignal};
+use super::link::{PeerLink, StopSignal};
 use super::question::{ClusterAnswer, ClusterQuestion};
 use super::socket::InfallibleSocket;
 use super::worker::BfsWorker;
@@ -47,11 +47,12 @@ pub(super) fn run<S: Portable + Sync>(
     meter: &mut Meter,
 ) -> Result<ClusterAnswer<S>> {
     let (cluster, stop) = (Arc::new(cluster.clone()), &Arc::new(StopSignal::default()));
-    let link = |peer, channel| Link { cluster: cluster.clone(), peer, channel, stop: stop.clone() };
+    let link =
+        |peer, channel| PeerLink { cluster: cluster.clone(), peer, channel, stop: stop.clone() };
     let links: Vec<_> =
         (0..).zip(channels).map(|(peer, channel)| Some(Arc::new(link(peer, channel?)))).collect();
     let answer = thread::scope(|scope| {
-        let start = |link: Arc<Link>| {
+        let start = |link: Arc<PeerLink>| {
             let socket = InfallibleSocket::new(link.clone());
             Builder::new().spawn_scoped(scope, move || link.beat()).map_err(no_thread)?;
             Ok(socket)

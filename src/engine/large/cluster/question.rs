@@ -3,17 +3,17 @@
 use super::config::Cluster;
 use crate::answer::Census;
 use crate::engine::large::keys::{
-    KeyAtDepth, KeyList, Keyed, KeyedSpace, Portable, Share, StoredKey, absorb,
+    KeyAtDepth, KeyCodec, KeyList, KeyedSpace, OwnedKeys, Portable, StoredKey, absorb,
 };
 use crate::engine::question::Meter;
 use crate::engine::verify::{Tracker, Verification};
 use crate::error::Result;
 use crate::space::StateSpace;
 
-pub(super) type ShareOf<S> = <<S as Keyed>::Stored as StoredKey>::Share;
+pub(super) type OwnedBy<S> = <<S as KeyCodec>::Stored as StoredKey>::Owned;
 
 pub(super) type KeyTracker<'a, S> =
-    Tracker<'a, <S as StateSpace>::State, KeyAtDepth<<S as Keyed>::Stored>>;
+    Tracker<'a, <S as StateSpace>::State, KeyAtDepth<<S as KeyCodec>::Stored>>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -50,7 +50,7 @@ impl<S: Portable> ClusterQuestion<'_, S> {
             size_of::<S::Stored>() as u64,
             self.purpose as u64,
             tracker.stops_at_first_failure().into(),
-            ShareOf::<S>::hash(&starts[0], &keyed.space.decode(&starts[0])?),
+            OwnedBy::<S>::hash(&starts[0], &keyed.space.decode(&starts[0])?),
         ];
         let properties = tracker.properties().iter().flat_map(|property| {
             let name = property.name.bytes().map(u64::from);
@@ -64,6 +64,6 @@ impl<S: Portable> ClusterQuestion<'_, S> {
         let (moves, state) =
             (self.keyed.moves_digest(key, meter, drop)?, self.keyed.space.decode(key)?);
         let tests = self.tracker.properties().iter().map(|it| (it.is_witness)(&state).into());
-        Ok(tests.chain([ShareOf::<S>::hash(key, &state).into()]).fold(moves, absorb))
+        Ok(tests.chain([OwnedBy::<S>::hash(key, &state).into()]).fold(moves, absorb))
     }
 }

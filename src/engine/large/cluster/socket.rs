@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use timely::communication::allocator::zero_copy::stream::Stream;
 
-use super::link::Link;
+use super::link::PeerLink;
 
 /// A timely message begins with six big-endian words, of which the fifth is the length of the rest.
 /// A length of zero signs off.
@@ -20,7 +20,7 @@ const LENGTH_WORD: usize = 4;
 
 #[derive(Clone)]
 pub(super) struct InfallibleSocket {
-    link: Arc<Link>,
+    link: Arc<PeerLink>,
     patience: Duration,
     /// What has arrived. The whole messages end at `whole`, and have been passed on up to `passed`.
     data: Vec<u8>,
@@ -30,7 +30,7 @@ pub(super) struct InfallibleSocket {
 }
 
 impl InfallibleSocket {
-    pub(super) fn new(link: Arc<Link>) -> Self {
+    pub(super) fn new(link: Arc<PeerLink>) -> Self {
         // A peer sends nothing until it has connected to all the others.
         let patience = link.cluster.timeout.max(link.cluster.connect_timeout.unwrap_or_default());
         Self { link, patience, data: Vec::new(), whole: 0, passed: 0, signed_off: false }

@@ -14,10 +14,10 @@ use core::mem::{replace, swap, take};
 use super::all_to_all::{AllToAll, Parcel, WorkerStatus, owner};
 use super::config::ANOTHER_PROBLEM;
 use super::link::{SharedError, StopSignal};
-use super::question::{ClusterAnswer, ClusterQuestion, KeyTracker, Purpose, ShareOf};
+use super::question::{ClusterAnswer, ClusterQuestion, KeyTracker, OwnedBy, Purpose};
 use crate::answer::Census;
 use crate::engine::large::keys::{
-    KeyAtDepth, KeyList, Keyed, Portable, Share, StoredKey, Watch, check_length,
+    KeyAtDepth, KeyCodec, KeyList, OwnedKeys, Portable, StoredKey, Watch, check_length,
 };
 use crate::engine::question::{Extent, Meter, Starts};
 use crate::engine::verify::{Coverage, Evidence};
@@ -39,14 +39,14 @@ const COPIES_IN_FLIGHT: usize = 2 * (2 + 1);
 /// The words by which a state's moves overfill a round are charged this many at a time.
 const EXCESS_KEYS: usize = 4096;
 
-type Handle<S> = <ShareOf<S> as Share<<S as Keyed>::Stored>>::Handle;
+type Handle<S> = <OwnedBy<S> as OwnedKeys<<S as KeyCodec>::Stored>>::Handle;
 
 pub(super) struct BfsWorker<'a, S: Portable> {
     exchange: &'a mut AllToAll,
     question: &'a ClusterQuestion<'a, S>,
     meter: &'a mut Meter<'a>,
     stop: &'a StopSignal,
-    seen: ShareOf<S>,
+    seen: OwnedBy<S>,
     /// For each worker, the parcel to be sent to it, and the one from it that waits to be taken in.
     outgoing: Vec<Parcel>,
     arrived: Vec<Parcel>,
@@ -85,7 +85,7 @@ impl<'a, S: Portable> BfsWorker<'a, S> {
         let parcels = alloc::vec![Parcel::new(); exchange.workers()];
         let share = meter.budget.limit() / question.cluster.threads;
         Self {
-            seen: Share::new(question.keyed.bits, &meter.budget),
+            seen: OwnedKeys::new(question.keyed.bits, &meter.budget),
             outgoing: parcels.clone(),
             arrived: parcels,
             round: (share / BYTES_A_ROUND_KEY).clamp(1, MAX_ROUND),
@@ -144,9 +144,9 @@ impl<'a, S: Portable> BfsWorker<'a, S> {
         let (me, workers) = (self.exchange.index(), self.exchange.workers());
         for (step, key) in self.question.starts.iter().enumerate() {
             self.meter.pace(step)?;
-            let hash = ShareOf::<S>::hash(key, &self.question.keyed.space.decode(key)?);
+            let hash = OwnedBy::<S>::hash(key, &self.question.keyed.space.decode(key)?);
             if owner(hash, workers) == me {
-                ShareOf::<S>::put(key, hash, &mut self.arrived[me])?;
+                OwnedBy::<S>::put(key, hash, &mut self.arrived[me])?;
             }
         }
         let mut counts = List::new(&self.meter.budget);
@@ -253,9 +253,9 @@ impl<'a, S: Portable> BfsWorker<'a, S> {
                 meter,
                 #[inline(always)]
                 |key, state, _| {
-                    let hash = ShareOf::<S>::hash(&key, state);
+                    let hash = OwnedBy::<S>::hash(&key, state);
                     sent +=
-                        ShareOf::<S>::put(&key, hash, &mut parcels[owner(hash, parcels.len())])?;
+                        OwnedBy::<S>::put(&key, hash, &mut parcels[owner(hash, parcels.len())])?;
                     while sent >= charge_at {
                         excess.add(COPIES_IN_FLIGHT * step)?;
                         charge_at += step;

@@ -4,7 +4,7 @@ use crate::engine::large::keys::{Portable, Watch};
 use crate::engine::question::Meter;
 use crate::error::Result;
 
-pub(super) trait Goal<S: Portable> {
+pub(super) trait KeyGoal<S: Portable> {
     /// Whether the search should end at this key. It may be shown an old key again, with too great a depth.
     fn is_met(&mut self, key: &S::Stored, depth: usize, meter: &mut Meter) -> Result<bool>;
 
@@ -14,14 +14,14 @@ pub(super) trait Goal<S: Portable> {
     }
 }
 
-impl<S: Portable, F: FnMut(&S::Stored) -> Result<bool>> Goal<S> for F {
+impl<S: Portable, F: FnMut(&S::Stored) -> Result<bool>> KeyGoal<S> for F {
     #[inline(always)]
     fn is_met(&mut self, key: &S::Stored, _: usize, _: &mut Meter) -> Result<bool> {
         self(key)
     }
 }
 
-impl<S: Portable> Goal<S> for Watch<'_, S> {
+impl<S: Portable> KeyGoal<S> for Watch<'_, S> {
     fn is_met(&mut self, key: &S::Stored, depth: usize, meter: &mut Meter) -> Result<bool> {
         meter.tick()?;
         self.test(key, depth, meter)

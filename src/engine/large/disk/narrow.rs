@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use core::mem::take;
 use std::time::{Duration, Instant};
 
-use super::goal::Goal;
+use super::goal::KeyGoal;
 use super::manifest::SortedRun;
 use super::method::{KEYS_PASSED_A_UNIT, NarrowState, StretchWork};
 use super::search::StoredBfs;
@@ -88,7 +88,7 @@ impl<S: Portable> StoredBfs<'_, S> {
         &mut self,
         narrow: &mut NarrowState<S::Stored>,
         work: &mut StretchWork,
-        goal: &mut impl Goal<S>,
+        goal: &mut impl KeyGoal<S>,
     ) -> Result<Option<KeyAtDepth<S::Stored>>> {
         // A key takes up to three places in a list that doubles, one in a sorted copy and, without an
         // index, five in a table that doubles. It has a sum and may end a layer, in two more such lists.
@@ -210,7 +210,7 @@ impl<S: Portable> StoredBfs<'_, S> {
         layers: &mut MemoryLayers<S::Stored>,
         room: Room,
         mut is_new: impl FnMut(&S::Stored, &mut Meter) -> Result<bool>,
-        goal: &mut impl Goal<S>,
+        goal: &mut impl KeyGoal<S>,
         work: &mut StretchWork,
     ) -> Result<(), Halt<S::Stored>> {
         let Self { keyed, archive, meter, max_depth, .. } = self;

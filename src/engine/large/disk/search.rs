@@ -4,12 +4,12 @@ use alloc::string::String;
 
 use super::archive::{Archive, STREAM_FRAMES};
 use super::directory::Directory;
-use super::goal::Goal;
+use super::goal::KeyGoal;
 use super::manifest::SortedRun;
 use super::method::{NarrowState, StretchWork};
 use crate::answer::{Census, Path};
 use crate::engine::large::keys::{
-    Format, FrameLayout, KeyAtDepth, KeyList, Keyed, KeyedSpace, MAX_FRAME_KEYS, Portable,
+    Format, FrameLayout, KeyAtDepth, KeyCodec, KeyList, KeyedSpace, MAX_FRAME_KEYS, Portable,
     StoredKey, Watch,
 };
 use crate::engine::question::{Extent, Meter, Starts};
@@ -26,7 +26,7 @@ const OVERHEAD_BYTES: usize = 24 << 10;
 
 const MAX_SAMPLES: usize = 32;
 
-type FormatOf<S> = <<S as Keyed>::Stored as StoredKey>::Format;
+type FormatOf<S> = <<S as KeyCodec>::Stored as StoredKey>::Format;
 
 pub(super) struct DiskOptions {
     pub(super) label: String,
@@ -248,7 +248,7 @@ impl<S: Portable> StoredBfs<'_, S> {
     }
 
     /// Shows `goal` the stored states, since earlier questions may have had another or none, and then new ones.
-    fn look_for(&mut self, goal: &mut impl Goal<S>) -> Result<Option<KeyAtDepth<S::Stored>>> {
+    fn look_for(&mut self, goal: &mut impl KeyGoal<S>) -> Result<Option<KeyAtDepth<S::Stored>>> {
         let mut reader = self.archive.read(SortedRun::default())?;
         for depth in 0..=self.max_depth.min(self.archive.counts.len() - 1) {
             self.meter.stats.depth = depth;
@@ -268,7 +268,7 @@ impl<S: Portable> StoredBfs<'_, S> {
     }
 
     /// Adds layers until one has a goal, is empty or lies at `max_depth`.
-    fn extend(&mut self, goal: &mut impl Goal<S>) -> Result<Option<KeyAtDepth<S::Stored>>> {
+    fn extend(&mut self, goal: &mut impl KeyGoal<S>) -> Result<Option<KeyAtDepth<S::Stored>>> {
         let found = self.widening(|search| {
             let mut narrow = NarrowState::default();
             narrow.known_strays = KeyList::new(&search.meter.budget);
@@ -285,7 +285,7 @@ impl<S: Portable> StoredBfs<'_, S> {
     fn add_layers(
         &mut self,
         narrow: &mut NarrowState<S::Stored>,
-        goal: &mut impl Goal<S>,
+        goal: &mut impl KeyGoal<S>,
     ) -> Result<Option<KeyAtDepth<S::Stored>>> {
         while !self.archive.manifest.finished && self.archive.counts.len() <= self.max_depth {
             self.archive.compact(&mut || self.meter.poll())?;

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::goal::Goal;
+use super::goal::KeyGoal;
 use super::manifest::SortedRun;
 use super::merge::union;
 use super::search::StoredBfs;
@@ -12,7 +12,7 @@ use crate::error::Result;
 impl<S: Portable> StoredBfs<'_, S> {
     pub(super) fn add_wide_layer(
         &mut self,
-        goal: &mut impl Goal<S>,
+        goal: &mut impl KeyGoal<S>,
     ) -> Result<Option<KeyAtDepth<S::Stored>>> {
         let (mut spills, mut move_sum) = (Vec::new(), 0);
         let outcome = self
@@ -75,7 +75,7 @@ impl<S: Portable> StoredBfs<'_, S> {
         &mut self,
         buffer: &[S::Stored],
         spills: &[SortedRun],
-        goal: &mut impl Goal<S>,
+        goal: &mut impl KeyGoal<S>,
     ) -> Result<WideOutcome<S::Stored>> {
         let Self { archive, meter, .. } = self;
         let (mut remove_duplicates, mut log) =

@@ -30,7 +30,7 @@ impl StoredKey for Bytes {
     #[cfg(feature = "disk")]
     type Format = super::prefixes::Prefixes;
     #[cfg(feature = "cluster")]
-    type Share = super::share::ByteShare;
+    type Owned = super::owned::OwnedEncodings;
 
     fn number(&self) -> u128 {
         let absorb_chunk = |digest, chunk: &[u8]| {

@@ -3,7 +3,7 @@
 use core::ops::{Deref, DerefMut};
 
 #[cfg(feature = "cluster")]
-use super::share;
+use super::owned;
 #[cfg(feature = "disk")]
 use super::{digest::mix, format};
 use crate::error::Result;
@@ -31,7 +31,7 @@ pub(crate) trait StoredKey: Clone + Default + Ord + Send + Sync {
     #[cfg(feature = "disk")]
     type Format: format::Format<Self>;
     #[cfg(feature = "cluster")]
-    type Share: share::Share<Self>;
+    type Owned: owned::OwnedKeys<Self>;
 
     /// What stands for the key in a digest: a word itself, or a digest of bytes.
     fn number(&self) -> u128;
@@ -60,7 +60,7 @@ impl<K: Word> StoredKey for K {
     #[cfg(feature = "disk")]
     type Format = format::Planes;
     #[cfg(feature = "cluster")]
-    type Share = share::WordShare<K>;
+    type Owned = owned::OwnedWords<K>;
 
     #[inline(always)]
     fn number(&self) -> u128 {

@@ -1,8 +1,8 @@
 //! A space seen through its keys, for the engines that store or send nothing else.
 //!
 //! A [`key`] is a packed word or a state's serde encoding. All that differs between the two lies in this
-//! folder: how they are laid out in a file is a [`format`](mod@format), and how they are sent and kept by a
-//! cluster's worker is a [`share`]. [`digest`] recognises a problem, and [`watch`] checks properties.
+//! folder: how they are laid out in a file is a [`format`](mod@format), and a cluster's worker sends and
+//! keeps them as [`owned`] keys. [`digest`] recognises a problem, and [`watch`] checks properties.
 
 #[cfg(feature = "serde")]
 mod bytes;
@@ -10,10 +10,10 @@ mod digest;
 #[cfg(feature = "disk")]
 mod format;
 mod key;
+#[cfg(feature = "cluster")]
+mod owned;
 #[cfg(all(feature = "disk", feature = "serde"))]
 mod prefixes;
-#[cfg(feature = "cluster")]
-mod share;
 mod sort;
 mod watch;
 
@@ -39,7 +39,7 @@ pub(crate) use format::{Format, FrameLayout, MAX_FRAME_KEYS, Outline, RecentKeys
 pub(crate) use key::check_length;
 pub(crate) use key::{KeyList, StoredKey};
 #[cfg(feature = "cluster")]
-pub(crate) use share::Share;
+pub(crate) use owned::OwnedKeys;
 #[cfg(feature = "disk")]
 pub(crate) use sort::sort;
 pub(crate) use sort::sort_distinct;
@@ -54,7 +54,7 @@ pub(crate) use watch::{KeyAtDepth, Watch};
     note = "or give the range of each field with `.within(..)` or `.within_by(..)`, or implement `Pack`"
 )]
 #[expect(private_bounds, reason = "the private trait is the seal")]
-pub trait Portable: Keyed {}
+pub trait Portable: KeyCodec {}
 
 impl<S: Pack> Portable for S {}
 
@@ -65,7 +65,7 @@ impl<S: StateSpace<State: serde::Serialize + serde::de::DeserializeOwned>> Porta
 }
 
 /// How states become keys, and keys states.
-pub(crate) trait Keyed: StateSpace {
+pub(crate) trait KeyCodec: StateSpace {
     type Stored: StoredKey;
     /// What encoding needs besides the space.
     type Encoder: Clone + Sync;
@@ -88,7 +88,7 @@ pub(crate) trait Keyed: StateSpace {
     }
 }
 
-impl<S: Pack> Keyed for S {
+impl<S: Pack> KeyCodec for S {
     type Stored = S::Key;
     type Encoder = KeyWidth<S::Key>;
     const COPYING: Copying = Copying::Pack;
@@ -109,7 +109,9 @@ impl<S: Pack> Keyed for S {
 }
 
 #[cfg(feature = "serde")]
-impl<S: StateSpace<State: serde::Serialize + serde::de::DeserializeOwned>> Keyed for Serialized<S> {
+impl<S: StateSpace<State: serde::Serialize + serde::de::DeserializeOwned>> KeyCodec
+    for Serialized<S>
+{
     type Stored = bytes::Bytes;
     type Encoder = Encodings;
     const COPYING: Copying = Copying::Serde;

@@ -14,7 +14,7 @@ use {
     crate::visited::compressed::Strings,
 };
 
-pub(crate) trait Share<K> {
+pub(crate) trait OwnedKeys<K> {
     /// What a layer holds for a key.
     type Handle: Copy;
 
@@ -51,12 +51,12 @@ fn append(parcel: &mut Vec<u8>, bytes: &[u8]) -> Result<usize> {
 }
 
 /// Words travel with their lowest byte first, and are kept as in a `Packed` set.
-pub(crate) struct WordShare<K> {
+pub(crate) struct OwnedWords<K> {
     table: KeyTable<K>,
     mixer: Mixer<K>,
 }
 
-impl<K: Word> Share<K> for WordShare<K> {
+impl<K: Word> OwnedKeys<K> for OwnedWords<K> {
     type Handle = K;
 
     fn new(key_bits: u32, budget: &Budget) -> Self {
@@ -109,10 +109,10 @@ impl<K: Word> Share<K> for WordShare<K> {
 ///
 /// The hash is the state's own, so equal states meet at one owner even if they are written differently.
 #[cfg(feature = "serde")]
-pub(crate) struct ByteShare(Strings);
+pub(crate) struct OwnedEncodings(Strings);
 
 #[cfg(feature = "serde")]
-impl Share<Bytes> for ByteShare {
+impl OwnedKeys<Bytes> for OwnedEncodings {
     type Handle = u64;
 
     fn new(_: u32, budget: &Budget) -> Self {
@@ -168,14 +168,14 @@ mod tests {
 
     fn take_in<K: StoredKey>(mut parcel: &[u8]) -> Result<Vec<K>> {
         let (mut share, mut new) =
-            (K::Share::new(8 * size_of::<K>() as u32, Budget::UNCOUNTED), Vec::new());
+            (K::Owned::new(8 * size_of::<K>() as u32, Budget::UNCOUNTED), Vec::new());
         share.take_batch(&mut parcel, &mut new, |_, _| Ok(()), &mut || Ok(()))?;
         new.into_iter().map(|handle| share.key(handle)).collect()
     }
 
     fn survive<K: StoredKey>(keys: &[K]) {
         let mut parcel = Vec::new();
-        keys.iter().chain(keys).for_each(|key| _ = K::Share::put(key, 7, &mut parcel).unwrap());
+        keys.iter().chain(keys).for_each(|key| _ = K::Owned::put(key, 7, &mut parcel).unwrap());
         assert!(take_in::<K>(&parcel).unwrap() == keys);
     }
 
