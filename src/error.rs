@@ -28,6 +28,14 @@ struct Detail {
     message: String,
     /// It is only ever read, so a panic cannot leave it half changed.
     source: Option<Arc<AssertUnwindSafe<BoxedError>>>,
+    /// See [`Error::voids_findings`].
+    voids_findings: bool,
+}
+
+impl Detail {
+    fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Self { kind, message: message.to_string(), source: None, voids_findings: false }
+    }
 }
 
 /// The message includes the text of the source.
@@ -83,14 +91,26 @@ impl Error {
     /// Makes an error, for instance in a visited set of your own.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { detail: Some(Box::new(Detail { kind, message: message.to_string(), source: None })) }
+        Self { detail: Some(Box::new(Detail::new(kind, message))) }
     }
 
     #[cold]
     pub(crate) fn space(source: BoxedError) -> Self {
         let message = alloc::format!("the space could not give a state's successors: {source}");
         let source = Some(Arc::new(AssertUnwindSafe(source)));
-        Self { detail: Some(Box::new(Detail { kind: ErrorKind::Space, message, source })) }
+        Self { detail: Some(Box::new(Detail { source, ..Detail::new(ErrorKind::Space, message) })) }
+    }
+
+    /// A broken contract that [voids](Self::voids_findings) what the search has found.
+    #[cold]
+    pub(crate) fn voiding(message: impl fmt::Display) -> Self {
+        let detail = Detail::new(ErrorKind::BrokenContract, message);
+        Self { detail: Some(Box::new(Detail { voids_findings: true, ..detail })) }
+    }
+
+    /// Whether it shows that the search was of another space, so that not even a counter-example can be trusted.
+    pub(crate) fn voids_findings(&self) -> bool {
+        self.detail.as_ref().is_some_and(|detail| detail.voids_findings)
     }
 
     /// The cause.
@@ -98,7 +118,7 @@ impl Error {
         self.detail.as_ref().map_or(ErrorKind::OutOfMemory, |detail| detail.kind)
     }
 
-    pub(crate) fn message(&self) -> &str {
+    fn message(&self) -> &str {
         self.detail.as_ref().map_or(OUT_OF_MEMORY, |detail| &detail.message)
     }
 

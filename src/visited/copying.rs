@@ -10,8 +10,6 @@ pub(crate) enum Copying {
     Unrank,
 }
 
-const UNLIKE: &str = "a state and its copy from";
-
 impl Copying {
     /// The error for a copy that does not behave as its original does.
     #[cold]
@@ -21,14 +19,9 @@ impl Copying {
             Self::Pack => ("`unpack`", "a field that the key leaves out", "pack"),
             Self::Unrank => ("`unrank`", "a field that the rank leaves out", "unrank"),
         };
-        Error::broken(format_args!(
-            "{UNLIKE} {source} differ, or have different moves, costs or verdicts, as when those read \
-             {field}; keep such data in the space, not in its states (`check::{check}` compares the moves)"
+        Error::voiding(format_args!(
+            "a state and its copy from {source} differ, or have different moves, costs or verdicts, as when \
+             those read {field}; keep such data in the space, not in its states (`check::{check}` compares the moves)"
         ))
-    }
-
-    /// Whether `error` is [`unlike`](Self::unlike). Nothing that the search has found can then be trusted.
-    pub(crate) fn is_refusal(error: &Error) -> bool {
-        error.message().starts_with(UNLIKE)
     }
 }

@@ -9,11 +9,11 @@ use alloc::vec::Vec;
 use super::properties::{Properties, Property, PropertyKind};
 use super::report::{Coverage, Evidence, Finding, Verification};
 use crate::engine::question::{Halt, Meter};
-use crate::error::Result;
-use crate::visited::Copying;
+use crate::error::{Error, Result};
 
 /// A *witness* settles a property: it is a counter-example, or for `sometimes` an example. `W` is whatever the
 /// engine needs in order to find the way to one afterwards. A property is known by its index.
+#[derive(Clone)]
 pub(crate) struct Tracker<'p, T, W> {
     properties: &'p [Property<'p, T>],
     stops_at_first_failure: bool,
@@ -22,17 +22,6 @@ pub(crate) struct Tracker<'p, T, W> {
     on_states: Vec<usize>,
     on_dead_ends: Option<usize>,
     on_runs: Vec<usize>,
-}
-
-impl<T, W: Clone> Clone for Tracker<'_, T, W> {
-    fn clone(&self) -> Self {
-        Self {
-            witnesses: self.witnesses.clone(),
-            on_states: self.on_states.clone(),
-            on_runs: self.on_runs.clone(),
-            ..*self
-        }
-    }
 }
 
 impl<'p, T, W> Tracker<'p, T, W> {
@@ -156,7 +145,7 @@ impl<'p, T, W> Tracker<'p, T, W> {
     /// Gets ready to build the traces. With no failure to report, or none that can be trusted, the error that
     /// ended the search is the answer.
     pub(crate) fn begin_report(&self, coverage: &Coverage, meter: &mut Meter) -> Result<()> {
-        if !self.has_failure() || coverage.stopped_by.as_ref().is_some_and(Copying::is_refusal) {
+        if !self.has_failure() || coverage.stopped_by.as_ref().is_some_and(Error::voids_findings) {
             return coverage.stopped_by.clone().map_or(Ok(()), Err);
         }
         // No limit may lose a counter-example. Its trace only goes over part of the search again.
