@@ -74,7 +74,7 @@ pub(crate) struct MoveLog<A> {
 /// What is known of a node while the answer is made.
 #[derive(Clone, Copy)]
 #[repr(Rust, packed(4))]
-struct Mark {
+struct WayCount {
     /// The paths to it from a start that have been counted so far.
     ways: u128,
     /// The next best move into it to count, or [`COUNTED`]. Until a move is counted, its `to` holds the one after that.
@@ -119,7 +119,7 @@ impl<A> MoveLog<A> {
         }
         let charge = self.moves.charge();
         let mut marks = charge.vec(records.len())?;
-        let unmarked = Mark { ways: 0, move_in: NONE, link: USELESS };
+        let unmarked = WayCount { ways: 0, move_in: NONE, link: USELESS };
         lengthen(&mut marks, records.len(), unmarked, account)?;
         for (index, it) in moves.iter_mut().enumerate() {
             account.pace(index)?;
@@ -173,10 +173,10 @@ impl<A> MoveLog<A> {
 fn mark_ancestors<A>(
     goals: &[Node],
     moves: &[Move<A>],
-    marks: &mut [Mark],
+    marks: &mut [WayCount],
     account: &mut (impl Account + ?Sized),
 ) -> Result<usize> {
-    let queue = |node: Node, marks: &mut [Mark], layer: &mut Node| {
+    let queue = |node: Node, marks: &mut [WayCount], layer: &mut Node| {
         if marks[node as usize].link == USELESS {
             marks[node as usize].link = replace(layer, node);
         }
@@ -202,7 +202,7 @@ fn mark_ancestors<A>(
 fn count_ways<A>(
     roots: usize,
     moves: &mut [Move<A>],
-    marks: &mut [Mark],
+    marks: &mut [WayCount],
     account: &mut (impl Account + ?Sized),
 ) -> Result<bool> {
     let (mut is_finite, mut steps) = (true, 0);
@@ -212,7 +212,7 @@ fn count_ways<A>(
         loop {
             steps += 1;
             account.pace(steps)?;
-            let Mark { ways, move_in, link } = marks[parent as usize];
+            let WayCount { ways, move_in, link } = marks[parent as usize];
             let mark = if link == UNCOUNTED {
                 let mark = &mut marks[parent as usize];
                 (mark.ways, mark.link, node) = (((parent as usize) < roots).into(), node, parent);

@@ -5,7 +5,7 @@ use core::fmt;
 
 use super::{Census, Path, PathBuilder};
 use crate::error::{Error, Result};
-use crate::space::{Rank, Undirected, contract, each_move};
+use crate::space::{Rank, Undirected, contract, first_move};
 use crate::store::{Budget, Cells};
 
 /// The distance from every state within `max_depth` to the nearest start, made by
@@ -61,25 +61,18 @@ impl DistanceTable {
             return Ok(None);
         }
         let mut path = PathBuilder::new(0, Budget::UNCOUNTED)?;
-        let mut step = Some((None, state.clone()));
-        while let Some((action, at)) =
-            step.take().filter(|_| path.len() < self.census.layers().len())
-        {
+        let (mut action, mut at) = (None, state.clone());
+        for _ in self.census.layers() {
             let at_rank = rank(&at)?;
-            let is_start = self.starts.binary_search(&at_rank).is_ok();
-            if !is_start {
-                let nearer = Self::code(self.cells.get(at_rank) + 1);
-                each_move(space, &at, |action, next| {
-                    if step.is_none() && self.cells.get(rank(&next)?) == nearer {
-                        step = Some((Some(action), next));
-                    }
-                    Ok::<_, Error>(())
-                })?;
+            if self.starts.binary_search(&at_rank).is_ok() {
+                return path.push(action, at).map(|()| Some(path.finish()));
             }
+            let nearer = Self::code(self.cells.get(at_rank) + 1);
+            let downhill = first_move(space, &at, &mut Budget::default(), |action, next| {
+                Ok((self.cells.get(rank(&next)?) == nearer).then_some((Some(action), next)))
+            })?;
             path.push(action, at)?;
-            if is_start {
-                return Ok(Some(path.finish()));
-            }
+            (action, at) = downhill.ok_or_else(Error::one_way)?;
         }
         Err(Error::one_way())
     }

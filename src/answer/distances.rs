@@ -67,12 +67,8 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Copy, H: BuildHasher> Distances<T, A, C,
         is_ranked: bool,
         account: &mut (impl Account + ?Sized),
     ) -> Result<Self> {
-        let mut nodes = match is_ranked || tree.nodes.is_oversized() {
-            true => tree.nodes.rehashed(|state| ShortHash::of(state, &hasher), account)?,
-            false => tree.nodes.take_hashed(),
-        };
+        let nodes = tree.nodes.hand_over(is_ranked, |it| ShortHash::of(it, &hasher), account)?;
         let mut actions = tree.actions.take();
-        nodes.hand_over();
         actions.charge_to(Budget::UNCOUNTED);
         Ok(Self { tree: Tree { nodes, actions, ..*tree }, hasher })
     }

@@ -237,21 +237,8 @@ impl<T: Hash, A> PathBuilder<T, A> {
         Path::new(self.states.into_vec(), self.actions.into_vec(), moves)
     }
 
-    /// The path through these steps, whose number must be known in advance.
-    pub(crate) fn collect(
-        steps: impl Iterator<Item = (Option<A>, T)>,
-        account: &mut (impl Account + ?Sized),
-    ) -> Result<Path<T, A>> {
-        let mut path = Self::new(steps.size_hint().0.saturating_sub(1), account.budget())?;
-        for (action, state) in steps {
-            account.pace(path.len())?;
-            path.push(action, state)?;
-        }
-        Ok(path.finish())
-    }
-
-    /// As [`collect`](Self::collect), for a search that may have dropped actions that own memory. Those are
-    /// found again in `space`.
+    /// The path through these steps, whose number must be known in advance. The search may have dropped actions
+    /// that own memory, and those are found again in `space`.
     pub(crate) fn complete(
         space: &impl StateSpace<State = T, Action = A>,
         steps: impl Iterator<Item = (Option<A>, T)>,
@@ -260,13 +247,10 @@ impl<T: Hash, A> PathBuilder<T, A> {
     where
         T: Eq,
     {
-        if const { !needs_drop::<A>() } {
-            return Self::collect(steps, account);
-        }
         let mut path = Self::new(steps.size_hint().0.saturating_sub(1), account.budget())?;
         for (action, state) in steps {
             account.pace(path.len())?;
-            if action.is_some() {
+            if const { !needs_drop::<A>() } || action.is_some() {
                 path.push(action, state)?;
             } else if !path.move_to(space, state, account)? {
                 return Err(Error::unrepeatable());

@@ -97,7 +97,7 @@ pub fn dominance<S: Weighted<State: Debug, Cost: Debug>, K: Eq + Hash, Score: Pa
     mut goal: impl FnMut(&S::State) -> Score,
     max_states: usize,
 ) -> Result<usize> {
-    let Dominance { key, is_as_good, .. } = set;
+    let (key, is_as_good) = (&set.lists.key, &set.lists.is_as_good);
     let covers = |a: &S::State, b: &S::State| a == b || key(a) == key(b) && is_as_good(a, b);
     let mut rivals = Map::default();
     let count = each_state(space, max_states, |state| {

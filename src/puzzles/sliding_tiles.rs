@@ -24,7 +24,7 @@ use crate::{Error, Pack, Rank, Result, StateSpace, Undirected, Unrank};
 pub struct SlidingTiles {
     pub(super) rows: u32,
     pub(super) columns: u32,
-    exits: [Exits; 16],
+    blank_moves: [BlankMoves; 16],
     /// The number of solvable boards with the blank in a given cell.
     orders: u64,
     /// For each pair of cells and each pair of tiles in them, their distances from home.
@@ -33,7 +33,7 @@ pub struct SlidingTiles {
 
 /// The moves that the blank can make from one cell, each with the cell that it leads to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Exits {
+struct BlankMoves {
     count: u8,
     ways: [(Slide, u8); 4],
 }
@@ -61,8 +61,8 @@ impl SlidingTiles {
         require("the number of rows", rows, 2..=8)?;
         require("the number of columns", columns, 2..=8)?;
         require("the number of cells", rows * columns, 4..=16)?;
-        let mut exits = [Exits { count: 0, ways: [(Slide::Up, 0); 4] }; 16];
-        for (cell, exits) in (0..rows * columns).zip(&mut exits) {
+        let mut blank_moves = [BlankMoves { count: 0, ways: [(Slide::Up, 0); 4] }; 16];
+        for (cell, blank_moves) in (0..rows * columns).zip(&mut blank_moves) {
             let (row, column) = (cell / columns, cell % columns);
             let ways = [
                 (row > 0).then(|| (Slide::Up, cell - columns)),
@@ -71,8 +71,8 @@ impl SlidingTiles {
                 (row + 1 < rows).then(|| (Slide::Down, cell + columns)),
             ];
             for (way, cell) in ways.into_iter().flatten() {
-                exits.ways[usize::from(exits.count)] = (way, cell as u8);
-                exits.count += 1;
+                blank_moves.ways[usize::from(blank_moves.count)] = (way, cell as u8);
+                blank_moves.count += 1;
             }
         }
         let distance = |cell: usize, tile: usize| {
@@ -87,7 +87,7 @@ impl SlidingTiles {
             })
         });
         let orders = permutation::factorial(rows * columns - 1) / 2;
-        Ok(Self { rows, columns, exits, orders, distances })
+        Ok(Self { rows, columns, blank_moves, orders, distances })
     }
 
     /// The board with the blank first and the tiles in order.
@@ -146,7 +146,7 @@ impl StateSpace for SlidingTiles {
     #[inline]
     fn successors(&self, board: &Board, mut emit: impl FnMut(Slide, Board)) {
         let blank = board.blank();
-        let Exits { count, ways } = &self.exits[blank as usize];
+        let BlankMoves { count, ways } = &self.blank_moves[blank as usize];
         for &(way, cell) in ways.iter().take(usize::from(*count)) {
             let tile = u64::from(item(board.0, cell.into()));
             emit(way, Board(board.0 ^ tile << (4 * cell) ^ tile << (4 * blank)));

@@ -11,9 +11,9 @@ use core::fmt;
 use super::foreign_state;
 use super::permutation::{ONES, factorial, item};
 use super::sliding_tiles::{Board, Slide, SlidingTiles};
+use crate::store::{Budget, List};
 use crate::{
-    CostTable, Dijkstra, Error, ErrorKind, IdaStar, Limits, Path, Rank, Result, StateSpace,
-    Weighted,
+    CostTable, Dijkstra, ErrorKind, IdaStar, Limits, Path, Rank, Result, StateSpace, Weighted,
 };
 
 /// The groups that the tiles are split into. Some may be empty.
@@ -113,7 +113,8 @@ impl SlidingTiles {
     #[inline]
     fn build_tables(&self, limits: Limits, progress: &mut dyn FnMut(f64)) -> Result<TileTables> {
         let mut space = PatternSpace::new(self.rows, self.columns)?;
-        let mut key_parts = filled([[0; LOOKUPS]; 256], 8)?;
+        let mut key_parts =
+            List::filled([[0; LOOKUPS]; 256], 8, &mut Budget::default())?.into_vec();
         let symmetries = self.symmetries();
         for (lookup, group) in self.groups().into_iter().enumerate() {
             // A group that is a reflection of an earlier one is looked up in that one's table.
@@ -261,7 +262,8 @@ impl PatternSpace {
     /// A board with no patterns yet.
     fn new(rows: u32, columns: u32) -> Result<Self> {
         let cells = rows * columns;
-        let (mut regions, mut most_regions) = (filled(0, 1 << cells)?, 1);
+        let mut regions = List::filled(0, 1 << cells, &mut Budget::default())?.into_vec();
+        let mut most_regions = 1;
         for (occupied, numbers) in (0_u32..).zip(&mut regions) {
             if occupied.count_ones() <= MAX_TILES {
                 let found = connected_regions(!occupied & ((1 << cells) - 1), columns);
@@ -345,14 +347,6 @@ fn connected_regions(mut empty: u32, columns: u32) -> Vec<u32> {
     }
     regions.sort_by_key(|region| region.count_zeros());
     regions
-}
-
-/// `len` copies of `item`, or an error if there is no memory for them.
-fn filled<T: Clone>(item: T, len: usize) -> Result<Vec<T>> {
-    let mut items = Vec::new();
-    items.try_reserve_exact(len).map_err(|_| Error::out_of_memory())?;
-    items.resize(len, item);
-    Ok(items)
 }
 
 /// The members of a set, in ascending order.

@@ -15,12 +15,11 @@ pub(crate) fn rank<S: Rank>(space: &S, state: &S::State, count: usize) -> Result
 
 #[cold]
 fn rank_out_of_range(rank: u64, count: usize) -> Error {
-    if let Some(error) = fault_in_rank(rank) {
-        return error;
-    }
-    Error::broken(format_args!(
-        "a state has rank {rank}, but `rank_count` is {count}; every rank must be below it"
-    ))
+    fault_in_rank(rank).unwrap_or_else(|| {
+        Error::broken(format_args!(
+            "a state has rank {rank}, but `rank_count` is {count}; every rank must be below it"
+        ))
+    })
 }
 
 /// The number of ranks, as the length of an array.
@@ -80,22 +79,18 @@ impl<K: Word> KeyWidth<K> {
 
 #[cold]
 fn too_many_key_bits(bits: u32, width: u32) -> Error {
-    if let Some(error) = fault_in_key_bits(bits) {
-        return error;
-    }
-    Error::broken(format_args!(
-        "`key_bits` is {bits}, but the key type has only {width} bits; choose a wider `Key`"
-    ))
+    fault_in_key_bits(bits).unwrap_or_else(|| {
+        Error::broken(format_args!(
+            "`key_bits` is {bits}, but the key type has only {width} bits; choose a wider `Key`"
+        ))
+    })
 }
 
 #[cold]
 fn key_too_wide(key: u128, bits: u32) -> Error {
-    if let Some(error) = fault_in_key(key) {
-        return error;
-    }
-    Error::broken(format_args!(
+    fault_in_key(key).unwrap_or_else(|| Error::broken(format_args!(
         "a state has the key {key:#x}, which is wider than the {bits} bits that `key_bits` declares"
-    ))
+)))
 }
 
 /// Makes sure that `key` gives `state` back.

@@ -5,7 +5,7 @@ use core::ops::{Range, RangeFull, RangeInclusive};
 
 /// How many values one field has, and its weight in a rank and in a key.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Place {
+pub struct PlaceValue {
     /// Zero for an empty range. It saturates.
     pub(super) len: u128,
     /// The same, or zero if there are no ranks, so that one compare covers both faults.
@@ -97,30 +97,30 @@ impl Scalar for char {
     note = "for a struct or an enum, use `.within_by(ranges, |state| fields, |fields| state)`"
 )]
 pub trait Fields: Copy {
-    /// The least value and the [`Place`] of each field, in the shape of `Self`.
+    /// The least value and the [`PlaceValue`] of each field, in the shape of `Self`.
     type Layout: Copy + Send + Sync;
 
     /// The number of fields.
     const COUNT: usize;
 
-    fn each_place(layout: &mut Self::Layout, visit: &mut dyn FnMut(&mut Place));
+    fn each_place(layout: &mut Self::Layout, visit: &mut dyn FnMut(&mut PlaceValue));
 
     /// Gives `visit` the digit of each field, until it returns `None`.
     fn each_digit(
         &self,
         layout: &Self::Layout,
-        visit: &mut impl FnMut(&Place, u128) -> Option<()>,
+        visit: &mut impl FnMut(&PlaceValue, u128) -> Option<()>,
     ) -> Option<()>;
 
-    fn from_digits(layout: &Self::Layout, digit: &mut impl FnMut(&Place) -> u128) -> Self;
+    fn from_digits(layout: &Self::Layout, digit: &mut impl FnMut(&PlaceValue) -> u128) -> Self;
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Scalar> Fields for T {
-    type Layout = (T, Place);
+    type Layout = (T, PlaceValue);
     const COUNT: usize = 1;
 
-    fn each_place((_, place): &mut Self::Layout, visit: &mut dyn FnMut(&mut Place)) {
+    fn each_place((_, place): &mut Self::Layout, visit: &mut dyn FnMut(&mut PlaceValue)) {
         visit(place);
     }
 
@@ -128,13 +128,16 @@ impl<T: Scalar> Fields for T {
     fn each_digit(
         &self,
         (min, place): &Self::Layout,
-        visit: &mut impl FnMut(&Place, u128) -> Option<()>,
+        visit: &mut impl FnMut(&PlaceValue, u128) -> Option<()>,
     ) -> Option<()> {
         visit(place, self.steps_from(*min))
     }
 
     #[inline(always)]
-    fn from_digits((min, place): &Self::Layout, digit: &mut impl FnMut(&Place) -> u128) -> Self {
+    fn from_digits(
+        (min, place): &Self::Layout,
+        digit: &mut impl FnMut(&PlaceValue) -> u128,
+    ) -> Self {
         min.after_steps(digit(place))
     }
 }
@@ -143,7 +146,7 @@ impl<T: Fields, const N: usize> Fields for [T; N] {
     type Layout = [T::Layout; N];
     const COUNT: usize = N * T::COUNT;
 
-    fn each_place(layout: &mut Self::Layout, visit: &mut dyn FnMut(&mut Place)) {
+    fn each_place(layout: &mut Self::Layout, visit: &mut dyn FnMut(&mut PlaceValue)) {
         layout.iter_mut().for_each(|layout| T::each_place(layout, visit));
     }
 
@@ -151,7 +154,7 @@ impl<T: Fields, const N: usize> Fields for [T; N] {
     fn each_digit(
         &self,
         layout: &Self::Layout,
-        visit: &mut impl FnMut(&Place, u128) -> Option<()>,
+        visit: &mut impl FnMut(&PlaceValue, u128) -> Option<()>,
     ) -> Option<()> {
         for n in 0..N {
             self[n].each_digit(&layout[n], visit)?;
@@ -160,7 +163,7 @@ impl<T: Fields, const N: usize> Fields for [T; N] {
     }
 
     #[inline(always)]
-    fn from_digits(layout: &Self::Layout, digit: &mut impl FnMut(&Place) -> u128) -> Self {
+    fn from_digits(layout: &Self::Layout, digit: &mut impl FnMut(&PlaceValue) -> u128) -> Self {
         core::array::from_fn(|n| T::from_digits(&layout[n], digit))
     }
 }
@@ -175,25 +178,25 @@ pub trait Ranges<F: Fields> {
     fn layout(&self) -> F::Layout;
 }
 
-fn place(len: u128) -> Place {
-    Place { len, ..Place::default() }
+fn place(len: u128) -> PlaceValue {
+    PlaceValue { len, ..PlaceValue::default() }
 }
 
 impl<T: Scalar> Ranges<T> for Range<T> {
-    fn layout(&self) -> (T, Place) {
+    fn layout(&self) -> (T, PlaceValue) {
         (self.start, place(if self.is_empty() { 0 } else { self.end.steps_from(self.start) }))
     }
 }
 
 impl<T: Scalar> Ranges<T> for RangeInclusive<T> {
-    fn layout(&self) -> (T, Place) {
+    fn layout(&self) -> (T, PlaceValue) {
         let len = self.end().steps_from(*self.start()).saturating_add(1);
         (*self.start(), place(if self.is_empty() { 0 } else { len }))
     }
 }
 
 impl<T: Scalar> Ranges<T> for RangeFull {
-    fn layout(&self) -> (T, Place) {
+    fn layout(&self) -> (T, PlaceValue) {
         <RangeInclusive<T> as Ranges<T>>::layout(&(T::MIN..=T::MAX))
     }
 }
@@ -232,7 +235,7 @@ macro_rules! tuples {
             type Layout = ($($field::Layout,)*);
             const COUNT: usize = 0 $(+ $field::COUNT)*;
 
-            fn each_place(layout: &mut Self::Layout, visit: &mut dyn FnMut(&mut Place)) {
+            fn each_place(layout: &mut Self::Layout, visit: &mut dyn FnMut(&mut PlaceValue)) {
                 $($field::each_place(&mut layout.$n, visit);)*
             }
 
@@ -240,14 +243,14 @@ macro_rules! tuples {
             fn each_digit(
                 &self,
                 layout: &Self::Layout,
-                visit: &mut impl FnMut(&Place, u128) -> Option<()>,
+                visit: &mut impl FnMut(&PlaceValue, u128) -> Option<()>,
             ) -> Option<()> {
                 $(self.$n.each_digit(&layout.$n, visit)?;)*
                 Some(())
             }
 
             #[inline(always)]
-            fn from_digits(layout: &Self::Layout, digit: &mut impl FnMut(&Place) -> u128) -> Self {
+            fn from_digits(layout: &Self::Layout, digit: &mut impl FnMut(&PlaceValue) -> u128) -> Self {
                 ($($field::from_digits(&layout.$n, digit),)*)
             }
         }

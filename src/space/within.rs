@@ -6,7 +6,7 @@
 //! unless only the mixed-radix number fits.
 
 use super::contract::Fault;
-use super::fields::{Fields, Place};
+use super::fields::{Fields, PlaceValue};
 use super::{Pack, Rank, StateSpace, Unrank};
 
 /// The top bit of a key is left for faults.
@@ -74,7 +74,7 @@ struct Totals {
 }
 
 /// Calls its argument with each place, from left to right.
-type EachPlace<'a> = &'a mut dyn FnMut(&mut dyn FnMut(&mut Place));
+type EachPlace<'a> = &'a mut dyn FnMut(&mut dyn FnMut(&mut PlaceValue));
 
 /// The bits that hold any number below `len`.
 fn bits_for(len: u128) -> u32 {
@@ -92,7 +92,7 @@ fn weigh(each_place: EachPlace) -> Totals {
     });
     if empty.is_some() || bits_for(product) > MAX_KEY_BITS {
         // No digit passes its test now, so no state gets a number.
-        each_place(&mut |place| *place = Place::default());
+        each_place(&mut |place| *place = PlaceValue::default());
         return Totals {
             ranks: Err(empty.unwrap_or(Fault::TooManyRanks)),
             key_bits: Err(empty.unwrap_or(Fault::TooManyKeys)),
@@ -150,8 +150,8 @@ impl<S: StateSpace, F: Fields, C: Conversion<S::State, F>> Within<S, F, C> {
     fn each_digit(
         &self,
         state: &S::State,
-        len: impl Fn(&Place) -> u128,
-        mut add: impl FnMut(&Place, u128),
+        len: impl Fn(&PlaceValue) -> u128,
+        mut add: impl FnMut(&PlaceValue, u128),
     ) -> Result<(), Fault> {
         let (fields, mut field) = (self.conversion.fields(state), 0);
         let in_range = fields.each_digit(&self.layout, &mut |place, digit| {
@@ -212,11 +212,11 @@ impl<S: StateSpace, F: Fields, C: Conversion<S::State, F>> Pack for Within<S, F,
     fn pack(&self, state: &S::State) -> u128 {
         let key = if self.key_form() == KeyForm::Narrow {
             let mut key = 0;
-            let add = |place: &Place, digit| key += digit as u64 * place.key_weight as u64;
+            let add = |place: &PlaceValue, digit| key += digit as u64 * place.key_weight as u64;
             self.each_digit(state, |place| (place.len as u64).into(), add).map(|()| key.into())
         } else {
             let mut key = 0;
-            let add = |place: &Place, digit| key += digit * place.key_weight;
+            let add = |place: &PlaceValue, digit| key += digit * place.key_weight;
             self.each_digit(state, |place| place.len, add).map(|()| key)
         };
         match key {

@@ -231,32 +231,37 @@ impl Charge {
     #[cold]
     #[inline(never)]
     fn grow<T>(&mut self, vec: &mut Vec<T>, additional: usize, ahead: bool) -> Result<()> {
-        let sizes = (size_of::<T>(), vec.len(), vec.capacity());
-        self.reallocate(sizes, (additional, ahead), &mut |more| {
-            vec.try_reserve_exact(more).map(|()| vec.as_mut_ptr().cast())
+        let wanted = vec.len().saturating_add(additional);
+        self.reallocate(size_of::<T>(), vec.capacity(), wanted, ahead, &mut |capacity| {
+            vec.try_reserve_exact(capacity - vec.len()).map(|()| vec.as_mut_ptr().cast())
         })
     }
 
     /// Pushes onto a heap that this pays for.
     #[inline(never)]
     pub(crate) fn push_on_heap<T: Ord>(&mut self, heap: &mut BinaryHeap<T>, item: T) -> Result<()> {
-        if heap.len() == heap.capacity() {
-            self.reallocate((size_of::<T>(), heap.len(), heap.len()), (1, true), &mut |more| {
-                heap.try_reserve_exact(more).map(|()| heap.as_slice().as_ptr().cast_mut().cast())
+        let len = heap.len();
+        if len == heap.capacity() {
+            self.reallocate(size_of::<T>(), len, len + 1, true, &mut |capacity| {
+                heap.try_reserve_exact(capacity - len)?;
+                Ok(heap.as_slice().as_ptr().cast_mut().cast())
             })?;
         }
         heap.push(item);
         Ok(())
     }
 
-    /// The part of growing that is the same for every type of item.
+    /// The part of growing that is the same for every type of item. `reserve` is told the new capacity, which is at
+    /// least the `wanted` one.
     ///
     /// A list starts with about 1 KiB, if that is little beside the limit. A large one grows by a
     /// half or a quarter, since the system moves its pages without copying, and unused room counts towards the limit.
     fn reallocate(
         &mut self,
-        (size, len, capacity): (usize, usize, usize),
-        (additional, ahead): (usize, bool),
+        size: usize,
+        capacity: usize,
+        wanted: usize,
+        ahead: bool,
         reserve: &mut dyn FnMut(usize) -> Result<*mut u8, TryReserveError>,
     ) -> Result<()> {
         let old = capacity * size;
@@ -267,11 +272,11 @@ impl Charge {
             0x4_0000..0x80_0000 => capacity + capacity / 2,
             _ => capacity + capacity / 4,
         };
-        let capacity = len.saturating_add(additional).max(stride);
+        let capacity = wanted.max(stride);
         let new = capacity.saturating_mul(size);
         self.replace(old, new, || {
             headroom::take(new - old)?;
-            let block = reserve(capacity - len).map_err(|_| Error::out_of_memory())?;
+            let block = reserve(capacity).map_err(|_| Error::out_of_memory())?;
             system::advise_pages(block, new, system::Pages::Huge);
             Ok(())
         })

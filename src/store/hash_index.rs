@@ -94,7 +94,7 @@ impl HashIndex {
 
     /// Keeps its memory, and takes time only in proportion to the items.
     pub(super) fn clear(&mut self) {
-        let base = next_base(self.base, (self.len, MAX_NODES));
+        let base = next_base(self.base, self.len, MAX_NODES);
         if base.is_none() {
             self.front.fill(Slot::default());
         }
@@ -119,7 +119,8 @@ impl HashIndex {
     #[inline(always)]
     pub(super) fn find(
         &self,
-        (hash, len): (ShortHash, usize),
+        hash: ShortHash,
+        len: usize,
         mut is_it: impl FnMut(Node) -> bool,
     ) -> Option<Node> {
         // No slot is emptied, so an empty one rules the item out even after the front has filled.
@@ -422,13 +423,13 @@ mod tests {
             }
             for node in 0..len {
                 assert!(
-                    node % 20 > 0 || index.find((hash(node), index.len), |it| it >= node).is_none()
+                    node % 20 > 0 || index.find(hash(node), index.len, |it| it >= node).is_none()
                 );
                 add(&mut index, hash(node));
             }
             assert!(
                 (0..len)
-                    .all(|node| index.find((hash(node), index.len), |it| it == node) == Some(node))
+                    .all(|node| index.find(hash(node), index.len, |it| it == node) == Some(node))
             );
         }
         assert!(index.base < 100);

@@ -86,33 +86,33 @@ pub(super) trait Compare: Copy {
 }
 
 /// Work to be compiled once for each way to compare.
-pub(super) trait Task {
+pub(super) trait Kernel {
     type Output;
     fn run(self, compare: impl Compare) -> Self::Output;
 }
 
-/// Runs `task` with the widest vectors that this processor has.
+/// Runs `kernel` with the widest vectors that this processor has.
 #[inline(always)]
-pub(super) fn with_best_compare<T: Task>(task: T) -> T::Output {
+pub(super) fn with_best_compare<T: Kernel>(kernel: T) -> T::Output {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     if let Some(avx2) = x86::Avx2::detect() {
-        return avx2.run(task);
+        return avx2.run(kernel);
     }
-    task.run(Baseline::default())
+    kernel.run(Baseline::default())
 }
 
 /// What every processor of the target has, so that it inlines anywhere.
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 pub(super) type Baseline = x86::Sse2;
 #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
-pub(super) type Baseline = Portable;
+pub(super) type Baseline = LaneByLane;
 
 #[cfg(any(test, not(all(target_arch = "x86_64", target_feature = "sse2"))))]
 #[derive(Clone, Copy, Default)]
-pub(super) struct Portable;
+pub(super) struct LaneByLane;
 
 #[cfg(any(test, not(all(target_arch = "x86_64", target_feature = "sse2"))))]
-impl Compare for Portable {
+impl Compare for LaneByLane {
     #[inline(always)]
     fn lanes(self, line: &Line, pattern: [u32; 4]) -> u32 {
         (0..16).fold(0, |bits, n| bits | u32::from(line.0[n] == pattern[n % 4]) << n)
@@ -124,7 +124,7 @@ mod x86 {
     use core::arch::x86_64::*;
     use core::mem::transmute;
 
-    use super::{Bucket, Compare, Line, Task};
+    use super::{Bucket, Compare, Kernel, Line};
 
     #[inline(always)]
     pub(super) fn agreeing(bucket: &Bucket, value: u32, mask: u32) -> u32 {
@@ -173,13 +173,13 @@ mod x86 {
         }
 
         #[inline(always)]
-        pub(super) fn run<T: Task>(self, task: T) -> T::Output {
+        pub(super) fn run<T: Kernel>(self, kernel: T) -> T::Output {
             #[target_feature(enable = "avx2,bmi2")]
-            fn compiled<T: Task>(avx2: Avx2, task: T) -> T::Output {
-                task.run(avx2)
+            fn compiled<T: Kernel>(avx2: Avx2, kernel: T) -> T::Output {
+                kernel.run(avx2)
             }
             // SAFETY: `self` proves that the processor has both features.
-            unsafe { compiled(self, task) }
+            unsafe { compiled(self, kernel) }
         }
     }
 

@@ -20,7 +20,7 @@ pub(super) const MAX_NODES: usize = FREE_BIT as usize - 1;
 
 /// The base after a search that numbered `used` items, unless `most` more would not fit above it.
 #[inline]
-pub(super) fn next_base(base: u32, (used, most): (usize, usize)) -> Option<u32> {
+pub(super) fn next_base(base: u32, used: usize, most: usize) -> Option<u32> {
     base.checked_add(used as u32)
         .filter(|base| base.checked_add(most.min(MAX_NODES) as u32).is_some())
 }
@@ -179,7 +179,7 @@ impl<T, D> Nodes<T, D> {
         hash: ShortHash,
         is_it: impl FnMut(Node) -> bool,
     ) -> Option<Node> {
-        self.table.find((hash, self.len()), is_it)
+        self.table.find(hash, self.len(), is_it)
     }
 
     /// The node that holds `item`. If one is [lent](Self::lend) out, its item must be given too.
@@ -286,22 +286,25 @@ impl<T, D> Nodes<T, D> {
         Ok(())
     }
 
-    /// Whether the hash table was made for a far larger search.
-    pub(crate) fn is_oversized(&self) -> bool {
-        self.table.room() > 8 * self.len() + 16
-    }
-
-    /// For a table that is an answer from now on: takes it off its budget, and frees what a guess reserved.
-    pub(crate) fn hand_over(&mut self) {
-        self.charge_to(Budget::UNCOUNTED);
-        if self.capacity() > 4 * self.len() {
-            self.records.shrink_to_fit();
+    /// Moves the records to a table for an answer, which finds them by `hash_of`, is on no budget, and keeps nothing
+    /// that a guess reserved. This one stays ready for [`reset`](Self::reset).
+    pub(crate) fn hand_over(
+        &mut self,
+        is_ranked: bool,
+        hash_of: impl Fn(&T) -> ShortHash,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Self> {
+        let is_oversized = self.table.room() > 8 * self.len() + 16;
+        let mut answer = if is_ranked || is_oversized {
+            self.rehashed(hash_of, account)?
+        } else {
+            Self { records: self.records.take(), table: take(&mut self.table), ..Self::default() }
+        };
+        answer.charge_to(Budget::UNCOUNTED);
+        if answer.capacity() > 4 * answer.len() {
+            answer.records.shrink_to_fit();
         }
-    }
-
-    /// Moves the records and their hash table out. This one stays ready for [`reset`](Self::reset).
-    pub(crate) fn take_hashed(&mut self) -> Self {
-        Self { records: self.records.take(), table: take(&mut self.table), ..Self::default() }
+        Ok(answer)
     }
 
     /// Whether a panic has left an item lent out.

@@ -37,6 +37,20 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// One part of a table that threads share. It keeps neighbouring locks off one another's cache lines.
+#[repr(align(128))]
+pub(crate) struct Shard<T>(pub(crate) Mutex<T>);
+
+impl<T> Shard<T> {
+    pub(crate) fn new(part: T) -> Self {
+        Self(Mutex::new(part))
+    }
+
+    pub(crate) fn lock(&self) -> MutexGuard<'_, T> {
+        lock(&self.0)
+    }
+}
+
 type Help<'a> = dyn Fn(&Helpers) + Sync + 'a;
 
 /// Invites threads of the pool to help.

@@ -18,7 +18,7 @@ impl RankIndex {
 
     /// Empties the array, and makes sure that it has `count` ranks.
     pub(super) fn reset(&mut self, count: usize, budget: &Budget) -> Result<()> {
-        let base = next_base(self.base, (self.len, count)).filter(|_| count <= self.nodes.len());
+        let base = next_base(self.base, self.len, count).filter(|_| count <= self.nodes.len());
         if base.is_none() {
             *self = Self::default();
             self.nodes = Zeroed::new(count, budget)?;

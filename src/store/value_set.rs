@@ -75,7 +75,8 @@ impl<T: Eq + Hash> ValueSet<T> {
     #[inline(always)]
     pub(crate) fn insert<V: Borrow<T>>(
         &mut self,
-        (hash, value): (u64, V),
+        hash: u64,
+        value: V,
         keep: impl FnOnce(V) -> T,
         hasher: &impl BuildHasher,
     ) -> Result<bool> {

@@ -16,18 +16,12 @@ const ALWAYS_HUGE: usize = 4 << 20;
 /// Zeros, which the system backs with memory only where they are written to.
 ///
 /// One write backs a whole page, so a large array gets huge pages only once enough of it is in use.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Zeroed<T> {
     items: Vec<T>,
     charge: Charge,
     /// How many more writes must be [noted](Self::note_writes) before it gets huge pages.
     writes_left: AtomicUsize,
-}
-
-impl<T> Default for Zeroed<T> {
-    fn default() -> Self {
-        Self { items: Vec::new(), charge: Charge::default(), writes_left: 0.into() }
-    }
 }
 
 impl<T: Zeroable> Zeroed<T> {

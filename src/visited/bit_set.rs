@@ -58,7 +58,7 @@ impl BitSet {
 
     #[inline(always)]
     fn compare<S: Rank>(&mut self, space: &S, states: &[S::State]) -> Result<()> {
-        self.sample.compare(states, |state| space.rank(state).into(), ("rank", &self.budget))
+        self.sample.compare(states, |state| space.rank(state).into(), "rank", &self.budget)
     }
 
     /// Serves a set that was never reset, and reports a rank that is out of range.

@@ -230,7 +230,7 @@ impl<S: StateSpace> Share<S> for Bloom {
             let hash = self.filter.hash(&states[n]);
             Ok((self.filter.block(hash) % (1 << stripes.bits()), hash))
         };
-        stripes.insert_grouped(groups, (states.len(), budget), route, |missed, group| {
+        stripes.insert_grouped(groups, states.len(), budget, route, |missed, group| {
             let report = |n: usize, new| is_new[group[n].1 as usize] = new;
             self.filter.insert_all(group.len(), |n| group[n].0, missed, report)
         })

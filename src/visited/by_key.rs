@@ -59,7 +59,7 @@ impl<F> Keyer<F> {
 
     #[inline(always)]
     fn insert<K: Eq + Hash>(&self, keys: &mut ValueSet<K>, hash: u64, key: K) -> Result<bool> {
-        keys.insert((hash, key), |key| key, &self.hasher)
+        keys.insert(hash, key, |key| key, &self.hasher)
     }
 }
 

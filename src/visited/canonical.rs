@@ -52,7 +52,8 @@ impl<V> Canonical<V> {
 fn insert_forms<S: Symmetric, const N: usize>(
     set: &mut impl VisitedSet<S>,
     space: &S,
-    (states, is_new): (&[S::State], &mut [bool]),
+    states: &[S::State],
+    is_new: &mut [bool],
 ) -> Result<()> {
     let mut forms = SmallVec::<[S::State; N]>::new();
     for (states, is_new) in states.chunks(N).zip(is_new.chunks_mut(N)) {
@@ -88,11 +89,11 @@ impl<S: Symmetric, V: VisitedSet<S>> VisitedSet<S> for Canonical<V> {
     fn insert_batch(&mut self, space: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {
         // The buffer takes at most 16 KiB, or one state. What forms own is not charged, so those are few.
         if const { size_of::<S::State>() <= 32 && !needs_drop::<S::State>() } {
-            insert_forms::<S, 512>(&mut self.set, space, (states, is_new))
+            insert_forms::<S, 512>(&mut self.set, space, states, is_new)
         } else if const { size_of::<S::State>() <= 512 } {
-            insert_forms::<S, 32>(&mut self.set, space, (states, is_new))
+            insert_forms::<S, 32>(&mut self.set, space, states, is_new)
         } else {
-            insert_forms::<S, 1>(&mut self.set, space, (states, is_new))
+            insert_forms::<S, 1>(&mut self.set, space, states, is_new)
         }
     }
 

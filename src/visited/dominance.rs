@@ -6,6 +6,7 @@
 use alloc::borrow::Cow;
 use core::fmt;
 use core::hash::Hash;
+use core::marker::PhantomData;
 
 use super::built_in::{BuiltIn, BuiltInSet, Services};
 use super::keying::{ExactSet, Keying};
@@ -61,13 +62,20 @@ use crate::store::{
 /// ```
 #[derive(Clone)]
 pub struct Dominance<T, K, F, G> {
+    pub(crate) lists: RivalLists<T, K, F, G>,
+    /// The states of a search without costs.
+    kept: Nodes<Rival<T>, ()>,
+}
+
+/// The list of each key, in whichever nodes hold the states.
+#[derive(Clone)]
+pub(crate) struct RivalLists<T, K, F, G> {
     pub(crate) key: F,
     pub(crate) is_as_good: G,
     /// Each key, and the first node of its list.
     heads: Nodes<K, Node>,
-    /// The states of a search without costs.
-    kept: Nodes<Rival<T>, ()>,
     hasher: DefaultHashBuilder,
+    state: PhantomData<T>,
 }
 
 /// A state that is or was kept.
@@ -115,8 +123,12 @@ impl<T, K, F: Fn(&T) -> K, G: Fn(&T, &T) -> bool> Dominance<T, K, F, G> {
     /// An empty set that compares the states with one `key`. `is_as_good(a, b)` tells whether `a` is at least as
     /// good as `b`. Write out the type of the first closure's argument, which the compiler cannot infer here.
     pub fn new(key: F, is_as_good: G) -> Self {
-        let (heads, kept, hasher) = Default::default();
-        Self { key, is_as_good, heads, kept, hasher }
+        let (heads, kept, hasher, state) = Default::default();
+        Self { lists: RivalLists { key, is_as_good, heads, hasher, state }, kept }
+    }
+
+    fn empty(&mut self, budget: &Budget) {
+        (self.lists.heads, self.kept) = (Nodes::new(budget), Nodes::new(budget));
     }
 }
 
@@ -126,11 +138,17 @@ impl<T, K, F, G> fmt::Debug for Dominance<T, K, F, G> {
     }
 }
 
-impl<T: Eq + Hash, K: Eq + Hash, F: Fn(&T) -> K, G: Fn(&T, &T) -> bool> Dominance<T, K, F, G> {
+impl<T: Eq + Hash, K: Eq + Hash, F: Fn(&T) -> K, G: Fn(&T, &T) -> bool> RivalLists<T, K, F, G> {
     #[inline(always)]
     fn keyed(&self, state: &T) -> (ShortHash, K) {
         let key = (self.key)(state);
         (ShortHash::of(&key, &self.hasher), key)
+    }
+
+    /// The entry of `heads` for a key.
+    #[inline(always)]
+    fn list_of(&self, key: &(ShortHash, K)) -> Option<Node> {
+        self.heads.find_by_hash(key.0, |list| self.heads[list].item == key.1)
     }
 
     /// The kept nodes of a key.
@@ -139,78 +157,72 @@ impl<T: Eq + Hash, K: Eq + Hash, F: Fn(&T) -> K, G: Fn(&T, &T) -> bool> Dominanc
         nodes: &Nodes<Rival<T>, D>,
         key: &(ShortHash, K),
     ) -> impl Iterator<Item = Node> {
-        let head = list_of(&self.heads, key).map(|list| self.heads[list].data);
+        let head = self.list_of(key).map(|list| self.heads[list].data);
         let next = |&node: &Node| (node != END).then(|| nodes[node].item.next);
         core::iter::successors(head, next).filter(|&node| node != END)
     }
 
-    fn empty(&mut self, budget: &Budget) {
-        (self.heads, self.kept) = (Nodes::new(budget), Nodes::new(budget));
-    }
-}
-
-/// The entry of `heads` for a key.
-#[inline(always)]
-fn list_of<K: Eq>(heads: &Nodes<K, Node>, (hash, key): &(ShortHash, K)) -> Option<Node> {
-    heads.find_by_hash(*hash, |list| heads[list].item == *key)
-}
-
-/// Compares a new state with the list that begins at `head`, and drops those that it beats.
-///
-/// It gives the node that makes the new state needless, or else one that holds the very same state at a greater
-/// cost, which stays in the list for the caller to make cheaper.
-#[inline(always)]
-fn compete<T: Eq, D: Price>(
-    (head, nodes): (&mut Node, &mut Nodes<Rival<T>, D>),
-    (state, cost): (&T, D::Cost),
-    is_as_good: &impl Fn(&T, &T) -> bool,
-) -> Option<Node> {
-    let (mut node, mut before, mut same) = (*head, None, None);
-    while node != END {
-        let Record { item: Rival { state: kept, next }, data } = &nodes[node];
-        let (next, paid) = (*next, data.cost());
-        if paid <= cost && is_as_good(kept, state) {
-            return Some(node);
+    /// Compares a new state with the list of its key, and drops those that it beats.
+    ///
+    /// It gives the node that makes the new state needless, or else one that holds the very same state at a greater
+    /// cost, which stays in the list for the caller to make cheaper.
+    #[inline(always)]
+    fn compete<D: Price>(
+        &mut self,
+        nodes: &mut Nodes<Rival<T>, D>,
+        key: &(ShortHash, K),
+        state: &T,
+        cost: D::Cost,
+    ) -> Option<Node> {
+        let list = self.list_of(key)?;
+        let (head, is_as_good) = (&mut self.heads[list].data, &self.is_as_good);
+        let (mut node, mut before, mut same) = (*head, None, None);
+        while node != END {
+            let Record { item: Rival { state: kept, next }, data } = &nodes[node];
+            let (next, paid) = (*next, data.cost());
+            if paid <= cost && is_as_good(kept, state) {
+                return Some(node);
+            }
+            if !(cost <= paid && is_as_good(state, kept)) {
+                before = Some(node);
+            } else if kept == state {
+                (before, same) = (Some(node), Some(node));
+            } else {
+                nodes[node].item.next = BEATEN + nodes.len() as Node;
+                nodes[node].data.withdraw();
+                *before.map_or(&mut *head, |before| &mut nodes[before].item.next) = next;
+            }
+            node = next;
         }
-        if !(cost <= paid && is_as_good(state, kept)) {
-            before = Some(node);
-        } else if kept == state {
-            (before, same) = (Some(node), Some(node));
-        } else {
-            nodes[node].item.next = BEATEN + nodes.len() as Node;
-            nodes[node].data.withdraw();
-            *before.map_or(&mut *head, |before| &mut nodes[before].item.next) = next;
-        }
-        node = next;
+        same
     }
-    same
-}
 
-/// Puts a state that has [competed](compete) at the front of its key's list.
-#[inline(always)]
-fn admit<T: Hash, K: Eq + Hash, D>(
-    (heads, nodes): (&mut Nodes<K, Node>, &mut Nodes<Rival<T>, D>),
-    (key, state, data): ((ShortHash, K), T, D),
-    is_as_good: &impl Fn(&T, &T) -> bool,
-    account: &mut (impl Account + ?Sized),
-) -> Result<Node> {
-    // Otherwise no state would be known again, and a cycle would never end.
-    if !is_as_good(&state, &state) {
-        return Err(not_reflexive());
+    /// Puts a state that has [competed](Self::compete) at the front of its key's list.
+    #[inline(always)]
+    fn admit<D>(
+        &mut self,
+        nodes: &mut Nodes<Rival<T>, D>,
+        key: (ShortHash, K),
+        state: T,
+        data: D,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Node> {
+        // Otherwise no state would be known again, and a cycle would never end.
+        if !(self.is_as_good)(&state, &state) {
+            return Err(not_reflexive());
+        }
+        let (list, heads, (hash, item)) = (self.list_of(&key), &mut self.heads, key);
+        let list = match list {
+            Some(list) => list,
+            None => {
+                heads.add(Place::Hash(hash), Record { item, data: END }, owned_bytes, account)?
+            }
+        };
+        let record = Record { item: Rival { state, next: heads[list].data }, data };
+        let node = nodes.add(Place::Nowhere, record, |it| owned_bytes(&it.state), account)?;
+        heads[list].data = node;
+        Ok(node)
     }
-    let list = match list_of(heads, &key) {
-        Some(list) => list,
-        None => heads.add(
-            Place::Hash(key.0),
-            Record { item: key.1, data: END },
-            owned_bytes,
-            account,
-        )?,
-    };
-    let record = Record { item: Rival { state, next: heads[list].data }, data };
-    let node = nodes.add(Place::Nowhere, record, |it| owned_bytes(&it.state), account)?;
-    heads[list].data = node;
-    Ok(node)
 }
 
 #[cold]
@@ -233,17 +245,12 @@ where
     }
 
     fn insert(&mut self, _: &S, state: &S::State) -> Result<bool> {
-        let key = self.keyed(state);
-        let Self { heads, kept, is_as_good, .. } = self;
-        let list = list_of(heads, &key);
-        if list
-            .and_then(|it| compete((&mut heads[it].data, kept), (state, ()), is_as_good))
-            .is_some()
-        {
+        let Self { lists, kept } = self;
+        let key = lists.keyed(state);
+        if lists.compete(kept, &key, state, ()).is_some() {
             return Ok(false);
         }
-        admit((heads, kept), (key, state.clone(), ()), is_as_good, &mut Budget::default())
-            .map(|_| true)
+        lists.admit(kept, key, state.clone(), (), &mut Budget::default()).map(|_| true)
     }
 
     fn is_exact(&self) -> bool {
@@ -251,7 +258,7 @@ where
     }
 
     fn memory_bytes(&self) -> usize {
-        self.heads.bytes() + self.kept.bytes()
+        self.lists.heads.bytes() + self.kept.bytes()
     }
 
     fn skips_dominated(&self) -> bool {
@@ -264,7 +271,7 @@ where
     }
 
     fn grow_ahead(&mut self, poll: Checkpoint) -> Result<()> {
-        self.heads.grow_ahead(poll)
+        self.lists.heads.grow_ahead(poll)
     }
 
     fn built_in(&mut self) -> impl BuiltIn<S, Self> {
@@ -276,7 +283,7 @@ impl<S: StateSpace, T, K, F, G> Services<S, Dominance<T, K, F, G>>
     for BuiltInSet<'_, Dominance<T, K, F, G>>
 {
     fn charge_to(self, budget: &Budget) -> bool {
-        self.0.heads.charge_to(budget);
+        self.0.lists.heads.charge_to(budget);
         self.0.kept.charge_to(budget);
         true
     }
@@ -309,7 +316,7 @@ where
 
     #[inline(always)]
     fn shared_key(&self, _: &S, state: &mut S::State) -> Result<Self::Key> {
-        Ok(self.keyed(state))
+        Ok(self.lists.keyed(state))
     }
 
     #[inline(always)]
@@ -319,7 +326,7 @@ where
 
     #[inline(always)]
     fn prefetch<D>(&self, _: &Nodes<Self::Item, D>, key: &Self::Key) {
-        self.heads.prefetch(Place::Hash(key.0));
+        self.lists.heads.prefetch(Place::Hash(key.0));
     }
 
     fn shared_find<D>(
@@ -329,7 +336,7 @@ where
         state: &S::State,
         _: Option<&S::State>,
     ) -> Result<Option<Node>> {
-        Ok(self.rivals(nodes, key).find(|&node| nodes[node].item.state == *state))
+        Ok(self.lists.rivals(nodes, key).find(|&node| nodes[node].item.state == *state))
     }
 
     fn covers<C: Cost>(
@@ -340,8 +347,9 @@ where
         cost: C,
         _: Option<&S::State>,
     ) -> Result<bool> {
-        let mut rivals = self.rivals(nodes, key).map(|node| &nodes[node]);
-        Ok(rivals.any(|it| it.data.cost() <= cost && (self.is_as_good)(&it.item.state, state)))
+        let mut rivals = self.lists.rivals(nodes, key).map(|node| &nodes[node]);
+        Ok(rivals
+            .any(|it| it.data.cost() <= cost && (self.lists.is_as_good)(&it.item.state, state)))
     }
 
     #[inline(always)]
@@ -353,8 +361,7 @@ where
         cost: C,
         _: Option<&S::State>,
     ) -> Result<Option<Node>> {
-        let head = list_of(&self.heads, key).map(|list| &mut self.heads[list].data);
-        Ok(head.and_then(|head| compete((head, nodes), (state, cost), &self.is_as_good)))
+        Ok(self.lists.compete(nodes, key, state, cost))
     }
 
     #[inline(always)]
@@ -366,7 +373,7 @@ where
         data: D,
         account: &mut (impl Account + ?Sized),
     ) -> Result<Node> {
-        admit((&mut self.heads, nodes), (key, state, data), &self.is_as_good, account)
+        self.lists.admit(nodes, key, state, data, account)
     }
 
     #[inline(always)]

@@ -82,7 +82,7 @@ impl<T: Clone + Eq + Hash, H: BuildHasher> Hashed<T, H> {
             |n| hasher.hash_one(&states[n]),
             #[inline(always)]
             |set, n, hash| {
-                set.insert((hash, &states[n]), T::clone, hasher).map(|new| is_new[n] = new)
+                set.insert(hash, &states[n], T::clone, hasher).map(|new| is_new[n] = new)
             },
         )
     }
@@ -96,7 +96,7 @@ impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
 
     #[inline(always)]
     fn insert(&mut self, _: &S, state: &S::State) -> Result<bool> {
-        self.states.insert((self.hasher.hash_one(state), state), Clone::clone, &self.hasher)
+        self.states.insert(self.hasher.hash_one(state), state, Clone::clone, &self.hasher)
     }
 
     fn is_exact(&self) -> bool {
@@ -199,7 +199,7 @@ impl<S: StateSpace<State: Send + Sync>, H: BuildHasher + Sync> Share<S> for Hash
             batch,
             hash_of,
             #[inline(always)]
-            |set, hash, state| set.insert((hash, state), Clone::clone, &self.hasher),
+            |set, hash, state| set.insert(hash, state, Clone::clone, &self.hasher),
         )
     }
 

@@ -78,7 +78,7 @@ impl<K: Key> Packed<K> {
 
     #[inline(always)]
     fn compare<S: Pack<Key = K>>(&mut self, space: &S, states: &[S::State]) -> Result<()> {
-        self.sample.compare(states, |it| space.pack(it).into(), ("pack", self.keys.budget()))
+        self.sample.compare(states, |it| space.pack(it).into(), "pack", self.keys.budget())
     }
 
     #[cold]

@@ -36,7 +36,8 @@ impl KeySample {
         &mut self,
         states: &[T],
         key: impl Fn(&T) -> u128,
-        (check, budget): (&str, &Budget),
+        check: &str,
+        budget: &Budget,
     ) -> Result<()> {
         if const { cfg!(debug_assertions) }
             && self.compared < COMPARED

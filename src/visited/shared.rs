@@ -7,13 +7,14 @@
 use alloc::vec::Vec;
 use core::hash::{BuildHasher, Hash};
 use core::mem::{replace, take};
-use std::sync::{Mutex, MutexGuard, TryLockError};
+use std::sync::TryLockError;
 
 use super::hashed::Hashed;
 use super::set::VisitedSet;
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Budget, Checkpoint, KeyTable, List, ValueSet, Word, pool};
+use crate::store::pool::{self, Shard};
+use crate::store::{Budget, Checkpoint, KeyTable, List, ValueSet, Word};
 
 /// The visited sets that [`Bfs::parallel`](crate::Bfs::parallel) can use: the built-in ones other than
 /// `NoSet` and `Dominance`, and mutable references to them. The trait is sealed.
@@ -123,16 +124,6 @@ impl<S: StateSpace, V: Share<S>> Share<S> for &mut V {
     }
 }
 
-/// Keeps neighbouring locks off one another's cache lines.
-#[repr(align(128))]
-struct Shard<T>(Mutex<T>);
-
-impl<T> Shard<T> {
-    fn lock(&self) -> MutexGuard<'_, T> {
-        pool::lock(&self.0)
-    }
-}
-
 pub(super) struct Shards<T: Send>(Vec<Shard<T>>);
 
 /// A batch sorted by shard: what is to be looked up, and its index in the batch.
@@ -144,7 +135,7 @@ pub(crate) struct Groups<K> {
 
 impl<T: Send> Shards<T> {
     pub(super) fn new(shard_bits: u32, mut shard: impl FnMut() -> T) -> Self {
-        Self((0..1 << shard_bits).map(|_| Shard(Mutex::new(shard()))).collect())
+        Self((0..1 << shard_bits).map(|_| Shard::new(shard())).collect())
     }
 
     pub(super) fn bits(&self) -> u32 {
@@ -165,7 +156,8 @@ impl<T: Send> Shards<T> {
     pub(super) fn insert_grouped<K>(
         &self,
         groups: &mut Groups<K>,
-        (len, budget): (usize, &Budget),
+        len: usize,
+        budget: &Budget,
         mut route: impl FnMut(usize) -> Result<(usize, K)>,
         mut insert: impl FnMut(&mut T, &[(K, u32)]) -> Result<()>,
     ) -> Result<()> {
@@ -218,15 +210,13 @@ impl<T: Eq + Hash + Send> SharedValues<T> {
         hasher: &impl BuildHasher,
         mut team: Sharing,
     ) -> Result<Self> {
-        let (shared, mut step) =
-            (Self(Shards::new(team.shard_bits, || ValueSet::new(values.budget()))), 0);
+        let shared = Self(Shards::new(team.shard_bits, || ValueSet::new(values.budget())));
+        let mut step = 0;
         values.drain(|value| {
             team.pace(&mut step)?;
             let hash = hasher.hash_one(&value);
-            shared.0.0[shared.shard_of(hash)]
-                .lock()
-                .insert((hash, value), |it| it, hasher)
-                .map(drop)
+            let shard = &shared.0.0[shared.shard_of(hash)];
+            shard.lock().insert(hash, value, |it| it, hasher).map(drop)
         })?;
         Ok(shared)
     }
@@ -252,7 +242,7 @@ impl<T: Eq + Hash + Send> SharedValues<T> {
             let hash = hash(&states[n]);
             Ok((self.shard_of(hash), hash))
         };
-        self.0.insert_grouped(groups, (states.len(), budget), route, |set, group| {
+        self.0.insert_grouped(groups, states.len(), budget, route, |set, group| {
             set.batch(
                 group.len(),
                 |n| group[n].0,
@@ -311,15 +301,14 @@ impl<K: Word> SharedKeys<K> {
         let (low_bits, low) = (self.low_bits, K::ones(self.low_bits));
         let route = |n: usize| key(n).map(|key| ((key >> low_bits).widen() as usize, key & low));
         is_new.fill(false);
-        self.shards.insert_grouped(groups, (states.len(), budget), route, |table, group| {
-            match *group {
-                [(key, index)] => table.insert(key).map(|new| is_new[index as usize] = new),
-                _ => table.insert_batch(
-                    group.len(),
-                    |n| Ok(group[n].0),
-                    |n| is_new[group[n].1 as usize] = true,
-                ),
-            }
+        self.shards.insert_grouped(groups, states.len(), budget, route, |table, group| match *group
+        {
+            [(key, index)] => table.insert(key).map(|new| is_new[index as usize] = new),
+            _ => table.insert_batch(
+                group.len(),
+                |n| Ok(group[n].0),
+                |n| is_new[group[n].1 as usize] = true,
+            ),
         })
     }
 }

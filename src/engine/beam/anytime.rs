@@ -96,21 +96,28 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, V: ExactSet<S>, P: FnMut(&Stat
         goal: impl FnMut(&S::State) -> bool + 'e,
     ) -> Improving<'e, S::State, S::Action, S::Cost> {
         let Self { space, heuristic, set, max_cost, control } = self;
-        let (mut problem, mut search) = (Problem { space: *space, heuristic, goal }, None);
+        let next = Selector {
+            space: *space,
+            set,
+            heuristic,
+            goal,
+            max_cost: *max_cost,
+            shortlist: Shortlist::new(0, Budget::UNCOUNTED),
+            seen: Nodes::default(),
+            first_new: 0,
+            has_met_old: false,
+            bounds: CostBounds::NONE,
+            found: None,
+            dropped: Some(S::Cost::ZERO),
+            lost: LostPaths::new(),
+            quota: ActionQuota::ALL,
+        };
+        let paths = KeptPaths::new(Budget::UNCOUNTED);
+        let mut search = AnytimeSearch { paths, next, depth: 0, deepest: 0 };
         Improving::new(control, None, move |starts, lower_bound, meter| {
-            let search = match &mut search {
-                Some(search) => search,
-                None => search.insert(Search::new(CostBounds::new(*max_cost)?, &meter.budget)),
-            };
-            search.next_path((&mut problem, &mut *set, starts), lower_bound, meter)
+            search.next_path(starts, lower_bound, meter)
         })
     }
-}
-
-struct Problem<'a, S, H, G> {
-    space: &'a S,
-    heuristic: H,
-    goal: G,
 }
 
 /// In order of cost plus estimate, and then of estimate.
@@ -141,16 +148,21 @@ impl<C: Cost> Paid<C> {
 type StepOf<S> =
     Step<<S as StateSpace>::State, <S as StateSpace>::Action, Paid<<S as Weighted>::Cost>>;
 
-struct Search<S: Weighted, V: Keying<S>> {
+struct AnytimeSearch<'a, S: Weighted, V: Keying<S>, H, G> {
     paths: KeptPaths<S::State, S::Action, Paid<S::Cost>>,
-    next: Judge<S, V>,
+    next: Selector<'a, S, V, H, G>,
     /// The depth of the layer that is next, and the greatest in the runs before this one.
     depth: usize,
     deepest: usize,
 }
 
 /// Chooses the next layer.
-struct Judge<S: Weighted, V: Keying<S>> {
+struct Selector<'a, S: Weighted, V: Keying<S>, H, G> {
+    space: &'a S,
+    set: &'a mut V,
+    heuristic: H,
+    goal: G,
+    max_cost: Option<S::Cost>,
     shortlist: Candidates<S::State, S::Action, S::Cost>,
     seen: Nodes<V::Item, Link<S::Cost>>,
     /// The nodes below this are of earlier layers.
@@ -166,43 +178,28 @@ struct Judge<S: Weighted, V: Keying<S>> {
     quota: ActionQuota,
 }
 
-impl<S: Weighted, V: Keying<S>> Search<S, V> {
-    fn new(bounds: CostBounds<S::Cost>, budget: &Budget) -> Self {
-        let next = Judge {
-            shortlist: Shortlist::new(0, budget),
-            seen: Nodes::new(budget),
-            first_new: 0,
-            has_met_old: false,
-            bounds,
-            found: None,
-            dropped: Some(S::Cost::ZERO),
-            lost: LostPaths::new(),
-            quota: ActionQuota::new(budget),
-        };
-        Self { paths: KeptPaths::new(budget), next, depth: 0, deepest: 0 }
-    }
-
+impl<S: Weighted, V: Keying<S>, H: FnMut(&S::State) -> S::Cost, G: FnMut(&S::State) -> bool>
+    AnytimeSearch<'_, S, V, H, G>
+{
     /// Searches until a layer has a better goal, and gives two copies of the path to it.
-    fn next_path<H: FnMut(&S::State) -> S::Cost, G: FnMut(&S::State) -> bool>(
+    fn next_path(
         &mut self,
-        (problem, set, starts): (&mut Problem<S, H, G>, &mut V, &Starts<S::State>),
+        starts: &Starts<S::State>,
         lower_bound: &mut S::Cost,
         meter: &mut Meter,
     ) -> Result<Option<[PathOf<S>; 2]>> {
         loop {
             if self.next.shortlist.steps.len() > 0 {
-                self.expand_layer((problem, set), meter)?;
+                self.expand_layer(meter)?;
             } else if self.next.dropped.is_some_and(|least| self.next.bounds.is_promising(least)) {
-                self.begin_run((problem, set, starts), meter)?;
+                self.begin_run(starts, meter)?;
             } else {
-                let Judge { seen, bounds, lost, .. } = &mut self.next;
-                return lost
-                    .review((problem.space, set, seen), (bounds, None), meter)
-                    .map(|()| None);
+                let Selector { space, set, seen, bounds, lost, .. } = &mut self.next;
+                return lost.review((*space, *set, seen), (bounds, None), meter).map(|()| None);
             }
             self.next.narrow(meter)?;
             // Every path that could be better passes through a state of the next layer, or one that was left out.
-            let Judge { shortlist, bounds, dropped, lost, .. } = &self.next;
+            let Selector { shortlist, bounds, dropped, lost, .. } = &self.next;
             let least = shortlist.badness.iter().map(|&[priority, _]| priority);
             let least = least
                 .chain([bounds.to_beat, *dropped, lost.least].into_iter().flatten())
@@ -210,7 +207,7 @@ impl<S: Weighted, V: Keying<S>> Search<S, V> {
             *lower_bound = least.filter(|least| least > lower_bound).unwrap_or(*lower_bound);
             if let Some(goal) = self.next.found.take() {
                 let cost = goal.data.label.cost;
-                let space = problem.space;
+                let space = self.next.space;
                 let costs_the_same = |from: &StepOf<S>, action: &S::Action, to: &StepOf<S>| {
                     let step = space.cost(&from.item, action, &to.item);
                     from.data.label.cost.checked_add(step) == Some(to.data.label.cost)
@@ -225,39 +222,35 @@ impl<S: Weighted, V: Keying<S>> Search<S, V> {
         }
     }
 
-    /// Doubles the width, and makes the starts the next layer.
-    fn begin_run<H: FnMut(&S::State) -> S::Cost, G: FnMut(&S::State) -> bool>(
-        &mut self,
-        (problem, set, starts): (&mut Problem<S, H, G>, &mut V, &Starts<S::State>),
-        meter: &mut Meter,
-    ) -> Result<()> {
+    /// Doubles the width, which is zero before the first run, and makes the starts the next layer.
+    fn begin_run(&mut self, starts: &Starts<S::State>, meter: &mut Meter) -> Result<()> {
         let Self { paths, next, depth, deepest } = self;
+        if next.shortlist.width == 0 {
+            next.bounds = CostBounds::new(next.max_cost)?;
+            (next.seen, next.quota) = (Nodes::new(&meter.budget), ActionQuota::new(&meter.budget));
+        }
         *paths = KeptPaths::new(&meter.budget);
         (*deepest, *depth) = ((*deepest).max(*depth), 0);
         next.shortlist =
             Shortlist::new(next.shortlist.width.saturating_mul(2).max(1), &meter.budget);
         (next.first_new, next.dropped) = (0, None);
         next.lost.clear();
-        next.seen.reset(set.prepare(problem.space, &meter.budget)?)?;
-        starts.each(problem.space, |start| {
+        next.seen.reset(next.set.prepare(next.space, &meter.budget)?)?;
+        starts.each(next.space, |start| {
             meter.tick()?;
-            next.offer((problem, set), (start, None), [S::Cost::ZERO; 2], meter)
+            next.offer(start, None, S::Cost::ZERO, S::Cost::ZERO, meter)
         })
     }
 
-    fn expand_layer<H: FnMut(&S::State) -> S::Cost, G: FnMut(&S::State) -> bool>(
-        &mut self,
-        (problem, set): (&mut Problem<S, H, G>, &mut V),
-        meter: &mut Meter,
-    ) -> Result<()> {
-        let (Self { paths, next, depth, deepest }, space) = (self, problem.space);
+    fn expand_layer(&mut self, meter: &mut Meter) -> Result<()> {
+        let (space, Self { paths, next, depth, deepest }) = (self.next.space, self);
         // Old layers are of no use until a move leads back into one. Past the depth of the earlier runs they are
         // kept in any case, so that a cycle which only this run meets cannot go on for ever.
         // So they are after an overflow, since they may show that it does not matter.
         let is_needed = next.has_met_old || next.lost.least.is_some();
         let forgets = !is_needed && *depth < *deepest && next.seen.len() >= FEW_STATES;
         if forgets {
-            next.seen.reset(set.prepare(space, &meter.budget)?)?;
+            next.seen.reset(next.set.prepare(space, &meter.budget)?)?;
         }
         let layer = paths.add_layer(&mut next.shortlist.steps, false, meter)?;
         next.shortlist.clear();
@@ -271,12 +264,7 @@ impl<S: Weighted, V: Keying<S>> Search<S, V> {
             meter.count_expansion()?;
             meter.each_uncounted_move(space, state, |meter, action, successor| {
                 let step = valid_cost(space.cost(state, &action, &successor))?;
-                next.offer(
-                    (problem, set),
-                    (successor, Some((parent, action))),
-                    [label.cost, step],
-                    meter,
-                )
+                next.offer(successor, Some((parent, action)), label.cost, step, meter)
             })?;
         }
         if next.shortlist.steps.len() > 0 || next.found.is_some() {
@@ -286,17 +274,20 @@ impl<S: Weighted, V: Keying<S>> Search<S, V> {
     }
 }
 
-impl<S: Weighted, V: Keying<S>> Judge<S, V> {
+impl<S: Weighted, V: Keying<S>, H: FnMut(&S::State) -> S::Cost, G: FnMut(&S::State) -> bool>
+    Selector<'_, S, V, H, G>
+{
     /// Decides what becomes of a state that a move of cost `step` has reached.
     #[inline]
-    fn offer<H: FnMut(&S::State) -> S::Cost, G: FnMut(&S::State) -> bool>(
+    fn offer(
         &mut self,
-        (Problem { space, heuristic, goal }, set): (&mut Problem<S, H, G>, &mut V),
-        (mut item, parent): (S::State, Option<(Node, S::Action)>),
-        [so_far, step]: [S::Cost; 2],
+        mut item: S::State,
+        parent: Option<(Node, S::Action)>,
+        so_far: S::Cost,
+        step: S::Cost,
         meter: &mut Meter,
     ) -> Result<()> {
-        let Some(estimate) = valid_estimate(heuristic(&item))? else { return Ok(()) };
+        let Some(estimate) = valid_estimate((self.heuristic)(&item))? else { return Ok(()) };
         let Some(cost) = so_far.checked_add(step) else {
             let overflow = Overflow::new(so_far, step, estimate);
             return self.lost.add((item, overflow), &self.bounds, &meter.budget).map(drop);
@@ -306,7 +297,7 @@ impl<S: Weighted, V: Keying<S>> Judge<S, V> {
             return Ok(());
         }
         let parent = parent.map(|(node, action)| (node, self.quota.keep(action)));
-        if goal(&item) {
+        if (self.goal)(&item) {
             meter.count_state()?;
             self.bounds.beat(cost);
             self.found = Some(Step { item, data: Way { label: Paid { cost, node: 0 }, parent } });
@@ -317,7 +308,8 @@ impl<S: Weighted, V: Keying<S>> Judge<S, V> {
         }
         // A set that does not keep whole states may change the one that it is given.
         let mut form = (!V::IS_WHOLE).then(|| item.clone());
-        let key = set.key(space, form.as_mut().unwrap_or(&mut item))?;
+        let set = &mut *self.set;
+        let key = set.key(self.space, form.as_mut().unwrap_or(&mut item))?;
         let known = set.arrive(&mut self.seen, &key, form.as_ref().unwrap_or(&item), cost, None)?;
         self.has_met_old |= known.is_some_and(|node| node < self.first_new);
         let node = match known {

@@ -58,7 +58,7 @@ pub struct Beam<'s, S: StateSpace, H, V = NoSet, P = NoProgress> {
     max_depth: usize,
     badness: H,
     set: V,
-    paths: KeptPaths<S::State, S::Action, Mark>,
+    paths: KeptPaths<S::State, S::Action, StateId>,
     control: Control<S::State, P>,
 }
 
@@ -128,7 +128,7 @@ impl<S: StateSpace, H, V: VisitedSet<S>, P: FnMut(&Stats)> Beam<'_, S, H, V, P> 
                 return Err(Error::invalid("the width of a beam must be at least 1"));
             }
             *paths = KeptPaths::new(&meter.budget);
-            let mut judge = Judge {
+            let mut beam = BeamSearch {
                 space: *space,
                 badness,
                 goal,
@@ -139,99 +139,46 @@ impl<S: StateSpace, H, V: VisitedSet<S>, P: FnMut(&Stats)> Beam<'_, S, H, V, P> 
                 least: None,
                 found: None,
             };
-            search(starts, paths, &mut judge, meter)?;
-            match judge.found {
+            beam.search(starts, paths, meter)?;
+            match beam.found {
                 Some((_, goal)) => paths.path_to(*space, &goal, any_move, meter).map(Some),
-                None if judge.next.has_dropped => Err(too_narrow(*width)),
-                None => conclusive(judge.set).map(|()| None),
+                None if beam.next.has_dropped => Err(too_narrow(*width)),
+                None => conclusive(beam.set).map(|()| None),
             }
         })
     }
 }
 
-/// Searches until a layer has a goal, is empty or lies at `max_depth`.
-fn search<S: StateSpace, B: PartialOrd + Clone>(
-    starts: &Starts<S::State>,
-    paths: &mut KeptPaths<S::State, S::Action, Mark>,
-    judge: &mut Judge<
-        S,
-        impl FnMut(&S::State) -> B,
-        impl FnMut(&S::State) -> bool,
-        impl VisitedSet<S>,
-        B,
-    >,
-    meter: &mut Meter,
-) -> Result<()> {
-    let (space, hasher) = (judge.space, DefaultHashBuilder::default());
-    let step = |item, parent| {
-        let label = Mark { hash: ShortHash::of(&item, &hasher), number: u32::MAX };
-        Step { item, data: Way { label, parent } }
-    };
-    meter.reset_set(space, judge.set)?;
-    starts.each(space, |start| {
-        meter.tick()?;
-        judge.offer((step(start, None), 0), &paths.steps, &mut paths.best, meter)
-    })?;
-    let (mut batch, mut depth) = (List::new(&meter.budget), 0);
-    let mut quota = ActionQuota::new(&meter.budget);
-    while judge.found.is_none() && judge.next.steps.len() > 0 {
-        judge.narrow(meter)?;
-        let layer = paths.add_layer(&mut judge.next.steps, true, meter)?;
-        judge.next.clear();
-        depth += 1;
-        let (kept, batch_len) = (&paths.steps, if layer.len() > FEW_STEPS { BATCH } else { 1 });
-        let mut flush =
-            |batch: &mut List<_>, judge: &mut Judge<S, _, _, _, B>, meter: &mut Meter| {
-                batch
-                    .drain(..)
-                    .try_for_each(|step| judge.offer((step, depth), kept, &mut paths.best, meter))
-            };
-        for parent in layer {
-            meter.count_expansion()?;
-            meter.each_move(space, &kept[parent].item, |meter, action, next| {
-                let step = step(next, Some((parent, quota.keep(action))));
-                kept.prefetch(step.data.label.place());
-                judge.next.steps.prefetch(step.data.label.place());
-                batch.push_owning(step, |step| owned_bytes(&step.item))?;
-                let is_full = batch.len() >= batch_len || batch.is_heavy();
-                if is_full { flush(&mut batch, judge, meter) } else { Ok(()) }
-            })?;
-        }
-        flush(&mut batch, judge, meter)?;
-    }
-    Ok(())
-}
-
 /// With no costs, one move between two states is as good as another.
-fn any_move<T, A>(_: &Step<T, A, Mark>, _: &A, _: &Step<T, A, Mark>) -> bool {
+fn any_move<T, A>(_: &Step<T, A, StateId>, _: &A, _: &Step<T, A, StateId>) -> bool {
     true
 }
 
 /// A state's hash, and its number in the visited set unless that is `u32::MAX` or more.
 #[derive(Clone, Copy)]
-struct Mark {
+struct StateId {
     hash: ShortHash,
     number: u32,
 }
 
-impl Label for Mark {
+impl Label for StateId {
     #[inline(always)]
     fn place(self) -> Place {
         Place::Hash(self.hash)
     }
 }
 
-type StepOf<S> = Step<<S as StateSpace>::State, <S as StateSpace>::Action, Mark>;
+type StepOf<S> = Step<<S as StateSpace>::State, <S as StateSpace>::Action, StateId>;
 
-/// Decides what becomes of each successor.
-struct Judge<'a, S: StateSpace, H, G, V, B> {
+/// One question: it fills layer after layer, and decides what becomes of each successor.
+struct BeamSearch<'a, S: StateSpace, H, G, V, B> {
     space: &'a S,
     badness: H,
     goal: G,
     set: &'a mut V,
     /// How many states the set has called new.
     admitted: u32,
-    next: Shortlist<S::State, S::Action, Mark, B>,
+    next: Shortlist<S::State, S::Action, StateId, B>,
     max_depth: usize,
     /// The badness of the least bad state met.
     least: Option<B>,
@@ -239,7 +186,7 @@ struct Judge<'a, S: StateSpace, H, G, V, B> {
     found: Option<(B, StepOf<S>)>,
 }
 
-impl<S, H, G, V, B> Judge<'_, S, H, G, V, B>
+impl<S, H, G, V, B> BeamSearch<'_, S, H, G, V, B>
 where
     S: StateSpace,
     H: FnMut(&S::State) -> B,
@@ -247,10 +194,57 @@ where
     V: VisitedSet<S>,
     B: PartialOrd + Clone,
 {
+    /// Searches until a layer has a goal, is empty or lies at `max_depth`.
+    fn search(
+        &mut self,
+        starts: &Starts<S::State>,
+        paths: &mut KeptPaths<S::State, S::Action, StateId>,
+        meter: &mut Meter,
+    ) -> Result<()> {
+        let (space, hasher) = (self.space, DefaultHashBuilder::default());
+        let step = |item, parent| {
+            let label = StateId { hash: ShortHash::of(&item, &hasher), number: u32::MAX };
+            Step { item, data: Way { label, parent } }
+        };
+        meter.reset_set(space, self.set)?;
+        starts.each(space, |start| {
+            meter.tick()?;
+            self.offer(step(start, None), 0, &paths.steps, &mut paths.best, meter)
+        })?;
+        let (mut batch, mut depth) = (List::new(&meter.budget), 0);
+        let mut quota = ActionQuota::new(&meter.budget);
+        while self.found.is_none() && self.next.steps.len() > 0 {
+            self.narrow(meter)?;
+            let layer = paths.add_layer(&mut self.next.steps, true, meter)?;
+            self.next.clear();
+            depth += 1;
+            let (kept, batch_len) = (&paths.steps, if layer.len() > FEW_STEPS { BATCH } else { 1 });
+            let mut flush = |this: &mut Self, batch: &mut List<_>, meter: &mut Meter| {
+                batch
+                    .drain(..)
+                    .try_for_each(|it| this.offer(it, depth, kept, &mut paths.best, meter))
+            };
+            for parent in layer {
+                meter.count_expansion()?;
+                meter.each_move(space, &kept[parent].item, |meter, action, next| {
+                    let step = step(next, Some((parent, quota.keep(action))));
+                    kept.prefetch(step.data.label.place());
+                    self.next.steps.prefetch(step.data.label.place());
+                    batch.push_owning(step, |step| owned_bytes(&step.item))?;
+                    let is_full = batch.len() >= batch_len || batch.is_heavy();
+                    if is_full { flush(self, &mut batch, meter) } else { Ok(()) }
+                })?;
+            }
+            flush(self, &mut batch, meter)?;
+        }
+        Ok(())
+    }
+
     fn offer(
         &mut self,
-        (mut step, depth): (StepOf<S>, usize),
-        kept: &Steps<S::State, S::Action, Mark>,
+        mut step: StepOf<S>,
+        depth: usize,
+        kept: &Steps<S::State, S::Action, StateId>,
         best: &mut Option<StepOf<S>>,
         meter: &mut Meter,
     ) -> Result<()> {
@@ -288,7 +282,7 @@ where
     }
 
     fn narrow(&mut self, meter: &mut Meter) -> Result<()> {
-        let is_wanted = |Mark { number, .. }, _: &B| {
+        let is_wanted = |StateId { number, .. }, _: &B| {
             number == u32::MAX || self.set.beaten_by(number.into()).is_none()
         };
         self.next.narrow(is_wanted, meter)

@@ -89,7 +89,8 @@ impl<S: StateSpace, R: StateSpace<State = S::State>, V: WholeSet<S> + Clone, P: 
         self.control.ask(|starts, meter| {
             let mut near = Side::<S>::of_starts(Question { space, set: out, starts, meter })?;
             if near.tree.nodes.find(out.place_of(space, target)?, target, None)?.is_some() {
-                return PathBuilder::collect([(None, target.clone())].into_iter(), meter).map(Some);
+                return PathBuilder::complete(space, [(None, target.clone())].into_iter(), meter)
+                    .map(Some);
             }
             let ends = &Starts::given([target.clone()]);
             let mut far =

@@ -17,7 +17,7 @@ const NONE: usize = usize::MAX;
 
 /// A state, and the move to it unless it is a start.
 #[derive(Clone)]
-pub(super) struct Step<T, A, C> {
+pub(super) struct PricedStep<T, A, C> {
     pub(super) action: Option<A>,
     pub(super) state: T,
     /// The cost of that move, and the state's estimate. Neither has been checked.
@@ -25,7 +25,7 @@ pub(super) struct Step<T, A, C> {
     pub(super) estimate: C,
 }
 
-impl<T: Hash, A, C> Step<T, A, C> {
+impl<T: Hash, A, C> PricedStep<T, A, C> {
     pub(super) fn owned_bytes(&self) -> usize {
         owned_bytes(&self.state) + guessed_bytes::<A>()
     }
@@ -33,7 +33,7 @@ impl<T: Hash, A, C> Step<T, A, C> {
 
 /// The steps at one depth: the starts, or some successors of the path's state at the depth before.
 pub(super) struct Frame<T, A, C> {
-    pub(super) steps: Vec<Step<T, A, C>>,
+    pub(super) steps: Vec<PricedStep<T, A, C>>,
     /// How many have been tried. The last of those is on the path, if that goes deeper.
     pub(super) tried: usize,
     /// For that one: its cost, its hash, and the depth of the next state of the path in its bucket.
@@ -46,7 +46,7 @@ pub(super) struct Frame<T, A, C> {
 
 impl<T: Hash, A, C> Frame<T, A, C> {
     #[inline(always)]
-    pub(super) fn current(&self) -> &Step<T, A, C> {
+    pub(super) fn current(&self) -> &PricedStep<T, A, C> {
         &self.steps[self.tried - 1]
     }
 
@@ -70,14 +70,14 @@ impl<T: Hash, A, C> Frame<T, A, C> {
     /// Under a memory limit, pays for just what the steps own, now that all are listed.
     #[inline(always)]
     pub(super) fn weigh(&mut self, charge: &mut Charge) -> Result<()> {
-        if const { needs_drop::<Step<T, A, C>>() } && charge.budget().limit() < usize::MAX {
+        if const { needs_drop::<PricedStep<T, A, C>>() } && charge.budget().limit() < usize::MAX {
             return self.pay(self.owned_bytes(), charge);
         }
         Ok(())
     }
 
     fn owned_bytes(&self) -> usize {
-        self.steps.iter().map(Step::owned_bytes).sum()
+        self.steps.iter().map(PricedStep::owned_bytes).sum()
     }
 
     fn pay(&mut self, owned: usize, charge: &mut Charge) -> Result<()> {
@@ -112,8 +112,10 @@ pub(super) fn hash(state: &impl Hash) -> usize {
 /// it may overlook one.
 #[inline(always)]
 pub(super) fn holds<T: Eq + Hash, A, C>(
-    (frames, buckets): (&[Frame<T, A, C>], &[usize]),
-    (hash, state): (usize, &T),
+    frames: &[Frame<T, A, C>],
+    buckets: &[usize],
+    hash: usize,
+    state: &T,
 ) -> bool {
     let mut depth = buckets[hash & (buckets.len() - 1)];
     while let Some(frame) = frames.get(depth) {
@@ -157,13 +159,13 @@ impl<T: Clone + Hash, A: Clone, C: Cost> CurrentPath<T, A, C> {
     }
 
     /// Adds a step to try after the path's last state.
-    pub(super) fn push(&mut self, step: Step<T, A, C>) -> Result<()> {
+    pub(super) fn push(&mut self, step: PricedStep<T, A, C>) -> Result<()> {
         let frame = &mut self.frames[self.depth];
         frame.make_room(&step.state, &mut self.charge).map(|()| frame.steps.push(step))
     }
 
     /// The first states of the path, each with the move into it.
-    pub(super) fn steps(&self, count: usize) -> impl Iterator<Item = Step<T, A, C>> {
+    pub(super) fn steps(&self, count: usize) -> impl Iterator<Item = PricedStep<T, A, C>> {
         self.frames[..count].iter().map(|frame| frame.current().clone())
     }
 

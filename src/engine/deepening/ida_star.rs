@@ -70,9 +70,9 @@ where
     /// A cheapest path to a state that satisfies `goal`, or `None` if there is none within
     /// `max_cost`.
     pub fn find(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<PathOf<S>>> {
-        let problem =
-            (self.space, Guided { space: self.space, heuristic: &mut self.heuristic, goal });
-        self.control.ask(|starts, meter| search::find(problem, &self.options, starts, meter))
+        let Self { space, heuristic, options, control } = self;
+        let objective = Guided { heuristic, goal };
+        control.ask(|starts, meter| search::find(*space, objective, options, starts, meter))
     }
 }
 
@@ -87,27 +87,26 @@ where
 {
     /// As `find` on one thread. Each thread gets a clone of the heuristic, so let that borrow its tables.
     pub fn find(&mut self, goal: impl Fn(&S::State) -> bool + Sync) -> Result<Option<PathOf<S>>> {
-        let (space, heuristic) = (self.space, &self.heuristic);
-        let problem = (space, || Guided { space, heuristic: heuristic.clone(), goal: &goal });
-        self.control
-            .ask(|starts, meter| super::parallel::find(problem, &self.options, starts, meter))
+        let Self { space, heuristic, options, control } = self;
+        let objective = || Guided { heuristic: heuristic.clone(), goal: &goal };
+        control
+            .ask(|starts, meter| super::parallel::find(*space, objective, options, starts, meter))
     }
 }
 
-struct Guided<'s, S, H, G> {
-    space: &'s S,
+struct Guided<H, G> {
     heuristic: H,
     goal: G,
 }
 
 impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, G: FnMut(&S::State) -> bool> Objective<S>
-    for Guided<'_, S, H, G>
+    for Guided<H, G>
 {
     type Cost = S::Cost;
 
     #[inline(always)]
-    fn cost(&self, from: &S::State, action: &S::Action, to: &S::State) -> S::Cost {
-        self.space.cost(from, action, to)
+    fn cost(space: &S, from: &S::State, action: &S::Action, to: &S::State) -> S::Cost {
+        space.cost(from, action, to)
     }
 
     #[inline(always)]

@@ -64,8 +64,8 @@ impl<S: StateSpace, P: FnMut(&Stats), K: Skip<S::Action>> Iddfs<'_, S, P, K> {
         &mut self,
         goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        let problem = (self.space, Blind(goal));
-        self.control.ask(|starts, meter| search::find(problem, &self.options, starts, meter))
+        let Self { space, options, control } = self;
+        control.ask(|starts, meter| search::find(*space, Blind(goal), options, starts, meter))
     }
 }
 
@@ -82,9 +82,9 @@ where
         &mut self,
         goal: impl Fn(&S::State) -> bool + Sync,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        let problem = (self.space, || Blind(&goal));
-        self.control
-            .ask(|starts, meter| super::parallel::find(problem, &self.options, starts, meter))
+        let (Self { space, options, control }, objective) = (self, || Blind(&goal));
+        control
+            .ask(|starts, meter| super::parallel::find(*space, objective, options, starts, meter))
     }
 }
 
@@ -93,7 +93,7 @@ struct Blind<G>(G);
 impl<S: StateSpace, G: FnMut(&S::State) -> bool> Objective<S> for Blind<G> {
     type Cost = usize;
 
-    fn cost(&self, _: &S::State, _: &S::Action, _: &S::State) -> usize {
+    fn cost(_: &S, _: &S::State, _: &S::Action, _: &S::State) -> usize {
         1
     }
 

@@ -2,10 +2,10 @@
 
 use core::mem::replace;
 
-use super::current_path::{CurrentPath, Frame, Step, hash, holds};
+use super::current_path::{CurrentPath, Frame, PricedStep, hash, holds};
 use super::lost::LostStates;
 use super::options::{Options, Skip};
-use super::table::{Recall, Skipping, Table, Untried};
+use super::table::{Entrance, Recall, Skipping, TranspositionTable, Untried};
 use super::threshold::{CutOffs, Schedule, Threshold};
 use crate::answer::{Path, PathBuilder};
 use crate::cost::Cost;
@@ -14,19 +14,19 @@ use crate::engine::question::{
 };
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Account, Charge, Nodes};
+use crate::store::{Account, Charge, Nodes, Record};
 use crate::visited::Hashed;
 
 /// What a deepening search is looking for.
 pub(super) trait Objective<S: StateSpace> {
     type Cost: Cost;
-    fn cost(&self, from: &S::State, action: &S::Action, to: &S::State) -> Self::Cost;
+    fn cost(space: &S, from: &S::State, action: &S::Action, to: &S::State) -> Self::Cost;
     fn estimate(&mut self, state: &S::State) -> Self::Cost;
     fn is_goal(&mut self, state: &S::State) -> bool;
 }
 
 pub(super) type PathIn<S, C> = Path<<S as StateSpace>::State, <S as StateSpace>::Action, C>;
-pub(super) type StepIn<S, C> = Step<<S as StateSpace>::State, <S as StateSpace>::Action, C>;
+pub(super) type StepIn<S, C> = PricedStep<<S as StateSpace>::State, <S as StateSpace>::Action, C>;
 type FrameIn<S, C> = Frame<<S as StateSpace>::State, <S as StateSpace>::Action, C>;
 
 /// Why a walk has stopped.
@@ -42,36 +42,45 @@ pub(super) enum Stop {
 
 /// One thread's walk. `K` tells which moves to skip, and `R` is its way into the table.
 pub(super) struct Walker<'a, S: StateSpace, O: Objective<S>, K, R> {
-    space: &'a S,
     skip: &'a K,
     table: Option<R>,
     pub(super) path: CurrentPath<S::State, S::Action, O::Cost>,
-    pub(super) judge: Judge<S, O>,
+    pub(super) pruner: Pruner<'a, S, O>,
     /// The cheapest path to a goal so far.
     pub(super) best: Option<PathIn<S, O::Cost>>,
 }
 
+/// A state whose successors are to be listed, and the cost of the path to it.
+struct Expansion<'a, T, C> {
+    state: &'a T,
+    so_far: C,
+    /// The state before it. A move there is by far the commonest cycle, and the cheapest to see.
+    back: &'a T,
+}
+
 /// Tells which steps to follow, and notes those that it turns away.
-pub(super) struct Judge<S: StateSpace, O: Objective<S>> {
+pub(super) struct Pruner<'a, S: StateSpace, O: Objective<S>> {
+    space: &'a S,
     pub(super) objective: O,
     pub(super) threshold: Threshold<O::Cost>,
     pub(super) cut_offs: CutOffs<O::Cost>,
     pub(super) lost: LostStates<S::State, O::Cost>,
 }
 
-impl<S: StateSpace, O: Objective<S>> Judge<S, O> {
+impl<S: StateSpace, O: Objective<S>> Pruner<'_, S, O> {
     /// The cost of a step after the path with these frames and buckets, if it is within the threshold.
     #[inline(always)]
     fn admit(
         &mut self,
-        path @ (frames, _): (&[FrameIn<S, O::Cost>], &[usize]),
-        Step { state, price, estimate, .. }: &StepIn<S, O::Cost>,
+        frames: &[FrameIn<S, O::Cost>],
+        buckets: &[usize],
+        PricedStep { state, price, estimate, .. }: &StepIn<S, O::Cost>,
         meter: &mut Meter,
     ) -> Result<Option<O::Cost>> {
         let (so_far, price) =
             (frames.last().map_or(O::Cost::ZERO, |it| it.cost), valid_cost(*price)?);
         let Some(estimate) = valid_estimate(*estimate)? else { return Ok(None) };
-        let is_cycle = move || holds(path, (hash(state), state));
+        let is_cycle = move || holds(frames, buckets, hash(state), state);
         let Some(cost) = so_far.checked_add(price) else {
             let overflow = Overflow::new(so_far, price, estimate);
             if self.threshold.bounds.is_in_doubt(overflow, None) && !is_cycle() {
@@ -80,29 +89,28 @@ impl<S: StateSpace, O: Objective<S>> Judge<S, O> {
             return Ok(None);
         };
         let is_within =
-            self.cut_offs.admits(&self.threshold, (cost, priority(cost, estimate)), is_cycle);
+            self.cut_offs.admits(&self.threshold, cost, priority(cost, estimate), is_cycle);
         Ok(is_within.then_some(cost))
     }
 
     /// Whether a step is so plainly cut off that it need not be kept for [`admit`](Self::admit).
     #[inline(always)]
-    fn passes_over(&mut self, so_far: O::Cost, (price, estimate): (O::Cost, O::Cost)) -> bool {
+    fn passes_over(&mut self, so_far: O::Cost, price: O::Cost, estimate: O::Cost) -> bool {
         let priority = so_far.checked_add(price).and_then(|cost| cost.checked_add(estimate));
         price.is_valid()
             && estimate.is_valid()
             && priority.is_some_and(|it| self.cut_offs.passes_over(&self.threshold, it))
     }
 
-    /// Lists the successors of `state`, other than by moves that `is_skipped`, and the way `back`, which is by far
-    /// the commonest cycle and the cheapest to see.
+    /// Lists the successors of a state in `frame`, other than the way back and by moves that `is_skipped`.
     ///
     /// The space's loop is inlined and unrolled only round a small closure. So all that is rare is left to `admit`,
     /// or to one cold call.
     #[inline(always)]
     fn expand(
         &mut self,
-        (space, is_skipped): (&S, impl Fn(&S::Action) -> bool),
-        (state, back, so_far): (&S::State, &S::State, O::Cost),
+        Expansion { state, back, so_far }: Expansion<S::State, O::Cost>,
+        is_skipped: impl Fn(&S::Action) -> bool,
         frame: &mut FrameIn<S, O::Cost>,
         charge: &mut Charge,
         meter: &mut Meter,
@@ -122,7 +130,7 @@ impl<S: StateSpace, O: Objective<S>> Judge<S, O> {
             }
             outcome.is_ok()
         };
-        let count = &mut moves;
+        let (space, count) = (self.space, &mut moves);
         let listed = space.successors_while(
             state,
             #[inline(always)]
@@ -135,14 +143,14 @@ impl<S: StateSpace, O: Objective<S>> Judge<S, O> {
                 if is_skipped(&action) {
                     return true;
                 }
-                let price = self.objective.cost(state, &action, &next);
+                let price = O::cost(space, state, &action, &next);
                 if price.is_valid() && next == *back {
                     return true;
                 }
                 let estimate = self.objective.estimate(&next);
                 let steps = &mut frame.steps;
-                if !self.passes_over(so_far, (price, estimate)) && steps.len() < steps.capacity() {
-                    steps.push(Step { action: Some(action), state: next, price, estimate });
+                if !self.passes_over(so_far, price, estimate) && steps.len() < steps.capacity() {
+                    steps.push(PricedStep { action: Some(action), state: next, price, estimate });
                 }
                 true
             },
@@ -154,18 +162,16 @@ impl<S: StateSpace, O: Objective<S>> Judge<S, O> {
 
 /// Answers `find` on one thread.
 pub(super) fn find<S: StateSpace, O: Objective<S>>(
-    (space, objective): (&S, O),
+    space: &S,
+    objective: O,
     options: &Options<O::Cost, impl Skip<S::Action>>,
     starts: &Starts<S::State>,
     meter: &mut Meter,
 ) -> Result<Option<PathIn<S, O::Cost>>> {
-    let table = options.table_bytes.map(|bytes| Table::new(bytes, &meter.budget));
+    let table = options.table_bytes.map(|bytes| TranspositionTable::new(bytes, &meter.budget));
     let threshold = Threshold::first(CostBounds::new(options.max_cost)?);
-    Walker::new((space, objective, &options.skip, table), threshold, meter)?.deepen(
-        starts,
-        meter,
-        Walker::walk,
-    )
+    let walker = Walker::new(space, objective, &options.skip, table, threshold, meter)?;
+    walker.deepen(starts, meter, Walker::walk)
 }
 
 impl<'a, S, O, K, R> Walker<'a, S, O, K, R>
@@ -176,13 +182,16 @@ where
     R: Recall<S::State, S::Action, O::Cost>,
 {
     pub(super) fn new(
-        (space, objective, skip, table): (&'a S, O, &'a K, Option<R>),
+        space: &'a S,
+        objective: O,
+        skip: &'a K,
+        table: Option<R>,
         threshold: Threshold<O::Cost>,
         meter: &mut Meter,
     ) -> Result<Self> {
         let (cut_offs, lost) = (CutOffs::new(&meter.budget), LostStates::new(&meter.budget));
-        let judge = Judge { objective, threshold, cut_offs, lost };
-        Ok(Self { space, skip, table, path: CurrentPath::new(meter)?, judge, best: None })
+        let pruner = Pruner { space, objective, threshold, cut_offs, lost };
+        Ok(Self { skip, table, path: CurrentPath::new(meter)?, pruner, best: None })
     }
 
     /// Runs iterations until there is an answer. `iterate` does what [`walk`](Self::walk) does.
@@ -193,44 +202,44 @@ where
         mut iterate: impl FnMut(&mut Self, u64, &mut Meter) -> Result<Stop>,
     ) -> Result<Option<PathIn<S, O::Cost>>> {
         let (mut starts, set) = (Nodes::new(&meter.budget), &mut Hashed::new());
-        given.each(self.space, |start| {
+        given.each(self.pruner.space, |start| {
             meter.tick()?;
-            meter.number(self.space, set, &mut starts, start, (), None).map(drop)
+            meter.number(self.pruner.space, set, &mut starts, start, (), None).map(drop)
         })?;
-        let (mut schedule, bounds) = (Schedule::new(), self.judge.threshold.bounds);
+        let (mut schedule, bounds) = (Schedule::new(), self.pruner.threshold.bounds);
         loop {
             let before = meter.stats.expansions;
             self.begin_iteration(&starts, meter)?;
-            let until = before.saturating_add(self.judge.threshold.budget);
+            let until = before.saturating_add(self.pruner.threshold.budget);
             let stop = iterate(&mut self, until, meter)?;
-            let cut_offs = replace(&mut self.judge.cut_offs, CutOffs::new(&meter.budget));
+            let cut_offs = replace(&mut self.pruner.cut_offs, CutOffs::new(&meter.budget));
             let work = meter.stats.expansions - before;
             match stop {
-                Stop::Paused => schedule.lower(&mut self.judge.threshold),
-                Stop::Finished if schedule.raise(&mut self.judge.threshold, cut_offs, work) => {}
+                Stop::Paused => schedule.lower(&mut self.pruner.threshold),
+                Stop::Finished if schedule.raise(&mut self.pruner.threshold, cut_offs, work) => {}
                 _ => break,
             }
         }
         let best = self.best.take();
-        self.rule_out_overflow((bounds, best.as_ref().map(Path::cost)), &starts, meter)?;
+        self.rule_out_overflow(bounds, best.as_ref().map(Path::cost), &starts, meter)?;
         Ok(best)
     }
 
     fn begin_iteration(&mut self, starts: &Nodes<S::State, ()>, meter: &mut Meter) -> Result<()> {
         self.path.clear();
-        starts.records().iter().try_for_each(|start| {
+        for Record { item: start, .. } in starts.records() {
             meter.tick()?;
-            let (price, estimate) = (O::Cost::ZERO, self.judge.objective.estimate(&start.item));
-            match self.judge.passes_over(price, (price, estimate)) {
-                true => Ok(()),
-                false => self.path.push(Step {
+            let (price, estimate) = (O::Cost::ZERO, self.pruner.objective.estimate(start));
+            if !self.pruner.passes_over(price, price, estimate) {
+                self.path.push(PricedStep {
                     action: None,
-                    state: start.item.clone(),
+                    state: start.clone(),
                     price,
                     estimate,
-                }),
+                })?;
             }
-        })
+        }
+        Ok(())
     }
 
     /// Goes on with the iteration, until the meter has counted `until` expansions at most, but at least one more.
@@ -242,7 +251,7 @@ where
                 self.path.lengthen(meter)?;
                 continue;
             };
-            let Some(step @ Step { action, state, .. }) = frame.steps.get(frame.tried) else {
+            let Some(step @ PricedStep { action, state, .. }) = frame.steps.get(frame.tried) else {
                 if self.path.leave() {
                     continue;
                 }
@@ -250,18 +259,18 @@ where
             };
             meter.pace(frame.tried)?;
             frame.tried += 1;
-            let Some(cost) = self.judge.admit((above, buckets), step, meter)? else { continue };
+            let Some(cost) = self.pruner.admit(above, buckets, step, meter)? else { continue };
             let hash = hash(state);
-            if holds((above, buckets), (hash, state)) {
+            if holds(above, buckets, hash, state) {
                 continue;
             }
             if above.len() > meter.stats.depth {
                 meter.stats.depth = above.len();
             }
-            if !self.judge.lost.is_empty() {
-                self.judge.lost.note_reached(state, cost);
+            if !self.pruner.lost.is_empty() {
+                self.pruner.lost.note_reached(state, cost);
             }
-            if self.judge.objective.is_goal(state) {
+            if self.pruner.objective.is_goal(state) {
                 if self.reach_goal(cost, meter)? {
                     return Ok(Stop::Solved);
                 }
@@ -276,8 +285,8 @@ where
                     }
                     true => Skipping::Yes,
                 };
-                let when = (self.judge.threshold.iteration, skipping);
-                match table.enter((step, cost, hash), when, meter)? {
+                let iteration = self.pruner.threshold.iteration;
+                match table.enter(Entrance { step, cost, hash, iteration, skipping }, meter)? {
                     Untried::All => {}
                     Untried::None => continue,
                     Untried::SkippedAfter(action) => tried_after = Some(action),
@@ -293,13 +302,8 @@ where
             };
             let back = above.last().map_or(state, |frame| &frame.current().state);
             below.clear();
-            self.judge.expand(
-                (self.space, is_skipped),
-                (state, back, cost),
-                below,
-                charge,
-                meter,
-            )?;
+            let expansion = Expansion { state, so_far: cost, back };
+            self.pruner.expand(expansion, is_skipped, below, charge, meter)?;
             below.weigh(charge)?;
             if !below.steps.is_empty() {
                 self.path.enter(cost, hash);
@@ -318,7 +322,7 @@ where
         let mut kept = *tried;
         for index in *tried..steps.len() {
             meter.pace(index)?;
-            if self.judge.admit((above, &self.path.buckets), &steps[index], meter)?.is_some() {
+            if self.pruner.admit(above, &self.path.buckets, &steps[index], meter)?.is_some() {
                 steps.swap(kept, index);
                 kept += 1;
             }
@@ -332,9 +336,9 @@ where
     fn reach_goal(&mut self, cost: O::Cost, meter: &mut Meter) -> Result<bool> {
         self.best = None;
         let steps = self.path.steps(self.path.depth + 1).map(|it| (it.action, it.state));
-        self.best = Some(PathBuilder::collect(steps, meter)?.with_cost(cost));
-        self.judge.threshold.bounds.beat(cost);
-        if cost > self.judge.threshold.floor {
+        self.best = Some(PathBuilder::complete(self.pruner.space, steps, meter)?.with_cost(cost));
+        self.pruner.threshold.bounds.beat(cost);
+        if cost > self.pruner.threshold.floor {
             return Ok(false);
         }
         // A bad cost among the moves beside the path could hide a cheaper one.
@@ -347,23 +351,22 @@ where
     /// overflow was seen, or on another thread, so in case of doubt the last iteration is repeated in full.
     fn rule_out_overflow(
         &mut self,
-        (bounds, answer): (CostBounds<O::Cost>, Option<O::Cost>),
+        bounds: CostBounds<O::Cost>,
+        answer: Option<O::Cost>,
         starts: &Nodes<S::State, ()>,
         meter: &mut Meter,
     ) -> Result<()> {
-        if self.judge.lost.cast_doubt(&bounds, answer) {
-            let (now, iteration) =
-                (answer.unwrap_or(self.judge.threshold.now), self.judge.threshold.iteration + 1);
-            let again = Threshold { bounds, now, floor: now, iteration, ..self.judge.threshold };
-            self.judge.threshold = again;
-            self.begin_iteration(starts, meter)?;
-            while self.walk(u64::MAX, meter)? == Stop::Solved {
-                self.judge.threshold = again;
-            }
-            if self.judge.lost.cast_doubt(&bounds, answer) {
-                return Err(overflow());
-            }
+        if !self.pruner.lost.cast_doubt(&bounds, answer) {
+            return Ok(());
         }
-        Ok(())
+        let last = self.pruner.threshold;
+        let now = answer.unwrap_or(last.now);
+        let again = Threshold { bounds, now, floor: now, iteration: last.iteration + 1, ..last };
+        self.pruner.threshold = again;
+        self.begin_iteration(starts, meter)?;
+        while self.walk(u64::MAX, meter)? == Stop::Solved {
+            self.pruner.threshold = again;
+        }
+        if self.pruner.lost.cast_doubt(&bounds, answer) { Err(overflow()) } else { Ok(()) }
     }
 }

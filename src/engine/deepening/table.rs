@@ -11,7 +11,7 @@
 use core::hash::Hash;
 use core::mem::needs_drop;
 
-use super::current_path::Step;
+use super::current_path::PricedStep;
 use crate::cost::Cost;
 use crate::engine::question::Meter;
 use crate::error::Result;
@@ -40,8 +40,17 @@ pub(super) enum Skipping {
     AfterFreeMove,
 }
 
+/// A step that the search is about to enter.
+pub(super) struct Entrance<'a, T, A, C> {
+    pub(super) step: &'a PricedStep<T, A, C>,
+    pub(super) cost: C,
+    pub(super) hash: usize,
+    pub(super) iteration: u64,
+    pub(super) skipping: Skipping,
+}
+
 #[derive(Clone)]
-struct Entry<T, A, C> {
+struct Transposition<T, A, C> {
     state: T,
     hash: u32,
     cost: C,
@@ -57,9 +66,9 @@ fn owned_by<T: Hash, A>(state: &T, action: Option<&A>) -> usize {
 }
 
 /// The cheaper entry, which has the larger tree below it, stays when a third state comes.
-type Bucket<T, A, C> = [Option<Entry<T, A, C>>; 2];
+type Bucket<T, A, C> = [Option<Transposition<T, A, C>>; 2];
 
-pub(super) struct Table<T, A, C> {
+pub(super) struct TranspositionTable<T, A, C> {
     buckets: List<Bucket<T, A, C>>,
     len: usize,
     /// What the states own, which shares `bytes` with the buckets.
@@ -70,16 +79,11 @@ pub(super) struct Table<T, A, C> {
 
 /// A way into a table, which threads may share.
 pub(super) trait Recall<T, A, C> {
-    /// See [`Table::enter`].
-    fn enter(
-        &mut self,
-        step: (&Step<T, A, C>, C, usize),
-        when: (u64, Skipping),
-        meter: &mut Meter,
-    ) -> Result<Untried<A>>;
+    /// Notes that a step is entered, and tells which of its moves must be tried.
+    fn enter(&mut self, entrance: Entrance<T, A, C>, meter: &mut Meter) -> Result<Untried<A>>;
 }
 
-impl<T: Clone + Eq + Hash, A: Clone, C: Cost> Table<T, A, C> {
+impl<T: Clone + Eq + Hash, A: Clone, C: Cost> TranspositionTable<T, A, C> {
     /// An empty table that will hold at most about `bytes`.
     pub(super) fn new(bytes: usize, budget: &Budget) -> Self {
         let (buckets, owned) = (List::new(budget), Charge::new(budget));
@@ -94,7 +98,7 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Cost> Table<T, A, C> {
 
     /// The place that a new entry takes.
     #[inline(always)]
-    fn place(&mut self, hash: u32) -> &mut Option<Entry<T, A, C>> {
+    fn place(&mut self, hash: u32) -> &mut Option<Transposition<T, A, C>> {
         let index = self.index(hash);
         match &mut self.buckets[index] {
             [Some(kept), other] if other.as_ref().is_none_or(|other| kept.cost <= other.cost) => {
@@ -128,7 +132,7 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Cost> Table<T, A, C> {
     }
 
     #[inline(always)]
-    fn forget(&mut self, entry: Option<Entry<T, A, C>>) {
+    fn forget(&mut self, entry: Option<Transposition<T, A, C>>) {
         if let Some(entry) = entry {
             self.len -= 1;
             if const { needs_drop::<(T, A)>() } {
@@ -139,15 +143,11 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Cost> Table<T, A, C> {
     }
 }
 
-impl<T: Clone + Eq + Hash, A: Clone, C: Cost> Recall<T, A, C> for Table<T, A, C> {
-    /// Notes that a step, with this cost and hash, is entered in this iteration.
+impl<T: Clone + Eq + Hash, A: Clone, C: Cost> Recall<T, A, C> for TranspositionTable<T, A, C> {
     #[inline(never)]
-    fn enter(
-        &mut self,
-        (Step { action, state, .. }, cost, hash): (&Step<T, A, C>, C, usize),
-        (iteration, skipping): (u64, Skipping),
-        meter: &mut Meter,
-    ) -> Result<Untried<A>> {
+    fn enter(&mut self, entrance: Entrance<T, A, C>, meter: &mut Meter) -> Result<Untried<A>> {
+        let Entrance { step: PricedStep { action, state, .. }, cost, hash, iteration, skipping } =
+            entrance;
         if 2 * self.len >= self.buckets.len() && self.buckets.len() < self.most_buckets {
             self.grow(state, meter)?;
         }
@@ -183,7 +183,7 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Cost> Recall<T, A, C> for Table<T, A, C>
             headroom::keep(1, owned)?;
         }
         let (state, action) = (state.clone(), action.cloned());
-        *self.place(hash) = Some(Entry { state, hash, cost, iteration: stamp, action });
+        *self.place(hash) = Some(Transposition { state, hash, cost, iteration: stamp, action });
         self.len += 1;
         Ok(Untried::All)
     }

@@ -83,7 +83,8 @@ impl<C: Cost> CutOffs<C> {
     pub(super) fn admits(
         &mut self,
         threshold: &Threshold<C>,
-        (cost, priority): (C, C),
+        cost: C,
+        priority: C,
         is_cycle: impl FnOnce() -> bool,
     ) -> bool {
         let bounds = &threshold.bounds;

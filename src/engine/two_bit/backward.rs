@@ -67,7 +67,8 @@ impl<S: Unrank> LayerScan<'_, S> {
     /// Marks the ranks in these words that are a move from the layer, unless a thread `gives_up`.
     pub(super) fn look_back<const SHARED: bool>(
         &self,
-        (words, gives_up): (Range<usize>, &AtomicBool),
+        words: Range<usize>,
+        gives_up: &AtomicBool,
         next: &mut NextRanks,
         meter: &mut Meter,
     ) -> Result<()> {

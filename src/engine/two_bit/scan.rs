@@ -147,11 +147,8 @@ impl<S: Unrank> LayerScan<'_, S> {
         // Progress is reported only between units, so they are kept well below a stride.
         let (extent, unit_len) = (self.extent(), threads::unit_len(self.extent()).min(STRIDE / 16));
         threads::run(meter, &mut shares, extent.div_ceil(unit_len), |next, meter, unit| {
-            self.expand_range::<true>(
-                unit * unit_len..extent.min((unit + 1) * unit_len),
-                next,
-                meter,
-            )
+            let start = unit * unit_len;
+            self.expand_range::<true>(start..extent.min(start + unit_len), next, meter)
         })?;
         for NextRanks { count, list, .. } in shares {
             next.count += count;
@@ -167,7 +164,7 @@ impl<S: Unrank> LayerScan<'_, S> {
         meter: &mut Meter,
     ) -> Result<()> {
         if let Pass::LookBack(gives_up) = self.pass {
-            return self.look_back::<SHARED>((range, gives_up), next, meter);
+            return self.look_back::<SHARED>(range, gives_up, next, meter);
         }
         let mut batch = take(&mut next.batch);
         // A batch overlaps cache misses, so a small array needs none. A byte holds four cells.

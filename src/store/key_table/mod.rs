@@ -16,7 +16,7 @@ mod tests;
 use alloc::vec::Vec;
 use core::mem::{replace, take};
 
-use super::line::{Baseline, Compare, Line, Task, with_best_compare};
+use super::line::{Baseline, Compare, Kernel, Line, with_best_compare};
 use super::pipeline::AHEAD;
 use super::system::{HugePages, prefetch};
 use super::{
@@ -267,7 +267,7 @@ impl<K: Word> KeyTable<K> {
         for (index, page) in self.pages.iter().enumerate() {
             with_lanes!(
                 L = self.shape.lanes,
-                scan::<K, L>(self.shape, (index, 0), page, &mut visit)
+                scan::<K, L>(self.shape, index, 0, page, &mut visit)
             )?;
         }
         self.stash.iter().try_for_each(|&key| visit(key))
@@ -316,10 +316,7 @@ impl<K: Word> KeyTable<K> {
                 poll()?;
                 with_lanes!(TO = new.lanes, {
                     let refile = &mut |key| self.refile::<TO>(new, key, &mut filled);
-                    with_lanes!(
-                        FROM = old.lanes,
-                        scan::<K, FROM>(old, (index, first), lines, refile)
-                    )
+                    with_lanes!(FROM = old.lanes, scan::<K, FROM>(old, index, first, lines, refile))
                 })?;
             }
             self.charge.release(page_bytes(old));
@@ -376,7 +373,8 @@ impl<K: Word> KeyTable<K> {
 #[inline(always)]
 fn scan<K: Word, const LANES: usize>(
     shape: Shape,
-    (page, first): (usize, usize),
+    page: usize,
+    first: usize,
     lines: &[Line],
     visit: &mut impl FnMut(K) -> Result<()>,
 ) -> Result<()> {
@@ -398,7 +396,9 @@ struct BatchInsertion<'t, K, F, R> {
     report: R,
 }
 
-impl<K: Word, F: FnMut(usize) -> Result<K>, R: FnMut(usize)> Task for BatchInsertion<'_, K, F, R> {
+impl<K: Word, F: FnMut(usize) -> Result<K>, R: FnMut(usize)> Kernel
+    for BatchInsertion<'_, K, F, R>
+{
     type Output = Result<()>;
 
     #[inline(always)]

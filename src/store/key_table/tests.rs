@@ -5,7 +5,7 @@ use std::vec::Vec;
 
 use super::*;
 use crate::error::ErrorKind;
-use crate::store::line::Portable;
+use crate::store::line::LaneByLane;
 use crate::store::{Mixer, strong_hash};
 
 /// Evenly spread keys with repeats, then the awkward ones: extremes, keys whose low lanes are zero,
@@ -58,14 +58,14 @@ fn batched<K: Word>(
 
 fn every_compare<K: Word>(widths: &[u32]) {
     for &bits in widths {
-        agrees_with_std::<K>(bits, |table, keys| batched(table, keys, None::<Portable>));
-        agrees_with_std::<K>(bits, |table, keys| batched(table, keys, Some(Portable)));
+        agrees_with_std::<K>(bits, |table, keys| batched(table, keys, None::<LaneByLane>));
+        agrees_with_std::<K>(bits, |table, keys| batched(table, keys, Some(LaneByLane)));
         agrees_with_std::<K>(bits, |table, keys| batched(table, keys, Some(Baseline::default())));
         agrees_with_std::<K>(bits, |table, keys| {
             keys.iter().map(|&key| table.insert(key).unwrap()).collect()
         });
         agrees_with_std::<K>(bits, |table, keys| {
-            keys.iter().map(|&key| table.insert_with(Portable, key).unwrap()).collect()
+            keys.iter().map(|&key| table.insert_with(LaneByLane, key).unwrap()).collect()
         });
     }
 }

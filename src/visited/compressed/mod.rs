@@ -26,7 +26,7 @@ use crate::visited::keying::{ExactSet, Keying};
 use crate::visited::numbering::{Numbering, numbering};
 use crate::visited::set::{VisitedSet, batch_size_for};
 use encoding::{compress_block, decompress_block};
-use table::{TURN, Table, hash, sift};
+use table::{TURN, TreeTable, hash, sift};
 
 pub(crate) use encoding::copy_of;
 #[cfg(any(feature = "disk", feature = "cluster"))]
@@ -80,7 +80,7 @@ const BATCH_BYTES: usize = 32 << 10;
 /// ```
 #[derive(Clone, Default)]
 pub struct Compressed {
-    table: Table,
+    table: TreeTable,
 }
 
 impl Compressed {
@@ -172,8 +172,7 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> Keying<S> for Compresse
     const COPYING: Option<Copying> = Some(Copying::Serde);
 
     fn prepare(&mut self, _: &S, budget: &Budget) -> Result<Option<usize>> {
-        self.table = Table::default();
-        self.table.charge_to(budget);
+        self.table = TreeTable::new(budget);
         Ok(None)
     }
 

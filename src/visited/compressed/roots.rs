@@ -14,14 +14,14 @@ const SHARDS: usize = 256;
 const TAG_BITS: u32 = 24;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Roots {
-    shards: Vec<Shard>,
+pub(super) struct RootIndex {
+    shards: Vec<ProbingTable>,
     pub(super) charge: Charge,
 }
 
-/// A table with linear probing.
+/// One shard: a table with linear probing.
 #[derive(Clone, Debug, Default)]
-struct Shard {
+struct ProbingTable {
     /// Slots of `width` bytes. Each is the low end of an [`entry`], or zero.
     bytes: Vec<u8>,
     width: usize,
@@ -52,7 +52,7 @@ fn tag_of(entry: u128) -> u32 {
     entry as u32 % (1 << TAG_BITS)
 }
 
-impl Roots {
+impl RootIndex {
     #[inline]
     pub(super) fn prefetch(&self, hash: u32) {
         if let Some(shard) = self.shards.get(hash as usize % SHARDS) {
@@ -81,7 +81,7 @@ impl Roots {
     pub(super) fn add(&mut self, hash: u32, root: u64) -> Result<()> {
         if self.shards.is_empty() {
             self.charge.reserve_exact(&mut self.shards, SHARDS)?;
-            self.shards.resize(SHARDS, Shard::default());
+            self.shards.resize(SHARDS, ProbingTable::default());
         }
         let (shard, entry) = (&mut self.shards[hash as usize % SHARDS], entry(tag(hash), root));
         let width = shard.width.max(entry.ilog2() as usize / 8 + 1);
@@ -91,7 +91,7 @@ impl Roots {
             let (mut bytes, len) = (Vec::new(), slots * width + size_of::<u128>());
             self.charge.reserve_exact(&mut bytes, len)?;
             bytes.resize(len, 0);
-            let old = replace(shard, Shard { bytes, width, slots, len: 0 });
+            let old = replace(shard, ProbingTable { bytes, width, slots, len: 0 });
             let entries = (0..old.slots).map(|slot| old.at(slot));
             entries.filter(|&entry| entry != 0).for_each(|entry| shard.put(entry));
             self.charge.release(old.bytes.len());
@@ -101,7 +101,7 @@ impl Roots {
     }
 }
 
-impl Shard {
+impl ProbingTable {
     #[inline]
     fn home(&self, tag: u32) -> usize {
         ((u64::from(tag) * self.slots as u64) >> TAG_BITS) as usize
@@ -140,7 +140,7 @@ mod tests {
 
     #[test]
     fn roots_of_every_width_are_found_by_their_hashes() {
-        let mut roots = Roots::default();
+        let mut roots = RootIndex::default();
         let (mut rng, mut added) = (fastrand::Rng::with_seed(0), Vec::new());
         for n in 0..64_000 {
             let hash = if n % 100 == 0 { [0, u32::MAX][n / 100 % 2] } else { rng.u32(..) };

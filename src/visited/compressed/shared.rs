@@ -10,21 +10,21 @@ use serde::de::DeserializeOwned;
 
 use super::Compressed;
 use super::encoding::{Encodable, Encodings, decode};
-use super::table::{TURN, Table, sift};
+use super::table::{TURN, TreeTable, sift};
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::store::Checkpoint;
 use crate::visited::shared::{Share, Shared, SharedBatch, Sharing};
 
 /// Poison is ignored. It means that another thread's panic is on its way to the caller.
-pub(crate) struct SharedCompressed(RwLock<Table>);
+pub(crate) struct SharedCompressed(RwLock<TreeTable>);
 
 impl SharedCompressed {
-    fn read(&self) -> RwLockReadGuard<'_, Table> {
+    fn read(&self) -> RwLockReadGuard<'_, TreeTable> {
         self.0.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn write(&self) -> RwLockWriteGuard<'_, Table> {
+    fn write(&self) -> RwLockWriteGuard<'_, TreeTable> {
         self.0.write().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -41,7 +41,7 @@ impl SharedCompressed {
         let last = |buffer: &Encodings, len| buffer.bytes().len() - len..buffer.bytes().len();
         buffer.clear();
         {
-            let Table { forest, roots } = &*self.read();
+            let TreeTable { forest, roots } = &*self.read();
             hashes.iter().for_each(|&hash| roots.prefetch(hash));
             for n in (0..states.len()).filter(|&n| is_new[n]) {
                 if let Some(root) = roots.candidates(hashes[n]).next() {

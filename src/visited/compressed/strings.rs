@@ -1,28 +1,18 @@
 //! A compressed set of encodings, for a cluster's worker, which is sent bytes and a hash but no state.
 
-use super::encoding::Encodings;
-use super::parts::Parts;
-use super::roots::Roots;
+use super::table::TreeTable;
 use crate::error::Result;
 use crate::store::{Budget, Checkpoint};
 
-#[derive(Default)]
-pub(crate) struct Strings {
-    parts: Parts,
-    roots: Roots,
-    buffer: Encodings,
-}
+pub(crate) struct Strings(TreeTable);
 
 impl Strings {
     pub(crate) fn new(budget: &Budget) -> Self {
-        let mut strings = Self::default();
-        strings.parts.charge_to(budget);
-        strings.roots.charge.move_to(budget);
-        strings
+        Self(TreeTable::new(budget))
     }
 
     pub(crate) fn prefetch(&self, hash: u32) {
-        self.roots.prefetch(hash);
+        self.0.roots.prefetch(hash);
     }
 
     /// Keeps `bytes` and gives their root, if they are new. `compare` is then shown each other string that has
@@ -34,25 +24,24 @@ impl Strings {
         compare: impl Fn(&[u8]) -> Result<()>,
         poll: Checkpoint,
     ) -> Result<Option<u64>> {
-        for root in self.roots.candidates(hash) {
-            self.buffer.clear();
-            match self.parts.restore(root, &mut self.buffer)? {
+        let TreeTable { forest, roots } = &mut self.0;
+        for root in roots.candidates(hash) {
+            match forest.bytes_of(root)? {
                 kept if kept == bytes => return Ok(None),
                 kept => poll().and_then(|()| compare(kept))?,
             }
         }
-        self.parts.grow_ahead(poll)?;
-        let root = self.parts.add(bytes)?;
-        self.roots.add(hash, root).map(|()| Some(root))
+        forest.parts.grow_ahead(poll)?;
+        let root = forest.parts.add(bytes)?;
+        roots.add(hash, root).map(|()| Some(root))
     }
 
     pub(crate) fn get(&mut self, root: u64) -> Result<&[u8]> {
-        self.buffer.clear();
-        self.parts.restore(root, &mut self.buffer)
+        self.0.forest.bytes_of(root)
     }
 
     /// Frees all that [`get`](Self::get) does not need.
     pub(crate) fn close(&mut self) {
-        self.roots = Roots::default();
+        self.0.roots = Default::default();
     }
 }

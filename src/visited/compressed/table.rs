@@ -8,7 +8,7 @@ use core::mem::replace;
 
 use super::encoding::{Encodable, Encodings, decode};
 use super::parts::Parts;
-use super::roots::Roots;
+use super::roots::RootIndex;
 use crate::error::Result;
 use crate::store::{Budget, ShortHash, fixed_hash};
 
@@ -16,9 +16,9 @@ use crate::store::{Budget, ShortHash, fixed_hash};
 pub(super) const TURN: usize = 512;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Table {
+pub(super) struct TreeTable {
     pub(super) forest: Forest,
-    pub(super) roots: Roots,
+    pub(super) roots: RootIndex,
 }
 
 pub(super) fn hash(state: &impl Hash) -> u32 {
@@ -37,7 +37,13 @@ pub(super) fn sift<T: Eq + Hash>(states: &[T], is_new: &mut [bool]) -> [u32; TUR
     hashes
 }
 
-impl Table {
+impl TreeTable {
+    pub(super) fn new(budget: &Budget) -> Self {
+        let mut table = Self::default();
+        table.charge_to(budget);
+        table
+    }
+
     /// The bytes charged to the budget.
     pub(super) fn bytes(&self) -> usize {
         self.forest.parts.bytes() + self.roots.charge.bytes()
@@ -50,9 +56,7 @@ impl Table {
 
     /// Moves the states out, and leaves an empty table on the same budget.
     pub(super) fn take(&mut self) -> Self {
-        let mut empty = Self::default();
-        empty.charge_to(self.forest.parts.budget());
-        replace(self, empty)
+        replace(self, Self::new(self.forest.parts.budget()))
     }
 
     /// Whether a kept state equals `state`, whose hash this is.
@@ -94,9 +98,14 @@ impl Forest {
         decode(&mut self.parts.restore(root, &mut Encodings::default())?)
     }
 
+    /// The encoding for which `root` stands.
+    pub(super) fn bytes_of(&mut self, root: u64) -> Result<&[u8]> {
+        self.buffer.clear();
+        self.parts.restore(root, &mut self.buffer)
+    }
+
     /// Whether `root` stands for `state`.
     pub(super) fn is<T: Encodable>(&mut self, root: u64, state: &T) -> Result<bool> {
-        self.buffer.clear();
-        Ok(decode::<T>(&mut self.parts.restore(root, &mut self.buffer)?)? == *state)
+        Ok(decode::<T>(&mut self.bytes_of(root)?)? == *state)
     }
 }
