@@ -1,9 +1,9 @@
 //! The least cost for each index, in a byte.
 
 use alloc::vec::Vec;
-use core::fmt;
 
 use crate::error::{Error, Result};
+use crate::store::brief_debug;
 
 /// A pattern database: the least cost for each index, made by
 /// [`Dijkstra::cost_table`](crate::Dijkstra::cost_table) or
@@ -61,8 +61,4 @@ impl CostTable {
     }
 }
 
-impl fmt::Debug for CostTable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("CostTable").field("len", &self.costs.len()).finish_non_exhaustive()
-    }
-}
+brief_debug!([] CostTable, "len": costs.len());

@@ -146,11 +146,8 @@ impl<T, A> Diagram<'_, T, A> {
         let mut at = index_of(path.start());
         at.inspect(|&start| self.marked_states[start] = true);
         for (_, action, next) in path.steps() {
-            let edge = at.and_then(|from| {
-                let mut out = (edges.partition_point(|edge| edge.0 < from)..edges.len())
-                    .take_while(|&n| edges[n].0 == from);
-                out.find(|&n| states[edges[n].1] == *next && edges[n].2 == *action)
-            });
+            let is_taken = |&n: &usize| states[edges[n].1] == *next && edges[n].2 == *action;
+            let edge = at.and_then(|from| self.graph.edges_from(from).find(is_taken));
             edge.inspect(|&edge| self.marked_edges[edge] = true);
             at = edge.map(|edge| edges[edge].1).or_else(|| index_of(next));
             at.inspect(|&state| self.marked_states[state] = true);

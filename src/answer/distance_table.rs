@@ -1,12 +1,11 @@
 //! The distance of every state, in two bits each.
 
 use alloc::vec::Vec;
-use core::fmt;
 
 use super::{Census, Path, PathBuilder};
 use crate::error::{Error, Result};
 use crate::space::{Rank, Undirected, contract, first_move};
-use crate::store::{Budget, Cells};
+use crate::store::{Budget, Cells, brief_debug};
 
 /// The distance from every state within `max_depth` to the nearest start, made by
 /// [`TwoBitBfs::table`](crate::TwoBitBfs::table).
@@ -78,8 +77,4 @@ impl DistanceTable {
     }
 }
 
-impl fmt::Debug for DistanceTable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("DistanceTable").field("census", &self.census).finish_non_exhaustive()
-    }
-}
+brief_debug!([] DistanceTable, "census": census);

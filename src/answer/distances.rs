@@ -8,7 +8,9 @@ use core::slice;
 
 use super::Path;
 use crate::error::Result;
-use crate::store::{Account, Budget, DefaultHashBuilder, Link, Node, Record, ShortHash, Tree};
+use crate::store::{
+    Account, Budget, DefaultHashBuilder, Link, Node, Record, ShortHash, Tree, brief_debug,
+};
 
 /// The least cost of reaching each state from the starts, and a path that has it.
 ///
@@ -179,8 +181,4 @@ impl<T, C: Copy> ExactSizeIterator for Reached<'_, T, C> {}
 
 impl<T, C: Copy> FusedIterator for Reached<'_, T, C> {}
 
-impl<T, C> fmt::Debug for Reached<'_, T, C> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Reached").field("left", &self.0.len()).finish_non_exhaustive()
-    }
-}
+brief_debug!([T, C] Reached<'_, T, C>, "left": 0.len());

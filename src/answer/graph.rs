@@ -114,7 +114,7 @@ impl<T, A> StateGraph<T, A> {
             let mut group = List::with_capacity(order.len() - grouped, budget)?;
             for position in grouped..order.len() {
                 group.push(&self.states[order[position]])?;
-                for &(_, to, _) in self.edges_from(order[position]) {
+                for to in self.edges_from(order[position]).map(|edge| self.edges[edge].1) {
                     moves_in[to] -= 1;
                     order.extend((moves_in[to] == 0).then_some(to));
                 }
@@ -125,8 +125,9 @@ impl<T, A> StateGraph<T, A> {
         Ok((grouped == self.states.len()).then(|| groups.into_vec()))
     }
 
-    fn edges_from(&self, state: usize) -> impl Iterator<Item = &(usize, usize, A)> {
+    /// The indices of the edges that leave a state.
+    pub(super) fn edges_from(&self, state: usize) -> impl Iterator<Item = usize> {
         let first = self.edges.partition_point(|edge| edge.0 < state);
-        self.edges[first..].iter().take_while(move |edge| edge.0 == state)
+        (first..self.edges.len()).take_while(move |&edge| self.edges[edge].0 == state)
     }
 }

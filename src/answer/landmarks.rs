@@ -1,10 +1,10 @@
 //! Estimates from the distances to a few chosen states.
 
 use alloc::vec::Vec;
-use core::fmt;
 
 use crate::cost::Cost;
 use crate::space::Rank;
+use crate::store::brief_debug;
 
 /// Columns are handled this many at a time, so that the compiler can use vectors.
 const LANES: usize = 4;
@@ -112,11 +112,7 @@ fn greater<C: PartialOrd>(a: C, b: C) -> C {
     if b > a { b } else { a }
 }
 
-impl<C> fmt::Debug for Landmarks<C> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Landmarks").field("count", &self.columns.count).finish_non_exhaustive()
-    }
-}
+brief_debug!([C] Landmarks<C>, "count": columns.count);
 
 /// A [`Cost`] that is one number: any integer type, `f32` or `f64`. [`Landmarks`]
 /// need one, since they subtract costs. The trait is sealed.

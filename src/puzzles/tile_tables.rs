@@ -6,12 +6,11 @@
 //! state need only say which connected region of them it is in.
 
 use alloc::vec::Vec;
-use core::fmt;
 
 use super::foreign_state;
 use super::permutation::{ONES, factorial, item};
 use super::sliding_tiles::{Board, Slide, SlidingTiles};
-use crate::store::{Budget, List};
+use crate::store::{Budget, List, brief_debug};
 use crate::{
     CostTable, Dijkstra, ErrorKind, IdaStar, Limits, Path, Rank, Result, StateSpace, Weighted,
 };
@@ -67,11 +66,7 @@ impl TileTables {
     }
 }
 
-impl fmt::Debug for TileTables {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("TileTables").finish_non_exhaustive()
-    }
-}
+brief_debug!([] TileTables);
 
 impl SlidingTiles {
     /// A shortest way to solve `board`, found by [`IdaStar`].

@@ -13,6 +13,7 @@ use super::state_space::to_the_end;
 use super::{FnSpace, Pack, Rank, StateSpace, Symmetric, Undirected, Unrank, Weighted, Within};
 use crate::cost::Cost;
 use crate::error::Result;
+use crate::store::brief_debug;
 
 /// Implements each listed trait for a wrapper of `S`, if `S` has it. The brackets hold the wrapper's
 /// generics. `S` is in the named field, or else behind `Deref`.
@@ -285,15 +286,9 @@ macro_rules! declarations {
 }
 declarations!(FnSpace<T, M>, WithRanks<S, F>, WithSymmetry<S, F>, AsUndirected<S>);
 
-/// A derived `Debug` would ask it of the closures too.
-macro_rules! debug_as_space {
-    ($($name:ident<S, F $(: $bound:ident, $param:ident)?>),*) => {$(
-        impl<S: fmt::Debug, F $(: $bound, $param)?> fmt::Debug for $name<S, F $(, $param)?> {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_struct(stringify!($name)).field("space", &self.space).finish_non_exhaustive()
-            }
-        }
-    )*};
-}
-debug_as_space!(WithCosts<S, F>, FilterMoves<S, F>, WithRanks<S, F>, WithSymmetry<S, F>);
-debug_as_space!(Within<S, F: Fields, C>);
+// A derived `Debug` would ask it of the closures too.
+brief_debug!([S: fmt::Debug, F] WithCosts<S, F>, "space": space);
+brief_debug!([S: fmt::Debug, F] FilterMoves<S, F>, "space": space);
+brief_debug!([S: fmt::Debug, F] WithRanks<S, F>, "space": space);
+brief_debug!([S: fmt::Debug, F] WithSymmetry<S, F>, "space": space);
+brief_debug!([S: fmt::Debug, F: Fields, C] Within<S, F, C>, "space": space);

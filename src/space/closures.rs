@@ -11,6 +11,7 @@ use super::state_space::to_the_end;
 use super::{StateSpace, Weighted};
 use crate::cost::Cost;
 use crate::error::{BoxedError, Error, Result};
+use crate::store::brief_debug;
 
 /// A space whose moves have no names and cost `1_usize` each.
 ///
@@ -205,11 +206,7 @@ pub struct FnSpace<T, M> {
     moves: M,
 }
 
-impl<T: fmt::Debug, M> fmt::Debug for FnSpace<T, M> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("FnSpace").field("start", &self.start).finish_non_exhaustive()
-    }
-}
+brief_debug!([T: fmt::Debug, M] FnSpace<T, M>, "start": start);
 
 impl<T: Clone + Eq + Hash, M: Moves<T>> StateSpace for FnSpace<T, M> {
     type State = T;

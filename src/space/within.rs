@@ -14,9 +14,11 @@ const MAX_KEY_BITS: u32 = 127;
 
 /// The way between a state `T` and its fields `F`.
 pub trait Conversion<T, F> {
+    /// Whether a state is sure to come back from its fields, so that this need not be tested.
+    const IS_LOSSLESS: bool = false;
+
     fn fields(&self, state: &T) -> F;
     fn state(&self, fields: F) -> T;
-    fn gives_back(&self, fields: F, state: &T) -> bool;
 }
 
 /// The conversion for a state that is its own fields.
@@ -24,6 +26,8 @@ pub trait Conversion<T, F> {
 pub struct Itself;
 
 impl<T: Copy> Conversion<T, T> for Itself {
+    const IS_LOSSLESS: bool = true;
+
     #[inline(always)]
     fn fields(&self, state: &T) -> T {
         *state
@@ -33,14 +37,9 @@ impl<T: Copy> Conversion<T, T> for Itself {
     fn state(&self, fields: T) -> T {
         fields
     }
-
-    #[inline(always)]
-    fn gives_back(&self, _: T, _: &T) -> bool {
-        true
-    }
 }
 
-impl<T: Eq, F, To: Fn(&T) -> F, From: Fn(F) -> T> Conversion<T, F> for (To, From) {
+impl<T, F, To: Fn(&T) -> F, From: Fn(F) -> T> Conversion<T, F> for (To, From) {
     #[inline(always)]
     fn fields(&self, state: &T) -> F {
         self.0(state)
@@ -49,11 +48,6 @@ impl<T: Eq, F, To: Fn(&T) -> F, From: Fn(F) -> T> Conversion<T, F> for (To, From
     #[inline(always)]
     fn state(&self, fields: F) -> T {
         self.1(fields)
-    }
-
-    #[inline(always)]
-    fn gives_back(&self, fields: F, state: &T) -> bool {
-        self.1(fields) == *state
     }
 }
 
@@ -162,7 +156,7 @@ impl<S: StateSpace, F: Fields, C: Conversion<S::State, F>> Within<S, F, C> {
         });
         match in_range {
             None => Err(Fault::OutOfRange(field)),
-            Some(()) if self.conversion.gives_back(fields, state) => Ok(()),
+            Some(()) if C::IS_LOSSLESS || self.conversion.state(fields) == *state => Ok(()),
             Some(()) => Err(Fault::NotGivenBack),
         }
     }

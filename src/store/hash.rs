@@ -1,10 +1,11 @@
 //! The hash functions, wrapped so that their crate stays out of the public API.
 
-use core::fmt;
 use core::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::{SharedSeed, fast};
 use siphasher::sip::SipHasher13;
+
+use super::brief_debug;
 
 /// The hasher of [`Hashed::new`](crate::visited::Hashed::new): very fast, with one seed for the whole process.
 ///
@@ -100,11 +101,7 @@ impl Hasher for DefaultHasher {
     }
 }
 
-impl fmt::Debug for DefaultHasher {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("DefaultHasher").finish_non_exhaustive()
-    }
-}
+brief_debug!([] DefaultHasher);
 
 const FIXED_HASHER: fast::FixedState = fast::FixedState::with_seed(0);
 

@@ -85,21 +85,8 @@ pub(super) trait Compare: Copy {
     fn lanes(self, line: &Line, pattern: [u32; 4]) -> u32;
 }
 
-/// Work to be compiled once for each way to compare.
-pub(super) trait Kernel {
-    type Output;
-    fn run(self, compare: impl Compare) -> Self::Output;
-}
-
-/// Runs `kernel` with the widest vectors that this processor has.
-#[inline(always)]
-pub(super) fn with_best_compare<T: Kernel>(kernel: T) -> T::Output {
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-    if let Some(avx2) = x86::Avx2::detect() {
-        return avx2.run(kernel);
-    }
-    kernel.run(Baseline::default())
-}
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+pub(super) use x86::Avx2;
 
 /// What every processor of the target has, so that it inlines anywhere.
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
@@ -124,7 +111,7 @@ mod x86 {
     use core::arch::x86_64::*;
     use core::mem::transmute;
 
-    use super::{Bucket, Compare, Kernel, Line};
+    use super::{Bucket, Compare, Line};
 
     #[inline(always)]
     pub(super) fn agreeing(bucket: &Bucket, value: u32, mask: u32) -> u32 {
@@ -159,11 +146,11 @@ mod x86 {
 
     /// Made only by `detect`.
     #[derive(Clone, Copy)]
-    pub(super) struct Avx2(());
+    pub(crate) struct Avx2(());
 
     impl Avx2 {
         #[inline]
-        pub(super) fn detect() -> Option<Self> {
+        pub(crate) fn detect() -> Option<Self> {
             #[cfg(feature = "std")]
             let found =
                 std::is_x86_feature_detected!("avx2") && std::is_x86_feature_detected!("bmi2");
@@ -172,14 +159,15 @@ mod x86 {
             found.then_some(Self(()))
         }
 
+        /// Runs `work`, which is compiled for AVX2 as far as it is inlined.
         #[inline(always)]
-        pub(super) fn run<T: Kernel>(self, kernel: T) -> T::Output {
+        pub(crate) fn run<R>(self, work: impl FnOnce() -> R) -> R {
             #[target_feature(enable = "avx2,bmi2")]
-            fn compiled<T: Kernel>(avx2: Avx2, kernel: T) -> T::Output {
-                kernel.run(avx2)
+            fn compiled<R>(work: impl FnOnce() -> R) -> R {
+                work()
             }
             // SAFETY: `self` proves that the processor has both features.
-            unsafe { compiled(self, kernel) }
+            unsafe { compiled(work) }
         }
     }
 

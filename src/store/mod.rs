@@ -74,3 +74,16 @@ macro_rules! spare {
     };
 }
 pub(crate) use spare;
+
+/// Implements a `Debug` that shows a type's name and at most one field, for a type that holds closures or large
+/// tables. The brackets hold the generics.
+macro_rules! brief_debug {
+    ([$($generics:tt)*] $name:ident $(<$($param:tt),*>)? $(, $label:literal: $($field:tt)+)?) => {
+        impl<$($generics)*> core::fmt::Debug for $name $(<$($param),*>)? {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.debug_struct(stringify!($name))$(.field($label, &self.$($field)+))?.finish_non_exhaustive()
+            }
+        }
+    };
+}
+pub(crate) use brief_debug;

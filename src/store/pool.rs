@@ -39,7 +39,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// One part of a table that threads share. It keeps neighbouring locks off one another's cache lines.
 #[repr(align(128))]
-pub(crate) struct Shard<T>(pub(crate) Mutex<T>);
+pub(crate) struct Shard<T>(Mutex<T>);
 
 impl<T> Shard<T> {
     pub(crate) fn new(part: T) -> Self {
@@ -48,6 +48,10 @@ impl<T> Shard<T> {
 
     pub(crate) fn lock(&self) -> MutexGuard<'_, T> {
         lock(&self.0)
+    }
+
+    pub(crate) fn lock_if_idle(&self) -> Option<MutexGuard<'_, T>> {
+        self.0.try_lock().ok()
     }
 }
 

@@ -4,7 +4,6 @@
 //! nodes of a search with costs, and a new state is compared with each.
 
 use alloc::borrow::Cow;
-use core::fmt;
 use core::hash::Hash;
 use core::marker::PhantomData;
 
@@ -16,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::store::{
     Account, Budget, Checkpoint, DefaultHashBuilder, FREE_BIT, Link, Node, Nodes, Place, Record,
-    ShortHash, owned_bytes,
+    ShortHash, brief_debug, owned_bytes,
 };
 
 /// Skips a state if a kept one has the same key, is at least as good and, in a search with costs, was no dearer.
@@ -132,11 +131,7 @@ impl<T, K, F: Fn(&T) -> K, G: Fn(&T, &T) -> bool> Dominance<T, K, F, G> {
     }
 }
 
-impl<T, K, F, G> fmt::Debug for Dominance<T, K, F, G> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Dominance").finish_non_exhaustive()
-    }
-}
+brief_debug!([T, K, F, G] Dominance<T, K, F, G>);
 
 impl<T: Eq + Hash, K: Eq + Hash, F: Fn(&T) -> K, G: Fn(&T, &T) -> bool> RivalLists<T, K, F, G> {
     #[inline(always)]

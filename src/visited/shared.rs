@@ -7,7 +7,6 @@
 use alloc::vec::Vec;
 use core::hash::{BuildHasher, Hash};
 use core::mem::{replace, take};
-use std::sync::TryLockError;
 
 use super::hashed::Hashed;
 use super::set::VisitedSet;
@@ -149,7 +148,7 @@ impl<T: Send> Shards<T> {
     /// Calls `visit` with each shard that is not busy. Shards fill at the same rate, so threads that
     /// grow them in this way share out the work instead of queueing for one of them.
     fn each_idle(&self, mut visit: impl FnMut(&mut T) -> Result<()>) -> Result<()> {
-        self.0.iter().flat_map(|shard| shard.0.try_lock()).try_for_each(|mut it| visit(&mut it))
+        self.0.iter().filter_map(Shard::lock_if_idle).try_for_each(|mut it| visit(&mut it))
     }
 
     /// Routes each index below `len` to a shard, and calls `insert` with each shard and its group.
@@ -176,18 +175,14 @@ impl<T: Send> Shards<T> {
         groups.first = (groups.first + 5) % self.0.len();
         for wait in [false, true] {
             for shard in (groups.first..self.0.len()).chain(0..groups.first) {
-                let group = &mut by_shard[shard];
-                if group.is_empty() {
-                    continue;
+                let (group, shard) = (&mut by_shard[shard], &self.0[shard]);
+                if !group.is_empty()
+                    && let Some(mut table) =
+                        if wait { Some(shard.lock()) } else { shard.lock_if_idle() }
+                {
+                    insert(&mut table, group)?;
+                    group.clear();
                 }
-                let mut table = match self.0[shard].0.try_lock() {
-                    Ok(table) => table,
-                    Err(TryLockError::Poisoned(table)) => table.into_inner(),
-                    Err(TryLockError::WouldBlock) if wait => self.0[shard].lock(),
-                    Err(TryLockError::WouldBlock) => continue,
-                };
-                insert(&mut table, group)?;
-                group.clear();
             }
         }
         Ok(())

@@ -96,12 +96,14 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, V: ExactSet<S>, P: FnMut(&Stat
         goal: impl FnMut(&S::State) -> bool + 'e,
     ) -> Improving<'e, S::State, S::Action, S::Cost> {
         let Self { space, heuristic, set, max_cost, control } = self;
-        let next = Selector {
+        let mut search = AnytimeSearch {
             space: *space,
             set,
             heuristic,
             goal,
             max_cost: *max_cost,
+            depth: 0,
+            deepest: 0,
             shortlist: Shortlist::new(0, Budget::UNCOUNTED),
             seen: Nodes::default(),
             first_new: 0,
@@ -112,10 +114,9 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, V: ExactSet<S>, P: FnMut(&Stat
             lost: LostPaths::new(),
             quota: ActionQuota::ALL,
         };
-        let paths = KeptPaths::new(Budget::UNCOUNTED);
-        let mut search = AnytimeSearch { paths, next, depth: 0, deepest: 0 };
+        let mut paths = KeptPaths::new(Budget::UNCOUNTED);
         Improving::new(control, None, move |starts, lower_bound, meter| {
-            search.next_path(starts, lower_bound, meter)
+            search.next_path(starts, &mut paths, lower_bound, meter)
         })
     }
 }
@@ -145,24 +146,21 @@ impl<C: Cost> Paid<C> {
     }
 }
 
+type PathsOf<S> =
+    KeptPaths<<S as StateSpace>::State, <S as StateSpace>::Action, Paid<<S as Weighted>::Cost>>;
 type StepOf<S> =
     Step<<S as StateSpace>::State, <S as StateSpace>::Action, Paid<<S as Weighted>::Cost>>;
 
+/// One question, other than its kept paths, which are read while this is written to.
 struct AnytimeSearch<'a, S: Weighted, V: Keying<S>, H, G> {
-    paths: KeptPaths<S::State, S::Action, Paid<S::Cost>>,
-    next: Selector<'a, S, V, H, G>,
-    /// The depth of the layer that is next, and the greatest in the runs before this one.
-    depth: usize,
-    deepest: usize,
-}
-
-/// Chooses the next layer.
-struct Selector<'a, S: Weighted, V: Keying<S>, H, G> {
     space: &'a S,
     set: &'a mut V,
     heuristic: H,
     goal: G,
     max_cost: Option<S::Cost>,
+    /// The depth of the layer that is next, and the greatest in the runs before this one.
+    depth: usize,
+    deepest: usize,
     shortlist: Candidates<S::State, S::Action, S::Cost>,
     seen: Nodes<V::Item, Link<S::Cost>>,
     /// The nodes below this are of earlier layers.
@@ -185,98 +183,86 @@ impl<S: Weighted, V: Keying<S>, H: FnMut(&S::State) -> S::Cost, G: FnMut(&S::Sta
     fn next_path(
         &mut self,
         starts: &Starts<S::State>,
+        paths: &mut PathsOf<S>,
         lower_bound: &mut S::Cost,
         meter: &mut Meter,
     ) -> Result<Option<[PathOf<S>; 2]>> {
         loop {
-            if self.next.shortlist.steps.len() > 0 {
-                self.expand_layer(meter)?;
-            } else if self.next.dropped.is_some_and(|least| self.next.bounds.is_promising(least)) {
+            if self.shortlist.steps.len() > 0 {
+                self.expand_layer(paths, meter)?;
+            } else if self.dropped.is_some_and(|least| self.bounds.is_promising(least)) {
+                *paths = KeptPaths::new(&meter.budget);
                 self.begin_run(starts, meter)?;
             } else {
-                let Selector { space, set, seen, bounds, lost, .. } = &mut self.next;
+                let Self { space, set, seen, bounds, lost, .. } = self;
                 return lost.review((*space, *set, seen), (bounds, None), meter).map(|()| None);
             }
-            self.next.narrow(meter)?;
+            self.narrow(meter)?;
             // Every path that could be better passes through a state of the next layer, or one that was left out.
-            let Selector { shortlist, bounds, dropped, lost, .. } = &self.next;
-            let least = shortlist.badness.iter().map(|&[priority, _]| priority);
-            let least = least
-                .chain([bounds.to_beat, *dropped, lost.least].into_iter().flatten())
-                .fold(None, lesser);
+            let priorities = self.shortlist.badness.iter().map(|&[priority, _]| priority);
+            let left_out = [self.bounds.to_beat, self.dropped, self.lost.least];
+            let least = priorities.chain(left_out.into_iter().flatten()).fold(None, lesser);
             *lower_bound = least.filter(|least| least > lower_bound).unwrap_or(*lower_bound);
-            if let Some(goal) = self.next.found.take() {
-                let cost = goal.data.label.cost;
-                let space = self.next.space;
+            if let Some(goal) = self.found.take() {
                 let costs_the_same = |from: &StepOf<S>, action: &S::Action, to: &StepOf<S>| {
-                    let step = space.cost(&from.item, action, &to.item);
+                    let step = self.space.cost(&from.item, action, &to.item);
                     from.data.label.cost.checked_add(step) == Some(to.data.label.cost)
                 };
-                let mut path = || {
-                    self.paths
-                        .path_to(space, &goal, costs_the_same, meter)
-                        .map(|path| path.with_cost(cost))
-                };
-                return Ok(Some([path()?, path()?]));
+                let mut path = || paths.path_to(self.space, &goal, costs_the_same, meter);
+                return Ok(Some([path()?, path()?].map(|it| it.with_cost(goal.data.label.cost))));
             }
         }
     }
 
     /// Doubles the width, which is zero before the first run, and makes the starts the next layer.
     fn begin_run(&mut self, starts: &Starts<S::State>, meter: &mut Meter) -> Result<()> {
-        let Self { paths, next, depth, deepest } = self;
-        if next.shortlist.width == 0 {
-            next.bounds = CostBounds::new(next.max_cost)?;
-            (next.seen, next.quota) = (Nodes::new(&meter.budget), ActionQuota::new(&meter.budget));
+        if self.shortlist.width == 0 {
+            self.bounds = CostBounds::new(self.max_cost)?;
+            (self.seen, self.quota) = (Nodes::new(&meter.budget), ActionQuota::new(&meter.budget));
         }
-        *paths = KeptPaths::new(&meter.budget);
-        (*deepest, *depth) = ((*deepest).max(*depth), 0);
-        next.shortlist =
-            Shortlist::new(next.shortlist.width.saturating_mul(2).max(1), &meter.budget);
-        (next.first_new, next.dropped) = (0, None);
-        next.lost.clear();
-        next.seen.reset(next.set.prepare(next.space, &meter.budget)?)?;
-        starts.each(next.space, |start| {
+        (self.deepest, self.depth) = (self.deepest.max(self.depth), 0);
+        self.shortlist =
+            Shortlist::new(self.shortlist.width.saturating_mul(2).max(1), &meter.budget);
+        (self.first_new, self.dropped) = (0, None);
+        self.lost.clear();
+        self.seen.reset(self.set.prepare(self.space, &meter.budget)?)?;
+        starts.each(self.space, |start| {
             meter.tick()?;
-            next.offer(start, None, S::Cost::ZERO, S::Cost::ZERO, meter)
+            self.offer(start, None, S::Cost::ZERO, S::Cost::ZERO, meter)
         })
     }
 
-    fn expand_layer(&mut self, meter: &mut Meter) -> Result<()> {
-        let (space, Self { paths, next, depth, deepest }) = (self.next.space, self);
+    fn expand_layer(&mut self, paths: &mut PathsOf<S>, meter: &mut Meter) -> Result<()> {
+        let space = self.space;
         // Old layers are of no use until a move leads back into one. Past the depth of the earlier runs they are
         // kept in any case, so that a cycle which only this run meets cannot go on for ever.
         // So they are after an overflow, since they may show that it does not matter.
-        let is_needed = next.has_met_old || next.lost.least.is_some();
-        let forgets = !is_needed && *depth < *deepest && next.seen.len() >= FEW_STATES;
+        let is_needed = self.has_met_old || self.lost.least.is_some();
+        let forgets = !is_needed && self.depth < self.deepest && self.seen.len() >= FEW_STATES;
         if forgets {
-            next.seen.reset(next.set.prepare(space, &meter.budget)?)?;
+            self.seen.reset(self.set.prepare(space, &meter.budget)?)?;
         }
-        let layer = paths.add_layer(&mut next.shortlist.steps, false, meter)?;
-        next.shortlist.clear();
-        (next.first_new, *depth) = (next.seen.len() as Node, *depth + 1);
+        let layer = paths.add_layer(&mut self.shortlist.steps, false, meter)?;
+        self.shortlist.clear();
+        (self.first_new, self.depth) = (self.seen.len() as Node, self.depth + 1);
         for parent in layer {
             let Step { item: state, data: Way { label, .. } } = &paths.steps[parent];
-            if !forgets && label.is_beaten(&next.seen) {
+            if !forgets && label.is_beaten(&self.seen) {
                 meter.tick()?;
                 continue;
             }
             meter.count_expansion()?;
             meter.each_uncounted_move(space, state, |meter, action, successor| {
                 let step = valid_cost(space.cost(state, &action, &successor))?;
-                next.offer(successor, Some((parent, action)), label.cost, step, meter)
+                self.offer(successor, Some((parent, action)), label.cost, step, meter)
             })?;
         }
-        if next.shortlist.steps.len() > 0 || next.found.is_some() {
-            meter.stats.depth = meter.stats.depth.max(*depth);
+        if self.shortlist.steps.len() > 0 || self.found.is_some() {
+            meter.stats.depth = meter.stats.depth.max(self.depth);
         }
         Ok(())
     }
-}
 
-impl<S: Weighted, V: Keying<S>, H: FnMut(&S::State) -> S::Cost, G: FnMut(&S::State) -> bool>
-    Selector<'_, S, V, H, G>
-{
     /// Decides what becomes of a state that a move of cost `step` has reached.
     #[inline]
     fn offer(

@@ -102,13 +102,6 @@ struct Guided<H, G> {
 impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, G: FnMut(&S::State) -> bool> Objective<S>
     for Guided<H, G>
 {
-    type Cost = S::Cost;
-
-    #[inline(always)]
-    fn cost(space: &S, from: &S::State, action: &S::Action, to: &S::State) -> S::Cost {
-        space.cost(from, action, to)
-    }
-
     #[inline(always)]
     fn estimate(&mut self, state: &S::State) -> S::Cost {
         (self.heuristic)(state)

@@ -5,7 +5,7 @@ use super::search::{self, Objective};
 use crate::answer::Path;
 use crate::engine::question::{Control, NoProgress, common_options};
 use crate::error::Result;
-use crate::space::StateSpace;
+use crate::space::{StateSpace, Weighted};
 use crate::stats::Stats;
 
 /// Iterative-deepening depth-first search: the path with the fewest moves, in almost no memory.
@@ -64,8 +64,8 @@ impl<S: StateSpace, P: FnMut(&Stats), K: Skip<S::Action>> Iddfs<'_, S, P, K> {
         &mut self,
         goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        let Self { space, options, control } = self;
-        control.ask(|starts, meter| search::find(*space, Blind(goal), options, starts, meter))
+        let (space, options) = (&self.space.weighted(|_, _, _| 1), &self.options);
+        self.control.ask(|starts, meter| search::find(space, Blind(goal), options, starts, meter))
     }
 }
 
@@ -82,21 +82,16 @@ where
         &mut self,
         goal: impl Fn(&S::State) -> bool + Sync,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        let (Self { space, options, control }, objective) = (self, || Blind(&goal));
-        control
-            .ask(|starts, meter| super::parallel::find(*space, objective, options, starts, meter))
+        let (space, options) = (&self.space.weighted(|_, _, _| 1), &self.options);
+        self.control.ask(|starts, meter| {
+            super::parallel::find(space, || Blind(&goal), options, starts, meter)
+        })
     }
 }
 
 struct Blind<G>(G);
 
-impl<S: StateSpace, G: FnMut(&S::State) -> bool> Objective<S> for Blind<G> {
-    type Cost = usize;
-
-    fn cost(_: &S, _: &S::State, _: &S::Action, _: &S::State) -> usize {
-        1
-    }
-
+impl<S: Weighted<Cost = usize>, G: FnMut(&S::State) -> bool> Objective<S> for Blind<G> {
     /// Any other state is at least a move from a goal, which spares expanding the deepest layer.
     #[inline(always)]
     fn estimate(&mut self, state: &S::State) -> usize {

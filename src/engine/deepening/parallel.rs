@@ -11,14 +11,14 @@ use std::sync::{Condvar, Mutex};
 use super::current_path::{PricedStep, hash};
 use super::lost::LostStates;
 use super::options::{Options, Skip};
-use super::search::{Objective, PathIn, StepIn, Stop, Walker};
+use super::search::{Objective, StepIn, Stop, Walker};
 use super::table::{Entrance, Recall, TranspositionTable, Untried};
 use super::threshold::{CutOffs, Threshold};
-use crate::cost::Cost;
+use crate::answer::PathOf;
 use crate::engine::question::threads::{StopOnDrop, ThreadMeter};
 use crate::engine::question::{CostBounds, Meter, Starts};
 use crate::error::Result;
-use crate::space::StateSpace;
+use crate::space::Weighted;
 use crate::stats::Stats;
 use crate::stopwatch::Stopwatch;
 use crate::store::List;
@@ -40,55 +40,55 @@ impl<T, A, C, R: Recall<T, A, C>> Recall<T, A, C> for &[Shard<R>] {
 pub(super) fn find<S, O>(
     space: &S,
     objective: impl Fn() -> O + Sync,
-    options: &Options<O::Cost, impl Skip<S::Action> + Sync>,
+    options: &Options<S::Cost, impl Skip<S::Action> + Sync>,
     starts: &Starts<S::State>,
     meter: &mut Meter,
-) -> Result<Option<PathIn<S, O::Cost>>>
+) -> Result<Option<PathOf<S>>>
 where
-    S: StateSpace<State: Send, Action: Send> + Sync,
-    O: Objective<S, Cost: Send> + Send,
+    S: Weighted<State: Send, Action: Send, Cost: Send> + Sync,
+    O: Objective<S> + Send,
 {
     let shards: Option<Vec<_>> = options.table_bytes.map(|bytes| {
         let count = 1 << (bytes / SHARD_BYTES).clamp(1, 64 * pool::count()).ilog2();
         let table = |_| TranspositionTable::new(bytes / count, &meter.budget);
         (0..count).map(table).map(Shard::new).collect()
     });
-    let (skip, table) = (&options.skip, shards.as_deref());
-    let spares = Mutex::new(Vec::new());
-    let walker = |threshold, meter: &mut Meter| {
+    let (skip, spares) = (&options.skip, Mutex::new(Vec::new()));
+    let walker = |meter: &mut Meter| {
         let spare = lock(&spares).pop();
-        Walker::new(space, spare.unwrap_or_else(&objective), skip, table, threshold, meter)
+        Walker::new(space, spare.unwrap_or_else(&objective), skip, shards.as_deref(), meter)
     };
-    let first = Threshold::first(CostBounds::new(options.max_cost)?);
-    walker(first, meter)?.deepen(starts, meter, |leader, until, meter| {
-        let team = leader.form_team(until, meter);
-        let help = |helpers: &Helpers| {
-            let (threshold, mut meter) = {
-                let notes = lock(&team.notes);
-                (notes.threshold, (&notes.meter as &Meter).for_thread())
+    walker(meter)?.deepen(
+        starts,
+        CostBounds::new(options.max_cost)?,
+        meter,
+        |leader, until, meter| {
+            let team = leader.form_team(until, meter);
+            let help = |helpers: &Helpers| {
+                let mut meter = (&lock(&team.notes).meter as &Meter).for_thread();
+                let stop_on_panic = StopOnDrop(&team.is_over);
+                let helped = walker(&mut meter).and_then(|mut walker| {
+                    walker.help(&team, helpers, &mut meter)?;
+                    lock(&spares).push(walker.pruner.objective);
+                    Ok(())
+                });
+                team.end_if_failed(helped);
+                core::mem::forget(stop_on_panic);
             };
-            let stop_on_panic = StopOnDrop(&team.is_over);
-            let helped = walker(threshold, &mut meter).and_then(|mut walker| {
-                walker.help(&team, helpers, &mut meter)?;
-                lock(&spares).push(walker.pruner.objective);
-                Ok(())
-            });
-            team.end_if_failed(helped);
-            core::mem::forget(stop_on_panic);
-        };
-        pool::with_helpers(&help, |helpers| leader.lead(&team, helpers, meter));
-        leader.disband(&team, meter)
-    })
+            pool::with_helpers(&help, |helpers| leader.lead(&team, helpers, meter));
+            leader.disband(&team, meter)
+        },
+    )
 }
 
 /// Steps of one depth, and their ancestors.
-struct WalkTask<S: StateSpace, C> {
-    ancestors: List<(StepIn<S, C>, C)>,
-    steps: List<StepIn<S, C>>,
+struct WalkTask<S: Weighted> {
+    ancestors: List<(StepIn<S>, S::Cost)>,
+    steps: List<StepIn<S>>,
 }
 
-struct WalkerTeam<S: StateSpace, C> {
-    notes: Mutex<Notes<S, C>>,
+struct WalkerTeam<S: Weighted> {
+    notes: Mutex<Notes<S>>,
     /// Wakes the leader when it has no work.
     has_news: Condvar,
     is_over: AtomicBool,
@@ -97,25 +97,25 @@ struct WalkerTeam<S: StateSpace, C> {
     threads: usize,
 }
 
-struct Notes<S: StateSpace, C> {
+struct Notes<S: Weighted> {
     /// It has the counts of the whole team, with the expansions that walkers have claimed but not yet made.
     meter: ThreadMeter,
-    threshold: Threshold<C>,
-    best: Option<PathIn<S, C>>,
-    tasks: Vec<WalkTask<S, C>>,
+    threshold: Threshold<S::Cost>,
+    best: Option<PathOf<S>>,
+    tasks: Vec<WalkTask<S>>,
     /// The walkers that have steps.
     busy: usize,
     is_leader_idle: bool,
     /// Why the iteration ended early.
     outcome: Option<Result<Stop>>,
     /// What the helpers that have left noted.
-    cut_offs: CutOffs<C>,
-    lost: LostStates<S::State, C>,
+    cut_offs: CutOffs<S::Cost>,
+    lost: LostStates<S::State, S::Cost>,
 }
 
-impl<S: StateSpace, C: Cost> WalkerTeam<S, C> {
+impl<S: Weighted> WalkerTeam<S> {
     /// Ends the iteration early. A goal that is proved the cheapest outweighs an error, and that the budget.
-    fn end(&self, notes: &mut Notes<S, C>, outcome: Result<Stop>) {
+    fn end(&self, notes: &mut Notes<S>, outcome: Result<Stop>) {
         if outcome == Ok(Stop::Solved)
             || notes.outcome.as_ref().is_none_or(|it| *it == Ok(Stop::Paused))
         {
@@ -128,7 +128,7 @@ impl<S: StateSpace, C: Cost> WalkerTeam<S, C> {
         outcome.unwrap_or_else(|error| self.end(&mut lock(&self.notes), Err(error)));
     }
 
-    fn post(&self, task: WalkTask<S, C>, notes: &mut Notes<S, C>, helpers: &Helpers) {
+    fn post(&self, task: WalkTask<S>, notes: &mut Notes<S>, helpers: &Helpers) {
         notes.tasks.push(task);
         if core::mem::take(&mut notes.is_leader_idle) {
             self.has_news.notify_one()
@@ -138,13 +138,13 @@ impl<S: StateSpace, C: Cost> WalkerTeam<S, C> {
     }
 }
 
-impl<S: StateSpace, C: Cost> Notes<S, C> {
-    fn take_task(&mut self) -> Option<WalkTask<S, C>> {
+impl<S: Weighted> Notes<S> {
+    fn take_task(&mut self) -> Option<WalkTask<S>> {
         self.tasks.pop().inspect(|_| self.busy += 1)
     }
 
     /// Keeps a path if it is the cheapest so far.
-    fn offer(&mut self, path: Option<PathIn<S, C>>) {
+    fn offer(&mut self, path: Option<PathOf<S>>) {
         let bounds = &mut self.threshold.bounds;
         if let Some(path) = path.filter(|it| bounds.to_beat.is_none_or(|best| it.cost() < best)) {
             bounds.beat(path.cost());
@@ -156,12 +156,12 @@ impl<S: StateSpace, C: Cost> Notes<S, C> {
 /// A walker's part in a team.
 impl<S, O, K, R> Walker<'_, S, O, K, R>
 where
-    S: StateSpace,
+    S: Weighted,
     O: Objective<S>,
     K: Skip<S::Action>,
-    R: Recall<S::State, S::Action, O::Cost>,
+    R: Recall<S::State, S::Action, S::Cost>,
 {
-    fn form_team(&mut self, until: u64, meter: &Meter) -> WalkerTeam<S, O::Cost> {
+    fn form_team(&mut self, until: u64, meter: &Meter) -> WalkerTeam<S> {
         let notes = Notes {
             meter: meter.for_thread(),
             threshold: self.pruner.threshold,
@@ -177,7 +177,7 @@ where
         WalkerTeam { notes: Mutex::new(notes), has_news, is_over, until, threads: pool::count() }
     }
 
-    fn disband(&mut self, team: &WalkerTeam<S, O::Cost>, meter: &mut Meter) -> Result<Stop> {
+    fn disband(&mut self, team: &WalkerTeam<S>, meter: &mut Meter) -> Result<Stop> {
         let notes = &mut *lock(&team.notes);
         take_counts(&mut meter.stats, &notes.meter.stats);
         let within_limit = meter.settle_states();
@@ -189,7 +189,7 @@ where
     }
 
     /// Walks, and takes tasks or waits for them, until no thread has a step left.
-    fn lead(&mut self, team: &WalkerTeam<S, O::Cost>, helpers: &Helpers, meter: &mut Meter) {
+    fn lead(&mut self, team: &WalkerTeam<S>, helpers: &Helpers, meter: &mut Meter) {
         let _stop = StopOnDrop(&team.is_over);
         while !team.is_over.load(Relaxed) {
             self.work(team, helpers, meter);
@@ -210,12 +210,7 @@ where
     }
 
     /// Takes tasks for as long as there are any, and hands in its notes.
-    fn help(
-        &mut self,
-        team: &WalkerTeam<S, O::Cost>,
-        helpers: &Helpers,
-        meter: &mut Meter,
-    ) -> Result<()> {
+    fn help(&mut self, team: &WalkerTeam<S>, helpers: &Helpers, meter: &mut Meter) -> Result<()> {
         while let Some(task) = { lock(&team.notes).take_task() } {
             team.end_if_failed(self.take_up(task, meter));
             self.work(team, helpers, meter);
@@ -226,7 +221,7 @@ where
     }
 
     /// Makes a task's ancestors the path, and its steps the next to try.
-    fn take_up(&mut self, mut task: WalkTask<S, O::Cost>, meter: &mut Meter) -> Result<()> {
+    fn take_up(&mut self, mut task: WalkTask<S>, meter: &mut Meter) -> Result<()> {
         let path = &mut self.path;
         path.clear();
         for (step, cost) in task.ancestors.drain(..) {
@@ -241,7 +236,7 @@ where
     }
 
     /// Walks until the walker has no step left or the iteration is over. It must have been counted as busy.
-    fn work(&mut self, team: &WalkerTeam<S, O::Cost>, helpers: &Helpers, meter: &mut Meter) {
+    fn work(&mut self, team: &WalkerTeam<S>, helpers: &Helpers, meter: &mut Meter) {
         let stopwatch = Stopwatch::start();
         let elapsed = || stopwatch.map_or(Duration::ZERO, Stopwatch::elapsed);
         let (mut stint, mut split_at, mut notes) = (16, STINT, lock(&team.notes));
@@ -291,7 +286,7 @@ where
     }
 
     /// Takes the later half of the shallowest untried steps. Those of the last expansion stay.
-    fn split(&mut self, meter: &mut Meter) -> Result<Option<WalkTask<S, O::Cost>>> {
+    fn split(&mut self, meter: &mut Meter) -> Result<Option<WalkTask<S>>> {
         for depth in 0..self.path.depth {
             let count = self.sift(depth, meter)?.div_ceil(2);
             if count == 0 {

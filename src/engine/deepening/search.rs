@@ -7,27 +7,25 @@ use super::lost::LostStates;
 use super::options::{Options, Skip};
 use super::table::{Entrance, Recall, Skipping, TranspositionTable, Untried};
 use super::threshold::{CutOffs, Schedule, Threshold};
-use crate::answer::{Path, PathBuilder};
+use crate::answer::{Path, PathBuilder, PathOf};
 use crate::cost::Cost;
 use crate::engine::question::{
     CostBounds, Meter, Overflow, Starts, overflow, priority, valid_cost, valid_estimate,
 };
 use crate::error::Result;
-use crate::space::StateSpace;
+use crate::space::{StateSpace, Weighted};
 use crate::store::{Account, Charge, Nodes, Record};
 use crate::visited::Hashed;
 
 /// What a deepening search is looking for.
-pub(super) trait Objective<S: StateSpace> {
-    type Cost: Cost;
-    fn cost(space: &S, from: &S::State, action: &S::Action, to: &S::State) -> Self::Cost;
-    fn estimate(&mut self, state: &S::State) -> Self::Cost;
+pub(super) trait Objective<S: Weighted> {
+    fn estimate(&mut self, state: &S::State) -> S::Cost;
     fn is_goal(&mut self, state: &S::State) -> bool;
 }
 
-pub(super) type PathIn<S, C> = Path<<S as StateSpace>::State, <S as StateSpace>::Action, C>;
-pub(super) type StepIn<S, C> = PricedStep<<S as StateSpace>::State, <S as StateSpace>::Action, C>;
-type FrameIn<S, C> = Frame<<S as StateSpace>::State, <S as StateSpace>::Action, C>;
+pub(super) type StepIn<S> =
+    PricedStep<<S as StateSpace>::State, <S as StateSpace>::Action, <S as Weighted>::Cost>;
+type FrameIn<S> = Frame<<S as StateSpace>::State, <S as StateSpace>::Action, <S as Weighted>::Cost>;
 
 /// Why a walk has stopped.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,13 +39,13 @@ pub(super) enum Stop {
 }
 
 /// One thread's walk. `K` tells which moves to skip, and `R` is its way into the table.
-pub(super) struct Walker<'a, S: StateSpace, O: Objective<S>, K, R> {
+pub(super) struct Walker<'a, S: Weighted, O, K, R> {
     skip: &'a K,
     table: Option<R>,
-    pub(super) path: CurrentPath<S::State, S::Action, O::Cost>,
+    pub(super) path: CurrentPath<S::State, S::Action, S::Cost>,
     pub(super) pruner: Pruner<'a, S, O>,
     /// The cheapest path to a goal so far.
-    pub(super) best: Option<PathIn<S, O::Cost>>,
+    pub(super) best: Option<PathOf<S>>,
 }
 
 /// A state whose successors are to be listed, and the cost of the path to it.
@@ -59,26 +57,26 @@ struct Expansion<'a, T, C> {
 }
 
 /// Tells which steps to follow, and notes those that it turns away.
-pub(super) struct Pruner<'a, S: StateSpace, O: Objective<S>> {
+pub(super) struct Pruner<'a, S: Weighted, O> {
     space: &'a S,
     pub(super) objective: O,
-    pub(super) threshold: Threshold<O::Cost>,
-    pub(super) cut_offs: CutOffs<O::Cost>,
-    pub(super) lost: LostStates<S::State, O::Cost>,
+    pub(super) threshold: Threshold<S::Cost>,
+    pub(super) cut_offs: CutOffs<S::Cost>,
+    pub(super) lost: LostStates<S::State, S::Cost>,
 }
 
-impl<S: StateSpace, O: Objective<S>> Pruner<'_, S, O> {
+impl<S: Weighted, O: Objective<S>> Pruner<'_, S, O> {
     /// The cost of a step after the path with these frames and buckets, if it is within the threshold.
     #[inline(always)]
     fn admit(
         &mut self,
-        frames: &[FrameIn<S, O::Cost>],
+        frames: &[FrameIn<S>],
         buckets: &[usize],
-        PricedStep { state, price, estimate, .. }: &StepIn<S, O::Cost>,
+        PricedStep { state, price, estimate, .. }: &StepIn<S>,
         meter: &mut Meter,
-    ) -> Result<Option<O::Cost>> {
+    ) -> Result<Option<S::Cost>> {
         let (so_far, price) =
-            (frames.last().map_or(O::Cost::ZERO, |it| it.cost), valid_cost(*price)?);
+            (frames.last().map_or(S::Cost::ZERO, |it| it.cost), valid_cost(*price)?);
         let Some(estimate) = valid_estimate(*estimate)? else { return Ok(None) };
         let is_cycle = move || holds(frames, buckets, hash(state), state);
         let Some(cost) = so_far.checked_add(price) else {
@@ -95,7 +93,7 @@ impl<S: StateSpace, O: Objective<S>> Pruner<'_, S, O> {
 
     /// Whether a step is so plainly cut off that it need not be kept for [`admit`](Self::admit).
     #[inline(always)]
-    fn passes_over(&mut self, so_far: O::Cost, price: O::Cost, estimate: O::Cost) -> bool {
+    fn passes_over(&mut self, so_far: S::Cost, price: S::Cost, estimate: S::Cost) -> bool {
         let priority = so_far.checked_add(price).and_then(|cost| cost.checked_add(estimate));
         price.is_valid()
             && estimate.is_valid()
@@ -109,9 +107,9 @@ impl<S: StateSpace, O: Objective<S>> Pruner<'_, S, O> {
     #[inline(always)]
     fn expand(
         &mut self,
-        Expansion { state, back, so_far }: Expansion<S::State, O::Cost>,
+        Expansion { state, back, so_far }: Expansion<S::State, S::Cost>,
         is_skipped: impl Fn(&S::Action) -> bool,
-        frame: &mut FrameIn<S, O::Cost>,
+        frame: &mut FrameIn<S>,
         charge: &mut Charge,
         meter: &mut Meter,
     ) -> Result<()> {
@@ -122,7 +120,7 @@ impl<S: StateSpace, O: Objective<S>> Pruner<'_, S, O> {
         }
 
         let (mut moves, mut outcome) = (0, Ok(()));
-        let tend = &mut |frame: &mut FrameIn<S, O::Cost>, moves| {
+        let tend = &mut |frame: &mut FrameIn<S>, moves| {
             if outcome.is_ok() {
                 outcome = meter
                     .check_uncounted_moves(moves)
@@ -143,7 +141,7 @@ impl<S: StateSpace, O: Objective<S>> Pruner<'_, S, O> {
                 if is_skipped(&action) {
                     return true;
                 }
-                let price = O::cost(space, state, &action, &next);
+                let price = space.cost(state, &action, &next);
                 if price.is_valid() && next == *back {
                     return true;
                 }
@@ -161,34 +159,33 @@ impl<S: StateSpace, O: Objective<S>> Pruner<'_, S, O> {
 }
 
 /// Answers `find` on one thread.
-pub(super) fn find<S: StateSpace, O: Objective<S>>(
+pub(super) fn find<S: Weighted>(
     space: &S,
-    objective: O,
-    options: &Options<O::Cost, impl Skip<S::Action>>,
+    objective: impl Objective<S>,
+    options: &Options<S::Cost, impl Skip<S::Action>>,
     starts: &Starts<S::State>,
     meter: &mut Meter,
-) -> Result<Option<PathIn<S, O::Cost>>> {
+) -> Result<Option<PathOf<S>>> {
     let table = options.table_bytes.map(|bytes| TranspositionTable::new(bytes, &meter.budget));
-    let threshold = Threshold::first(CostBounds::new(options.max_cost)?);
-    let walker = Walker::new(space, objective, &options.skip, table, threshold, meter)?;
-    walker.deepen(starts, meter, Walker::walk)
+    let walker = Walker::new(space, objective, &options.skip, table, meter)?;
+    walker.deepen(starts, CostBounds::new(options.max_cost)?, meter, Walker::walk)
 }
 
 impl<'a, S, O, K, R> Walker<'a, S, O, K, R>
 where
-    S: StateSpace,
+    S: Weighted,
     O: Objective<S>,
     K: Skip<S::Action>,
-    R: Recall<S::State, S::Action, O::Cost>,
+    R: Recall<S::State, S::Action, S::Cost>,
 {
     pub(super) fn new(
         space: &'a S,
         objective: O,
         skip: &'a K,
         table: Option<R>,
-        threshold: Threshold<O::Cost>,
         meter: &mut Meter,
     ) -> Result<Self> {
+        let threshold = Threshold::first(CostBounds::NONE);
         let (cut_offs, lost) = (CutOffs::new(&meter.budget), LostStates::new(&meter.budget));
         let pruner = Pruner { space, objective, threshold, cut_offs, lost };
         Ok(Self { skip, table, path: CurrentPath::new(meter)?, pruner, best: None })
@@ -198,15 +195,17 @@ where
     pub(super) fn deepen(
         mut self,
         given: &Starts<S::State>,
+        bounds: CostBounds<S::Cost>,
         meter: &mut Meter,
         mut iterate: impl FnMut(&mut Self, u64, &mut Meter) -> Result<Stop>,
-    ) -> Result<Option<PathIn<S, O::Cost>>> {
+    ) -> Result<Option<PathOf<S>>> {
         let (mut starts, set) = (Nodes::new(&meter.budget), &mut Hashed::new());
         given.each(self.pruner.space, |start| {
             meter.tick()?;
             meter.number(self.pruner.space, set, &mut starts, start, (), None).map(drop)
         })?;
-        let (mut schedule, bounds) = (Schedule::new(), self.pruner.threshold.bounds);
+        self.pruner.threshold.bounds = bounds;
+        let mut schedule = Schedule::new();
         loop {
             let before = meter.stats.expansions;
             self.begin_iteration(&starts, meter)?;
@@ -229,7 +228,7 @@ where
         self.path.clear();
         for Record { item: start, .. } in starts.records() {
             meter.tick()?;
-            let (price, estimate) = (O::Cost::ZERO, self.pruner.objective.estimate(start));
+            let (price, estimate) = (S::Cost::ZERO, self.pruner.objective.estimate(start));
             if !self.pruner.passes_over(price, price, estimate) {
                 self.path.push(PricedStep {
                     action: None,
@@ -333,7 +332,7 @@ where
 
     /// Keeps the path to the step that was just tried, and tells whether no goal can be cheaper.
     #[cold]
-    fn reach_goal(&mut self, cost: O::Cost, meter: &mut Meter) -> Result<bool> {
+    fn reach_goal(&mut self, cost: S::Cost, meter: &mut Meter) -> Result<bool> {
         self.best = None;
         let steps = self.path.steps(self.path.depth + 1).map(|it| (it.action, it.state));
         self.best = Some(PathBuilder::complete(self.pruner.space, steps, meter)?.with_cost(cost));
@@ -351,8 +350,8 @@ where
     /// overflow was seen, or on another thread, so in case of doubt the last iteration is repeated in full.
     fn rule_out_overflow(
         &mut self,
-        bounds: CostBounds<O::Cost>,
-        answer: Option<O::Cost>,
+        bounds: CostBounds<S::Cost>,
+        answer: Option<S::Cost>,
         starts: &Nodes<S::State, ()>,
         meter: &mut Meter,
     ) -> Result<()> {

@@ -16,7 +16,7 @@ mod tests;
 use alloc::vec::Vec;
 use core::mem::{replace, take};
 
-use super::line::{Baseline, Compare, Kernel, Line, with_best_compare};
+use super::line::{Baseline, Compare, Line};
 use super::pipeline::AHEAD;
 use super::system::{HugePages, prefetch};
 use super::{
@@ -167,13 +167,8 @@ impl<K: Word> KeyTable<K> {
     /// Adds `key`, and tells whether it is new.
     #[inline(always)]
     pub(crate) fn insert(&mut self, key: K) -> Result<bool> {
-        self.insert_with(Baseline::default(), key)
-    }
-
-    #[inline(always)]
-    fn insert_with(&mut self, compare: impl Compare, key: K) -> Result<bool> {
         self.reserve(1)?;
-        with_lanes!(L = self.shape.lanes, self.place::<L>(compare, self.shape, key))
+        with_lanes!(L = self.shape.lanes, self.place::<L>(Baseline::default(), self.shape, key))
     }
 
     /// Adds `key(n)` for each `n` below `len`, and calls `report(n)` for the new ones.
@@ -184,7 +179,43 @@ impl<K: Word> KeyTable<K> {
         key: impl FnMut(usize) -> Result<K>,
         report: impl FnMut(usize),
     ) -> Result<()> {
-        with_best_compare(BatchInsertion { table: self, len, key, report })
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+        if let Some(avx2) = super::line::Avx2::detect() {
+            return avx2.run(
+                #[inline(always)]
+                move || self.insert_batch_with(avx2, len, key, report),
+            );
+        }
+        self.insert_batch_with(Baseline::default(), len, key, report)
+    }
+
+    #[inline(always)]
+    fn insert_batch_with(
+        &mut self,
+        compare: impl Compare,
+        len: usize,
+        mut key: impl FnMut(usize) -> Result<K>,
+        mut report: impl FnMut(usize),
+    ) -> Result<()> {
+        self.reserve(len)?;
+        let shape = self.shape;
+        with_lanes!(L = shape.lanes, {
+            let (mut keys, mut strangers) = ([K::default(); RUN], [false; RUN]);
+            for start in (0..len).step_by(RUN) {
+                let strangers = &mut strangers[..RUN.min(len - start)];
+                self.sift::<L>(compare, |n| key(start + n), &mut keys, strangers)?;
+                for_each_set(
+                    strangers,
+                    #[inline(always)]
+                    |n| {
+                        let is_new = self.place::<L>(compare, shape, keys[n % RUN])?;
+                        is_new.then(|| report(start + n));
+                        Ok::<_, Error>(())
+                    },
+                )?;
+            }
+            Ok(())
+        })
     }
 
     /// Notes each key, and whether it is a stranger to its home line.
@@ -387,41 +418,4 @@ fn scan<K: Word, const LANES: usize>(
         }
     }
     Ok(())
-}
-
-struct BatchInsertion<'t, K, F, R> {
-    table: &'t mut KeyTable<K>,
-    len: usize,
-    key: F,
-    report: R,
-}
-
-impl<K: Word, F: FnMut(usize) -> Result<K>, R: FnMut(usize)> Kernel
-    for BatchInsertion<'_, K, F, R>
-{
-    type Output = Result<()>;
-
-    #[inline(always)]
-    fn run(self, compare: impl Compare) -> Result<()> {
-        let Self { table, len, mut key, mut report } = self;
-        table.reserve(len)?;
-        let shape = table.shape;
-        with_lanes!(L = shape.lanes, {
-            let (mut keys, mut strangers) = ([K::default(); RUN], [false; RUN]);
-            for start in (0..len).step_by(RUN) {
-                let strangers = &mut strangers[..RUN.min(len - start)];
-                table.sift::<L>(compare, |n| key(start + n), &mut keys, strangers)?;
-                for_each_set(
-                    strangers,
-                    #[inline(always)]
-                    |n| {
-                        let is_new = table.place::<L>(compare, shape, keys[n % RUN])?;
-                        is_new.then(|| report(start + n));
-                        Ok::<_, Error>(())
-                    },
-                )?;
-            }
-            Ok(())
-        })
-    }
 }

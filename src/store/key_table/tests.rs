@@ -50,7 +50,7 @@ fn batched<K: Word>(
     let mut fresh = std::vec![false; keys.len()];
     let (len, key, report) = (keys.len(), |n| Ok(keys[n]), |n| fresh[n] = true);
     match compare {
-        Some(compare) => BatchInsertion { table, len, key, report }.run(compare).unwrap(),
+        Some(compare) => table.insert_batch_with(compare, len, key, report).unwrap(),
         None => table.insert_batch(len, key, report).unwrap(),
     }
     fresh
@@ -63,9 +63,6 @@ fn every_compare<K: Word>(widths: &[u32]) {
         agrees_with_std::<K>(bits, |table, keys| batched(table, keys, Some(Baseline::default())));
         agrees_with_std::<K>(bits, |table, keys| {
             keys.iter().map(|&key| table.insert(key).unwrap()).collect()
-        });
-        agrees_with_std::<K>(bits, |table, keys| {
-            keys.iter().map(|&key| table.insert_with(LaneByLane, key).unwrap()).collect()
         });
     }
 }

@@ -12,14 +12,15 @@ mod table;
 
 use alloc::borrow::Cow;
 use alloc::boxed::Box;
-use core::fmt;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::Result;
 use crate::space::StateSpace;
-use crate::store::{Account, Budget, Checkpoint, Node, Nodes, Place, Record, ShortHash};
+use crate::store::{
+    Account, Budget, Checkpoint, Node, Nodes, Place, Record, ShortHash, brief_debug,
+};
 use crate::visited::Copying;
 use crate::visited::built_in::{BuiltIn, BuiltInSet, LayerCodec, Services, Storage};
 use crate::visited::keying::{ExactSet, Keying};
@@ -90,11 +91,7 @@ impl Compressed {
     }
 }
 
-impl fmt::Debug for Compressed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Compressed").finish_non_exhaustive()
-    }
-}
+brief_debug!([] Compressed);
 
 impl<S: StateSpace<State: Serialize + DeserializeOwned>> VisitedSet<S> for Compressed {
     fn reset(&mut self, _: &S) -> Result<()> {
