@@ -195,7 +195,7 @@ impl<S: Weighted, V: Keying<S>, H: FnMut(&S::State) -> S::Cost, G: FnMut(&S::Sta
                 self.begin_run(starts, meter)?;
             } else {
                 let Self { space, set, seen, bounds, lost, .. } = self;
-                return lost.review((*space, *set, seen), (bounds, None), meter).map(|()| None);
+                return lost.review(*space, *set, seen, bounds, None, meter).map(|()| None);
             }
             self.narrow(meter)?;
             // Every path that could be better passes through a state of the next layer, or one that was left out.

@@ -3,8 +3,9 @@
 use core::task::Poll;
 
 use super::improving::improving;
-use super::path::{path_to, replay};
-use super::setup::{Setup, best_first_options, once};
+use super::paused;
+use super::search::to_goal;
+use super::setup::{Setup, best_first_options};
 use crate::answer::{AllPathsOf, PathOf};
 use crate::engine::question::{Control, Improving, NoProgress, common_options};
 use crate::error::Result;
@@ -45,11 +46,10 @@ pub struct AStar<
 > {
     setup: Setup<'s, S, V>,
     heuristic: H,
-    weight: f64,
     control: Control<S::State, P>,
 }
 
-common_options!(AStar<'s, S: Weighted, H, V: ExactSet<S>; [PARALLEL]> { setup, heuristic, weight });
+common_options!(AStar<'s, S: Weighted, H, V: ExactSet<S>; [PARALLEL]> { setup, heuristic });
 
 impl<'s, S: Weighted, H, V: ExactSet<S>, P, const PARALLEL: bool> AStar<'s, S, H, V, P, PARALLEL> {
     best_first_options!(
@@ -57,7 +57,7 @@ impl<'s, S: Weighted, H, V: ExactSet<S>, P, const PARALLEL: bool> AStar<'s, S, H
         AStar<'s, S, H, W, P, PARALLEL>,
         AStar<'s, S, H, BitSet, P, PARALLEL>,
         AStar<'s, S, H, V, P, true>,
-        { heuristic, weight, control }
+        { heuristic, control }
     );
 
     /// Multiplies estimates by `factor`, which usually finds a path far sooner. That path costs at
@@ -67,7 +67,7 @@ impl<'s, S: Weighted, H, V: ExactSet<S>, P, const PARALLEL: bool> AStar<'s, S, H
     /// A factor that is below 1 or not finite gives [`InvalidInput`](crate::ErrorKind::InvalidInput).
     /// For a [`Cost`](crate::Cost) of your own, see [`Cost::times`](crate::Cost::times).
     pub fn weight(mut self, factor: f64) -> Self {
-        self.weight = factor;
+        self.setup.weight = factor;
         self
     }
 }
@@ -75,12 +75,7 @@ impl<'s, S: Weighted, H, V: ExactSet<S>, P, const PARALLEL: bool> AStar<'s, S, H
 impl<'s, S: Weighted, H: FnMut(&S::State) -> S::Cost> AStar<'s, S, H> {
     /// A search of `space`, where `heuristic` estimates the cost from a state to the nearest goal.
     pub fn new(space: &'s S, heuristic: H) -> Self {
-        Self {
-            setup: Setup::new(space, Hashed::new()),
-            heuristic,
-            weight: 1.0,
-            control: Control::new(),
-        }
+        Self { setup: Setup::new(space, Hashed::new()), heuristic, control: Control::new() }
     }
 }
 
@@ -94,10 +89,7 @@ where
 {
     /// As `find` on one thread. Each thread gets a clone of the heuristic, so let that borrow its tables.
     pub fn find(&mut self, goal: impl Fn(&S::State) -> bool + Sync) -> Result<Option<PathOf<S>>> {
-        self.control.ask_on(self.setup.abandon(), |starts, meter| {
-            let guide = (&mut self.heuristic, self.weight);
-            super::parallel::find(&mut self.setup, (guide, goal), starts, meter)
-        })
+        self.setup.find(&mut self.control, &mut self.heuristic, goal, super::parallel::to_goal)
     }
 }
 
@@ -108,17 +100,13 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, V: ExactSet<S>, P: FnMut(&Stat
     /// `max_cost`.
     #[inline(never)]
     pub fn find(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<PathOf<S>>> {
-        self.control.ask_on(self.setup.abandon(), |starts, meter| {
-            self.setup.find(((&mut self.heuristic, self.weight), goal), starts, meter)
-        })
+        self.setup.find(&mut self.control, &mut self.heuristic, goal, to_goal)
     }
 
     /// Begins a search that [`advance`](Self::advance) carries on, in place of any under way. Its
     /// starts, `max_cost` and `weight` are fixed now.
     pub fn begin(&mut self) -> Result<()> {
-        self.control.ask_on(self.setup.abandon(), |starts, meter| {
-            self.setup.begin_paused((&mut self.heuristic, self.weight), starts, meter)
-        })
+        self.setup.begin_paused(&mut self.control, &mut self.heuristic)
     }
 
     /// Carries on the search under way for at most this many expansions. It is `Ready` with what
@@ -164,9 +152,12 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, V: ExactSet<S>, P: FnMut(&Stat
         goal: impl FnMut(&S::State) -> bool,
         expansions: u64,
     ) -> Result<Poll<Option<PathOf<S>>>> {
-        self.control.ask_on(self.setup.budget(), |_, meter| {
-            self.setup.advance((&mut self.heuristic, goal), &mut once(expansions), meter)
-        })
+        self.setup.advance(
+            &mut self.control,
+            &mut self.heuristic,
+            goal,
+            &mut paused::once(expansions),
+        )
     }
 
     /// As [`advance`](Self::advance), for about this long, after which it is `Pending`. It makes at least
@@ -180,9 +171,7 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, V: ExactSet<S>, P: FnMut(&Stat
         goal: impl FnMut(&S::State) -> bool,
         time: core::time::Duration,
     ) -> Result<Poll<Option<PathOf<S>>>> {
-        self.control.ask_on(self.setup.budget(), |_, meter| {
-            self.setup.advance((&mut self.heuristic, goal), &mut super::setup::during(time)?, meter)
-        })
+        self.setup.advance(&mut self.control, &mut self.heuristic, goal, &mut paused::during(time)?)
     }
 
     /// Ever cheaper paths to a state that satisfies `goal`, found one at a time, until the last is
@@ -207,7 +196,7 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, V: ExactSet<S>, P: FnMut(&Stat
         &'e mut self,
         goal: impl FnMut(&S::State) -> bool + 'e,
     ) -> Improving<'e, S::State, S::Action, S::Cost> {
-        improving(&mut self.setup, (&mut self.heuristic, self.weight), goal, &mut self.control)
+        improving(&mut self.setup, &mut self.heuristic, goal, &mut self.control)
     }
 
     /// The best known path to the state with the lowest estimate that the latest search has met, the
@@ -229,12 +218,10 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, V: ExactSet<S>, P: FnMut(&Stat
     pub fn closest(&self) -> Option<PathOf<S>> {
         let work = self.setup.workspace().filter(|work| !work.tree.nodes.is_lending())?;
         let starts = work.paused.as_ref().map_or(&self.control.starts, |paused| &paused.starts);
-        let Setup { space, set, .. } = &self.setup;
-        let (search, end, budget) =
-            ((*space, starts, set), work.closest?.2, &mut Budget::default());
+        let ((_, _, end), budget) = (work.closest?, &mut Budget::default());
         match work.may_be_stale {
-            true => replay(search, work, end, budget).ok().map(|(path, _)| path),
-            false => path_to(search, work, end, budget).ok(),
+            true => self.setup.replay(starts, end, budget).ok().map(|(path, _)| path),
+            false => self.setup.path_to(starts, end, budget).ok(),
         }
     }
 
@@ -249,7 +236,7 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, V: ExactSet<S>, P: FnMut(&Stat
         V: WholeSet<S>,
     {
         self.control.ask_on(self.setup.abandon(), |starts, meter| {
-            self.setup.all_paths((&mut self.heuristic, goal), starts, meter)
+            self.setup.all_paths(&mut self.heuristic, goal, starts, meter)
         })
     }
 }

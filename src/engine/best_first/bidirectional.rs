@@ -1,15 +1,13 @@
 //! Dijkstra's algorithm from both ends.
 
-use core::task::Poll;
-
-use super::path::path_to;
-use super::search::Unguided;
+use super::guide::Unguided;
+use super::search::to_goal;
 use super::setup::Setup;
 use crate::answer::{PathBuilder, PathOf};
 use crate::cost::Cost;
 use crate::engine::question::{
-    Control, CostBounds, Meter, NoProgress, Overflow, Starts, common_options, lesser, priority,
-    valid_cost,
+    Control, CostBounds, Meter, NoProgress, Overflow, Starts, common_options, lesser, overflow,
+    priority, valid_cost,
 };
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::{Rank, StateSpace, Weighted};
@@ -108,34 +106,25 @@ impl<
             backward.max_cost = self.max_cost.and_then(Cost::with_rounding_margin);
 
             let guide = &mut Unguided;
-            forward.begin((guide, 1.0), starts, meter)?;
+            let bounds = forward.begin(guide, starts, meter)?.work.policy.bounds;
             if let Some(start) = node_of(&forward, target)? {
-                return forward.search(guide, meter).path_to(starts, start).map(Some);
+                return forward.path_to(starts, start, meter).map(Some);
             }
-            backward.begin((guide, 1.0), &Starts::given([target.clone()]), meter)?;
+            backward.begin(guide, &Starts::given([target.clone()]), meter)?;
 
-            let mut sides = Sides { forward, backward, bounds: CostBounds::new(self.max_cost)? };
-            match sides.meet(meter)? {
-                Encounter::Never => return Ok(None),
-                Encounter::At(middle) => {
-                    if let Some(path) = sides.join(starts, &middle, meter)? {
-                        return Ok(Some(path));
-                    }
-                }
-                Encounter::InDoubt => {}
+            let mut sides = Sides { forward, backward, bounds };
+            match sides.meet(starts, meter) {
+                Err(error) if error.kind() == ErrorKind::CostOverflow => {}
+                outcome => return outcome,
             }
             // An overflow, or rounding at `max_cost`, has left a doubt. A path's cost is its sum from
             // the start, so the forward search has the last word.
-            let known = node_of(&sides.forward, target)?;
-            let mut search = sides.forward.search(guide, meter);
-            let end = match known.filter(|&end| search.work.is_finished(end)) {
-                None => {
-                    search.reborrow().run(u64::MAX, &mut |state, _| state == target, &mut ())?
-                }
-                end => Poll::Ready(end),
-            };
-            let Poll::Ready(Some(end)) = end else { return Ok(None) };
-            search.path_to(starts, end).map(Some)
+            let forward = &mut sides.forward;
+            let mut end = node_of(forward, target)?.filter(|&end| forward.work().is_finished(end));
+            if end.is_none() {
+                end = to_goal(forward.search(guide, meter), &mut |state| state == target)?;
+            }
+            end.map(|end| forward.path_to(starts, end, meter)).transpose()
         })
     }
 }
@@ -144,15 +133,6 @@ struct Sides<'s, S: Weighted, R: Weighted<State = S::State>, V: WholeSet<S>> {
     forward: Setup<'s, S, V>,
     backward: Setup<'s, R, Turned<'s, S, V>>,
     bounds: CostBounds<S::Cost>,
-}
-
-/// Where the two sides meet.
-enum Encounter<T> {
-    /// At this state of a cheapest path.
-    At(T),
-    Never,
-    /// A sum that overflowed may matter.
-    InDoubt,
 }
 
 /// What is known of the states that both sides have reached.
@@ -166,11 +146,12 @@ struct Meetings<T, C> {
 impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>, V: WholeSet<S>>
     Sides<'_, S, R, V>
 {
-    /// Advances the sides until no path can beat the best that joins them.
+    /// Advances the sides until no path can beat the best that joins them, and gives that. It is
+    /// `CostOverflow` if a sum that did not fit, on either side or across both, may matter.
     ///
     /// A path that is cheaper than the two sides' next nodes together has a move from a state that
     /// one has expanded to a state that the other has. The later of the two expansions saw that path.
-    fn meet(&mut self, meter: &mut Meter) -> Result<Encounter<S::State>> {
+    fn meet(&mut self, starts: &Starts<S::State>, meter: &mut Meter) -> Result<Option<PathOf<S>>> {
         let mut meetings = Meetings { best: None, least_lost: None };
         let mut fronts =
             (next_cost(&mut self.forward, meter)?, next_cost(&mut self.backward, meter)?);
@@ -181,64 +162,55 @@ impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>, V: WholeSet<S>>
                 break;
             }
             // The smaller side goes next, so an endless one cannot starve the other.
-            let (near, far) = (tree(&self.forward), tree(&self.backward));
+            let (near, far) = (&self.forward.work().tree, &self.backward.work().tree);
             if near.nodes.len() <= far.nodes.len() {
                 meetings.advance(&mut self.forward, &self.backward, meter)?;
                 fronts.0 = next_cost(&mut self.forward, meter)?;
             } else {
                 meetings.advance(&mut self.backward, &self.forward, meter)?;
-                fronts.1 = match next_cost(&mut self.backward, meter) {
-                    Err(error) if error.kind() == ErrorKind::CostOverflow => {
-                        return Ok(Encounter::InDoubt);
-                    }
-                    cost => cost?,
-                };
+                fronts.1 = next_cost(&mut self.backward, meter)?;
             }
         }
         let (cost, middle) = meetings.best.unzip();
         // A backward search that ran to its end has seen every path by itself.
-        let lost_forward = self.forward.search(&mut Unguided, meter).work.lost.least;
-        let lost = [lost_forward, meetings.least_lost].into_iter().flatten();
+        let lost = [self.forward.work().lost.least, meetings.least_lost].into_iter().flatten();
         let mut lost = lost.map(|floor| Overflow { to_state: floor, to_goal: floor });
-        if fronts.1.is_some() && lost.any(|lost| self.bounds.is_in_doubt(lost, cost))
-            || self.backward.search(&mut Unguided, meter).rule_out_overflow(cost).is_err()
-        {
-            return Ok(Encounter::InDoubt);
+        if fronts.1.is_some() && lost.any(|lost| self.bounds.is_in_doubt(lost, cost)) {
+            return Err(overflow());
         }
+        self.backward.search(&mut Unguided, meter).rule_out_overflow(cost)?;
         let middle = middle.filter(|_| cost.is_some_and(|cost| self.bounds.is_promising(cost)));
-        Ok(middle.map_or(Encounter::Never, Encounter::At))
+        middle.map(|middle| self.join(starts, &middle, meter)).transpose()
     }
 
-    /// The path through `middle`, or `None` if its sum from the start overflows or is above `max_cost`.
+    /// The path through `middle`. It is `CostOverflow` if its sum from the start does not fit, or is above `max_cost`.
     fn join(
         &self,
         starts: &Starts<S::State>,
         middle: &S::State,
         meter: &mut Meter,
-    ) -> Result<Option<PathOf<S>>> {
+    ) -> Result<PathOf<S>> {
         let ends = node_of(&self.forward, middle)?.zip(node_of(&self.backward, middle)?);
-        let (near, far) = (tree(&self.forward), tree(&self.backward));
+        let (near, far) = (&self.forward.work().tree, &self.backward.work().tree);
         let Some((near_end, far_end)) = ends else {
             return Err(Error::broken("a state is not equal to its own clone; correct `Eq`"));
         };
         for node in near.ancestry(near_end) {
-            move_to_parent(self.backward.space, (near, node), meter)?;
+            move_to_parent(self.backward.space, near, node, meter)?;
         }
         let mut cost = Some(near.cost(near_end));
-        let Setup { space, set, .. } = &self.forward;
-        let work = self.forward.workspace().expect("both sides have begun");
-        let half = path_to((*space, starts, set), work, near_end, meter)?;
+        let half = self.forward.path_to(starts, near_end, meter)?;
         let mut path = PathBuilder::resume(half, &meter.budget);
         for node in far.ancestry(far_end) {
             if let Some((step, action, next)) =
-                move_to_parent(self.forward.space, (far, node), meter)?
+                move_to_parent(self.forward.space, far, node, meter)?
             {
                 cost = cost.and_then(|so_far| so_far.checked_add(step));
                 path.push(Some(action), next)?;
             }
         }
         let cost = cost.filter(|&cost| self.bounds.allows(cost));
-        Ok(cost.map(|cost| path.finish().with_cost(cost)))
+        cost.map(|cost| path.finish().with_cost(cost)).ok_or_else(overflow)
     }
 }
 
@@ -250,11 +222,12 @@ impl<T: Clone, C: Cost> Meetings<T, C> {
         other: &Setup<R, impl WholeKeying<R>>,
         meter: &mut Meter,
     ) -> Result<()> {
-        let until = meter.stats.expansions + (tree(side).nodes.len() as u64 / 1024).clamp(1, 16);
+        let size = side.work().tree.nodes.len() as u64;
+        let until = meter.stats.expansions + (size / 1024).clamp(1, 16);
         let mut looked = Ok(());
         let mut look = |state: &T, here| {
             match node_of(other, state) {
-                Ok(Some(node)) => self.note(state, here, tree(other).cost(node)),
+                Ok(Some(node)) => self.note(state, here, other.work().tree.cost(node)),
                 outcome => looked = outcome.map(drop),
             }
             looked.is_err()
@@ -274,17 +247,11 @@ impl<T: Clone, C: Cost> Meetings<T, C> {
     }
 }
 
-fn tree<'a, S: Weighted, V: Keying<S>>(
-    side: &'a Setup<S, V>,
-) -> &'a Tree<V::Item, S::Action, S::Cost> {
-    &side.workspace().expect("both sides have begun").tree
-}
-
 fn node_of<S: Weighted>(
     side: &Setup<S, impl WholeKeying<S>>,
     state: &S::State,
 ) -> Result<Option<Node>> {
-    tree(side).nodes.find(side.set.place_of(side.space, state)?, state, None)
+    side.work().tree.nodes.find(side.set.place_of(side.space, state)?, state, None)
 }
 
 /// The cost of the node that a side would expand next.
@@ -293,7 +260,7 @@ fn next_cost<S: Weighted>(
     meter: &mut Meter,
 ) -> Result<Option<S::Cost>> {
     let next = side.search(&mut Unguided, meter).peek()?;
-    Ok(next.map(|(node, _)| tree(side).cost(node)))
+    Ok(next.map(|(node, _)| side.work().tree.cost(node)))
 }
 
 type PricedMove<S> = (<S as Weighted>::Cost, <S as StateSpace>::Action, <S as StateSpace>::State);
@@ -302,7 +269,8 @@ type PricedMove<S> = (<S as Weighted>::Cost, <S as StateSpace>::Action, <S as St
 /// It must cost what the other side paid.
 fn move_to_parent<S: Weighted, A>(
     space: &S,
-    (tree, node): (&Tree<S::State, A, S::Cost>, Node),
+    tree: &Tree<S::State, A, S::Cost>,
+    node: Node,
     meter: &mut Meter,
 ) -> Result<Option<PricedMove<S>>> {
     let Some(parent) = tree.parent(node) else { return Ok(None) };

@@ -1,6 +1,7 @@
 //! What a best-first search tells the [`Originals`], if its nodes hold no whole states.
 
-use super::search::{BestFirstSearch, Guide, WorkspaceOf};
+use super::guide::Guide;
+use super::search::{BestFirstSearch, WorkspaceOf};
 use crate::cost::Cost;
 use crate::engine::question::{Extent, Meter, Originals, Searched, Starts};
 use crate::error::{Error, Result};
@@ -8,7 +9,7 @@ use crate::space::Weighted;
 use crate::store::{Node, fixed_hash, strong_hash};
 use crate::visited::Keying;
 
-impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_, S, V, G> {
+impl<S: Weighted, V: Keying<S>, G: Guide<S>> BestFirstSearch<'_, S, V, G> {
     /// Makes sure, before an answer is given, that the states which were loaded from nodes behave as the real
     /// ones do.
     #[inline(always)]
@@ -65,9 +66,7 @@ impl<S: Weighted, V: Keying<S>, G> SearchedNodes<'_, S, V, G> {
     }
 }
 
-impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> Searched<S::State>
-    for SearchedNodes<'_, S, V, G>
-{
+impl<S: Weighted, V: Keying<S>, G: Guide<S>> Searched<S::State> for SearchedNodes<'_, S, V, G> {
     fn has_expanded(&mut self, state: &mut S::State, _: usize) -> Result<bool> {
         let key = self.set.shared_key(self.space, state)?;
         let node = self.set.shared_find(&self.work.tree.nodes, &key, state, None)?;

@@ -6,9 +6,10 @@ use core::iter::FusedIterator;
 use core::ops::Deref;
 use core::task::Poll;
 
-use super::search::Unguided;
-use super::setup::{Setup, best_first_options, once};
-use super::{estimates, k_paths};
+use super::guide::Unguided;
+use super::search::to_goal;
+use super::setup::{Setup, best_first_options};
+use super::{estimates, k_paths, paused};
 use crate::answer::{AllPathsOf, CostTable, Distances, DistancesOf, Landmarks, PathOf, ScalarCost};
 use crate::engine::question::{
     Control, NoProgress, Visit, Walk, common_options, into_visits, metered,
@@ -74,9 +75,7 @@ where
 {
     /// As `find` on one thread.
     pub fn find(&mut self, goal: impl Fn(&S::State) -> bool + Sync) -> Result<Option<PathOf<S>>> {
-        self.control.ask_on(self.setup.abandon(), |starts, meter| {
-            super::parallel::find(&mut self.setup, ((&mut Unguided, 1.0), goal), starts, meter)
-        })
+        self.setup.find(&mut self.control, &mut Unguided, goal, super::parallel::to_goal)
     }
 }
 
@@ -99,17 +98,13 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
     /// `max_cost`.
     #[inline(never)]
     pub fn find(&mut self, goal: impl FnMut(&S::State) -> bool) -> Result<Option<PathOf<S>>> {
-        self.control.ask_on(self.setup.abandon(), |starts, meter| {
-            self.setup.find(((&mut Unguided, 1.0), goal), starts, meter)
-        })
+        self.setup.find(&mut self.control, &mut Unguided, goal, to_goal)
     }
 
     /// Begins a search that [`advance`](Self::advance) carries on, in place of any under way. Its
     /// starts and `max_cost` are fixed now.
     pub fn begin(&mut self) -> Result<()> {
-        self.control.ask_on(self.setup.abandon(), |starts, meter| {
-            self.setup.begin_paused((&mut Unguided, 1.0), starts, meter)
-        })
+        self.setup.begin_paused(&mut self.control, &mut Unguided)
     }
 
     /// As [`AStar::advance`](crate::AStar::advance).
@@ -118,9 +113,7 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
         goal: impl FnMut(&S::State) -> bool,
         expansions: u64,
     ) -> Result<Poll<Option<PathOf<S>>>> {
-        self.control.ask_on(self.setup.budget(), |_, meter| {
-            self.setup.advance((&mut Unguided, goal), &mut once(expansions), meter)
-        })
+        self.setup.advance(&mut self.control, &mut Unguided, goal, &mut paused::once(expansions))
     }
 
     /// As [`AStar::advance_for`](crate::AStar::advance_for).
@@ -130,9 +123,7 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
         goal: impl FnMut(&S::State) -> bool,
         time: core::time::Duration,
     ) -> Result<Poll<Option<PathOf<S>>>> {
-        self.control.ask_on(self.setup.budget(), |_, meter| {
-            self.setup.advance((&mut Unguided, goal), &mut super::setup::during(time)?, meter)
-        })
+        self.setup.advance(&mut self.control, &mut Unguided, goal, &mut paused::during(time)?)
     }
 }
 
@@ -147,9 +138,9 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
     {
         self.control.ask_on(self.setup.abandon(), |starts, meter| {
             let guide = &mut Unguided;
-            let mut search = self.setup.begin((guide, 1.0), starts, meter)?;
+            let mut search = self.setup.begin(guide, starts, meter)?;
             search.work.tree.quota = ActionQuota::ALL;
-            search.reborrow().run(u64::MAX, &mut |_, _| false, &mut ()).map(drop)?;
+            search.reborrow().run(u64::MAX, &mut |_, _| false, &mut ())?;
             Distances::new(&mut search.work.tree, search.set.hasher(), V::IS_RANKED, search.meter)
         })
     }
@@ -165,7 +156,7 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
         V: WholeSet<S>,
     {
         self.control.ask_on(self.setup.abandon(), |starts, meter| {
-            self.setup.all_paths((&mut Unguided, goal), starts, meter)
+            self.setup.all_paths(&mut Unguided, goal, starts, meter)
         })
     }
 
@@ -203,7 +194,7 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
     {
         self.setup.abandon();
         let Setup { space, set, max_cost, .. } = &mut self.setup;
-        k_paths::cheapest_paths((&**space, set, *max_cost), goal, &mut self.control)
+        k_paths::cheapest_paths(&**space, set, *max_cost, goal, &mut self.control)
     }
 
     /// Measures the distances between every state and `count` landmarks, from which
@@ -236,7 +227,7 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
         self.setup.abandon();
         let (space, max_cost) = (&*self.setup.space, self.setup.max_cost);
         self.control
-            .ask(|starts, meter| estimates::landmarks((space, max_cost), count, starts, meter))
+            .ask_of(space, &mut BitSet::new(), |it| estimates::landmarks(it, max_cost, count))
     }
 
     /// A pattern database: for each index below `len`, the least cost from a start to a state that
@@ -275,9 +266,7 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
     {
         self.setup.abandon();
         let (space, max_cost) = (&*self.setup.space, self.setup.max_cost);
-        self.control.ask(|starts, meter| {
-            estimates::cost_table((space, max_cost), (len, index), starts, meter)
-        })
+        self.control.ask_of(space, &mut (), |it| estimates::cost_table(it, max_cost, len, index))
     }
 }
 
@@ -303,7 +292,7 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Walk
         let (starts, meter) = self.control.parts();
         meter.begin(self.setup.abandon())?;
         depths.0 = List::new(&meter.budget);
-        self.setup.begin((&mut Unguided, 1.0), starts, meter).map(drop)
+        self.setup.begin(&mut Unguided, starts, meter).map(drop)
     }
 
     fn advance(&mut self, Depths(depths): &mut Depths) -> Result<Option<Self::Item>> {
@@ -312,7 +301,7 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Walk
         let mut search = self.setup.search(guide, meter);
         if !depths.is_empty() {
             let until = search.meter.stats.expansions + 1;
-            search.reborrow().run(until, &mut |_, _| false, &mut ()).map(drop)?;
+            search.reborrow().run(until, &mut |_, _| false, &mut ())?;
         }
         let Some((node, _)) = search.peek()? else {
             search.rule_out_overflow(None)?;

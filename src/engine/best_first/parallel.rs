@@ -9,15 +9,13 @@
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
-use core::ops::Deref;
 use core::task::Poll;
 use core::time::Duration;
 
-use super::search::{BestFirstSearch, Guide, Successor, SuccessorOf};
-use super::setup::Setup;
-use crate::answer::PathOf;
+use super::guide::Guide;
+use super::search::{Arrival, BestFirstSearch, Successor, SuccessorOf};
 use crate::cost::Cost;
-use crate::engine::question::{CostBounds, Halt, Meter, Starts, threads, valid_cost};
+use crate::engine::question::{CostBounds, Halt, Meter, threads, valid_cost};
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::Weighted;
 use crate::stopwatch::Stopwatch;
@@ -42,34 +40,29 @@ type End = Poll<Option<Node>>;
 /// A place in the order of the queue: a priority's key, or the priority if it has none.
 type Rank<C> = (u64, Option<C>);
 
-/// Answers `find` on threads.
-pub(super) fn find<S, V, G>(
-    setup: &mut Setup<S, V, impl Deref<Target = S>>,
-    ((guide, weight), goal): ((&mut G, f64), impl Fn(&S::State) -> bool + Sync),
-    starts: &Starts<S::State>,
-    meter: &mut Meter,
-) -> Result<Option<PathOf<S>>>
+/// As [`search::to_goal`](super::search::to_goal), on threads.
+pub(super) fn to_goal<S, V, G>(
+    search: BestFirstSearch<S, V, G>,
+    goal: &mut (impl Fn(&S::State) -> bool + Sync),
+) -> Result<Option<Node>>
 where
     S: Weighted<State: Send, Action: Send, Cost: Send + Sync> + Sync,
     V: ParallelExactSet<S>,
-    G: Guide<S::State, S::Cost> + Clone + Send,
+    G: Guide<S> + Clone + Send,
 {
-    let search = setup.begin((guide, weight), starts, meter)?;
     let (nodes, ahead) = (List::new(&search.meter.budget), List::new(&search.meter.budget));
-    let mut team = Team { search, goal, workers: Vec::new(), nodes, ahead, held: None };
     // With a weight, the cost that is found depends on the very order of the nodes.
-    let end = match Stopwatch::start().filter(|_| weight == 1.0) {
-        Some(stopwatch) => team.run(stopwatch)?,
-        None => team.alone(u64::MAX)?,
+    let stopwatch = Stopwatch::start().filter(|_| search.work.policy.weight.is_none());
+    let mut rounds = Rounds { search, goal: &*goal, workers: Vec::new(), nodes, ahead, held: None };
+    let end = match stopwatch {
+        Some(stopwatch) => rounds.run(stopwatch)?,
+        None => rounds.alone(u64::MAX)?,
     };
-    team.search.reborrow().compare_copies(starts, &mut team.goal)?;
-    match end {
-        Poll::Ready(Some(end)) => team.search.path_to(starts, end).map(Some),
-        _ => Ok(None),
-    }
+    Ok(if let Poll::Ready(end) = end { end } else { None })
 }
 
-struct Team<'a, S: Weighted, V: Keying<S>, G, F> {
+/// A search, and what it needs to go in rounds.
+struct Rounds<'a, S: Weighted, V: Keying<S>, G, F> {
     search: BestFirstSearch<'a, S, V, G>,
     goal: F,
     workers: Vec<Worker<S, V, G>>,
@@ -98,20 +91,20 @@ type Estimated<S, V> = (SuccessorOf<S, V>, Option<<S as Weighted>::Cost>);
 /// An estimate that another thread has made with a `G`.
 struct Known<C, G>(Option<C>, PhantomData<G>);
 
-impl<T, C: Copy, G: Guide<T, C>> Guide<T, C> for Known<C, G> {
+impl<S: Weighted, G: Guide<S>> Guide<S> for Known<S::Cost, G> {
     const ESTIMATES: bool = G::ESTIMATES;
 
     #[inline(always)]
-    fn estimate(&mut self, _: &T) -> Result<Option<C>> {
+    fn estimate(&mut self, _: &S::State) -> Result<Option<S::Cost>> {
         Ok(self.0)
     }
 }
 
-impl<S, V, G, F> Team<'_, S, V, G, F>
+impl<S, V, G, F> Rounds<'_, S, V, G, F>
 where
     S: Weighted<State: Send, Action: Send, Cost: Send + Sync> + Sync,
     V: ParallelExactSet<S>,
-    G: Guide<S::State, S::Cost> + Clone + Send,
+    G: Guide<S> + Clone + Send,
     F: Fn(&S::State) -> bool + Sync,
 {
     fn done(&self) -> u64 {
@@ -160,13 +153,14 @@ where
             expansions = 1;
         }
         let until = self.done().saturating_add(expansions);
-        self.search.reborrow().run(until, &mut |state, _| (self.goal)(state), &mut ())
+        let end = self.search.reborrow().run(until, &mut |state, _| (self.goal)(state), &mut ())?;
+        Ok(if end.is_none() && self.done() >= until { Poll::Pending } else { Poll::Ready(end) })
     }
 
     /// The node that is next, and its rank.
     fn peek(&mut self) -> Result<Option<(Node, Rank<S::Cost>)>> {
         let top = self.search.peek()?;
-        let keyless = || (u64::MAX, self.search.work.queue.keyless_priority());
+        let keyless = || (u64::MAX, self.search.work.keyless_priority());
         Ok(top.map(|(node, key)| (node, key.map_or_else(keyless, |key| (key, None)))))
     }
 
@@ -201,26 +195,20 @@ where
         if self.nodes.is_empty() {
             return Ok(None);
         }
-        let Self {
-            search: BestFirstSearch { space, set, guide, work, meter },
-            goal,
-            workers,
-            nodes,
-            ..
-        } = self;
+        let BestFirstSearch { space, set, guide, work, meter } = self.search.reborrow();
+        let (workers, nodes, goal) = (&mut self.workers, &self.nodes[..], &self.goal);
         workers.resize_with(threads::count(), || {
             let (fresh, kept, held) =
                 (List::new(meter.budget()), List::new(meter.budget()), List::new(meter.budget()));
             Worker { guide: guide.clone(), fresh, kept, held }
         });
-        let (table, unit_len) =
-            ((*space, &**set, &work.tree.nodes), threads::unit_len(nodes.len()));
-        let (bounds, goal, nodes) = (work.policy.bounds, &*goal, &nodes[..]);
+        let table = Frozen { space, set, nodes: &work.tree.nodes, bounds: work.policy.bounds };
+        let unit_len = threads::unit_len(nodes.len());
         threads::run(meter, workers, nodes.len().div_ceil(unit_len), |worker, meter, unit| {
             (unit * unit_len..nodes.len().min((unit + 1) * unit_len)).try_for_each(|place| {
                 meter.tick()?;
                 let before = worker.kept.len();
-                worker.expand(table, (nodes[place], bounds), goal, meter).or_else(|halt| {
+                worker.expand(&table, nodes[place], goal, meter).or_else(|halt| {
                     worker.kept.truncate(before);
                     worker.held.push((place, halt))
                 })
@@ -229,10 +217,12 @@ where
         self.commit().map(Some)
     }
 
+    /// Puts back the nodes that were held, and relaxes what the others led to.
     fn commit(&mut self) -> Result<f64> {
-        let mut first = usize::MAX;
+        let (mut first, mut expanded) = (usize::MAX, self.nodes.len());
         for (place, halt) in self.workers.iter_mut().flat_map(|worker| worker.held.drain(..)) {
-            self.search.work.unfinished.push(self.nodes[place])?;
+            self.search.put_back(self.nodes[place])?;
+            expanded -= 1;
             if place < first {
                 // Any other failure comes again by itself, unless it was only for want of room in a round.
                 let failure = match halt {
@@ -242,38 +232,38 @@ where
                 (first, self.held) = (place, Some((self.nodes[place], failure)));
             }
         }
-        let expanded = self.nodes.len() as u64 - self.search.reopen_unfinished()?;
         (0..expanded).try_for_each(|_| self.search.meter.count_expansion())?;
 
         let BestFirstSearch { space, set, work, meter, .. } = self.search.reborrow();
-        let guide = &mut Known::<_, G>(None, PhantomData);
-        let (mut search, mut reopened) = (BestFirstSearch { space, set, guide, work, meter }, 0);
+        let (guide, reopenings) = (&mut Known::<_, G>(None, PhantomData), work.reopenings);
+        let mut search = BestFirstSearch { space, set, guide, work, meter };
         for worker in &mut self.workers {
             let mut kept = worker.kept.pass_on();
             while let Some((next, estimate)) = kept.next() {
-                let nodes = &mut search.work.tree.nodes;
+                let nodes = &search.work.tree.nodes;
                 kept.as_slice().get(8).inspect(|(later, _)| search.set.prefetch(nodes, &later.key));
-                let known = search.set.arrive(nodes, &next.key, &next.state, next.cost, None)?;
-                let link = known.map(|node| nodes[node].data);
-                reopened +=
-                    u32::from(link.is_some_and(|it| it.is_closed() && next.cost < { it.cost }));
                 search.guide.0 = estimate;
-                search.relax(next, known, &mut ())?;
+                search.relax(next, None, &mut ())?;
             }
         }
-        Ok(expanded as f64 - f64::from(reopened))
+        Ok(expanded as f64 - (search.work.reopenings - reopenings) as f64)
     }
 }
 
-type Table<'a, S, V> =
-    (&'a S, &'a V, &'a Nodes<<V as Keying<S>>::Item, Link<<S as Weighted>::Cost>>);
+/// What the threads read of a search, which stands still for a round.
+struct Frozen<'a, S: Weighted, V: Keying<S>> {
+    space: &'a S,
+    set: &'a V,
+    nodes: &'a Nodes<V::Item, Link<S::Cost>>,
+    bounds: CostBounds<S::Cost>,
+}
 
-impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> Worker<S, V, G> {
+impl<S: Weighted, V: Keying<S>, G: Guide<S>> Worker<S, V, G> {
     /// Keeps the successors of a node that the table does not cover. `Halt::Found` is a goal or an overflow.
     fn expand(
         &mut self,
-        (space, set, nodes): Table<S, V>,
-        (from, bounds): (Node, CostBounds<S::Cost>),
+        &Frozen { space, set, nodes, bounds }: &Frozen<S, V>,
+        from: Node,
         goal: &impl Fn(&S::State) -> bool,
         meter: &mut Meter,
     ) -> Result<(), Halt> {
@@ -292,13 +282,14 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> Worker<S, V, G> {
                 let key = set.shared_key(space, &mut next)?;
                 let cost = so_far.checked_add(step).ok_or(Halt::Found(()))?;
                 set.prefetch(nodes, &key);
-                let next = Successor { key, state: next, from, action, step, cost };
-                self.fresh.push_owning(next, weigh).map_err(Halt::from)
+                let arrival = Arrival { from, action, step, cost };
+                self.fresh.push_owning(Successor { key, state: next, arrival }, weigh)?;
+                Ok::<_, Halt>(())
             },
         )?;
         nodes.prefetch_items(self.fresh.iter().map(|next| set.place(&next.key)));
-        for next in self.fresh.drain(..).filter(|next| bounds.allows(next.cost)) {
-            if !set.covers(nodes, &next.key, &next.state, next.cost, None)? {
+        for next in self.fresh.drain(..).filter(|next| bounds.allows(next.arrival.cost)) {
+            if !set.covers(nodes, &next.key, &next.state, next.arrival.cost, None)? {
                 let estimate = self.guide.estimate(&next.state)?;
                 self.kept.push_owning((next, estimate), |it| weigh(&it.0))?;
             }

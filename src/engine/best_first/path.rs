@@ -1,8 +1,9 @@
-//! The path to a node.
+//! The path to a node, which is read from the tree if that holds it whole, and otherwise replayed.
 
 use core::mem::needs_drop;
+use core::ops::Deref;
 
-use super::search::{BestFirstSearch, Guide, WorkspaceOf};
+use super::setup::Setup;
 use crate::answer::{Path, PathBuilder, PathOf};
 use crate::cost::Cost;
 use crate::engine::question::{Halt, Starts, found, overflow, valid_cost};
@@ -11,80 +12,79 @@ use crate::space::{Weighted, first_move};
 use crate::store::{Account, List, Node};
 use crate::visited::Keying;
 
-impl<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>> BestFirstSearch<'_, S, V, G> {
-    pub(super) fn path_to(&mut self, starts: &Starts<S::State>, end: Node) -> Result<PathOf<S>> {
-        path_to((self.space, starts, &*self.set), self.work, end, self.meter)
+impl<S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'_, S, V, D> {
+    /// The path to a node of the search that has begun.
+    pub(super) fn path_to(
+        &self,
+        starts: &Starts<S::State>,
+        end: Node,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<PathOf<S>> {
+        let (space, set, tree) = (&*self.space, &self.set, &self.work().tree);
+        if const { !V::IS_WHOLE } || const { needs_drop::<S::Action>() } && tree.lacks_actions() {
+            let (path, is_whole) = self.replay(starts, end, account)?;
+            return if is_whole { Ok(path) } else { Err(unlike()) };
+        }
+        let state_of = |item| Ok(set.load(space, item)?.into_owned());
+        let path = Path::in_tree(tree, end, state_of, account)?;
+        if self.work().reopenings == 0 {
+            return Ok(path.with_cost(tree.cost(end)));
+        }
+        // An ancestor may have become cheaper since the end was reached.
+        let mut cost = S::Cost::ZERO;
+        for (step, (from, action, to)) in path.steps().enumerate() {
+            account.pace(step)?;
+            cost = cost.checked_add(space.cost(from, action, to)).ok_or_else(overflow)?;
+        }
+        Ok(path.with_cost(cost))
     }
-}
 
-pub(super) fn path_to<S: Weighted, V: Keying<S>>(
-    (space, starts, set): (&S, &Starts<S::State>, &V),
-    work: &WorkspaceOf<S, V>,
-    end: Node,
-    account: &mut (impl Account + ?Sized),
-) -> Result<PathOf<S>> {
-    if const { !V::IS_WHOLE } || const { needs_drop::<S::Action>() } && work.tree.lacks_actions() {
-        let (path, is_whole) = replay((space, starts, set), work, end, account)?;
-        return if is_whole { Ok(path) } else { Err(unlike()) };
-    }
-    let state_of = |item| Ok(set.load(space, item)?.into_owned());
-    let path = Path::in_tree(&work.tree, end, state_of, account)?;
-    if !work.has_reopened {
-        return Ok(path.with_cost(work.tree.cost(end)));
-    }
-    // An ancestor may have become cheaper since the end was reached.
-    let mut cost = S::Cost::ZERO;
-    for (step, (from, action, to)) in path.steps().enumerate() {
-        account.pace(step)?;
-        cost = cost.checked_add(space.cost(from, action, to)).ok_or_else(overflow)?;
-    }
-    Ok(path.with_cost(cost))
-}
-
-/// Walks from a real start along the nodes to `end`, on the space as it is now, for as long as there is a
-/// move to the next that is no dearer than the search found it. It also tells whether that reached `end`.
-pub(super) fn replay<S: Weighted, V: Keying<S>>(
-    (space, starts, set): (&S, &Starts<S::State>, &V),
-    work: &WorkspaceOf<S, V>,
-    end: Node,
-    account: &mut (impl Account + ?Sized),
-) -> Result<(PathOf<S>, bool)> {
-    let (tree, mut route) = (&work.tree, List::new(account.budget()));
-    tree.ancestry(end).try_for_each(|node| route.push(node))?;
-    let (mut path, mut cost) =
-        (PathBuilder::new(route.len() - 1, account.budget())?, S::Cost::ZERO);
-    let root = &tree.nodes[route[route.len() - 1]].item;
-    let start = match V::IS_WHOLE {
-        true => Some(set.load(space, root)?.into_owned()),
-        false => found(starts.each(space, |start| {
-            account.poll()?;
-            if set.stands_for(space, root, &start)? { Err(Halt::Found(start)) } else { Ok(()) }
-        }))?,
-    };
-    path.push(None, start.ok_or_else(unlike)?)?;
-
-    let mut move_to = |node: Node, from: &S::State, so_far: S::Cost| {
-        first_move(space, from, account, |action, next| {
-            let sum = so_far.checked_add(valid_cost(space.cost(from, &action, &next))?);
-            let Some(sum) = sum.filter(|&sum| sum <= tree.cost(node)) else { return Ok(None) };
-            let is_it = set.stands_for(space, &tree.nodes[node].item, &next)?;
-            Ok(is_it.then_some((action, next, sum)))
-        })
-    };
-    for (&node, &parent) in route.iter().zip(&route[1..]).rev() {
-        let from = path.last().expect("it has a start");
-        let Some((action, state, sum)) = move_to(node, from, cost)? else {
-            // If the state that the search expanded still has the move, the space has not changed.
-            let expanded = set.load(space, &tree.nodes[parent].item)?;
-            if !V::IS_WHOLE && move_to(node, &expanded, cost)?.is_some() {
-                return Err(unlike());
-            }
-            return Ok((path.finish().with_cost(cost), false));
+    /// Walks from a real start along the nodes to `end`, on the space as it is now, for as long as there is a
+    /// move to the next that is no dearer than the search found it. It also tells whether that reached `end`.
+    pub(super) fn replay(
+        &self,
+        starts: &Starts<S::State>,
+        end: Node,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<(PathOf<S>, bool)> {
+        let (space, set, tree) = (&*self.space, &self.set, &self.work().tree);
+        let mut route = List::new(account.budget());
+        tree.ancestry(end).try_for_each(|node| route.push(node))?;
+        let (mut path, mut cost) =
+            (PathBuilder::new(route.len() - 1, account.budget())?, S::Cost::ZERO);
+        let root = &tree.nodes[route[route.len() - 1]].item;
+        let start = match V::IS_WHOLE {
+            true => Some(set.load(space, root)?.into_owned()),
+            false => found(starts.each(space, |start| {
+                account.poll()?;
+                if set.stands_for(space, root, &start)? { Err(Halt::Found(start)) } else { Ok(()) }
+            }))?,
         };
-        cost = sum;
-        path.push(Some(action), state)?;
+        path.push(None, start.ok_or_else(unlike)?)?;
+
+        let mut move_to = |node: Node, from: &S::State, so_far: S::Cost| {
+            first_move(space, from, account, |action, next| {
+                let sum = so_far.checked_add(valid_cost(space.cost(from, &action, &next))?);
+                let Some(sum) = sum.filter(|&sum| sum <= tree.cost(node)) else { return Ok(None) };
+                let is_it = set.stands_for(space, &tree.nodes[node].item, &next)?;
+                Ok(is_it.then_some((action, next, sum)))
+            })
+        };
+        for (&node, &parent) in route.iter().zip(&route[1..]).rev() {
+            let from = path.last().expect("it has a start");
+            let Some((action, state, sum)) = move_to(node, from, cost)? else {
+                // If the state that the search expanded still has the move, the space has not changed.
+                let expanded = set.load(space, &tree.nodes[parent].item)?;
+                if !V::IS_WHOLE && move_to(node, &expanded, cost)?.is_some() {
+                    return Err(unlike());
+                }
+                return Ok((path.finish().with_cost(cost), false));
+            };
+            cost = sum;
+            path.push(Some(action), state)?;
+        }
+        Ok((path.finish().with_cost(cost), true))
     }
-    Ok((path.finish().with_cost(cost), true))
 }
 
 #[cold]

@@ -1,75 +1,60 @@
 //! The part of a space that has been seen, in arrays, and Dijkstra's algorithm over such a record.
 
 use crate::cost::Cost;
-use crate::engine::question::{Meter, Starts, valid_cost};
+use crate::engine::question::{Meter, Question, valid_cost};
 use crate::error::Result;
 use crate::space::Weighted;
 use crate::store::{Account, Adjacency, Budget, List, Node, Nodes, Queue};
 use crate::visited::WholeKeying;
 
-/// States, numbered from the starts up, and the moves of those that have been expanded.
-pub(super) struct RecordedGraph<'s, S: Weighted, V> {
-    space: &'s S,
-    set: &'s mut V,
-    states: Nodes<S::State, ()>,
-    pub(super) start_count: usize,
-    pub(super) edges: Adjacency<S::Cost>,
+/// States `T`, numbered from the starts up, and the moves of those that have been expanded.
+pub(super) struct RecordedGraph<T, C> {
+    states: Nodes<T, ()>,
+    pub(super) edges: Adjacency<C>,
 }
 
-impl<'s, S: Weighted, V: WholeKeying<S>> RecordedGraph<'s, S, V> {
+impl<T: Clone, C: Cost> RecordedGraph<T, C> {
     /// A graph of the starts alone.
-    pub(super) fn new(
-        space: &'s S,
-        set: &'s mut V,
-        starts: &Starts<S::State>,
-        meter: &mut Meter,
+    pub(super) fn new<S: Weighted<State = T>>(
+        Question { space, set, starts, meter }: Question<S, impl WholeKeying<S>>,
     ) -> Result<Self> {
-        let (states, edges) = (meter.nodes_for(space, set)?, Adjacency::new(&meter.budget));
-        let mut graph = Self { space, set, states, start_count: 0, edges };
+        let (mut states, mut edges) = (meter.nodes_for(space, set)?, Adjacency::new(&meter.budget));
         starts.each(space, |start| {
             meter.tick()?;
-            graph.number(start, None, meter).map(drop)
+            meter.number(space, set, &mut states, start, (), None)?;
+            cover(&mut edges, states.len())
         })?;
-        graph.start_count = graph.states.len();
-        Ok(graph)
+        Ok(Self { states, edges })
     }
 
-    pub(super) fn state(&self, node: Node) -> &S::State {
+    pub(super) fn state(&self, node: Node) -> &T {
         &self.states[node].item
     }
 
     /// Records the moves out of `node`, and hands their actions to `keep` in the order of their numbers.
-    pub(super) fn expand(
+    pub(super) fn expand<S: Weighted<State = T, Cost = C>>(
         &mut self,
+        Question { space, set, meter, .. }: Question<S, impl WholeKeying<S>>,
         node: Node,
         mut keep: impl FnMut(S::Action) -> Result<()>,
-        meter: &mut Meter,
     ) -> Result<()> {
         meter.count_expansion()?;
-        let (space, state) = (self.space, self.states.lend(node));
+        let state = self.states.lend(node);
         let outcome = meter.each_move(space, &state, |meter, action, next| {
             let cost = valid_cost(space.cost(&state, &action, &next))?;
-            let to = self.number(next, Some(&state), meter)?;
+            let to = meter.number(space, set, &mut self.states, next, (), Some(&state))?;
+            cover(&mut self.edges, self.states.len())?;
             self.edges.add_move(node, to, cost)?;
             keep(action)
         });
         self.states.restore(state);
         outcome
     }
+}
 
-    /// The node of `state`, which is added if it is new. `lent` is the state being expanded.
-    fn number(
-        &mut self,
-        state: S::State,
-        lent: Option<&S::State>,
-        meter: &mut Meter,
-    ) -> Result<Node> {
-        let node = meter.number(self.space, self.set, &mut self.states, state, (), lent)?;
-        if node as usize == self.edges.node_count() {
-            self.edges.add_node()?;
-        }
-        Ok(node)
-    }
+/// Adds a node to `edges` if a state has just been numbered, so that there are now this many.
+fn cover<C: Copy>(edges: &mut Adjacency<C>, states: usize) -> Result<()> {
+    if edges.node_count() < states { edges.add_node() } else { Ok(()) }
 }
 
 /// The least cost so far of each node, and the queue of those that are open. The caller takes a node with
@@ -118,7 +103,7 @@ impl<C: Cost> Labels<C> {
     /// Takes this way to `node` if it is the cheapest so far, and tells whether it was. The node is queued by
     /// a priority and a tie.
     #[inline(always)]
-    pub(super) fn offer(&mut self, node: Node, cost: C, (priority, tie): (C, C)) -> Result<bool> {
+    pub(super) fn offer(&mut self, node: Node, cost: C, priority: C, tie: C) -> Result<bool> {
         let label = &mut self.labels[node as usize];
         let is_cheapest = label.stamp < self.open || cost < label.cost;
         if is_cheapest {
@@ -147,21 +132,22 @@ impl<C: Cost> Labels<C> {
     /// move, unless that is too far.
     pub(super) fn measure(
         &mut self,
-        (edges, sources): (&Adjacency<C>, impl Iterator<Item = Node>),
+        edges: &Adjacency<C>,
+        sources: impl Iterator<Item = Node>,
         add: impl Fn(C, C) -> Option<C>,
         meter: &mut Meter,
     ) -> Result<C> {
         self.clear();
         for (step, source) in sources.enumerate() {
             meter.pace(step)?;
-            self.offer(source, C::ZERO, (C::ZERO, C::ZERO))?;
+            self.offer(source, C::ZERO, C::ZERO, C::ZERO)?;
         }
         let mut radius = C::ZERO;
         while let Some((node, so_far)) = self.settle_next(meter)? {
             radius = so_far;
             for (to, step) in edges.moves(node) {
                 if let Some(cost) = add(so_far, step) {
-                    self.offer(to, cost, (cost, C::ZERO))?;
+                    self.offer(to, cost, cost, C::ZERO)?;
                 }
             }
         }

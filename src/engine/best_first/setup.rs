@@ -1,19 +1,18 @@
-//! What `Dijkstra` and `AStar` have in common: their options, and the questions that both answer.
+//! What `Dijkstra` and `AStar` have in common: their options, where their workspace is kept, and the questions
+//! that both answer.
 
 use alloc::boxed::Box;
 use core::marker::PhantomData;
 use core::ops::Deref;
-use core::task::Poll;
 
-use super::path::replay;
-use super::search::{
-    BestFirstSearch, Guide, Log, Paused, Policy, SecondLook, Workspace, WorkspaceOf,
-};
+use super::guide::{Guide, Policy, UNWEIGHTED};
+use super::search::{BestFirstSearch, Log, Workspace, WorkspaceOf};
 use crate::answer::{AllPathsOf, MoveLog, PathOf};
-use crate::engine::question::{CostBounds, Meter, Starts, priority};
-use crate::error::{Error, ErrorKind, Result};
+use crate::engine::question::{Control, Meter, Starts, priority};
+use crate::error::Result;
 use crate::space::{StateSpace, Weighted};
-use crate::store::{Account, Budget, Node};
+use crate::stats::Stats;
+use crate::store::{Budget, Node};
 use crate::visited::{Keying, OfNodes};
 
 /// Where a workspace is kept once there has been a search.
@@ -21,16 +20,19 @@ pub(super) type Slot<I, K, T, A, C> = Option<Box<Workspace<I, K, T, A, C>>>;
 
 type WholeSlot<S> = <SlotOf<S> as OfNodes>::With<<S as StateSpace>::State, usize>;
 
+/// A set keeps whole states if it can [cast](Keying::cast) a scratch's slot to its own.
 pub(super) struct SlotOf<S>(PhantomData<S>);
 
 impl<S: Weighted> OfNodes for SlotOf<S> {
     type With<I, K> = Slot<I, K, S::State, S::Action, S::Cost>;
 }
 
+/// What an engine keeps between questions, beside its `Control`.
 pub(super) struct Setup<'s, S: Weighted + 's, V: Keying<S>, D = &'s S> {
     pub(super) space: D,
     pub(super) set: V,
     pub(super) max_cost: Option<S::Cost>,
+    pub(super) weight: f64,
     /// The workspace of a `Scratch`, which serves if the set keeps whole states.
     lent: Option<&'s mut WholeSlot<S>>,
     own: Option<Box<WorkspaceOf<S, V>>>,
@@ -38,11 +40,12 @@ pub(super) struct Setup<'s, S: Weighted + 's, V: Keying<S>, D = &'s S> {
 
 impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
     pub(super) fn new(space: D, set: V) -> Self {
-        Self { space, set, max_cost: None, lent: None, own: None }
+        Self { space, set, max_cost: None, weight: UNWEIGHTED, lent: None, own: None }
     }
 
     pub(super) fn with_set<W: Keying<S>>(self, set: W) -> Setup<'s, S, W, D> {
-        Setup { space: self.space, set, max_cost: self.max_cost, lent: self.lent, own: None }
+        let Self { space, max_cost, weight, lent, .. } = self;
+        Setup { space, set, max_cost, weight, lent, own: None }
     }
 
     pub(super) fn lend(&mut self, slot: &'s mut WholeSlot<S>) {
@@ -52,8 +55,18 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
         self.lent = Some(slot);
     }
 
+    /// The slot of the scratch, if there is one and it serves.
+    pub(super) fn scratch(&self) -> Option<&Option<Box<WorkspaceOf<S, V>>>> {
+        self.lent.as_deref().and_then(V::cast_ref::<SlotOf<S>>)
+    }
+
     pub(super) fn workspace(&self) -> Option<&WorkspaceOf<S, V>> {
-        self.lent.as_deref().and_then(V::cast_ref::<SlotOf<S>>).unwrap_or(&self.own).as_deref()
+        self.scratch().unwrap_or(&self.own).as_deref()
+    }
+
+    /// The workspace of a search that has begun.
+    pub(super) fn work(&self) -> &WorkspaceOf<S, V> {
+        self.workspace().expect("it has begun")
     }
 
     fn parts(&mut self) -> (&S, &mut V, &mut Option<Box<WorkspaceOf<S, V>>>) {
@@ -85,174 +98,59 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
         BestFirstSearch { space, set, guide, work: slot.as_mut().expect("it has begun"), meter }
     }
 
-    /// A search whose queue holds the starts.
-    pub(super) fn begin<'a, G: Guide<S::State, S::Cost>>(
+    /// A new search, whose queue holds the starts.
+    #[inline(always)]
+    pub(super) fn begin<'a, G: Guide<S>>(
         &'a mut self,
-        (guide, weight): (&'a mut G, f64),
+        guide: &'a mut G,
         starts: &Starts<S::State>,
         meter: &'a mut Meter,
     ) -> Result<BestFirstSearch<'a, S, V, G>> {
-        if !(1.0..=f64::MAX).contains(&weight) {
-            return Err(bad_weight(weight));
-        }
-        let (bounds, weight) = (CostBounds::new(self.max_cost)?, (weight > 1.0).then_some(weight));
-        self.reset(Policy { bounds, weight, is_guided: G::ESTIMATES }, &meter.budget)?;
+        self.reset(Policy::new(self.max_cost, self.weight, G::ESTIMATES)?, &meter.budget)?;
         let mut search = self.search(guide, meter);
-        search.reborrow().seed(starts).map(|()| search)
+        search.reborrow().seed(starts, &mut ()).map(|()| search)
     }
 
     /// Gets an empty workspace ready.
     #[inline(never)]
-    fn reset(&mut self, policy: Policy<S::Cost>, budget: &Budget) -> Result<()> {
+    pub(super) fn reset(&mut self, policy: Policy<S::Cost>, budget: &Budget) -> Result<()> {
         let is_lent = self.lent.is_some();
         let (space, set, slot) = self.parts();
         let ranks = set.prepare(space, budget)?;
-        // A scratch keeps what it grows, so it has nothing to gain by room for nodes that it may never need.
-        let reached = if is_lent { 0 } else { ranks.unwrap_or(0) };
         // Under a limit, what earlier searches left must not make this one fail. So it may take only a
         // quarter of the limit, beside the four bytes a rank that this one needs in any case.
         let quarter = budget.limit() / 4;
-        slot.take_if(|_| {
-            budget.held() > quarter + ranks.unwrap_or(0).saturating_mul(4).min(3 * quarter)
-        });
-        slot.get_or_insert_with(|| Box::new(Workspace::new(budget)))
-            .reset(ranks, reached, policy)?;
+        let allowance = quarter + ranks.unwrap_or(0).saturating_mul(4).min(3 * quarter);
+        slot.take_if(|_| budget.held() > allowance);
+        let work = slot.get_or_insert_with(|| Box::new(Workspace::new(budget, policy)));
+        work.clear(policy);
+        // A scratch keeps what it grows, so it has nothing to gain by room for nodes that it may never need.
+        work.tree.nodes.reset_expecting(ranks, if is_lent { 0 } else { ranks.unwrap_or(0) })?;
         budget.check()
     }
 
-    pub(super) fn find<G: Guide<S::State, S::Cost>>(
+    /// The path to the goal that `run` takes a new search to, on one thread or on many.
+    #[inline(always)]
+    pub(super) fn find<G: Guide<S>, F: FnMut(&S::State) -> bool>(
         &mut self,
-        (guide, mut goal): ((&mut G, f64), impl FnMut(&S::State) -> bool),
-        starts: &Starts<S::State>,
-        meter: &mut Meter,
+        control: &mut Control<S::State, impl FnMut(&Stats)>,
+        guide: &mut G,
+        mut goal: F,
+        run: impl FnOnce(BestFirstSearch<S, V, G>, &mut F) -> Result<Option<Node>>,
     ) -> Result<Option<PathOf<S>>> {
-        let mut search = self.begin(guide, starts, meter)?;
-        let end = search.reborrow().run(u64::MAX, &mut |state, _| goal(state), &mut ())?;
-        search.reborrow().compare_copies(starts, &mut goal)?;
-        match end {
-            Poll::Ready(Some(end)) => search.path_to(starts, end).map(Some),
-            _ => Ok(None),
-        }
-    }
-
-    /// As [`begin`](Self::begin), for a search that [`advance`](Self::advance) will take up.
-    pub(super) fn begin_paused<G: Guide<S::State, S::Cost>>(
-        &mut self,
-        guide: (&mut G, f64),
-        starts: &Starts<S::State>,
-        meter: &mut Meter,
-    ) -> Result<()> {
-        let ranks = self.set.prepare(&self.space, &meter.budget)?;
-        let search = self.begin(guide, starts, meter)?;
-        let starts = starts.fixed(search.space);
-        search.work.paused = Some(Paused { starts, ranks, expansions: 0, second_look: None });
-        Ok(())
-    }
-
-    /// Takes up the search under way. `slice` gives the number of expansions to make next, or zero to pause.
-    pub(super) fn advance<G: Guide<S::State, S::Cost>>(
-        &mut self,
-        (guide, mut goal): (&mut G, impl FnMut(&S::State) -> bool),
-        slice: &mut dyn FnMut() -> u64,
-        meter: &mut Meter,
-    ) -> Result<Poll<Option<PathOf<S>>>> {
-        let is_lent = self.lent.as_deref().and_then(V::cast_ref::<SlotOf<S>>).is_some();
-        let (space, set, slot) = self.parts();
-        let work = slot.as_mut().ok_or_else(no_search)?;
-        let paused = work.paused.as_ref().ok_or_else(no_search)?;
-        // With a `Scratch`, this engine's set may be new.
-        let ranks = if is_lent { set.prepare(space, &meter.budget)? } else { paused.ranks };
-        if work.policy.is_guided != G::ESTIMATES || paused.ranks != ranks {
-            return Err(another_search());
-        }
-        meter.resume(work.tree.nodes.len() as u64, paused.expansions)?;
-        // Until it is put back, so that a search which a panic cut short is not taken up.
-        let mut paused = work.paused.take().ok_or_else(no_search)?;
-        let nodes = &mut work.tree.nodes;
-        let is_astray = |node| {
-            set.hash_of(&nodes[node].item)
-                .is_some_and(|hash| nodes.find_by_hash(hash, |it| it == node).is_none())
-        };
-        if is_astray(0) || is_astray(nodes.len() as Node - 1) {
-            *nodes = nodes
-                .rehashed(|item| set.hash_of(item).unwrap_or_default(), &mut Budget::default())?;
-        }
-
-        let mut outcome = self.run_slices((guide, &mut goal), slice, &mut paused, meter);
-        if outcome.as_ref().is_ok_and(Poll::is_ready) {
-            let compared = self.search(guide, meter).compare_copies(&paused.starts, &mut goal);
-            outcome = compared.and(outcome);
-        }
-        if outcome.as_ref().map_or_else(leaves_search_whole, Poll::is_pending) {
-            let mut search = self.search(guide, meter);
-            paused.expansions = search.meter.stats.expansions - search.reopen_unfinished()?;
-            search.work.may_be_stale = search.meter.stats.expansions > 0;
-            search.work.paused = Some(paused);
-        }
-        outcome
-    }
-
-    fn run_slices<G: Guide<S::State, S::Cost>>(
-        &mut self,
-        (guide, mut goal): (&mut G, impl FnMut(&S::State) -> bool),
-        slice: &mut dyn FnMut() -> u64,
-        Paused { starts, expansions, second_look, .. }: &mut Paused<S::State>,
-        meter: &mut Meter,
-    ) -> Result<Poll<Option<PathOf<S>>>> {
-        if let Some(look) = second_look.as_mut().filter(|look| look.is_early) {
-            *look = SecondLook { next: 0, is_early: false };
-        }
-        let mut until = *expansions;
-        loop {
-            if meter.stats.expansions >= until {
-                match slice() {
-                    0 => return Ok(Poll::Pending),
-                    more => until = until.saturating_add(more),
-                }
-            }
-            let mut search = self.search(guide, meter);
-            if let Some(look) = second_look {
-                if look_again(search.reborrow(), look, until)?.is_pending() {
-                    continue;
-                }
-                *second_look = None;
-                if search.peek()?.is_none() {
-                    return search.rule_out_overflow(None).map(|()| Poll::Ready(None));
-                }
-            }
-            let end = match search.reborrow().run(until, &mut |state, _| goal(state), &mut ())? {
-                Poll::Pending => continue,
-                Poll::Ready(None) if search.work.may_be_stale => {
-                    *second_look = Some(SecondLook { next: 0, is_early: true });
-                    continue;
-                }
-                Poll::Ready(None) => return Ok(Poll::Ready(None)),
-                Poll::Ready(Some(end)) => end,
-            };
-            let (path, is_whole) = match search.work.may_be_stale {
-                true => {
-                    replay((search.space, starts, &*search.set), search.work, end, search.meter)?
-                }
-                false => (search.path_to(starts, end)?, true),
-            };
-            if is_whole {
-                return Ok(Poll::Ready(Some(path)));
-            }
-            let policy = search.work.policy;
-            self.reset(policy, &meter.budget)?;
-            meter.resume(0, meter.stats.expansions)?;
-            // A search that is stopped with only some of its starts could not go on.
-            meter.lift_limits();
-            let seeded = self.search(guide, meter).seed(starts);
-            meter.restore_limits();
-            seeded?;
-        }
+        control.ask_on(self.abandon(), |starts, meter| {
+            let mut search = self.begin(guide, starts, meter)?;
+            let end = run(search.reborrow(), &mut goal)?;
+            search.compare_copies(starts, &mut goal)?;
+            end.map(|end| self.path_to(starts, end, meter)).transpose()
+        })
     }
 
     /// Goes on past the first goal, until no node can lead to one that is as cheap.
-    pub(super) fn all_paths<G: Guide<S::State, S::Cost>>(
+    pub(super) fn all_paths<G: Guide<S>>(
         &mut self,
-        (guide, mut goal): (&mut G, impl FnMut(&S::State) -> bool),
+        guide: &mut G,
+        mut goal: impl FnMut(&S::State) -> bool,
         starts: &Starts<S::State>,
         meter: &mut Meter,
     ) -> Result<Option<AllPathsOf<S>>>
@@ -260,12 +158,14 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
         V: Keying<S, Item = S::State>,
     {
         let (mut log, mut best) = (MoveLog::new(&meter.budget), None);
-        let mut search = self.begin((guide, 1.0), starts, meter)?;
+        self.reset(Policy::new(self.max_cost, UNWEIGHTED, G::ESTIMATES)?, &meter.budget)?;
+        let mut search = self.search(guide, meter);
+        search.reborrow().seed(starts, &mut ())?;
         // The search runs freely up to the first goal, and from there a node at a time.
         let mut until = u64::MAX;
         loop {
-            let mut is_wanted = |state: &S::State, _| until == u64::MAX && goal(state);
-            search.reborrow().run(until, &mut is_wanted, &mut log).map(drop)?;
+            let mut is_first_goal = |state: &S::State, _| until == u64::MAX && goal(state);
+            search.reborrow().run(until, &mut is_first_goal, &mut log)?;
             search.finish_batch(&mut log)?;
             let Some((node, _)) = search.peek()? else { break };
             let (state, cost) = (&search.work.tree.nodes[node].item, search.work.tree.cost(node));
@@ -290,77 +190,11 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
     }
 }
 
-impl<A: Clone, C> Log<A, C> for MoveLog<A> {
+impl<S: Weighted> Log<S> for MoveLog<S::Action> {
     #[inline(always)]
-    fn reached(&mut self, ends: (Node, Node), action: &A, is_tie: bool) -> Result<()> {
-        self.add_move(ends.0, ends.1, action.clone(), is_tie)
+    fn reached(&mut self, from: Node, to: Node, action: &S::Action, is_tie: bool) -> Result<()> {
+        self.add_move(from, to, action.clone(), is_tie)
     }
-}
-
-/// Goes on with `look` until it is complete, or the meter has counted `until` expansions.
-fn look_again<S: Weighted, V: Keying<S>, G: Guide<S::State, S::Cost>>(
-    mut search: BestFirstSearch<S, V, G>,
-    look: &mut SecondLook,
-    until: u64,
-) -> Result<Poll<()>> {
-    while (look.next as usize) < search.work.tree.nodes.len() {
-        if search.work.tree.nodes[look.next].data.is_closed() {
-            if search.meter.stats.expansions >= until {
-                return Ok(Poll::Pending);
-            }
-            search.reborrow().expand_again(look.next)?;
-        }
-        search.meter.pace(look.next as usize)?;
-        look.next += 1;
-    }
-    Ok(Poll::Ready(()))
-}
-
-/// The slices of a call of `advance`: one, of this many expansions.
-pub(super) fn once(mut expansions: u64) -> impl FnMut() -> u64 {
-    move || core::mem::take(&mut expansions)
-}
-
-/// The slices of a call of `advance_for`: at least one, and longer ones while they are quick.
-#[cfg(feature = "std")]
-pub(super) fn during(time: core::time::Duration) -> Result<impl FnMut() -> u64> {
-    let no_clock = || Error::invalid("this target has no clock for `advance_for`; use `advance`");
-    let (stopwatch, mut made) = (crate::stopwatch::Stopwatch::start().ok_or_else(no_clock)?, 0_u64);
-    Ok(move || {
-        let elapsed = stopwatch.elapsed();
-        let Some(left) = time.checked_sub(elapsed).or((made == 0).then_some(time)) else {
-            return 0;
-        };
-        // As many as would take half of the time that is left, at the pace so far.
-        let fitting = u128::from(made) * left.as_nanos() / (2 * elapsed.as_nanos() + 1);
-        let more = fitting.clamp(1, made.clamp(1, 64).into()) as u64;
-        made += more;
-        more
-    })
-}
-
-fn leaves_search_whole(error: &Error) -> bool {
-    use ErrorKind::{Cancelled, ExpansionLimit, StateLimit, TimeLimit};
-    matches!(error.kind(), Cancelled | ExpansionLimit | TimeLimit)
-        || error.kind() == StateLimit && *error != Error::too_many_states()
-}
-
-#[cold]
-fn bad_weight(weight: f64) -> Error {
-    Error::invalid(format_args!("`weight` is {weight}, but must be finite and at least 1"))
-}
-
-#[cold]
-fn no_search() -> Error {
-    Error::invalid("no search is under way; call `begin` first, with the same `scratch`")
-}
-
-#[cold]
-fn another_search() -> Error {
-    Error::invalid(
-        "the search under way was begun by another kind of engine; \
-         use the same engine, space and visited set for `begin` and `advance`",
-    )
 }
 
 /// Writes the options that both engines have, inside an `impl` for either.

@@ -26,11 +26,8 @@ impl<C: Cost> CostBounds<C> {
         if max_cost.is_some_and(|max| !C::ZERO.le(&max)) {
             return Err(Error::invalid("`max_cost` is negative or NaN"));
         }
-        Ok(Self {
-            max_cost,
-            max_priority: max_cost.and_then(C::with_rounding_margin),
-            ..Self::NONE
-        })
+        let max_priority = max_cost.and_then(C::with_rounding_margin);
+        Ok(Self { max_cost, max_priority, to_beat: None })
     }
 
     /// Whether a path of this cost is wanted.
@@ -122,8 +119,11 @@ impl<T, C: Cost> LostPaths<T, C> {
     #[cold]
     pub(crate) fn review<S: StateSpace<State = T>, V: Keying<S>>(
         &mut self,
-        (space, set, nodes): (&S, &mut V, &Nodes<V::Item, Link<C>>),
-        (bounds, answer): (&CostBounds<C>, Option<C>),
+        space: &S,
+        set: &mut V,
+        nodes: &Nodes<V::Item, Link<C>>,
+        bounds: &CostBounds<C>,
+        answer: Option<C>,
         meter: &mut Meter,
     ) -> Result<()> {
         let (mut index, mut least) = (0, None);

@@ -13,7 +13,7 @@ use core::cmp::Ordering;
 use crate::cost::Cost;
 use crate::error::Result;
 use crate::store::{Budget, Charge, Node, seldom, spare};
-use radix_heap::{Entry, RadixHeap};
+use radix_heap::{QueueEntry, RadixHeap};
 use ring::Ring;
 
 /// The most that a thread keeps.
@@ -28,18 +28,18 @@ pub(crate) struct Queue<C> {
 }
 
 /// The heap is empty while the ring is open. Its charge pays for both.
-struct Keyed {
+struct KeyedQueue {
     ring: Ring,
     heap: RadixHeap,
 }
 
-impl Keyed {
+impl KeyedQueue {
     /// For a node that the ring has refused.
     fn push_untied(&mut self, key: u64, node: Node) -> Result<()> {
         if self.ring.is_open() {
             return self.widen_or_leave_ring(key, node);
         }
-        self.heap.push(Entry { key, tie: 0, node })
+        self.heap.push(QueueEntry { key, tie: 0, node })
     }
 
     #[cold]
@@ -49,41 +49,33 @@ impl Keyed {
         if ring.push(key, node) {
             return Ok(());
         }
-        ring.close(|key, node| heap.push(Entry { key, tie: 0, node }))?;
+        ring.close(|key, node| heap.push(QueueEntry { key, tie: 0, node }))?;
         self.push_untied(key, node)
     }
 }
 
 /// The thread keeps this when it is dropped, and only then is it `None`.
-struct Kept(Option<Box<Keyed>>);
+struct Kept(Option<Box<KeyedQueue>>);
 
 spare! {
     /// The queue of the thread's last search.
-    fn swap_spare(Box<Keyed>)
+    fn swap_spare(Box<KeyedQueue>)
 }
 
 impl Kept {
     /// Unless memory is limited, it starts with the storage that the thread used last.
     fn new(budget: &Budget) -> Self {
         let spare = if budget.limit() == usize::MAX { swap_spare(None) } else { None };
-        let mut keyed = spare
-            .unwrap_or_else(|| Box::new(Keyed { ring: Ring::new(), heap: RadixHeap::default() }));
+        let mut keyed = spare.unwrap_or_else(|| {
+            Box::new(KeyedQueue { ring: Ring::new(), heap: RadixHeap::default() })
+        });
         keyed.heap.charge.move_to(budget);
         Self(Some(keyed))
     }
 
     #[inline(always)]
-    fn get(&mut self) -> &mut Keyed {
+    fn get(&mut self) -> &mut KeyedQueue {
         self.0.as_mut().expect("it has not been dropped")
-    }
-
-    fn clear(&mut self, has_ties: bool) {
-        let Keyed { ring, heap } = self.get();
-        _ = ring.close(|_, _| Ok(()));
-        heap.clear();
-        if !has_ties {
-            ring.open();
-        }
     }
 }
 
@@ -106,13 +98,18 @@ impl<C: Cost> Queue<C> {
     /// Gets ready for a search that calls either [`push`](Self::push) or, if it has no ties,
     /// [`push_untied`](Self::push_untied).
     pub(crate) fn clear(&mut self, has_ties: bool) {
-        self.keyed.clear(has_ties);
+        let KeyedQueue { ring, heap } = self.keyed.get();
+        _ = ring.close(|_, _| Ok(()));
+        heap.clear();
+        if !has_ties {
+            ring.open();
+        }
         self.keyless.clear();
     }
 
     #[inline(always)]
     pub(crate) fn push(&mut self, priority: C, tie: C, node: Node) -> Result<()> {
-        let Keyed { ring, heap } = self.keyed.get();
+        let KeyedQueue { ring, heap } = self.keyed.get();
         let Some(key) = priority.radix_key() else {
             if self.keyless.capacity() == 0 {
                 self.charge.move_to(heap.charge.budget());
@@ -120,7 +117,7 @@ impl<C: Cost> Queue<C> {
             return self.charge.push_on_heap(&mut self.keyless, Ranked((priority, tie), node));
         };
         debug_assert!(!ring.is_open());
-        heap.push(Entry { key, tie: short(tie), node })
+        heap.push(QueueEntry { key, tie: short(tie), node })
     }
 
     #[inline(always)]
@@ -138,7 +135,7 @@ impl<C: Cost> Queue<C> {
     /// `last_key`.
     #[inline(always)]
     pub(crate) fn peek(&mut self, last_key: u64) -> Result<Option<(Node, Option<u64>)>> {
-        let Keyed { ring, heap } = self.keyed.get();
+        let KeyedQueue { ring, heap } = self.keyed.get();
         let top = match ring.is_open() {
             true => ring.peek(last_key),
             false => heap.peek(last_key)?.map(|entry| (entry.node, entry.key)),
@@ -159,7 +156,7 @@ impl<C: Cost> Queue<C> {
     /// Must follow a [`peek`](Self::peek).
     #[inline(always)]
     pub(crate) fn pop(&mut self) {
-        let Keyed { ring, heap } = self.keyed.get();
+        let KeyedQueue { ring, heap } = self.keyed.get();
         if !ring.pop() && !heap.pop() {
             self.pop_keyless();
         }
@@ -172,7 +169,7 @@ impl<C: Cost> Queue<C> {
 
     /// See [`RadixHeap::upcoming`].
     #[inline(always)]
-    pub(crate) fn upcoming(&mut self, later: usize) -> Option<Entry> {
+    pub(crate) fn upcoming(&mut self, later: usize) -> Option<QueueEntry> {
         self.keyed.get().heap.upcoming(later)
     }
 }

@@ -34,13 +34,13 @@ const NEAR_THE_TOP: usize = 48;
 
 /// Entries leave in the order of their fields.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Entry {
+pub(crate) struct QueueEntry {
     pub(crate) key: u64,
     pub(crate) tie: u32,
     pub(crate) node: Node,
 }
 
-impl Entry {
+impl QueueEntry {
     #[inline(always)]
     fn rank(self) -> u128 {
         u128::from(self.key) << 64 | u128::from(self.tie)
@@ -50,7 +50,7 @@ impl Entry {
 /// Puts `entry` among the sorted entries before the last, whose place it takes. It
 /// goes ahead of its equals, which makes a search dive along a plateau.
 #[inline(always)]
-fn insert_in_order(entries: &mut [Entry], entry: Entry) {
+fn insert_in_order(entries: &mut [QueueEntry], entry: QueueEntry) {
     let mut place = entries.len() - 1;
     while let Some(&before) = entries.get(place.wrapping_sub(1))
         && before.rank() < entry.rank()
@@ -65,15 +65,15 @@ fn insert_in_order(entries: &mut [Entry], entry: Entry) {
 pub(crate) struct RadixHeap {
     floor: u64,
     /// Sorted, the least last.
-    front: Vec<Entry>,
+    front: Vec<QueueEntry>,
     /// The keys up to the floor whose place was deep in the front.
-    stragglers: BinaryHeap<Reverse<Entry>>,
+    stragglers: BinaryHeap<Reverse<QueueEntry>>,
     /// For each digit, a bit for each of its buckets that holds anything.
     occupied: [u64; DIGITS],
     /// For each bucket, where in `chunks` its entries end, or zero.
     ends: Vec<u32>,
     /// The first entry of a chunk is a link: its `node` is where the bucket's earlier entries end.
-    chunks: Vec<Entry>,
+    chunks: Vec<QueueEntry>,
     /// Where the first unused chunk ends, or zero. These are linked in the same way.
     free: u32,
     pub(super) charge: Charge,
@@ -93,19 +93,19 @@ impl RadixHeap {
     }
 
     #[inline(always)]
-    pub(crate) fn push(&mut self, entry: Entry) -> Result<()> {
+    pub(crate) fn push(&mut self, entry: QueueEntry) -> Result<()> {
         if entry.key > self.floor {
             if !self.chunks.is_empty() || self.front.len() >= FEW {
                 return self.file(entry);
             }
             self.floor = entry.key;
         }
-        self.push_in_front(entry.key, (entry.tie, entry.node))
+        self.push_in_front(entry.key, entry.tie, entry.node)
     }
 
     /// The least entry, unless its key is above `last_key`.
     #[inline(always)]
-    pub(crate) fn peek(&mut self, last_key: u64) -> Result<Option<Entry>> {
+    pub(crate) fn peek(&mut self, last_key: u64) -> Result<Option<QueueEntry>> {
         // Raising the floor needlessly would send the next keys the slow way.
         if !self.stragglers.is_empty() || self.front.is_empty() && last_key > self.floor {
             self.refill()?;
@@ -115,7 +115,7 @@ impl RadixHeap {
 
     /// An entry that is at hand, and has no more than about `later` others before it.
     #[inline(always)]
-    pub(crate) fn upcoming(&self, later: usize) -> Option<Entry> {
+    pub(crate) fn upcoming(&self, later: usize) -> Option<QueueEntry> {
         self.front.get(self.front.len().wrapping_sub(later + 1)).copied()
     }
 
@@ -127,8 +127,8 @@ impl RadixHeap {
 
     /// The entry comes in parts, which are passed in registers. Passed whole it would be built on the stack and
     /// read back in one piece, which stalls the processor.
-    fn push_in_front(&mut self, key: u64, (tie, node): (u32, Node)) -> Result<()> {
-        let entry = Entry { key, tie, node };
+    fn push_in_front(&mut self, key: u64, tie: u32, node: Node) -> Result<()> {
+        let entry = QueueEntry { key, tie, node };
         if self.upcoming(NEAR_THE_TOP).is_some_and(|deep| deep.rank() < entry.rank()) {
             return self.charge.push_on_heap(&mut self.stragglers, Reverse(entry));
         }
@@ -139,7 +139,7 @@ impl RadixHeap {
     }
 
     #[inline(always)]
-    fn file(&mut self, entry: Entry) -> Result<()> {
+    fn file(&mut self, entry: QueueEntry) -> Result<()> {
         let digit = ((entry.key ^ self.floor) | 1).ilog2() / DIGIT_BITS;
         let value = (entry.key >> (digit * DIGIT_BITS)) as usize % RADIX;
         let bucket = digit as usize * RADIX + value;
@@ -170,7 +170,7 @@ impl RadixHeap {
         let end =
             (self.chunks.len() as u32).checked_add(CHUNK).ok_or_else(Error::too_many_states)?;
         self.charge.reserve(&mut self.chunks, CHUNK as usize)?;
-        self.chunks.extend_from_slice(&[Entry::default(); CHUNK as usize]);
+        self.chunks.extend_from_slice(&[QueueEntry::default(); CHUNK as usize]);
         self.free = end;
         Ok(())
     }
@@ -198,7 +198,7 @@ impl RadixHeap {
         let end = take(&mut self.ends[bucket]);
         let (entries, earlier) = self.free_chunk(end);
         if earlier != 0 {
-            return self.refill_from_large(bucket, (entries, earlier));
+            return self.refill_from_large(bucket, entries, earlier);
         }
         self.charge.reserve(&mut self.front, CHUNK as usize)?;
         for &entry in &self.chunks[entries] {
@@ -223,7 +223,8 @@ impl RadixHeap {
     fn refill_from_large(
         &mut self,
         bucket: usize,
-        (mut entries, mut earlier): (Range<usize>, u32),
+        mut entries: Range<usize>,
+        mut earlier: u32,
     ) -> Result<()> {
         loop {
             self.charge.reserve(&mut self.front, entries.len())?;

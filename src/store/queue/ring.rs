@@ -22,7 +22,7 @@ const END: u16 = u16::MAX;
 const NO_KEY: u64 = u64::MAX;
 
 #[derive(Clone, Copy)]
-struct Link {
+struct RingLink {
     node: Node,
     next: u16,
 }
@@ -36,7 +36,7 @@ pub(super) struct Ring {
     top: u16,
     /// The list of unused links.
     free: u16,
-    links: Vec<Link>,
+    links: Vec<RingLink>,
     /// The other lists, and a bit for each that holds anything.
     heads: [u16; SPAN],
     occupied: [u64; SPAN / 64],
@@ -91,7 +91,7 @@ impl Ring {
         };
         let list = key as usize % SPAN;
         let next = replace(&mut self.heads[list], self.free);
-        self.free = replace(link, Link { node, next }).next;
+        self.free = replace(link, RingLink { node, next }).next;
         self.occupied[list / 64] |= 1 << (list % 64);
         self.words |= 1 << (list / 64);
         self.least = self.least.min(key);
@@ -103,7 +103,7 @@ impl Ring {
         if self.free == END && self.links.len() < MOST_LINKS {
             charge.reserve(&mut self.links, 1)?;
             self.free = self.links.len() as u16;
-            self.links.push(Link { node: 0, next: END });
+            self.links.push(RingLink { node: 0, next: END });
         }
         Ok(())
     }

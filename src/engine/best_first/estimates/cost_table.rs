@@ -4,7 +4,7 @@ use alloc::collections::BinaryHeap;
 use core::mem::replace;
 
 use crate::answer::CostTable;
-use crate::engine::question::{Meter, Starts, valid_cost};
+use crate::engine::question::{Meter, Question, Starts, valid_cost};
 use crate::error::{Error, Result};
 use crate::space::{Rank, Weighted, contract};
 use crate::store::{Blocks, Charge, List, Ranked, Zeroed, owned_bytes};
@@ -15,10 +15,10 @@ const SATURATED: u8 = CostTable::SATURATED;
 const BATCH: usize = 64;
 
 pub(crate) fn cost_table<S: Rank + Weighted<Cost: TryInto<u128>>>(
-    (space, max_cost): (&S, Option<S::Cost>),
-    (len, index): (usize, impl FnMut(&S::State) -> usize),
-    starts: &Starts<S::State>,
-    meter: &mut Meter,
+    Question { space, starts, meter, .. }: Question<S, ()>,
+    max_cost: Option<S::Cost>,
+    len: usize,
+    index: impl FnMut(&S::State) -> usize,
 ) -> Result<CostTable> {
     let max_cost = max_cost.map(TryInto::try_into).transpose();
     let ranks = contract::rank_count(space)?;
@@ -29,6 +29,7 @@ pub(crate) fn cost_table<S: Rank + Weighted<Cost: TryInto<u128>>>(
         least: LeastCosts { words: Zeroed::new(ranks.div_ceil(4), &meter.budget)?, len: ranks },
         table: List::filled(CostTable::UNREACHED, len, meter)?,
         buckets: List::new(&meter.budget),
+        has_stale: [false; _],
         distant: (BinaryHeap::new(), Charge::new(&meter.budget)),
         batch: List::new(&meter.budget),
     };
@@ -43,17 +44,13 @@ struct Dial<'s, S: Weighted, F> {
     least: LeastCosts,
     table: List<u8>,
     /// The waiting states, by saturated cost.
-    buckets: List<Bucket<S::State>>,
+    buckets: List<Blocks<S::State>>,
+    /// For each bucket, whether a cheaper way has been found to any of its states.
+    has_stale: [bool; SATURATED as usize + 1],
     /// Takes the place of the last bucket under a `max_cost`, which needs exact costs.
     distant: (BinaryHeap<Ranked<u128, S::State>>, Charge),
     /// Successors that have not been looked up, with their ranks and saturated costs.
     batch: List<(S::State, usize, u8)>,
-}
-
-struct Bucket<T> {
-    states: Blocks<T>,
-    /// Whether a cheaper way has been found to any of the states.
-    has_stale: bool,
 }
 
 impl<S, F> Dial<'_, S, F>
@@ -70,11 +67,10 @@ where
         for cost in 0..=SATURATED {
             // Free moves refill the bucket that is being emptied.
             while let Some(bucket) = self.buckets.get_mut(usize::from(cost))
-                && bucket.states.len() > 0
+                && bucket.len() > 0
             {
-                let (states, has_stale) =
-                    (replace(&mut bucket.states, Blocks::new(&meter.budget)), bucket.has_stale);
-                self.expand_bucket(states, cost, has_stale, meter)?;
+                let states = replace(bucket, Blocks::new(&meter.budget));
+                self.expand_bucket(states, cost, meter)?;
             }
         }
         while let Some(Ranked(cost, state)) = self.distant.0.pop() {
@@ -94,9 +90,9 @@ where
         &mut self,
         mut states: Blocks<S::State>,
         cost: u8,
-        has_stale: bool,
         meter: &mut Meter,
     ) -> Result<()> {
+        let has_stale = self.has_stale[usize::from(cost)];
         for block in 0..states.block_count() {
             for state in states.block(block) {
                 if has_stale && self.least.get(self.rank(state)?) < cost {
@@ -165,14 +161,13 @@ where
             }
             match known {
                 CostTable::UNREACHED => meter.count_state()?,
-                _ => self.buckets[usize::from(known)].has_stale = true,
+                _ => self.has_stale[usize::from(known)] = true,
             }
             self.least.set(rank, cost);
             while self.buckets.len() <= cost.into() {
-                let empty = Bucket { states: Blocks::new(&meter.budget), has_stale: false };
-                self.buckets.push(empty)?;
+                self.buckets.push(Blocks::new(&meter.budget))?;
             }
-            self.buckets[usize::from(cost)].states.push_owning(state, owned_bytes)?;
+            self.buckets[usize::from(cost)].push_owning(state, owned_bytes)?;
         }
         Ok(())
     }

@@ -1,8 +1,10 @@
 //! Choosing landmarks and measuring the distances from them: the ALT method of Goldberg and Harrelson.
 
+use core::mem::replace;
+
 use crate::answer::{LandmarkColumns, Landmarks, ScalarCost};
 use crate::engine::best_first::recorded_graph::{Labels, RecordedGraph};
-use crate::engine::question::{CostBounds, Meter, Starts};
+use crate::engine::question::{CostBounds, Meter, Question};
 use crate::error::Result;
 use crate::space::{Rank, Weighted, contract};
 use crate::store::{Account, Adjacency, List, Node};
@@ -13,34 +15,35 @@ use crate::visited::BitSet;
 const MOST_MOVES_CHECKED: usize = 256;
 
 pub(crate) fn landmarks<S: Rank + Weighted<Cost: ScalarCost>>(
-    (space, max_cost): (&S, Option<S::Cost>),
+    mut question: Question<S, BitSet>,
+    max_cost: Option<S::Cost>,
     count: usize,
-    starts: &Starts<S::State>,
-    meter: &mut Meter,
 ) -> Result<Landmarks<S::Cost>> {
-    let (bounds, rank_count) = (CostBounds::new(max_cost)?, contract::rank_count(space)?);
-    let (set, mut ranks) = (&mut BitSet::new(), List::new(&meter.budget));
-    let mut graph = RecordedGraph::new(space, set, starts, meter)?;
+    let (space, bounds) = (question.space, CostBounds::new(max_cost)?);
+    let (rank_count, mut ranks) = (contract::rank_count(space)?, List::new(&question.meter.budget));
+    let mut graph = RecordedGraph::new(question.reborrow())?;
     while ranks.len() < graph.edges.node_count() {
         let node = ranks.len() as Node;
         ranks.push(contract::rank(space, graph.state(node), rank_count)?)?;
-        graph.expand(node, |_| Ok(()), meter)?;
+        graph.expand(question.reborrow(), node, |_| Ok(()))?;
     }
-    let regions = Regions::of(&graph.edges, graph.start_count, meter)?;
-    measure((&graph.edges, &regions), (&ranks, rank_count), count, bounds, meter)
+    measure(&graph.edges, &ranks, rank_count, count, bounds, question.meter)
 }
 
 /// Each round takes the farthest node of every region for a landmark. No move joins two regions, so one
 /// search measures from them all, and they share a column of the table.
 fn measure<C: ScalarCost>(
-    (forward, regions): (&Adjacency<C>, &Regions),
-    (ranks, rank_count): (&[usize], usize),
+    forward: &Adjacency<C>,
+    ranks: &[usize],
+    rank_count: usize,
     count: usize,
     bounds: CostBounds<C>,
     meter: &mut Meter,
 ) -> Result<Landmarks<C>> {
     let backward =
         if is_symmetric(forward, meter)? { None } else { Some(forward.reversed(meter)?) };
+    let directions = [Some(forward), backward.as_ref()].into_iter().flatten();
+    let regions = Regions::of(ranks.len(), directions.clone(), meter)?;
     let columns =
         LandmarkColumns { count: count.min(regions.largest), is_symmetric: backward.is_none() };
     let width = columns.width();
@@ -68,9 +71,8 @@ fn measure<C: ScalarCost>(
             meter.pace(step)?;
             to_nearest[landmark as usize] = None;
         }
-        let directions = [Some(forward), backward.as_ref()].into_iter().flatten();
-        for (edges, column) in directions.zip([round, columns.part() + round]) {
-            let radius = labels.measure((edges, landmarks.iter().copied()), add, meter)?;
+        for (edges, column) in directions.clone().zip([round, columns.part() + round]) {
+            let radius = labels.measure(edges, landmarks.iter().copied(), add, meter)?;
             for (node, (&rank, to_nearest)) in ranks.iter().zip(to_nearest.iter_mut()).enumerate() {
                 meter.pace(node)?;
                 let distance = labels.cost(node as Node);
@@ -110,47 +112,35 @@ struct Regions {
 }
 
 impl Regions {
-    /// By union-find, in which each node points to a lower one or to itself.
-    fn of<C: Copy>(edges: &Adjacency<C>, start_count: usize, meter: &mut Meter) -> Result<Self> {
-        let nodes = edges.node_count();
-        let mut links = List::filled(0, nodes, meter)?;
-        if start_count == 1 {
-            return Ok(Self { of_node: links, count: 1, largest: nodes });
-        }
-        for (node, link) in links.iter_mut().enumerate() {
-            meter.pace(node)?;
-            *link = node as Node;
-        }
-        for node in 0..nodes as Node {
-            meter.tick()?;
-            for (next, _) in edges.moves(node) {
-                let (a, b) = (find_root(&mut links, node), find_root(&mut links, next));
-                links[a.max(b) as usize] = a.min(b);
+    /// Floods each in turn, along the moves of all `directions`.
+    fn of<'a, C: Copy + 'a>(
+        nodes: usize,
+        directions: impl Iterator<Item = &'a Adjacency<C>> + Clone,
+        meter: &mut Meter,
+    ) -> Result<Self> {
+        const DRY: u32 = u32::MAX;
+        let (mut of_node, mut flooded) =
+            (List::filled(DRY, nodes, meter)?, List::new(&meter.budget));
+        let (mut count, mut largest) = (0, 0);
+        for source in 0..nodes {
+            meter.pace(source)?;
+            if of_node[source] != DRY {
+                continue;
             }
-        }
-        // Each link gives way to the number of its region, which all lower nodes have by then.
-        let (mut sizes, mut largest) = (List::new(&meter.budget), 0);
-        for node in 0..nodes {
-            meter.pace(node)?;
-            let link = links[node] as usize;
-            if link == node {
-                links[node] = sizes.len() as u32;
-                sizes.push(0)?;
+            of_node[source] = count;
+            flooded.push(source as Node)?;
+            let mut size = 0;
+            while let Some(node) = flooded.pop() {
+                meter.tick()?;
+                size += 1;
+                for (next, _) in directions.clone().flat_map(|edges| edges.moves(node)) {
+                    if replace(&mut of_node[next as usize], count) == DRY {
+                        flooded.push(next)?;
+                    }
+                }
             }
-            links[node] = links[link];
-            let size = &mut sizes[links[node] as usize];
-            *size += 1;
-            largest = largest.max(*size);
+            (count, largest) = (count + 1, largest.max(size));
         }
-        Ok(Self { of_node: links, count: sizes.len(), largest })
+        Ok(Self { of_node, count: count as usize, largest })
     }
-}
-
-/// It halves the path as it goes.
-fn find_root(links: &mut [Node], mut node: Node) -> Node {
-    while links[node as usize] != node {
-        links[node as usize] = links[links[node as usize] as usize];
-        node = links[node as usize];
-    }
-    node
 }

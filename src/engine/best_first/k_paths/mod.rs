@@ -16,12 +16,14 @@ mod prefix_tree;
 use alloc::collections::BinaryHeap;
 use core::cmp::Reverse;
 use core::iter::{FusedIterator, from_fn};
+use core::mem::replace;
+use core::ops::Range;
 
 use super::recorded_graph::{Labels, RecordedGraph};
 use crate::answer::{PathBuilder, PathOf};
 use crate::cost::Cost;
-use crate::engine::question::{Control, CostBounds, Meter, Overflow, Starts, overflow, priority};
-use crate::error::{Error, Result};
+use crate::engine::question::{Control, CostBounds, Meter, Overflow, Question, overflow, priority};
+use crate::error::Result;
 use crate::space::Weighted;
 use crate::stats::Stats;
 use crate::store::{Account, Charge, EdgeId, List, Node, Ranked, guessed_bytes};
@@ -33,24 +35,27 @@ use prefix_tree::{EMPTY, Prefix, PrefixId, PrefixTree};
 const SPUR: Node = Node::MAX;
 
 pub(crate) fn cheapest_paths<'a, S: Weighted>(
-    (space, set, max_cost): (&'a S, &'a mut impl WholeKeying<S>, Option<S::Cost>),
+    space: &'a S,
+    set: &'a mut impl WholeKeying<S>,
+    max_cost: Option<S::Cost>,
     mut goal: impl FnMut(&S::State) -> bool,
     control: &'a mut Control<S::State, impl FnMut(&Stats)>,
 ) -> impl FusedIterator<Item = Result<PathOf<S>>> {
-    let (mut set, mut search) = (Some(set), None);
+    let (mut has_begun, mut search) = (false, None);
     let next = move || {
         let (starts, meter) = control.parts();
         let _switch = meter.switch_guard();
         // It is taken out, so that a search which a panic cut short is not taken up.
         let yen = match search.take() {
             Some(yen) => Ok(yen),
-            None => {
-                let set = set.take()?;
-                meter.begin(None).and_then(|()| Yen::new((space, set, max_cost), starts, meter))
-            }
+            None if replace(&mut has_begun, true) => return None,
+            None => meter
+                .begin(None)
+                .and_then(|()| Yen::new(Question { space, set, starts, meter }, max_cost)),
         };
         let outcome = yen.and_then(|mut yen| {
-            Ok(yen.next_path(&mut goal, meter)?.inspect(|_| search = Some(yen)))
+            let path = yen.next_path(Question { space, set, starts, meter }, &mut goal)?;
+            Ok(path.inspect(|_| search = Some(yen)))
         });
         if search.is_none() {
             meter.end();
@@ -60,13 +65,14 @@ pub(crate) fn cheapest_paths<'a, S: Weighted>(
     from_fn(next).fuse()
 }
 
-struct Yen<'s, S: Weighted, V> {
-    graph: RecordedGraph<'s, S, V>,
+struct Yen<S: Weighted> {
+    graph: RecordedGraph<S::State, S::Cost>,
     /// The action of each move of the graph.
     actions: List<S::Action>,
     facts: List<Facts<S::Cost>>,
     given: PrefixTree<S::Cost>,
-    subproblems: List<Subproblem>,
+    /// The number of the latest subproblem.
+    latest: SubproblemId,
     queue: BinaryHeap<Queued<S::Cost>>,
     charge: Charge,
     bounds: CostBounds<S::Cost>,
@@ -86,7 +92,7 @@ struct Yen<'s, S: Weighted, V> {
 /// What is known of a node.
 #[derive(Clone, Copy)]
 struct Facts<C> {
-    role: Role,
+    status: NodeStatus,
     /// No path from it to a goal costs less, or there is none.
     to_goal: Option<C>,
     /// The node and the move before it in the latest spur search, if that reached it.
@@ -94,7 +100,7 @@ struct Facts<C> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum NodeStatus {
     Untested,
     Goal,
     Expanded,
@@ -103,20 +109,21 @@ enum Role {
 /// The paths that follow a prefix and then make one of some moves, which no given path makes there.
 #[derive(Clone, Copy)]
 struct Subproblem {
+    id: SubproblemId,
     prefix: PrefixId,
     choices: Choices,
 }
 
-/// A subproblem's position in [`Yen::subproblems`].
+/// Subproblems are numbered as they arise. The number only breaks ties, so it may wrap round.
 type SubproblemId = u32;
 
-/// A subproblem under a bound on its costs and a stage. Among equals the latest comes first, since its prefix
+/// A subproblem under a bound on its costs and a standing. Among equals the latest comes first, since its prefix
 /// tends to end nearest to a goal.
-type Queued<C> = Ranked<(C, Stage<C>, Reverse<SubproblemId>), ()>;
+type Queued<C> = Ranked<(C, Standing<C>, Reverse<SubproblemId>), Subproblem>;
 
 /// Subproblems with one bound are taken in this order.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Stage<C> {
+enum Standing<C> {
     /// Its cheapest path has this cost. The bound is higher if costs round, because the bounds of unsolved
     /// subproblems are partly summed backwards, and so may be a little too high.
     Solved(C),
@@ -127,21 +134,24 @@ enum Stage<C> {
 }
 
 /// What a spur search has learnt of its subproblem, and the goal if it is solved.
-type Progress<C> = (C, Stage<C>, Node);
+type Finding<C> = (C, Standing<C>, Node);
 
-impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
+impl<S: Weighted> Yen<S> {
     fn new(
-        (space, set, max_cost): (&'s S, &'s mut V, Option<S::Cost>),
-        starts: &Starts<S::State>,
-        meter: &mut Meter,
+        mut question: Question<S, impl WholeKeying<S>>,
+        max_cost: Option<S::Cost>,
     ) -> Result<Self> {
+        let (bounds, graph) =
+            (CostBounds::new(max_cost)?, RecordedGraph::new(question.reborrow())?);
+        let (choices, meter) =
+            (Choices::all(0..graph.edges.node_count() as EdgeId), question.meter);
         let mut yen = Self {
-            bounds: CostBounds::new(max_cost)?,
-            graph: RecordedGraph::new(space, set, starts, meter)?,
+            graph,
+            bounds,
             given: PrefixTree::new(meter)?,
             actions: List::new(&meter.budget),
             facts: List::new(&meter.budget),
-            subproblems: List::new(&meter.budget),
+            latest: 0,
             queue: BinaryHeap::new(),
             charge: Charge::new(&meter.budget),
             labels: Labels::new(&meter.budget),
@@ -151,45 +161,41 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
             has_grown: false,
         };
         yen.cover_new_nodes(meter)?;
-        let choices = Choices::all(0..yen.graph.start_count as EdgeId);
-        yen.add(Subproblem { prefix: EMPTY, choices }, S::Cost::ZERO).map(|()| yen)
+        let all = Subproblem { id: 0, prefix: EMPTY, choices };
+        yen.enqueue(all, S::Cost::ZERO, Standing::Unsolved { tries: 0 }).map(|()| yen)
     }
 
     fn next_path(
         &mut self,
+        mut question: Question<S, impl WholeKeying<S>>,
         goal: &mut impl FnMut(&S::State) -> bool,
-        meter: &mut Meter,
     ) -> Result<Option<PathOf<S>>> {
-        while let Some(Ranked((_, stage, Reverse(id)), ())) = self.queue.pop() {
-            let subproblem = self.subproblems[id as usize];
-            let tries = match stage {
+        while let Some(Ranked((_, standing, _), subproblem)) = self.queue.pop() {
+            let tries = match standing {
                 // Only the cost was kept, since searching again is cheaper than keeping every path.
-                Stage::Solved(_) => u8::MAX,
-                Stage::Unsolved { tries } => tries,
-                Stage::Overflowed => return Err(overflow()),
+                Standing::Solved(_) => u8::MAX,
+                Standing::Unsolved { tries } => tries,
+                Standing::Overflowed => return Err(overflow()),
             };
             if self.allowance.is_some() && self.has_grown && self.work >= self.facts.len() as u64 {
-                self.measure_distances(meter)?;
+                self.measure_distances(question.meter)?;
             }
-            let Some((bound, stage, end)) = self.search_spur(subproblem, tries, goal, meter)?
-            else {
-                continue;
-            };
-            if let Stage::Solved(cost) = stage
-                && self
-                    .queue
-                    .peek()
-                    .is_none_or(|Ranked(next, ())| (bound, stage) <= (next.0, next.1))
+            let finding = self.search_spur(question.reborrow(), subproblem, tries, goal)?;
+            let Some((bound, standing, end)) = finding else { continue };
+            let rival =
+                self.queue.peek().map(|Ranked((bound, standing, _), _)| (*bound, *standing));
+            if let Standing::Solved(cost) = standing
+                && rival.is_none_or(|rival| (bound, standing) <= rival)
             {
                 if self.allowance.is_none() {
                     // Most spurs need less than the search for the first path did, and all need distances.
                     (self.allowance, self.work) =
                         (Some(2 * self.work + 64), self.facts.len() as u64);
                 }
-                let whole = self.partition(id, end, cost, meter)?;
-                return self.path(whole, meter).map(Some);
+                let whole = self.partition(subproblem, end, cost, question.meter)?;
+                return self.path(whole, question.meter).map(Some);
             }
-            self.enqueue(bound, stage, id)?;
+            self.enqueue(subproblem, bound, standing)?;
         }
         Ok(None)
     }
@@ -198,16 +204,16 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
     /// path.
     fn search_spur(
         &mut self,
+        mut question: Question<S, impl WholeKeying<S>>,
         subproblem: Subproblem,
         tries: u8,
         goal: &mut impl FnMut(&S::State) -> bool,
-        meter: &mut Meter,
-    ) -> Result<Option<Progress<S::Cost>>> {
-        self.begin_spur(subproblem, meter)?;
+    ) -> Result<Option<Finding<S::Cost>>> {
+        self.begin_spur(subproblem, question.meter)?;
         let rival = self.queue.peek().map(|next| next.0.0).filter(|_| tries < u8::MAX);
         let doubled = |nodes: u64| nodes.saturating_mul(2_u64.saturating_pow(tries.into()));
-        let (mut settled, mut best) = (0, None::<Progress<S::Cost>>);
-        while let Some((node, cost)) = self.labels.settle_next(meter)? {
+        let (mut settled, mut best) = (0, None::<Finding<S::Cost>>);
+        while let Some((node, cost)) = self.labels.settle_next(question.meter)? {
             let bound = priority(cost, self.facts[node as usize].to_goal.unwrap_or(cost));
             if best.is_some_and(|best| bound >= best.0) {
                 break;
@@ -220,22 +226,19 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
                 false => settled >= doubled(self.allowance.unwrap_or(u64::MAX)),
             });
             if gives_way {
-                return Ok(Some((
-                    bound,
-                    Stage::Unsolved { tries: tries + u8::from(settled > 0) },
-                    node,
-                )));
+                let tries = tries + u8::from(settled > 0);
+                return Ok(Some((bound, Standing::Unsolved { tries }, node)));
             }
             (settled, self.work) = (settled + 1, self.work + 1);
-            if self.facts[node as usize].role == Role::Untested {
-                self.explore(node, goal, meter)?;
+            if self.facts[node as usize].status == NodeStatus::Untested {
+                self.explore(question.reborrow(), node, goal)?;
             }
-            if self.facts[node as usize].role == Role::Expanded {
-                self.relax(self.graph.edges.move_ids(node), (node, cost))?;
-            } else if best.is_none_or(|best| Stage::Solved(cost) < best.1) {
+            if self.facts[node as usize].status == NodeStatus::Expanded {
+                self.relax(self.graph.edges.move_ids(node), node, cost)?;
+            } else if best.is_none_or(|best| Standing::Solved(cost) < best.1) {
                 let raised =
                     self.allowance.and_then(|_| cost.with_rounding_margin()).unwrap_or(cost);
-                best = Some((raised, Stage::Solved(cost), node));
+                best = Some((raised, Standing::Solved(cost), node));
             }
         }
         Ok(best.or_else(|| self.doubt(None)))
@@ -243,7 +246,7 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
 
     /// Starts afresh with the subproblem's first moves.
     fn begin_spur(&mut self, subproblem: Subproblem, meter: &mut Meter) -> Result<()> {
-        let Subproblem { prefix, choices } = subproblem;
+        let Subproblem { prefix, choices, .. } = subproblem;
         self.given.select(prefix, meter)?;
         self.labels.clear();
         self.lost.clear();
@@ -252,24 +255,20 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
             meter.tick()?;
             match prefix {
                 EMPTY => self.reach(first, cost, (SPUR, first))?,
-                _ => self.relax(first..first + 1, (SPUR, cost))?,
+                _ => self.relax(first..first + 1, SPUR, cost)?,
             }
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn relax(
-        &mut self,
-        edges: core::ops::Range<EdgeId>,
-        (from, so_far): (Node, S::Cost),
-    ) -> Result<()> {
+    fn relax(&mut self, edges: Range<EdgeId>, from: Node, so_far: S::Cost) -> Result<()> {
         for edge in edges {
             let (to, step) = self.graph.edges.edge(edge);
             match so_far.checked_add(step) {
                 _ if self.given.is_on_selected(to) => {}
                 Some(cost) => self.reach(to, cost, (from, edge))?,
-                None => self.lose(to, (so_far, step))?,
+                None => self.lose(to, so_far, step)?,
             }
         }
         Ok(())
@@ -282,7 +281,7 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
         let bound = priority(cost, to_goal);
         if self.bounds.allows(cost)
             && self.bounds.is_promising(bound)
-            && self.labels.offer(node, cost, (bound, to_goal))?
+            && self.labels.offer(node, cost, bound, to_goal)?
         {
             facts.way_in = way_in;
         }
@@ -290,7 +289,7 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
     }
 
     #[cold]
-    fn lose(&mut self, node: Node, (so_far, step): (S::Cost, S::Cost)) -> Result<()> {
+    fn lose(&mut self, node: Node, so_far: S::Cost, step: S::Cost) -> Result<()> {
         let lost =
             self.facts[node as usize].to_goal.map(|to_goal| Overflow::new(so_far, step, to_goal));
         if let Some(lost) = lost.filter(|&lost| self.bounds.is_in_doubt(lost, None)) {
@@ -304,12 +303,12 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
     /// The least cost below `next` at which an overflow may have hidden a path. A node that was reached as
     /// cheaply in another way is not hidden.
     #[inline(always)]
-    fn doubt(&mut self, next: Option<S::Cost>) -> Option<Progress<S::Cost>> {
+    fn doubt(&mut self, next: Option<S::Cost>) -> Option<Finding<S::Cost>> {
         while let Some((node, lost)) =
             self.lost.pop_if(|it| next.is_none_or(|next| it.1.to_goal < next))
         {
             if self.labels.cost(node).is_none_or(|cost| cost > lost.to_state) {
-                return Some((lost.to_goal, Stage::Overflowed, node));
+                return Some((lost.to_goal, Standing::Overflowed, node));
             }
         }
         None
@@ -319,24 +318,24 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
     #[inline(never)]
     fn explore(
         &mut self,
+        mut question: Question<S, impl WholeKeying<S>>,
         node: Node,
         goal: &mut impl FnMut(&S::State) -> bool,
-        meter: &mut Meter,
     ) -> Result<()> {
         if goal(self.graph.state(node)) {
-            self.facts[node as usize].role = Role::Goal;
+            self.facts[node as usize].status = NodeStatus::Goal;
             return Ok(());
         }
-        (self.facts[node as usize].role, self.has_grown) = (Role::Expanded, true);
+        (self.facts[node as usize].status, self.has_grown) = (NodeStatus::Expanded, true);
         let keep = |action| self.actions.push_owning(action, |_| guessed_bytes::<S::Action>());
-        self.graph.expand(node, keep, meter)?;
-        self.cover_new_nodes(meter)
+        self.graph.expand(question.reborrow(), node, keep)?;
+        self.cover_new_nodes(question.meter)
     }
 
     fn cover_new_nodes(&mut self, meter: &mut Meter) -> Result<()> {
         let nodes = self.graph.edges.node_count();
         let unknown =
-            Facts { role: Role::Untested, to_goal: Some(S::Cost::ZERO), way_in: (SPUR, 0) };
+            Facts { status: NodeStatus::Untested, to_goal: Some(S::Cost::ZERO), way_in: (SPUR, 0) };
         self.facts.lengthen(nodes, unknown, meter)?;
         self.labels.cover(nodes, meter)?;
         self.given.cover(nodes, meter)
@@ -346,20 +345,15 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
     fn measure_distances(&mut self, meter: &mut Meter) -> Result<()> {
         let backward = self.graph.edges.reversed(meter)?;
         let ends = (0..self.facts.len() as Node)
-            .filter(|&node| self.facts[node as usize].role != Role::Expanded);
-        let radius = self.labels.measure(
-            (&backward, ends),
-            |so_far, step| Some(priority(so_far, step)),
-            meter,
-        )?;
+            .filter(|&node| self.facts[node as usize].status != NodeStatus::Expanded);
+        let add = |so_far, step| Some(priority(so_far, step));
+        let radius = self.labels.measure(&backward, ends, add, meter)?;
         // Sums that round by an unknown amount cannot be trusted.
         let is_trusted = radius.with_rounding_margin().is_some();
         for (node, facts) in self.facts.iter_mut().enumerate() {
             meter.pace(node)?;
-            facts.to_goal = self
-                .labels
-                .cost(node as Node)
-                .map(|cost| if is_trusted { cost } else { S::Cost::ZERO });
+            let distance = self.labels.cost(node as Node);
+            facts.to_goal = distance.map(|cost| if is_trusted { cost } else { S::Cost::ZERO });
         }
         (self.work, self.has_grown) = (0, false);
         Ok(())
@@ -369,50 +363,46 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
     /// by where they leave it.
     fn partition(
         &mut self,
-        id: SubproblemId,
+        Subproblem { id, mut prefix, mut choices }: Subproblem,
         end: Node,
         cost: S::Cost,
         meter: &mut Meter,
     ) -> Result<PrefixId> {
-        let (mut steps, mut node) = (List::new(&meter.budget), end);
+        let (mut route, mut node) = (List::new(&meter.budget), end);
         while node != SPUR {
             meter.tick()?;
-            let (from, edge) = self.facts[node as usize].way_in;
-            steps.push((
-                edge,
-                node,
-                self.labels.cost(node).expect("a node on the path was reached"),
-            ))?;
-            node = from;
+            route.push(node)?;
+            node = self.facts[node as usize].way_in.0;
         }
-        let Subproblem { mut prefix, mut choices } = self.subproblems[id as usize];
-        // The first part takes the place of the whole.
+        // The first part at the spur takes the number of the whole.
         let mut vacant = Some(id);
-        for &step @ (edge, node, _) in steps.iter().rev() {
+        for &node in route.iter().rev() {
             meter.tick()?;
-            choices.without(edge, |choices| match vacant.take() {
-                Some(id) => {
-                    self.subproblems[id as usize] = Subproblem { prefix, choices };
-                    self.enqueue(cost, Stage::Unsolved { tries: 0 }, id)
-                }
-                None => self.add(Subproblem { prefix, choices }, cost),
+            let edge = self.facts[node as usize].way_in.1;
+            choices.without(edge, |choices| {
+                self.latest = self.latest.wrapping_add(1);
+                let id = vacant.take().unwrap_or(self.latest);
+                self.enqueue(
+                    Subproblem { id, prefix, choices },
+                    cost,
+                    Standing::Unsolved { tries: 0 },
+                )
             })?;
-            (prefix, vacant) = (self.given.add(prefix, step)?, None);
+            let so_far = self.labels.cost(node).expect("a node on the path was reached");
+            (prefix, vacant) = (self.given.add(prefix, edge, node, so_far)?, None);
             choices = Choices::all(self.graph.edges.move_ids(node));
         }
         Ok(prefix)
     }
 
-    /// Queues a new subproblem, none of whose paths costs less than `bound`.
-    fn add(&mut self, subproblem: Subproblem, bound: S::Cost) -> Result<()> {
-        let id =
-            SubproblemId::try_from(self.subproblems.len()).map_err(|_| Error::out_of_memory())?;
-        self.subproblems.push(subproblem)?;
-        self.enqueue(bound, Stage::Unsolved { tries: 0 }, id)
-    }
-
-    fn enqueue(&mut self, bound: S::Cost, stage: Stage<S::Cost>, id: SubproblemId) -> Result<()> {
-        self.charge.push_on_heap(&mut self.queue, Ranked((bound, stage, Reverse(id)), ()))
+    /// Queues a subproblem, none of whose paths costs less than `bound`.
+    fn enqueue(
+        &mut self,
+        it: Subproblem,
+        bound: S::Cost,
+        standing: Standing<S::Cost>,
+    ) -> Result<()> {
+        self.charge.push_on_heap(&mut self.queue, Ranked((bound, standing, Reverse(it.id)), it))
     }
 
     fn path(&self, whole: PrefixId, meter: &mut Meter) -> Result<PathOf<S>> {
@@ -420,10 +410,8 @@ impl<'s, S: Weighted, V: WholeKeying<S>> Yen<'s, S, V> {
         let mut path = PathBuilder::new(len as usize - 1, &meter.budget)?;
         for Prefix { end, edge, len, .. } in self.given.ancestry(whole) {
             meter.tick()?;
-            path.push(
-                (len > 1).then(|| self.actions[edge as usize].clone()),
-                self.graph.state(end).clone(),
-            )?;
+            let action = (len > 1).then(|| self.actions[edge as usize].clone());
+            path.push(action, self.graph.state(end).clone())?;
         }
         path.reverse();
         Ok(path.finish().with_cost(cost))

@@ -51,7 +51,9 @@ impl<C: Cost> PrefixTree<C> {
     pub(super) fn add(
         &mut self,
         parent: PrefixId,
-        (edge, end, cost): (EdgeId, Node, C),
+        edge: EdgeId,
+        end: Node,
+        cost: C,
     ) -> Result<PrefixId> {
         let id = PrefixId::try_from(self.prefixes.len()).map_err(|_| Error::out_of_memory())?;
         self.prefixes.push(Prefix { end, edge, cost, len: self.at(parent).len + 1, parent })?;
