@@ -202,12 +202,10 @@ impl<S: Weighted, R: Weighted<State = S::State, Cost = S::Cost>, V: WholeSet<S>>
         let half = self.forward.path_to(starts, near_end, meter)?;
         let mut path = PathBuilder::resume(half, &meter.budget);
         for node in far.ancestry(far_end) {
-            if let Some((step, action, next)) =
-                move_to_parent(self.forward.space, far, node, meter)?
-            {
-                cost = cost.and_then(|so_far| so_far.checked_add(step));
-                path.push(Some(action), next)?;
-            }
+            let priced = move_to_parent(self.forward.space, far, node, meter)?;
+            let Some((step, action, next)) = priced else { break };
+            cost = cost.and_then(|so_far| so_far.checked_add(step));
+            path.push(Some(action), next)?;
         }
         let cost = cost.filter(|&cost| self.bounds.allows(cost));
         cost.map(|cost| path.finish().with_cost(cost)).ok_or_else(overflow)
@@ -241,8 +239,7 @@ impl<T: Clone, C: Cost> Meetings<T, C> {
                 self.best = Some((cost, state.clone()));
             }
         } else {
-            let floor = here.overflow_floor(there);
-            self.least_lost = lesser(self.least_lost, floor);
+            self.least_lost = lesser(self.least_lost, here.overflow_floor(there));
         }
     }
 }

@@ -9,13 +9,12 @@
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
-use core::task::Poll;
 use core::time::Duration;
 
 use super::guide::Guide;
 use super::search::{Arrival, BestFirstSearch, Successor, SuccessorOf};
 use crate::cost::Cost;
-use crate::engine::question::{CostBounds, Halt, Meter, threads, valid_cost};
+use crate::engine::question::{CostBounds, Halt, Meter, found, threads, valid_cost};
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::Weighted;
 use crate::stopwatch::Stopwatch;
@@ -34,11 +33,11 @@ const WARM_UP: Duration = Duration::from_micros(500);
 /// The most nodes in a round, for each thread.
 const SHARE: u64 = 512;
 
-/// The goal that the search has ended at, if it has ended.
-type End = Poll<Option<Node>>;
+/// How a search ends: at a goal, with no open node left, or by an error.
+type End = Halt<Option<Node>>;
 
 /// A place in the order of the queue: a priority's key, or the priority if it has none.
-type Rank<C> = (u64, Option<C>);
+type Turn<C> = (u64, Option<C>);
 
 /// As [`search::to_goal`](super::search::to_goal), on threads.
 pub(super) fn to_goal<S, V, G>(
@@ -51,25 +50,20 @@ where
     G: Guide<S> + Clone + Send,
 {
     let (nodes, ahead) = (List::new(&search.meter.budget), List::new(&search.meter.budget));
-    // With a weight, the cost that is found depends on the very order of the nodes.
-    let stopwatch = Stopwatch::start().filter(|_| search.work.policy.weight.is_none());
-    let mut rounds = Rounds { search, goal: &*goal, workers: Vec::new(), nodes, ahead, held: None };
-    let end = match stopwatch {
-        Some(stopwatch) => rounds.run(stopwatch)?,
-        None => rounds.alone(u64::MAX)?,
-    };
-    Ok(if let Poll::Ready(end) = end { end } else { None })
+    let mut threaded =
+        ThreadedSearch { search, goal: &*goal, workers: Vec::new(), nodes, ahead, held: None };
+    found(threaded.run()).map(Option::flatten)
 }
 
 /// A search, and what it needs to go in rounds.
-struct Rounds<'a, S: Weighted, V: Keying<S>, G, F> {
+struct ThreadedSearch<'a, S: Weighted, V: Keying<S>, G, F> {
     search: BestFirstSearch<'a, S, V, G>,
     goal: F,
     workers: Vec<Worker<S, V, G>>,
     /// The nodes of the round.
     nodes: List<Node>,
     /// The ranks of expanded nodes whose turn has not come yet. All that work may prove needless.
-    ahead: List<Rank<S::Cost>>,
+    ahead: List<Turn<S::Cost>>,
     /// The first node that was put back, and the failure of the space if that was why.
     held: Option<(Node, Option<Error>)>,
 }
@@ -100,7 +94,7 @@ impl<S: Weighted, G: Guide<S>> Guide<S> for Known<S::Cost, G> {
     }
 }
 
-impl<S, V, G, F> Rounds<'_, S, V, G, F>
+impl<S, V, G, F> ThreadedSearch<'_, S, V, G, F>
 where
     S: Weighted<State: Send, Action: Send, Cost: Send + Sync> + Sync,
     V: ParallelExactSet<S>,
@@ -113,52 +107,53 @@ where
 
     /// Goes in spells that each add a quarter to the work. A spell times the ordinary loop, and then goes in
     /// rounds for as long as they have not lost a twentieth of its time.
-    fn run(&mut self, stopwatch: Stopwatch) -> Result<End> {
-        let mut end = Poll::Pending;
-        while end.is_pending() && stopwatch.elapsed() < WARM_UP {
-            end = self.alone(self.done().max(32))?;
+    fn run(&mut self) -> Result<(), End> {
+        // With a weight, the cost that is found depends on the very order of the nodes.
+        let stopwatch = Stopwatch::start().filter(|_| self.search.work.policy.weight.is_none());
+        let Some(stopwatch) = stopwatch else { return self.alone(u64::MAX) };
+        while stopwatch.elapsed() < WARM_UP {
+            self.alone(self.done().max(32))?;
         }
-        while end.is_pending() {
+        loop {
             let (length, probe) = ((self.done() / 4).max(64), (self.done() / 256).max(16));
             let (until, began) = (self.done() + length, stopwatch.elapsed());
-            end = self.alone(probe)?;
+            self.alone(probe)?;
             let each = (stopwatch.elapsed() - began).as_secs_f64() / probe as f64;
             let mut credit =
                 if each < CHEAP.as_secs_f64() { 0.0 } else { each * length as f64 / 20.0 };
-            while end.is_pending() && self.done() < until {
+            while self.done() < until {
                 let size = if credit > 0.0 { self.round_size()? } else { 0 };
                 let began = stopwatch.elapsed();
                 if size < 2 || each * (size as f64) < ROUND.as_secs_f64() {
-                    end = self.alone(length / 8)?;
+                    self.alone(length / 8)?;
                     continue;
                 }
                 match self.round(size)? {
                     Some(useful) => {
                         credit += each * useful - (stopwatch.elapsed() - began).as_secs_f64()
                     }
-                    None => end = self.alone(1)?,
+                    None => self.alone(1)?,
                 }
             }
         }
-        Ok(end)
     }
 
     /// Runs the ordinary loop for this many expansions, or for one if a failure is waiting for its turn.
-    fn alone(&mut self, mut expansions: u64) -> Result<End> {
+    fn alone(&mut self, mut expansions: u64) -> Result<(), End> {
         self.held.take_if(|(node, _)| self.search.work.tree.nodes[*node].data.is_closed());
         if let Some((node, Some(error))) = &self.held {
             if self.search.peek()?.is_some_and(|(next, _)| next == *node) {
-                return Err(error.clone());
+                return Err(error.clone().into());
             }
             expansions = 1;
         }
         let until = self.done().saturating_add(expansions);
         let end = self.search.reborrow().run(until, &mut |state, _| (self.goal)(state), &mut ())?;
-        Ok(if end.is_none() && self.done() >= until { Poll::Pending } else { Poll::Ready(end) })
+        if end.is_none() && self.done() >= until { Ok(()) } else { Err(Halt::Found(end)) }
     }
 
     /// The node that is next, and its rank.
-    fn peek(&mut self) -> Result<Option<(Node, Rank<S::Cost>)>> {
+    fn peek(&mut self) -> Result<Option<(Node, Turn<S::Cost>)>> {
         let top = self.search.peek()?;
         let keyless = || (u64::MAX, self.search.work.keyless_priority());
         Ok(top.map(|(node, key)| (node, key.map_or_else(keyless, |key| (key, None)))))

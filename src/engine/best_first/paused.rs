@@ -51,15 +51,15 @@ impl<S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'_, S, V, D> {
     }
 
     /// Carries on the search under way. `slice` gives the number of expansions to make next, or zero to pause.
-    pub(super) fn advance(
+    pub(super) fn advance<G: Guide<S>>(
         &mut self,
         control: &mut Control<S::State, impl FnMut(&Stats)>,
-        guide: &mut impl Guide<S>,
+        guide: &mut G,
         mut goal: impl FnMut(&S::State) -> bool,
         slice: &mut dyn FnMut() -> u64,
     ) -> Result<Poll<Option<PathOf<S>>>> {
         control.ask_on(self.budget(), |_, meter| {
-            let mut paused = self.take_up(guide, meter)?;
+            let mut paused = self.take_up(G::ESTIMATES, meter)?;
             let mut outcome = self.run_slices(guide, &mut goal, slice, &mut paused, meter);
             let mut search = self.search(guide, meter);
             if outcome.as_ref().is_ok_and(Poll::is_ready) {
@@ -76,23 +76,18 @@ impl<S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'_, S, V, D> {
 
     /// Has this engine and the meter go on from the search under way. That then no longer counts as paused, so one
     /// which a panic cuts short is not taken up again.
-    fn take_up<G: Guide<S>>(
-        &mut self,
-        guide: &mut G,
-        meter: &mut Meter,
-    ) -> Result<Paused<S::State>> {
-        let paused = self.workspace().and_then(|work| work.paused.as_ref());
-        let &Paused { ranks, expansions, .. } = paused.ok_or_else(no_search)?;
-        // With a scratch, this engine's set may be new, and its hasher too.
+    fn take_up(&mut self, is_guided: bool, meter: &mut Meter) -> Result<Paused<S::State>> {
         let is_lent = self.scratch().is_some();
-        let BestFirstSearch { space, set, work, meter, .. } = self.search(guide, meter);
-        if is_lent && set.prepare(space, &meter.budget)? != ranks
-            || work.policy.is_guided != G::ESTIMATES
-        {
+        let (space, set, slot) = self.parts();
+        let work = slot.as_mut().ok_or_else(no_search)?;
+        let paused = work.paused.as_ref().ok_or_else(no_search)?;
+        // With a scratch, this engine's set may be new, and its hasher too.
+        let ranks = if is_lent { set.prepare(space, &meter.budget)? } else { paused.ranks };
+        if work.policy.is_guided != is_guided || paused.ranks != ranks {
             return Err(another_search());
         }
         let nodes = &mut work.tree.nodes;
-        meter.resume(nodes.len() as u64, expansions)?;
+        meter.resume(nodes.len() as u64, paused.expansions)?;
         let paused = work.paused.take().ok_or_else(no_search)?;
         let is_astray = |node| {
             set.hash_of(&nodes[node].item)

@@ -69,7 +69,7 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
         self.workspace().expect("it has begun")
     }
 
-    fn parts(&mut self) -> (&S, &mut V, &mut Option<Box<WorkspaceOf<S, V>>>) {
+    pub(super) fn parts(&mut self) -> (&S, &mut V, &mut Option<Box<WorkspaceOf<S, V>>>) {
         let lent = self.lent.as_deref_mut().and_then(V::cast::<SlotOf<S>>);
         (&self.space, &mut self.set, lent.unwrap_or(&mut self.own))
     }

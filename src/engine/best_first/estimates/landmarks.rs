@@ -43,14 +43,13 @@ fn measure<C: ScalarCost>(
     let backward =
         if is_symmetric(forward, meter)? { None } else { Some(forward.reversed(meter)?) };
     let directions = [Some(forward), backward.as_ref()].into_iter().flatten();
-    let regions = Regions::of(ranks.len(), directions.clone(), meter)?;
-    let columns =
-        LandmarkColumns { count: count.min(regions.largest), is_symmetric: backward.is_none() };
+    let Regions { of_node: region_of, firsts: mut landmarks, largest } =
+        Regions::of(ranks.len(), directions.clone(), meter)?;
+    let columns = LandmarkColumns { count: count.min(largest), is_symmetric: backward.is_none() };
     let width = columns.width();
     let mut table = List::filled(C::UNKNOWN, rank_count.saturating_mul(width), meter)?;
     // A landmark has `None`, which ranks below the zero of a node that is a free move from one.
     let mut to_nearest = List::filled(Some(C::UNKNOWN), ranks.len(), meter)?;
-    let mut landmarks = List::filled(0, regions.count, meter)?;
     let add = |so_far: C, step| {
         Some(so_far.sum_rounded_down(step)).filter(|&sum| sum < C::UNKNOWN && bounds.allows(sum))
     };
@@ -59,11 +58,10 @@ fn measure<C: ScalarCost>(
 
     for round in 0..columns.count {
         // Ties go to the node that was found last, so the first landmark is far from the starts.
-        for (node, &region) in regions.of_node.iter().enumerate() {
+        for (node, &region) in region_of.iter().enumerate() {
             meter.pace(node)?;
             let farthest = &mut landmarks[region as usize];
-            let is_first = regions.of_node[*farthest as usize] != region;
-            if is_first || to_nearest[node] >= to_nearest[*farthest as usize] {
+            if to_nearest[node] >= to_nearest[*farthest as usize] {
                 *farthest = node as Node;
             }
         }
@@ -106,7 +104,8 @@ fn is_symmetric<C: ScalarCost>(edges: &Adjacency<C>, meter: &mut Meter) -> Resul
 /// The weakly connected components of a graph.
 struct Regions {
     of_node: List<u32>,
-    count: usize,
+    /// The lowest node of each.
+    firsts: List<Node>,
     /// The most nodes in any.
     largest: usize,
 }
@@ -119,28 +118,29 @@ impl Regions {
         meter: &mut Meter,
     ) -> Result<Self> {
         const DRY: u32 = u32::MAX;
-        let (mut of_node, mut flooded) =
-            (List::filled(DRY, nodes, meter)?, List::new(&meter.budget));
-        let (mut count, mut largest) = (0, 0);
-        for source in 0..nodes {
-            meter.pace(source)?;
-            if of_node[source] != DRY {
+        let mut of_node = List::filled(DRY, nodes, meter)?;
+        let (mut firsts, mut flooded) = (List::new(&meter.budget), List::new(&meter.budget));
+        let mut largest = 0;
+        for first in 0..nodes {
+            meter.pace(first)?;
+            if of_node[first] != DRY {
                 continue;
             }
-            of_node[source] = count;
-            flooded.push(source as Node)?;
-            let mut size = 0;
+            let (region, mut size) = (firsts.len() as u32, 0);
+            of_node[first] = region;
+            firsts.push(first as Node)?;
+            flooded.push(first as Node)?;
             while let Some(node) = flooded.pop() {
                 meter.tick()?;
                 size += 1;
                 for (next, _) in directions.clone().flat_map(|edges| edges.moves(node)) {
-                    if replace(&mut of_node[next as usize], count) == DRY {
+                    if replace(&mut of_node[next as usize], region) == DRY {
                         flooded.push(next)?;
                     }
                 }
             }
-            (count, largest) = (count + 1, largest.max(size));
+            largest = largest.max(size);
         }
-        Ok(Self { of_node, count: count as usize, largest })
+        Ok(Self { of_node, firsts, largest })
     }
 }

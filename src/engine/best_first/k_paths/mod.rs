@@ -141,10 +141,8 @@ impl<S: Weighted> Yen<S> {
         mut question: Question<S, impl WholeKeying<S>>,
         max_cost: Option<S::Cost>,
     ) -> Result<Self> {
-        let (bounds, graph) =
-            (CostBounds::new(max_cost)?, RecordedGraph::new(question.reborrow())?);
-        let (choices, meter) =
-            (Choices::all(0..graph.edges.node_count() as EdgeId), question.meter);
+        let bounds = CostBounds::new(max_cost)?;
+        let (graph, meter) = (RecordedGraph::new(question.reborrow())?, question.meter);
         let mut yen = Self {
             graph,
             bounds,
@@ -161,6 +159,7 @@ impl<S: Weighted> Yen<S> {
             has_grown: false,
         };
         yen.cover_new_nodes(meter)?;
+        let choices = Choices::all(0..yen.graph.edges.node_count() as EdgeId);
         let all = Subproblem { id: 0, prefix: EMPTY, choices };
         yen.enqueue(all, S::Cost::ZERO, Standing::Unsolved { tries: 0 }).map(|()| yen)
     }
