@@ -264,16 +264,17 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S>> BestFirstSearch<'_, S, V, G> {
         &mut self,
         node: Node,
         state: &S::State,
-        arrival: Arrival<S::Action, S::Cost>,
+        Arrival { from, action, step, cost }: Arrival<S::Action, S::Cost>,
         log: &mut impl Log<S>,
     ) -> Result<()> {
         let known = self.work.tree.cost(node);
-        if arrival.cost < known {
+        if cost < known {
             seldom();
             let estimate = self.guide.estimate(state)?;
-            self.reborrow().improve(node, arrival, estimate, log)?;
-        } else if arrival.cost == known {
-            log.reached(arrival.from, node, &arrival.action, true)?;
+            // The arrival is put together again only here. Passed on whole, it would be stored for every move.
+            self.reborrow().improve(node, Arrival { from, action, step, cost }, estimate, log)?;
+        } else if cost == known {
+            log.reached(from, node, &action, true)?;
         }
         Ok(())
     }
