@@ -257,8 +257,8 @@ mod tests {
     fn a_sample_is_not_biased_against_rare_heavy_items() {
         let budget = Budget::new(usize::MAX);
         let mut list = List::new(&budget);
-        let weight = |n: &Box<usize>| if n.is_multiple_of(16) { 64_000 } else { 16 };
-        (1..=160_000).for_each(|n| list.push_owning(Box::new(n), weight).unwrap());
+        let weight = |n: usize| if n.is_multiple_of(16) { 64_000 } else { 16 };
+        (1..=160_000).for_each(|n| list.push_owning(Box::new(n), |it| weight(**it)).unwrap());
         assert!((450_000_000..900_000_000).contains(&budget.held()), "{}", budget.held());
     }
 
