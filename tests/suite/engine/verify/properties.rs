@@ -1,5 +1,8 @@
 //! Properties and their report. The oracle tests compare verdicts with brute force.
 
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use state_space_search::visited::{Bloom, Hashed};
 use state_space_search::{
     Bfs, CancelToken, ErrorKind, Limits, Properties, Result, Verdict, Verification, from_moves,
@@ -244,4 +247,24 @@ fn a_counter_example_survives_a_failure_of_the_expansion_that_found_it() {
     });
     let report = Bfs::new(&space).verify(Properties::new().always("small", |&n| n < 3)).unwrap();
     assert_eq!(report.trace("small").unwrap().states(), [0, 1, 2, 3]);
+}
+
+/// Limits are lifted while a trace is built.
+#[test]
+fn a_panic_while_a_trace_is_built_leaves_the_engine_its_limits() {
+    let visits_to_start = Cell::new(0);
+    let chain = from_moves(0_u32, |&n, emit| {
+        if n == 0 {
+            visits_to_start.set(visits_to_start.get() + 1);
+            assert!(visits_to_start.get() != 2, "the trace is being replayed");
+        }
+        if n < 10_000 {
+            emit((), n + 1);
+        }
+    });
+    let mut bfs = Bfs::new(&chain).limits(Limits::new().expansions(100));
+    let small = Properties::new().always("small", |&n| n < 3);
+    assert!(catch_unwind(AssertUnwindSafe(|| bfs.verify(small))).is_err());
+    assert_eq!(visits_to_start.get(), 2);
+    assert_eq!(kind(bfs.census()), Some(ErrorKind::ExpansionLimit));
 }
