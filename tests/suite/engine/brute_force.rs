@@ -13,8 +13,7 @@ use state_space_search::{
 
 use crate::support::engines::{self, Ask, Best, each_of};
 use crate::support::graph_space::{Edge, Net};
-use crate::support::random::{CHEAP, Case, Shape, for_all, graphs};
-use crate::support::sets::with_whole_set;
+use crate::support::random::{CHEAP, Case, Shape, for_all, graphs, with_whole_set};
 use crate::support::{assert_replays, kind};
 
 fn cases(most_states: u32, edges: usize) -> BoxedStrategy<Case> {

@@ -21,6 +21,7 @@ fn threads_report_that_memory_has_run_out() {
             (2, 650_000),
             (3, 275_000),
         ] {
+            let kib = super::code_kib() + kib;
             let test = "store::guard_on_threads::threads_report_that_memory_has_run_out";
             let mut shell = Command::new("sh");
             shell.args(["-c", &format!("ulimit -v {kib} && exec \"$0\" --exact {test}")]);

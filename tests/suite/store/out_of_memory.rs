@@ -50,7 +50,8 @@ fn assert_checks_run_out<S: Rank<State: Debug> + Weighted<Cost = usize>>(space: 
 
 #[test]
 fn checks_report_that_their_states_do_not_fit() {
-    if passes_in_a_child(150_000, "checks_report_that_their_states_do_not_fit") {
+    if passes_in_a_child(super::code_kib() + 130_000, "checks_report_that_their_states_do_not_fit")
+    {
         return;
     }
     assert_checks_run_out(

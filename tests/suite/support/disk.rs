@@ -5,14 +5,10 @@ use std::fs;
 use std::path::Path;
 
 use state_space_search::{ErrorKind, Result};
+pub use tables::scratch_dir;
 use tempfile::TempDir;
 
 use crate::support::graph_space::Net;
-
-/// In memory if the system has such a place, since these tests sync thousands of times.
-pub fn scratch_dir() -> TempDir {
-    tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap()
-}
 
 pub fn contents(dir: impl AsRef<Path>) -> BTreeMap<String, Vec<u8>> {
     let entries = fs::read_dir(dir).unwrap().map(|entry| entry.unwrap());

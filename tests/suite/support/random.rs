@@ -199,3 +199,25 @@ impl Case {
         }
     }
 }
+
+/// Gives `$engine` the set that a case has drawn, and evaluates `$ask` with it. The default stands in for
+/// the sets that do not keep whole states.
+macro_rules! with_whole_set {
+    ($case:ident, $engine:expr, |$name:ident| $ask:expr) => {
+        match $case.options.set {
+            $crate::support::random::Set::Dense => {
+                let $name = &mut $engine.visited(state_space_search::visited::BitSet::new());
+                $ask
+            }
+            $crate::support::random::Set::SipHash => {
+                let $name = &mut $engine.visited($crate::support::sets::sip_hashed());
+                $ask
+            }
+            _ => {
+                let $name = &mut $engine;
+                $ask
+            }
+        }
+    };
+}
+pub(crate) use with_whole_set;

@@ -11,8 +11,7 @@ use state_space_search::{
 };
 
 use crate::support::graph_space::{Edge, Net, grid_neighbours};
-use crate::support::random::{Case, Costs, Shape, for_all, graphs};
-use crate::support::sets::with_whole_set;
+use crate::support::random::{Case, Costs, Shape, for_all, graphs, with_whole_set};
 use crate::support::{assert_replays, kind};
 
 /// In one of three, costs are so large that many sums overflow.

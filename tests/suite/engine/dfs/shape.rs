@@ -12,8 +12,7 @@ use state_space_search::{
 };
 
 use crate::support::graph_space::Net;
-use crate::support::random::{CHEAP, Case, Shape, for_all, graphs};
-use crate::support::sets::with_whole_set;
+use crate::support::random::{CHEAP, Case, Shape, for_all, graphs, with_whole_set};
 use crate::support::{assert_replays, kind};
 
 const FAR: u32 = u32::MAX / 2;

@@ -12,8 +12,8 @@ use state_space_search::{
     VisitedSet,
 };
 
-use crate::support::graph_space::{Edge, Net};
-use crate::support::sets::{SETS, SetFacts, by_heap_key, exact, keyed};
+use crate::graph_space::{Edge, Net};
+use crate::sets::{SETS, SetFacts, by_heap_key, exact, keyed};
 
 /// Above every state of every net.
 pub const NOWHERE: u32 = u32::MAX;
@@ -151,7 +151,7 @@ impl Engine {
         let best = self.best;
         let checked = move |ask: &Ask| {
             Ok(find(ask)?.map(|path| {
-                crate::support::assert_replays(ask.net, &path);
+                crate::assert_replays(ask.net, &path);
                 assert!(ask.net.starts.contains(path.start()) && *path.end() == ask.goal);
                 let cost = path
                     .actions()
@@ -176,11 +176,9 @@ impl Engine {
 
     /// The outcome of each question that the engine has, for cases that end in an error.
     pub fn outcomes(&self, ask: &Ask) -> Vec<Option<state_space_search::ErrorKind>> {
-        let find = self.find.iter().map(|find| crate::support::kind(find(ask)));
-        let census = self.census.iter().map(|census| crate::support::kind(census(ask)));
-        find.chain(census)
-            .chain(self.reachable.iter().map(|all| crate::support::kind(all(ask))))
-            .collect()
+        let find = self.find.iter().map(|find| crate::kind(find(ask)));
+        let census = self.census.iter().map(|census| crate::kind(census(ask)));
+        find.chain(census).chain(self.reachable.iter().map(|all| crate::kind(all(ask)))).collect()
     }
 }
 
@@ -254,7 +252,7 @@ pub fn pooled<R: Send>(work: impl FnOnce() -> R + Send) -> R {
 fn parallel() -> Vec<Engine> {
     use state_space_search::visited::Fingerprints;
 
-    use crate::support::sets::{BLOOM, FINGERPRINTS, bloom};
+    use crate::sets::{BLOOM, FINGERPRINTS, bloom};
 
     fn row<V: state_space_search::visited::ParallelSet<Net> + 'static>(
         facts @ SetFacts { name, .. }: SetFacts,
@@ -470,7 +468,7 @@ fn disk() -> Vec<Engine> {
         ask: &Ask,
         question: impl FnOnce(DiskBfs<Net, &mut dyn FnMut(&Stats)>) -> R,
     ) -> R {
-        let (dir, mut report) = (crate::support::disk::scratch_dir(), ask.report());
+        let (dir, mut report) = (crate::scratch_dir(), ask.report());
         let engine = DiskBfs::new(ask.net, &dir).limits(ask.limits.clone().memory_bytes(64 << 10));
         question(engine.max_depth(ask.depth()).on_progress(&mut report as &mut dyn FnMut(&Stats)))
     }

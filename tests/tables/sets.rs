@@ -6,7 +6,7 @@ use state_space_search::visited::Compressed;
 use state_space_search::visited::{BitSet, Bloom, ByKey, Canonical, Fingerprints, Hashed, Packed};
 use state_space_search::{Result, VisitedSet};
 
-use crate::support::graph_space::Net;
+use crate::graph_space::Net;
 
 /// A user's set, with only the required methods.
 #[derive(Default)]
@@ -88,28 +88,6 @@ pub fn sip_hashed() -> Hashed<u32, std::hash::RandomState> {
     Hashed::with_hasher(std::hash::RandomState::new())
 }
 
-/// Gives `$engine` the set that a case has drawn, and evaluates `$ask` with it. The default stands in for
-/// the sets that do not keep whole states.
-macro_rules! with_whole_set {
-    ($case:ident, $engine:expr, |$name:ident| $ask:expr) => {
-        match $case.options.set {
-            $crate::support::random::Set::Dense => {
-                let $name = &mut $engine.visited(state_space_search::visited::BitSet::new());
-                $ask
-            }
-            $crate::support::random::Set::SipHash => {
-                let $name = &mut $engine.visited($crate::support::sets::sip_hashed());
-                $ask
-            }
-            _ => {
-                let $name = &mut $engine;
-                $ask
-            }
-        }
-    };
-}
-pub(crate) use with_whole_set;
-
 pub type AnySet = Box<dyn VisitedSet<Net>>;
 type MakeSet = fn(&Net) -> AnySet;
 
@@ -148,7 +126,7 @@ pub fn by_heap_key() -> ByKey<Box<u32>, BoxKey> {
     ByKey::new(|&state| Box::new(state))
 }
 
-pub const SETS: &[(SetFacts, MakeSet)] = &[
+pub static SETS: &[(SetFacts, MakeSet)] = &[
     (exact("Hashed"), |_| Box::new(Hashed::new())),
     (exact("Hashed, SipHash"), |_| Box::new(sip_hashed())),
     (exact("ByKey"), |_| Box::new(ByKey::new(|&state: &u32| !state))),
