@@ -56,7 +56,8 @@ fn limited() -> Limits {
 
 #[test]
 fn paths_are_the_same_with_and_without_a_limit() {
-    let searches: &[fn(&Ring, Limits) -> Option<Path<u32, String>>] = &[
+    type Search = fn(&Ring, Limits) -> Option<Path<u32, String>>;
+    let searches: &[Search] = &[
         |ring, limits| Bfs::new(ring).limits(limits).find(IS_END).unwrap(),
         |ring, limits| Bfs::new(ring).limits(limits).distances().unwrap().path_to(&END),
         |ring, limits| Dfs::new(ring).limits(limits).find(IS_END).unwrap(),
