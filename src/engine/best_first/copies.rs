@@ -67,7 +67,7 @@ impl<S: Weighted, V: Keying<S>, G> SearchedNodes<'_, S, V, G> {
 }
 
 impl<S: Weighted, V: Keying<S>, G: Guide<S>> Searched<S::State> for SearchedNodes<'_, S, V, G> {
-    fn has_expanded(&mut self, state: &mut S::State, _: usize) -> Result<bool> {
+    fn has_expanded(&mut self, state: &mut S::State) -> Result<bool> {
         let key = self.set.shared_key(self.space, state)?;
         let node = self.set.shared_find(&self.work.tree.nodes, &key, state, None)?;
         Ok(node.is_some_and(|node| self.work.tree.nodes[node].data.is_closed()))

@@ -210,12 +210,12 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
         let Question { space, set, starts, meter } = self.question.reborrow();
         let Some(mut codec) = set.built_in().layer_codec() else { return Ok(()) };
         let depth = self.frontier.next_depth.min(self.options.max_depth);
-        let searched = SearchedLayers {
-            extent: Extent { states: meter.stats.states, depth, is_last_expanded },
+        let extent = Extent { states: meter.stats.states, depth, is_last_expanded };
+        let searched = &mut SearchedLayers {
             copy_of: &mut codec.copy_of,
             same_verdicts: &mut |one, other| self.goal.judges_alike(one, other),
         };
-        Originals { space, starts, copying: Copying::Serde }.compare_layers(searched, meter)
+        Originals { space, starts, copying: Copying::Serde }.compare(extent, searched, meter)
     }
 
     /// Whether a search that has run out of states has really seen them all.

@@ -33,9 +33,11 @@ const REMEMBERED: usize = 128;
 
 /// What an engine knows of the search that it has made.
 pub(crate) trait Searched<T> {
-    /// Whether the search asked for the moves of a state that lies at most `depth` deep. It may first replace
+    /// Whether the search asked for the moves of a state that lies within its [`Extent`]. It may first replace
     /// the state by one that stands for it.
-    fn has_expanded(&mut self, state: &mut T, depth: usize) -> Result<bool>;
+    fn has_expanded(&mut self, _state: &mut T) -> Result<bool> {
+        Ok(true)
+    }
 
     fn copy_of(&mut self, state: &T) -> Result<T>;
 
@@ -57,18 +59,13 @@ pub(crate) struct Extent {
     pub(crate) is_last_expanded: bool,
 }
 
-/// A search that went layer by layer.
+/// A search that went layer by layer, and so expanded every state within its [`Extent`].
 pub(crate) struct SearchedLayers<'a, T> {
-    pub(crate) extent: Extent,
     pub(crate) copy_of: &'a mut dyn FnMut(&T) -> Result<T>,
     pub(crate) same_verdicts: &'a mut dyn FnMut(&T, &T) -> bool,
 }
 
 impl<T> Searched<T> for SearchedLayers<'_, T> {
-    fn has_expanded(&mut self, _: &mut T, depth: usize) -> Result<bool> {
-        Ok(depth < self.extent.depth || self.extent.is_last_expanded)
-    }
-
     fn copy_of(&mut self, state: &T) -> Result<T> {
         (self.copy_of)(state)
     }
@@ -86,15 +83,6 @@ pub(crate) struct Originals<'a, S: StateSpace> {
 }
 
 impl<S: StateSpace> Originals<'_, S> {
-    /// As [`compare`](Self::compare), after a breadth-first search.
-    pub(crate) fn compare_layers(
-        self,
-        mut searched: SearchedLayers<S::State>,
-        meter: &mut Meter,
-    ) -> Result<()> {
-        self.compare(searched.extent, &mut searched, meter)
-    }
-
     /// Gives `BrokenContract` if it finds a state whose copy behaves otherwise.
     #[cold]
     #[inline(never)]
@@ -116,7 +104,7 @@ impl<S: StateSpace> Originals<'_, S> {
                 (64.min(1 + extent.states / 16), 1 + extent.states / 256)
             }
         };
-        let mut trial = Trial { originals: self, max_depth: extent.depth, searched, meter };
+        let mut trial = Trial { originals: self, extent, searched, meter };
         if trial.compare_nearest(nearest as usize)? {
             Ok(())
         } else {
@@ -128,7 +116,7 @@ impl<S: StateSpace> Originals<'_, S> {
 /// One comparison under way.
 struct Trial<'a, 'm, S: StateSpace> {
     originals: Originals<'a, S>,
-    max_depth: usize,
+    extent: Extent,
     searched: &'a mut dyn Searched<S::State>,
     meter: &'a mut Meter<'m>,
 }
@@ -220,17 +208,17 @@ impl<S: StateSpace> Trial<'_, '_, S> {
         follow: &mut dyn FnMut(S::State, usize) -> Result<()>,
     ) -> Result<()> {
         self.meter.tick()?;
-        let is_expanded = self.searched.has_expanded(&mut original, depth)?;
+        let is_last = depth >= self.extent.depth;
+        let is_expanded = self.searched.has_expanded(&mut original)?;
         let (copy, copying) = (self.searched.copy_of(&original)?, self.originals.copying);
         if copy != original
             || !self.searched.same_verdicts(&original, &copy)? && self.is_steady(&original)?
         {
             return Err(copying.unlike());
         }
-        if !is_expanded {
+        if !is_expanded || is_last && !self.extent.is_last_expanded {
             return Ok(());
         }
-        let is_last = depth >= self.max_depth;
         let of_copy = self.tally(&copy, &mut |_| Ok(()));
         let count = of_copy.as_ref().map_or(0, |tally| tally.count);
         let of_original =

@@ -231,17 +231,14 @@ impl<S: Unrank, P: FnMut(&Stats)> TwoBitBfs<'_, S, P> {
                 expand(&scan, &mut next, meter)?;
             }
             let (states, depth) = (meter.stats.states, meter.stats.depth);
-            let searched = SearchedLayers {
-                extent: Extent {
-                    states,
-                    depth,
-                    is_last_expanded: depth < max_depth || answer != Answer::Costs,
-                },
+            let is_last_expanded = depth < max_depth || answer != Answer::Costs;
+            let extent = Extent { states, depth, is_last_expanded };
+            let searched = &mut SearchedLayers {
                 copy_of: &mut |state| Ok(space.unrank(contract::rank(space, state, ranks)? as u64)),
                 same_verdicts: &mut |_, _| true,
             };
             Originals { space, starts, copying: Copying::Unrank }
-                .compare_layers(searched, meter)?;
+                .compare(extent, searched, meter)?;
             let census = Census::new(layers.into_vec(), true, next.count > 0);
             Ok(Found { cells, starts: start_ranks.into_vec(), costs: costs.into_vec(), census })
         })

@@ -6,7 +6,8 @@
 
 use alloc::vec::Vec;
 
-use super::properties::{Properties, Property, PropertyKind};
+use super::properties::PropertyKind::{Always, NoDeadlock, Sometimes};
+use super::properties::{Properties, Property};
 use super::report::{Coverage, Evidence, Finding, Verification};
 use crate::engine::question::{Halt, Meter};
 use crate::error::{Error, Result};
@@ -28,30 +29,23 @@ impl<'p, T, W> Tracker<'p, T, W> {
     /// Fails if the properties make no sense.
     pub(crate) fn new<F>(properties: &'p Properties<'p, T, F>) -> Result<Self> {
         properties.validate()?;
-        let mut tracker = Self::idle();
-        tracker.properties = &properties.list;
-        tracker.stops_at_first_failure = properties.stops_at_first_failure;
-        for (index, property) in properties.list.iter().enumerate() {
-            tracker.witnesses.push(None);
-            match property.kind {
-                PropertyKind::Always | PropertyKind::Sometimes => tracker.on_states.push(index),
-                PropertyKind::NoDeadlock => tracker.on_dead_ends = Some(index),
-                _ => tracker.on_runs.push(index),
-            }
-        }
-        Ok(tracker)
+        Ok(Self::of(&properties.list, properties.stops_at_first_failure))
     }
 
     /// A tracker of no property, which is never done.
     pub(crate) fn idle() -> Self {
-        let (witnesses, on_states, on_runs) = Default::default();
+        Self::of(&[], false)
+    }
+
+    fn of(properties: &'p [Property<'p, T>], stops_at_first_failure: bool) -> Self {
+        let (all, kind) = (0..properties.len(), |&index: &usize| properties[index].kind);
         Self {
-            properties: &[],
-            stops_at_first_failure: false,
-            witnesses,
-            on_states,
-            on_dead_ends: None,
-            on_runs,
+            properties,
+            stops_at_first_failure,
+            witnesses: all.clone().map(|_| None).collect(),
+            on_states: all.clone().filter(|it| matches!(kind(it), Always | Sometimes)).collect(),
+            on_dead_ends: all.clone().find(|it| kind(it) == NoDeadlock),
+            on_runs: all.filter(|it| kind(it).is_liveness()).collect(),
         }
     }
 
@@ -116,7 +110,7 @@ impl<'p, T, W> Tracker<'p, T, W> {
     /// Whether it has a counter-example.
     pub(crate) fn has_failure(&self) -> bool {
         let mut all = self.properties.iter().zip(&self.witnesses);
-        all.any(|(property, witness)| witness.is_some() && property.kind != PropertyKind::Sometimes)
+        all.any(|(property, witness)| witness.is_some() && property.kind != Sometimes)
     }
 
     /// Whether the search need not go on.

@@ -379,7 +379,7 @@ impl<'a, S: Portable> BfsWorker<'a, S> {
                     self.stop.check().and_then(|()| self.meter.tick())?;
                     self.status.busy = count == self.round;
                     let (keyed, parent) = (&self.question.keyed, self.seen.key(handle)?);
-                    if keyed.has_move((&parent, child), stopped_by.is_some(), self.meter)? {
+                    if keyed.has_move(&parent, child, stopped_by.is_some(), self.meter)? {
                         self.status.parent = Some(to_parcel(&parent));
                         break;
                     }

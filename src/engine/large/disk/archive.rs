@@ -10,17 +10,13 @@ use super::directory::{Directory, damaged};
 use super::frame::{FrameReader, FrameWriter};
 use super::manifest::{LOG, Manifest, SortedRun};
 use super::merge::{RunCursor, union};
-use crate::engine::large::keys::{Format, FrameLayout, KeyList, StoredKey, sort_distinct};
-use crate::engine::question::Meter;
+use crate::engine::large::keys::{Format, FrameLayout, StoredKey};
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::Checkpoint;
 
 /// The most runs that new keys are checked against, and the most that wait to be merged.
 const MAX_RUNS: usize = 8;
-const MAX_SPILLS: usize = 12;
-
-/// The most stored keys that are sorted at once, since a generous limit may be more than the machine has.
-const MAX_CONVERTED: u64 = 1 << 24;
+pub(super) const MAX_SPILLS: usize = 12;
 
 /// Bounds the memory of all open files at once, in frames.
 ///
@@ -62,79 +58,63 @@ impl<K: StoredKey> Archive<K> {
                 ..Manifest::default()
             },
         };
+        if (manifest.key_format, manifest.signature) != (K::Format::VERSION, signature) {
+            return Err(directory.another_problem());
+        }
+        if !(1..=K::Format::MAX_PLACES as u64).contains(&manifest.frame_places) {
+            let fault = "its frames are empty, or larger than the longest state that is allowed";
+            return Err(damaged(&directory.manifest_path(), fault));
+        }
         let layout = FrameLayout { places: manifest.frame_places as usize, ..layout };
         let last_file = manifest.runs.iter().map(|run| run.file).fold(LOG, u64::max);
-        let (counts, ends) = Default::default();
-        let archive = Self {
+        let (counts, ends, refused, scratch_files, key) = Default::default();
+        Ok(Self {
             directory,
             manifest,
             layout,
             counts,
             ends,
             last_file,
-            refused: None,
-            scratch_files: Vec::new(),
-            key: PhantomData,
-        };
-        let Manifest { key_format, frame_places, .. } = archive.manifest;
-        if (key_format, archive.manifest.signature) != (K::Format::VERSION, signature) {
-            return Err(archive.another_problem());
-        }
-        if !(1..=K::Format::MAX_PLACES as u64).contains(&frame_places) {
-            let fault = "its frames are empty, or larger than the longest state that is allowed";
-            return Err(damaged(&archive.directory.manifest_path(), fault));
-        }
-        Ok(archive)
+            refused,
+            scratch_files,
+            key,
+        })
     }
 
     pub(super) fn another_problem(&self) -> Error {
-        Error::invalid(format_args!(
-            "{} holds the search of another problem: its space, starts or label differ; \
-             start a new search in another directory",
-            self.directory.path().display()
-        ))
+        self.directory.another_problem()
     }
 
     /// Checks every frame, and learns where the layers lie.
     pub(super) fn verify(&mut self, poll: Checkpoint) -> Result<()> {
         let log = SortedRun { file: LOG, start: 0, end: self.manifest.log_bytes, keys: 0 };
-        let runs = self.manifest.runs.clone();
-        for run in [log]
-            .into_iter()
-            .filter(|log| log.end > 0)
-            .chain(runs.iter().copied().filter(|run| run.file != LOG))
-        {
+        // A run in the log is one of its layers, and is checked with it.
+        let others = self.manifest.runs.clone().into_iter().filter(|run| run.file != LOG);
+        for run in (log.end > 0).then_some(log).into_iter().chain(others) {
             let (mut reader, mut keys) = (self.read(run)?, 0);
             while reader.next_header()?.is_some() {
                 poll()?;
                 let header = reader.load()?;
                 keys += header.outline.count as u64;
                 if header.ends_run && run.file == LOG {
-                    self.add_layer(SortedRun {
-                        end: reader.offset(),
-                        keys: core::mem::take(&mut keys),
-                        ..log
-                    })?;
+                    self.add_layer(SortedRun { end: reader.offset(), keys, ..log })?;
+                    keys = 0;
                 }
             }
             if keys != run.keys {
-                return Err(damaged(
-                    &self.directory.keys_path(self.manifest.id, run.file),
-                    "keys are missing",
-                ));
+                return Err(damaged(&self.path(run.file), "keys are missing"));
             }
         }
-        if runs.iter().map(|run| u128::from(run.keys)).sum::<u128>() != self.total().into() {
-            return Err(damaged(
-                &self.directory.manifest_path(),
-                "its runs do not match its layers",
-            ));
+        let in_runs: u128 = self.manifest.runs.iter().map(|run| u128::from(run.keys)).sum();
+        if in_runs != self.total().into() {
+            let fault = "its runs do not match its layers";
+            return Err(damaged(&self.directory.manifest_path(), fault));
         }
         Ok(())
     }
 
     /// Fails for a key that is too long for a frame. Larger frames need memory that is in use by then, so the
-    /// step must be given up and [made again](super::search::StoredBfs::widening).
+    /// step must be given up and made again, by `StoredBfs::widening`.
     #[inline(always)]
     pub(super) fn admit(&mut self, key: &K) -> Result<()> {
         if !K::IS_WORD && key.places() > self.layout.places {
@@ -146,6 +126,21 @@ impl<K: StoredKey> Archive<K> {
 
     pub(super) fn total(&self) -> u64 {
         self.counts.iter().sum()
+    }
+
+    /// That of the last layer, of which there must be one.
+    pub(super) fn depth(&self) -> usize {
+        self.counts.len() - 1
+    }
+
+    pub(super) fn last_layer(&self) -> SortedRun {
+        self.layer(self.depth())
+    }
+
+    /// The first of them is empty if the last is that of the starts.
+    pub(super) fn last_two_layers(&self) -> [SortedRun; 2] {
+        let before = self.depth().checked_sub(1).map(|depth| self.layer(depth));
+        [before.unwrap_or_default(), self.last_layer()]
     }
 
     pub(super) fn layer(&self, depth: usize) -> SortedRun {
@@ -164,7 +159,11 @@ impl<K: StoredKey> Archive<K> {
     }
 
     pub(super) fn read(&self, run: SortedRun) -> Result<FrameReader<K>> {
-        FrameReader::new(self.directory.keys_path(self.manifest.id, run.file), run, self.layout)
+        FrameReader::new(self.path(run.file), run, self.layout)
+    }
+
+    fn path(&self, file: u64) -> PathBuf {
+        self.directory.keys_path(self.manifest.id, file)
     }
 
     /// The places that the keys of `run` take, or any number above `most` if they take more than that.
@@ -208,17 +207,12 @@ impl<K: StoredKey> Archive<K> {
     }
 
     pub(super) fn append_to_log(&self) -> Result<FrameWriter<K>> {
-        FrameWriter::new(
-            self.directory.keys_path(self.manifest.id, LOG),
-            LOG,
-            self.manifest.log_bytes,
-            self.layout,
-        )
+        FrameWriter::new(self.path(LOG), LOG, self.manifest.log_bytes, self.layout)
     }
 
     fn next_file(&mut self) -> PathBuf {
         self.last_file = self.last_file.wrapping_add(1).max(LOG + 1);
-        self.directory.keys_path(self.manifest.id, self.last_file)
+        self.path(self.last_file)
     }
 
     /// Names a working file, which stays until [`remove_scratch_files`](Self::remove_scratch_files).
@@ -232,90 +226,26 @@ impl<K: StoredKey> Archive<K> {
         if core::mem::take(&mut self.scratch_files).is_empty() { Ok(()) } else { self.tidy(&[]) }
     }
 
-    /// Writes `sorted` as a run in a file of its own. See [`write_run`](Self::write_run).
+    /// Writes `sorted` as a run in a file of its own. See [`new_run`](Self::new_run).
     pub(super) fn write_sorted(
         &mut self,
         sorted: &[K],
         durable: bool,
         poll: Checkpoint,
     ) -> Result<SortedRun> {
-        let mut frames = sorted.chunks(self.layout.keys());
-        self.write_run(durable, |writer| {
-            frames.try_for_each(|keys| poll().and_then(|()| writer.push(keys)))
-        })
+        let mut writer = self.new_run()?;
+        writer.push(sorted, poll)?;
+        writer.finish(durable)
     }
 
-    /// A run in a file of its own, which is removed unless the next commit names it.
-    fn write_run(
-        &mut self,
-        durable: bool,
-        fill: impl FnOnce(&mut FrameWriter<K>) -> Result<()>,
-    ) -> Result<SortedRun> {
-        let path = self.next_file();
-        let mut writer = FrameWriter::new(path, self.last_file, 0, self.layout)?;
-        fill(&mut writer)?;
-        let run = writer.end_run()?;
-        writer.close(durable).map(|()| run)
-    }
-
-    /// Temporary runs that hold what `convert` makes of every stored key.
-    pub(super) fn sort_converted(
-        &mut self,
-        meter: &mut Meter,
-        mut convert: impl FnMut(&K) -> Result<K>,
-    ) -> Result<Vec<SortedRun>> {
-        let mut buffer = KeyList::up_to(self.total().min(MAX_CONVERTED), &meter.budget)?;
-        let mut spills = Vec::new();
-        for run in self.manifest.runs.clone() {
-            let mut reader = self.read(run)?;
-            while reader.next_frame()? {
-                for key in &reader.keys {
-                    meter.tick()?;
-                    self.sort_in(&mut spills, &mut buffer, convert(key)?, meter)?;
-                }
-            }
-        }
-        self.spill(&mut spills, &mut buffer, &mut || meter.poll())?;
-        Ok(spills)
-    }
-
-    /// Adds a key to `buffer`, which is first [spilt](Self::spill) if it is full.
-    #[inline(always)]
-    pub(super) fn sort_in(
-        &mut self,
-        spills: &mut Vec<SortedRun>,
-        buffer: &mut KeyList<K>,
-        key: K,
-        meter: &mut Meter,
-    ) -> Result<()> {
-        if !buffer.has_room_for(&key) {
-            self.spill(spills, buffer, &mut || meter.poll())?;
-        }
-        buffer.push(key)
-    }
-
-    /// Sorts `buffer` and empties it into a temporary run in `spills`, merging some if they are
-    /// too many.
-    #[cold]
-    fn spill(
-        &mut self,
-        spills: &mut Vec<SortedRun>,
-        buffer: &mut KeyList<K>,
-        poll: Checkpoint,
-    ) -> Result<()> {
-        sort_distinct(buffer, poll)?;
-        spills.push(self.write_sorted(buffer, false, poll)?);
-        buffer.clear();
-        if spills.len() > MAX_SPILLS {
-            self.merge_newest(spills, false, poll)?;
-            self.tidy(spills)?;
-        }
-        Ok(())
+    /// Begins a run in a file of its own, which is removed unless the next commit names it.
+    fn new_run(&mut self) -> Result<FrameWriter<K>> {
+        FrameWriter::new(self.next_file(), self.last_file, 0, self.layout)
     }
 
     /// Merges the newest runs, back to one that is over twice as large as they are together. That
     /// keeps large runs from being rewritten for the sake of a few keys.
-    fn merge_newest(
+    pub(super) fn merge_newest(
         &mut self,
         runs: &mut Vec<SortedRun>,
         durable: bool,
@@ -324,14 +254,11 @@ impl<K: StoredKey> Archive<K> {
         let keys_from = |first: usize| runs[first..].iter().map(|run| run.keys).sum::<u64>();
         let first =
             (1..runs.len() - 1).rev().find(|&n| runs[n - 1].keys > 2 * keys_from(n)).unwrap_or(0);
-        let (mut streams, stride) = (self.streams(&runs[first..])?, self.layout.keys());
-        let merged = self.write_run(durable, |writer| {
-            union(&mut streams, (&[], stride), |keys| {
-                poll().and_then(|()| writer.push(keys)).map(|()| true)
-            })
+        let mut writer = self.new_run()?;
+        union(self.streams(&runs.split_off(first))?, &[], self.layout, |keys| {
+            writer.push(keys, poll)
         })?;
-        runs.truncate(first);
-        runs.push(merged);
+        runs.push(writer.finish(durable)?);
         Ok(())
     }
 
@@ -352,6 +279,13 @@ impl<K: StoredKey> Archive<K> {
             self.commit()?;
         }
         Ok(())
+    }
+
+    /// Gives up a step that has not begun to commit, and hands back its error. It frees the disk, in case that is
+    /// what ran out. If it cannot, a resumed search will.
+    pub(super) fn abandon(&self, error: Error) -> Error {
+        let _ = self.tidy(&[]);
+        error
     }
 
     /// Removes the files that are neither in the manifest nor among `spills`.

@@ -4,8 +4,8 @@
 //! they have the same `Hash`, so sorting the keys by that brings them together. The hashes go only into working
 //! files, since they may differ in the process that resumes the search.
 
-use super::merge::union;
 use super::search::StoredBfs;
+use super::sorter::Sorter;
 use crate::engine::large::keys::{KeyList, Portable, StoredKey};
 use crate::error::Result;
 use crate::store::fixed_hash;
@@ -26,25 +26,20 @@ impl<S: Portable> StoredBfs<'_, S> {
         if total <= audited.max(1).saturating_mul(if is_last { 1 } else { GROWTH }) {
             return Ok(());
         }
-        if let Err(error) = self.compare_by_hash() {
-            // Frees the disk, if that is what ran out. A resumed search tidies up in any case.
-            let _ = self.archive.tidy(&[]);
-            return Err(error);
-        }
+        self.compare_by_hash().map_err(|error| self.archive.abandon(error))?;
         self.archive.manifest.audited = total;
         self.archive.commit()
     }
 
     fn compare_by_hash(&mut self) -> Result<()> {
         let Self { keyed, archive, meter, .. } = self;
-        let spills = archive.sort_converted(meter, |key| {
+        let mut by_hash = Sorter::of_stored(archive, meter, |key| {
             let hash = fixed_hash(&keyed.space.decode(key)?).to_be_bytes();
             Ok(S::Stored::from_bytes(&[&hash, key.to_bytes().as_ref()].concat()))
         })?;
         // The keys so far that have the latest hash.
         let (mut latest, mut alike) = ([0; HASH_BYTES], KeyList::new(&meter.budget));
-        union(&mut archive.streams(&spills)?, (&[], archive.layout.keys()), |hashed| {
-            meter.poll()?;
+        by_hash.each_chunk(archive, meter, |hashed, meter| {
             for bytes in hashed.iter().map(StoredKey::to_bytes) {
                 let (hash, key) =
                     bytes.as_ref().split_first_chunk().expect("it begins with a hash");
@@ -58,7 +53,7 @@ impl<S: Portable> StoredBfs<'_, S> {
                 }
                 alike.push(key)?;
             }
-            Ok(true)
+            Ok(())
         })
     }
 }

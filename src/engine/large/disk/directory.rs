@@ -129,8 +129,12 @@ impl Directory {
         })
     }
 
-    pub(super) fn path(&self) -> &Path {
-        &self.path
+    pub(super) fn another_problem(&self) -> Error {
+        Error::invalid(format_args!(
+            "{} holds the search of another problem: its space, starts or label differ; \
+             start a new search in another directory",
+            self.path.display()
+        ))
     }
 
     pub(super) fn manifest_path(&self) -> PathBuf {

@@ -7,8 +7,10 @@ use std::path::PathBuf;
 
 use super::directory::{attempt, change, damaged};
 use super::manifest::SortedRun;
-use crate::engine::large::keys::{Format, FrameLayout, Outline, StoredKey, set_len};
+use crate::engine::large::keys::{Format, FrameLayout, Outline, StoredKey, from_le_bytes, set_len};
+use crate::engine::question::Meter;
 use crate::error::{Error, Result};
+use crate::store::Checkpoint;
 
 /// The header's fields other than its outline's two numbers.
 const FIXED_BYTES: usize = 16;
@@ -69,11 +71,12 @@ impl<K: StoredKey> FrameWriter<K> {
         })
     }
 
-    /// Adds keys, which must be above all earlier ones of this run.
-    pub(super) fn push(&mut self, mut keys: &[K]) -> Result<()> {
+    /// Adds keys, which must be above all earlier ones of this run. It polls before each frame that they fill.
+    pub(super) fn push(&mut self, mut keys: &[K], poll: Checkpoint) -> Result<()> {
         while !keys.is_empty() {
             let (count, places) = self.room_for(keys);
             if count == 0 {
+                poll()?;
                 self.write_frame(false)?;
             }
             let (now, later) = keys.split_at(count);
@@ -111,14 +114,14 @@ impl<K: StoredKey> FrameWriter<K> {
         Ok(run)
     }
 
-    /// Makes what has been written readable and, if `durable`, safe from a power cut.
-    pub(super) fn close(mut self, durable: bool) -> Result<()> {
+    /// Ends the run, and makes all that has been written readable and, if `durable`, safe from a power cut.
+    pub(super) fn finish(mut self, durable: bool) -> Result<SortedRun> {
+        let run = self.end_run()?;
         change("write", &self.path, |_| self.file.flush())?;
         if durable {
-            change("sync", &self.path, |_| self.file.get_ref().sync_all())
-        } else {
-            Ok(())
+            change("sync", &self.path, |_| self.file.get_ref().sync_all())?;
         }
+        Ok(run)
     }
 
     fn write_frame(&mut self, ends_run: bool) -> Result<()> {
@@ -179,10 +182,8 @@ pub(super) struct FrameReader<K> {
 
 impl<K: StoredKey> FrameReader<K> {
     pub(super) fn new(path: PathBuf, run: SortedRun, layout: FrameLayout) -> Result<Self> {
-        let file = BufReader::with_capacity(
-            layout.buffer_bytes(),
-            attempt("open", &path, |path| File::open(path))?,
-        );
+        let file = attempt("open", &path, |path| File::open(path))?;
+        let file = BufReader::with_capacity(layout.buffer_bytes(), file);
         let (payload, plain, keys) = Default::default();
         let start = SortedRun { start: 0, ..run };
         let mut reader =
@@ -222,10 +223,7 @@ impl<K: StoredKey> FrameReader<K> {
         let bytes = &mut [0; MAX_HEADER_BYTES][..FIXED_BYTES + 2 * self.layout.number_bytes];
         attempt("read", &self.path, |_| self.file.read_exact(bytes))?;
         let mut rest = &bytes[..];
-        let mut take = |len: usize| {
-            let field = rest.split_off(..len).unwrap_or_default();
-            field.iter().rev().fold(0, |value, &byte| value << 8 | u128::from(byte))
-        };
+        let mut take = |len| from_le_bytes::<u128>(rest.split_off(..len).unwrap_or_default());
         let (sum, count, planes) = (take(4) as u32, take(2) as usize, take(1) as usize);
         let (ends_run, payload_bytes, payload_sum) =
             (take(1) != 0, take(4) as usize, take(4) as u32);
@@ -272,6 +270,19 @@ impl<K: StoredKey> FrameReader<K> {
     /// Decodes the next frame, and tells whether there was one.
     pub(super) fn next_frame(&mut self) -> Result<bool> {
         Ok(self.next_header()?.map(|_| self.decode()).transpose()?.is_some())
+    }
+
+    /// Shows `visit` the rest of the run, and polls for each frame.
+    pub(super) fn each_key<E: From<Error>>(
+        &mut self,
+        meter: &mut Meter,
+        mut visit: impl FnMut(&K, &mut Meter) -> Result<(), E>,
+    ) -> Result<(), E> {
+        while self.next_frame()? {
+            meter.poll()?;
+            self.keys.iter().try_for_each(|key| visit(key, meter))?;
+        }
+        Ok(())
     }
 
     fn damaged(&self) -> Error {

@@ -8,21 +8,24 @@
 //! offset there. So a hash that matches takes one more read to be sure.
 
 use alloc::vec::Vec;
-use core::marker::PhantomData;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::archive::Archive;
 use super::directory::{attempt, change};
-use super::merge::union;
-use crate::engine::large::keys::{Format, StoredKey};
+use super::sorter::Sorter;
+use crate::engine::large::keys::{Format, StoredKey, from_le_bytes};
 use crate::engine::question::Meter;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::store::{Account, List, Mixer, Word, fixed_hash};
 
 /// The slots read from the file at once. A probe seldom goes further.
 const WINDOW: usize = 32;
+
+/// Mixed keys take at least two bytes, and are sorted in frames made for the space's own. With
+/// this many states those take two bytes as well.
+pub(super) const MIN_INDEXED_KEYS: u64 = 257;
 
 type Slot<K> = <<K as StoredKey>::Format as Format<K>>::Slot;
 
@@ -56,7 +59,7 @@ pub(super) struct KeyIndex<K: StoredKey> {
     pub(super) size: IndexSize,
     mixer: Mixer<Slot<K>>,
     /// `None` for words.
-    encodings: Option<KeyFile<K>>,
+    encodings: Option<KeyFile>,
     len: u64,
     /// Whether it holds the one key that would read as an empty slot.
     has_zero: bool,
@@ -68,20 +71,16 @@ pub(super) struct KeyIndex<K: StoredKey> {
 }
 
 impl<K: StoredKey> KeyIndex<K> {
-    /// Mixed keys take at least two bytes, and are sorted in frames made for the space's own. With
-    /// this many states those take two bytes as well.
-    pub(super) const MIN_KEYS: u64 = 257;
-
-    /// A table of the keys in `archive`, of which there are `meter.stats.states`.
+    /// A table of the keys in `archive`.
     pub(super) fn build(
+        size: IndexSize,
         archive: &mut Archive<K>,
         key_bits: u32,
         meter: &mut Meter,
     ) -> Result<Self> {
-        let size = IndexSize::new::<K>(meter.stats.states, meter.budget.room());
         let (mixer, path) = (Mixer::new(key_bits), archive.new_scratch_file());
         let mut encodings = (!K::IS_WORD).then(|| KeyFile::create(archive)).transpose()?;
-        let spills = archive.sort_converted(meter, |key| {
+        let mut slots = Sorter::of_stored(archive, meter, |key| {
             let slot = slot_of(key, mixer, encodings.as_ref());
             encodings.iter_mut().try_for_each(|file| file.append(key))?;
             Ok(K::from_bytes(&slot.widen().to_be_bytes()))
@@ -92,7 +91,7 @@ impl<K: StoredKey> KeyIndex<K> {
         let mut writer = BufWriter::with_capacity(archive.layout.buffer_bytes(), &file);
         let (mut end, mut len, mut has_zero) = (0, 0, false);
         // Appends empty slots up to `home`, if that is still ahead, and then `key`.
-        let mut append = |home: u64, key: Slot<K>| -> Result<()> {
+        let mut append = |home: u64, key: Slot<K>, meter: &mut Meter| -> Result<()> {
             let slot = home.max(end);
             while end <= slot {
                 meter.pace(end as usize)?;
@@ -107,19 +106,19 @@ impl<K: StoredKey> KeyIndex<K> {
             }
             Ok(())
         };
-        union(&mut archive.streams(&spills)?, (&[], archive.layout.keys()), |keys| {
+        slots.each_chunk(archive, meter, |keys, meter| {
             len += keys.len() as u64;
             for key in keys.iter() {
                 let key = Slot::<K>::from_bytes(key.to_bytes().as_ref());
                 if key == Slot::<K>::default() {
                     has_zero = true;
                 } else {
-                    append(home(key, mixer, size), key)?;
+                    append(home(key, mixer, size), key, meter)?;
                 }
             }
-            Ok(true)
+            Ok::<_, Error>(())
         })?;
-        append(size.slots, Slot::<K>::default())?;
+        append(size.slots, Slot::<K>::default(), meter)?;
         change("write", &path, |_| writer.flush())?;
         drop(writer);
         archive.tidy(&[])?;
@@ -203,7 +202,7 @@ fn home<K: Word>(key: K, mixer: Mixer<K>, size: IndexSize) -> u64 {
 }
 
 /// What a slot would hold for `key`, if it were added next.
-fn slot_of<K: StoredKey>(key: &K, mixer: Mixer<Slot<K>>, file: Option<&KeyFile<K>>) -> Slot<K> {
+fn slot_of<K: StoredKey>(key: &K, mixer: Mixer<Slot<K>>, file: Option<&KeyFile>) -> Slot<K> {
     match file {
         Some(file) if !K::IS_WORD => {
             let hash = fixed_hash(&key.to_bytes().as_ref()).max(1);
@@ -214,32 +213,31 @@ fn slot_of<K: StoredKey>(key: &K, mixer: Mixer<Slot<K>>, file: Option<&KeyFile<K
 }
 
 /// Keys in the order in which they came, each after 32 bits of length.
-struct KeyFile<K> {
+struct KeyFile {
     file: File,
     path: PathBuf,
     len: u64,
-    key: PhantomData<K>,
 }
 
-impl<K: StoredKey> KeyFile<K> {
-    fn create(archive: &mut Archive<K>) -> Result<Self> {
+impl KeyFile {
+    fn create(archive: &mut Archive<impl StoredKey>) -> Result<Self> {
         let path = archive.new_scratch_file();
-        Ok(Self { file: create(&path)?, path, len: 0, key: PhantomData })
+        Ok(Self { file: create(&path)?, path, len: 0 })
     }
 
-    fn record(key: &K) -> Vec<u8> {
+    fn record(key: &impl StoredKey) -> Vec<u8> {
         let bytes = key.to_bytes();
         [&(bytes.as_ref().len() as u32).to_le_bytes(), bytes.as_ref()].concat()
     }
 
-    fn append(&mut self, key: &K) -> Result<()> {
+    fn append(&mut self, key: &impl StoredKey) -> Result<()> {
         let record = Self::record(key);
         attempt("write", &self.path, |_| write_at(&self.file, &record, self.len))?;
         self.len += record.len() as u64;
         Ok(())
     }
 
-    fn has_at(&self, offset: u64, key: &K) -> Result<bool> {
+    fn has_at(&self, offset: u64, key: &impl StoredKey) -> Result<bool> {
         let record = Self::record(key);
         let mut stored =
             alloc::vec![0; self.len.saturating_sub(offset).min(record.len() as u64) as usize];
@@ -252,12 +250,6 @@ fn create(path: &Path) -> Result<File> {
     change("create", path, |path| {
         File::options().read(true).write(true).create(true).truncate(true).open(path)
     })
-}
-
-fn from_le_bytes<W: Word>(bytes: &[u8]) -> W {
-    let mut wide = [0; size_of::<u128>()];
-    wide[..size_of::<W>()].copy_from_slice(bytes);
-    W::narrow(u128::from_le_bytes(wide))
 }
 
 #[cfg(unix)]

@@ -3,8 +3,8 @@
 use alloc::vec::Vec;
 
 use super::frame::FrameReader;
-use crate::engine::large::keys::{Format, StoredKey};
-use crate::error::Result;
+use crate::engine::large::keys::{Format, FrameLayout, StoredKey};
+use crate::error::{Error, Result};
 use crate::store::Checkpoint;
 
 /// A run, read from the front.
@@ -87,17 +87,18 @@ fn first_not_below<K: StoredKey>(known: &[K], mut at: usize, key: &K) -> usize {
     at + known[at..].partition_point(|other| other < key)
 }
 
-/// Calls `visit` with the union of `streams` and `sorted`, in ascending chunks, for as long as it
-/// returns true. No more than a frame, or `stride` keys of `sorted`, goes into a chunk from each.
-pub(super) fn union<K: StoredKey>(
-    streams: &mut [RunCursor<K>],
-    (mut sorted, stride): (&[K], usize),
-    mut visit: impl FnMut(&mut Vec<K>) -> Result<bool>,
-) -> Result<()> {
-    let mut chunk = Vec::with_capacity((streams.len() + 1) * stride);
+/// Calls `visit` with the union of `streams` and `sorted`, in ascending chunks. No more than a frame
+/// goes into a chunk from each.
+pub(super) fn union<K: StoredKey, E: From<Error>>(
+    mut streams: Vec<RunCursor<K>>,
+    mut sorted: &[K],
+    layout: FrameLayout,
+    mut visit: impl FnMut(&mut Vec<K>) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut chunk = Vec::with_capacity((streams.len() + 1) * layout.keys());
     loop {
         // Every key up to the least of the fronts' last keys is at hand.
-        let front = &sorted[..sorted.len().min(stride)];
+        let front = &sorted[..sorted.len().min(layout.keys())];
         let mut bound = front.last().cloned();
         for stream in streams.iter_mut() {
             bound = bound.into_iter().chain(stream.front()?.last().cloned()).min();
@@ -117,8 +118,6 @@ pub(super) fn union<K: StoredKey>(
         // The stable sort notices the runs, and merges them.
         chunk.sort();
         chunk.dedup();
-        if !visit(&mut chunk)? {
-            return Ok(());
-        }
+        visit(&mut chunk)?;
     }
 }

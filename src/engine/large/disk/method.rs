@@ -6,102 +6,80 @@
 //!
 //! The choice is that of the ski-rental problem: keep to one method until it has cost more than the
 //! other would have by the price of building an index. Costs are rough, in units of the time that
-//! one state takes in memory.
+//! one state takes in memory. So building an index costs as much as there are stored states.
 
-use super::index::{IndexSize, KeyIndex};
-use super::search::StoredBfs;
-use crate::engine::large::keys::{KeyList, Portable, StoredKey};
-use crate::error::Result;
+use super::index::{IndexSize, MIN_INDEXED_KEYS};
 
 /// The stored keys that a pass goes over in one unit.
-pub(super) const KEYS_PASSED_A_UNIT: u64 = 16;
+const KEYS_PASSED_A_UNIT: u64 = 16;
 const FILE_READ_COST: u64 = 8;
 /// A commit waits for the disk several times.
 const COMMIT_COST: u64 = 1 << 14;
 
-/// What one stretch of narrow layers hands on to the next.
-#[derive(Default)]
-pub(super) struct NarrowState<K: StoredKey> {
-    /// The first strays met, to be known from the outset next time.
-    pub(super) known_strays: KeyList<K>,
-    /// The new states of the last stretch, if there was one. It is 0 if that could not stray, since
-    /// it then says nothing of how the next will fare.
-    pub(super) last_gain: Option<u64>,
-    pub(super) index: Option<KeyIndex<K>>,
-    /// Keys that are in the index but not yet stored: the first of the next layer.
-    pub(super) unstored: KeyList<K>,
-    /// How much more the present method has lately cost than the other would have.
-    regret: u64,
-}
+/// A stretch may always take this many states, however little the last one gained.
+const MIN_STRETCH: u64 = 1 << 12;
 
-/// What a stretch did.
-#[derive(Default)]
+/// What a step of the search did: a stretch, and the wide layer that may have taken its place.
+#[derive(Clone, Copy, Default)]
 pub(super) struct StretchWork {
     pub(super) expansions: u64,
     pub(super) moves: u64,
+    /// The layers that the stretch finished. With none, a wide layer took its place.
     pub(super) layers: u64,
     /// The states taken for new in its finished layers, or in its first if it finished none.
     pub(super) candidates: u64,
-    /// The states stored by it, or by the wide layer that took its place.
-    pub(super) new_states: u64,
+    /// The states that the step has stored, and all that are stored after it.
+    pub(super) gain: u64,
+    pub(super) stored: u64,
 }
 
-impl<S: Portable> StoredBfs<'_, S> {
-    /// Builds, updates or drops the index after a stretch, or after the wide layer that `is_wide`
-    /// says took its place.
-    pub(super) fn choose_method(
-        &mut self,
-        narrow: &mut NarrowState<S::Stored>,
-        work: &StretchWork,
-        is_wide: bool,
-    ) -> Result<()> {
-        let stored = self.meter.stats.states;
-        let (build_cost, pass_cost) = (stored, stored / KEYS_PASSED_A_UNIT + COMMIT_COST);
-        let Some(index) = &mut narrow.index else {
-            let strays = work.candidates.saturating_sub(work.new_states);
-            if strays <= work.new_states || stored < KeyIndex::<S::Stored>::MIN_KEYS {
-                narrow.regret /= 2;
-                return Ok(());
-            }
-            let lookups = work.new_states.saturating_mul(work.moves / work.expansions.max(1));
-            let reads =
-                IndexSize::new::<S::Stored>(stored, self.meter.budget.room()).file_reads(lookups);
-            narrow.regret = (narrow.regret + strays + pass_cost)
-                .saturating_sub(reads.saturating_mul(FILE_READ_COST));
-            if narrow.regret > build_cost {
-                let key_bits = self.keyed.bits;
-                narrow.index = Some(KeyIndex::build(&mut self.archive, key_bits, self.meter)?);
-                narrow.regret = 0;
-            }
-            return Ok(());
-        };
+/// How much more the present method has lately cost than the other would have.
+#[derive(Default)]
+pub(super) struct Regret(u64);
 
+impl Regret {
+    /// After a step without an index, whether to build one of this `size`.
+    pub(super) fn builds(&mut self, size: IndexSize, work: StretchWork) -> bool {
+        let strays = work.candidates.saturating_sub(work.gain);
+        if strays <= work.gain || work.stored < MIN_INDEXED_KEYS {
+            self.0 /= 2;
+            return false;
+        }
+        let lookups = work.gain.saturating_mul(work.moves / work.expansions.max(1));
+        let with_index = size.file_reads(lookups).saturating_mul(FILE_READ_COST);
+        self.switches(strays + pass_cost(work.stored), with_index, work.stored)
+    }
+
+    /// After a step with an index of this `size`, which has `room` for so many more keys, whether to drop it.
+    pub(super) fn drops(&mut self, size: IndexSize, room: u64, work: StretchWork) -> bool {
         // Without the index, no layer costs more than a pass. A wide layer has had its pass anyway,
         // and must be added to the index besides.
-        let wide_keys = if is_wide { work.new_states } else { 0 };
-        let reads = index.size.file_reads(work.moves) + wide_keys;
-        narrow.regret = (narrow.regret + reads * FILE_READ_COST)
-            .saturating_sub(work.layers.saturating_mul(pass_cost));
-        if index.room() <= wide_keys {
+        let wide_keys = if work.layers == 0 { work.gain } else { 0 };
+        if room <= wide_keys {
             // It has earned its keep, so one more stretch of strays is reason to build a larger one.
-            self.drop_index(narrow)?;
-            narrow.regret = build_cost;
-        } else if narrow.regret > build_cost {
-            self.drop_index(narrow)?;
-        } else if is_wide {
-            narrow.unstored = KeyList::default();
-            let mut reader =
-                self.archive.read(self.archive.layer(self.archive.counts.len() - 1))?;
-            while reader.next_frame()? {
-                self.meter.poll()?;
-                reader.keys.iter().try_for_each(|key| index.insert(key).map(drop))?;
-            }
+            self.0 = work.stored;
+            return true;
         }
-        Ok(())
+        let with_index = (size.file_reads(work.moves) + wide_keys) * FILE_READ_COST;
+        self.switches(with_index, work.layers.saturating_mul(pass_cost(work.stored)), work.stored)
     }
 
-    pub(super) fn drop_index(&mut self, narrow: &mut NarrowState<S::Stored>) -> Result<()> {
-        (narrow.index, narrow.unstored, narrow.regret) = Default::default();
-        self.archive.remove_scratch_files()
+    /// Adds what a step has `paid` above what the `other` method would have, and tells whether that has come to
+    /// more than the `price` of an index. If so, it begins again.
+    fn switches(&mut self, paid: u64, other: u64, price: u64) -> bool {
+        let regret = (self.0 + paid).saturating_sub(other);
+        self.0 = if regret > price { 0 } else { regret };
+        regret > price
     }
+}
+
+/// That of checking a stretch against the stored keys, and committing it.
+fn pass_cost(stored: u64) -> u64 {
+    stored / KEYS_PASSED_A_UNIT + COMMIT_COST
+}
+
+/// The most states that a stretch without an index should take, of which any may be strays. It grows by steps while
+/// stretches are fruitful, and otherwise risks no more than the check costs.
+pub(super) fn worthwhile_states(last_gain: u64, stored: u64) -> u64 {
+    (16 * last_gain).max(stored / KEYS_PASSED_A_UNIT).max(MIN_STRETCH)
 }

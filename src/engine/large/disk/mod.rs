@@ -1,17 +1,18 @@
 //! Breadth-first search on disk, with delayed duplicate detection.
 //!
 //! From the bottom up: [`directory`] owns the files, [`frame`] and [`manifest`] their formats, and
-//! [`merge`] the work on sorted streams. [`archive`] is a stored search and [`search`] has the loop
-//! over its layers. [`wide`] adds one large layer and [`narrow`] many small ones, with the help of an
-//! [`index`] when [`method`] finds that worthwhile. Each shows its new states to a [`goal`], and an
-//! [`audit`] makes sure that serialized states were told apart rightly. Before any of that, a
-//! [`recheck`] makes sure that the space still has the moves that it had.
+//! [`merge`] the work on sorted streams. [`archive`] is a stored search, in which a [`sorter`] sorts more keys than
+//! memory holds.
+//!
+//! [`search`] begins with the loop over the layers. [`wide`] adds one large layer and [`narrow`] many small ones,
+//! with the help of an [`index`] when [`method`] finds that worthwhile. An [`audit`] makes sure that serialized
+//! states were told apart rightly. Before any of that, a [`recheck`] makes sure that the space still has the moves
+//! that it had.
 
 mod archive;
 mod audit;
 mod directory;
 mod frame;
-mod goal;
 mod index;
 mod manifest;
 mod merge;
@@ -21,6 +22,7 @@ mod narrow;
 mod probes;
 mod recheck;
 mod search;
+mod sorter;
 #[cfg(test)]
 mod tests;
 mod wide;
@@ -29,13 +31,12 @@ use alloc::string::String;
 use std::path::{self, PathBuf};
 
 use crate::answer::{Census, Path};
-use crate::engine::large::keys::{KeyedSpace, Portable, Watch};
+use crate::engine::large::keys::{Portable, Watch};
 use crate::engine::question::{Control, NoProgress, common_options};
 use crate::engine::verify::{Properties, Verification};
 use crate::error::{ErrorKind, Result};
 use crate::stats::Stats;
-use directory::Directory;
-use search::{DiskOptions, StoredBfs};
+use search::StoredBfs;
 
 /// Breadth-first search that keeps its states in a directory, in a bounded amount of memory, and can
 /// be resumed after a crash.
@@ -76,33 +77,34 @@ use search::{DiskOptions, StoredBfs};
 #[must_use = "an engine does nothing until it is asked a question"]
 pub struct DiskBfs<'s, S: Portable, P = NoProgress> {
     space: &'s S,
-    dir: PathBuf,
-    /// Whether the directory should already hold this search.
-    begun: bool,
-    /// Whether the last question ran out of time after the stored moves had been checked.
-    is_paused: bool,
-    options: DiskOptions,
+    setup: DiskSetup,
     control: Control<S::State, P>,
 }
 
-common_options!(DiskBfs<'s, S: Portable> { space, dir, begun, is_paused, options });
+/// The options, and what earlier questions have done.
+#[derive(Default)]
+struct DiskSetup {
+    dir: PathBuf,
+    label: String,
+    max_depth: usize,
+    /// Whether the user has promised that the stored states have the moves that they had.
+    assumes_unchanged: bool,
+    /// Whether the directory should already hold this search.
+    begun: bool,
+    /// Whether the last question ran out of time after the stored moves had been checked. The next then skips the
+    /// check, since slices of time would stop getting anywhere if each began with it.
+    is_paused: bool,
+}
+
+common_options!(DiskBfs<'s, S: Portable> { space, setup });
 
 impl<'s, S: Portable> DiskBfs<'s, S> {
     /// A new search in `dir`, which is made if it does not exist. If it holds anything, questions
     /// give [`InvalidInput`](crate::ErrorKind::InvalidInput).
     pub fn new(space: &'s S, dir: impl AsRef<path::Path>) -> Self {
-        Self {
-            space,
-            dir: dir.as_ref().to_path_buf(),
-            begun: false,
-            is_paused: false,
-            options: DiskOptions {
-                label: String::new(),
-                max_depth: usize::MAX,
-                assumes_unchanged: false,
-            },
-            control: Control::new(),
-        }
+        let dir = dir.as_ref().to_path_buf();
+        let setup = DiskSetup { dir, max_depth: usize::MAX, ..DiskSetup::default() };
+        Self { space, setup, control: Control::new() }
     }
 
     /// The search stored in `dir`, which must have had the same space, starts and label. It may have
@@ -130,7 +132,8 @@ impl<'s, S: Portable> DiskBfs<'s, S> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn resume(space: &'s S, dir: impl AsRef<path::Path>) -> Self {
-        Self { begun: true, ..Self::new(space, dir) }
+        let new = Self::new(space, dir);
+        Self { setup: DiskSetup { begun: true, ..new.setup }, ..new }
     }
 }
 
@@ -138,7 +141,7 @@ impl<S: Portable, P> DiskBfs<'_, S, P> {
     /// Names the problem. A search that was stored under another label is refused, even with
     /// [`assume_unchanged`](Self::assume_unchanged).
     pub fn label(mut self, label: impl Into<String>) -> Self {
-        self.options.label = label.into();
+        self.setup.label = label.into();
         self
     }
 
@@ -148,14 +151,14 @@ impl<S: Portable, P> DiskBfs<'_, S, P> {
     ///
     /// It suits a search that is resumed often, or under a time limit too short for the check.
     pub fn assume_unchanged(mut self) -> Self {
-        self.options.assumes_unchanged = true;
+        self.setup.assumes_unchanged = true;
         self
     }
 
     /// Looks no further than this many moves from a start. It is no part of the problem, so a stored search
     /// can be resumed with another depth or with none.
     pub fn max_depth(mut self, moves: usize) -> Self {
-        self.options.max_depth = moves;
+        self.setup.max_depth = moves;
         self
     }
 }
@@ -204,20 +207,8 @@ impl<S: Portable, P: FnMut(&Stats)> DiskBfs<'_, S, P> {
 
     fn ask<R>(&mut self, question: impl FnOnce(StoredBfs<S>) -> Result<R>) -> Result<R> {
         self.control.ask(|starts, meter| {
-            let open = || {
-                let directory = if self.begun {
-                    Directory::open(&self.dir)
-                } else {
-                    Directory::create(&self.dir)
-                }?;
-                self.begun = true;
-                Ok(directory)
-            };
-            // Slices of time would stop getting anywhere if each began with the check.
-            let (keyed, carries_on) = (KeyedSpace::new(self.space)?, self.is_paused);
-            let answer =
-                question(StoredBfs::new(keyed, starts, &self.options, carries_on, open, meter)?);
-            self.is_paused =
+            let answer = question(StoredBfs::new(self.space, starts, &mut self.setup, meter)?);
+            self.setup.is_paused =
                 answer.as_ref().is_err_and(|error| error.kind() == ErrorKind::TimeLimit);
             answer
         })

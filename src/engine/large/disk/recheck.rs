@@ -4,16 +4,18 @@
 //! is asked for its moves once more. With the same starts and the same moves, the layers are those that a new
 //! search would find. The moves are compared by their [`MoveSum`], which takes no sorting and no writing.
 
-use alloc::vec::Vec;
-
 use super::manifest::SortedRun;
-use super::merge::{RunCursor, union};
+use super::merge::RunCursor;
 use super::search::StoredBfs;
-use crate::engine::large::keys::{KeyList, MoveSum, Portable, sort_distinct};
+use super::sorter::Sorter;
+use crate::engine::large::keys::{MoveSum, Portable};
 use crate::error::{Error, ErrorKind, Result};
 
 /// The most successors that are sorted at once, since a generous limit may be more than the machine has.
 const MAX_SORTED: u64 = 1 << 22;
+
+const WHILE_CHECKING: &str =
+    "it was still checking the stored states, which `assume_unchanged` skips";
 
 impl<S: Portable> StoredBfs<'_, S> {
     /// Fails unless the space has the moves that made the stored layers, of which there is at least one.
@@ -23,32 +25,26 @@ impl<S: Portable> StoredBfs<'_, S> {
             None => self.compare_successors(),
         };
         outcome.map_err(|error| match error.kind() {
-            ErrorKind::TimeLimit => Error::new(
-                ErrorKind::TimeLimit,
-                format_args!(
-                    "{error} (it was still checking the stored states, which `assume_unchanged` skips)"
-                ),
-            ),
+            ErrorKind::TimeLimit => {
+                Error::new(error.kind(), format_args!("{error} ({WHILE_CHECKING})"))
+            }
             _ => error,
         })
     }
 
     fn compare_sum(&mut self, stored: u64) -> Result<()> {
-        let (mut total, mut encoder) = (0_u64, self.keyed.encoder());
-        self.each_expanded_key(|search, key| {
-            let Self { keyed, archive, meter, .. } = search;
-            let state = keyed.space.decode(key).map_err(|_| archive.another_problem())?;
+        let (space, mut encoder) = (self.keyed.space, self.keyed.encoder());
+        let total = self.sum_over_expanded(|search, key, state| {
             let mut moves = MoveSum::out_of(key);
-            meter.each_uncounted_move(
-                keyed.space,
-                &state,
+            search.meter.each_uncounted_move(
+                space,
+                state,
                 #[inline(always)]
                 |_, _, next| {
-                    keyed.space.encode_unchecked(&mut encoder, &next).map(|next| moves.add(&next))
+                    space.encode_unchecked(&mut encoder, &next).map(|next| moves.add(&next))
                 },
             )?;
-            total = total.wrapping_add(moves.sum());
-            Ok(())
+            Ok(moves.sum())
         })?;
         if total == stored { Ok(()) } else { Err(self.archive.another_problem()) }
     }
@@ -58,62 +54,47 @@ impl<S: Portable> StoredBfs<'_, S> {
     ///
     /// The search has a sum from then on.
     fn compare_successors(&mut self) -> Result<()> {
-        let mut spills = Vec::new();
-        let outcome = self.sort_and_compare(&mut spills);
-        let tidied = if spills.is_empty() { Ok(()) } else { self.archive.tidy(&[]) };
+        let wanted = self.archive.total().saturating_mul(8).min(MAX_SORTED);
+        let mut sorter = Sorter::new(wanted, &self.meter.budget)?;
+        let outcome = self.sort_and_compare(&mut sorter);
+        let tidied = if sorter.has_spilt() { self.archive.tidy(&[]) } else { Ok(()) };
+        // Every stored key fits in a frame.
+        if self.archive.refused.is_some() {
+            return Err(self.archive.another_problem());
+        }
         self.archive.manifest.move_sum = Some(outcome?);
         tidied
     }
 
-    /// Gives the sum of the moves, and may leave working files in `spills`.
-    fn sort_and_compare(&mut self, spills: &mut Vec<SortedRun>) -> Result<u64> {
-        let wanted = self.archive.total().saturating_mul(8).min(MAX_SORTED);
-        let (mut buffer, mut total) = (KeyList::up_to(wanted, &self.meter.budget)?, 0_u64);
-        let mut starts = self.archive.read(self.archive.layer(0))?;
-        while starts.next_frame()? {
-            self.meter.poll()?;
-            for key in starts.keys.drain(..) {
-                self.archive.sort_in(spills, &mut buffer, key, self.meter)?;
-            }
-        }
-        drop(starts);
-        self.each_expanded_key(|search, key| {
-            let Self { keyed, archive, meter, .. } = search;
-            keyed.space.decode(key).map_err(|_| archive.another_problem())?;
-            let mut moves = MoveSum::out_of(key);
-            keyed.successors(key, meter, |next, _, meter| {
-                // Every stored key fits in a frame.
-                archive.admit(&next).map_err(|_| archive.another_problem())?;
-                moves.add(&next);
-                archive.sort_in(spills, &mut buffer, next, meter)
-            })?;
-            total = total.wrapping_add(moves.sum());
-            Ok(())
-        })?;
+    /// Gives the sum of the moves.
+    fn sort_and_compare(&mut self, sorter: &mut Sorter<S::Stored>) -> Result<u64> {
+        let Self { archive, meter, .. } = self;
+        let starts = archive.layer(0);
+        archive
+            .read(starts)?
+            .each_key(meter, |key, meter| sorter.add(key.clone(), archive, meter))?;
+        let total = self.sum_over_expanded(|search, key, _| search.expand_into(sorter, key))?;
 
         let Self { archive, meter, .. } = self;
-        sort_distinct(&mut buffer, &mut || meter.poll())?;
         let (mut remove_stored, mut reached) = (archive.duplicate_remover()?, 0);
-        union(&mut archive.streams(spills)?, (&buffer, archive.layout.keys()), |keys| {
-            meter.poll()?;
+        sorter.each_chunk(archive, meter, |keys, meter| {
             reached += keys.len() as u64;
             remove_stored(keys, &mut || meter.poll())?;
-            if keys.is_empty() { Ok(true) } else { Err(archive.another_problem()) }
+            if keys.is_empty() { Ok(()) } else { Err(archive.another_problem()) }
         })?;
         if reached == archive.total() { Ok(total) } else { Err(archive.another_problem()) }
     }
 
-    /// Shows `visit` every stored key but those of a last layer that has yet to be expanded.
+    /// Adds up the `move_sum` of every stored state but those of a last layer that has yet to be expanded.
     ///
     /// They come from the long runs, since the log has a frame for each layer, however narrow.
-    fn each_expanded_key(
+    fn sum_over_expanded(
         &mut self,
-        mut visit: impl FnMut(&mut Self, &S::Stored) -> Result<()>,
-    ) -> Result<()> {
-        let unexpanded = match self.archive.manifest.finished {
-            true => SortedRun::default(),
-            false => self.archive.layer(self.archive.counts.len() - 1),
-        };
+        mut move_sum: impl FnMut(&mut Self, &S::Stored, &S::State) -> Result<u64>,
+    ) -> Result<u64> {
+        let is_finished = self.archive.manifest.finished;
+        let unexpanded = if is_finished { SortedRun::default() } else { self.archive.last_layer() };
+        let mut total = 0_u64;
         for run in self.archive.manifest.runs.clone().into_iter().filter(|&run| run != unexpanded) {
             let mut reader = self.archive.read(run)?;
             let mut unexpanded = RunCursor::new(self.archive.read(unexpanded)?);
@@ -121,10 +102,12 @@ impl<S: Portable> StoredBfs<'_, S> {
                 unexpanded.remove_known(&mut reader.keys, &mut || self.meter.poll())?;
                 for key in &reader.keys {
                     self.meter.tick()?;
-                    visit(self, key)?;
+                    let state =
+                        self.keyed.space.decode(key).map_err(|_| self.archive.another_problem())?;
+                    total = total.wrapping_add(move_sum(self, key, &state)?);
                 }
             }
         }
-        Ok(())
+        Ok(total)
     }
 }

@@ -1,109 +1,90 @@
 //! Adding one layer of any size: sort its parents' successors, then remove the stored ones.
 
-use alloc::vec::Vec;
-
-use super::goal::KeyGoal;
 use super::manifest::SortedRun;
-use super::merge::union;
-use super::search::StoredBfs;
-use crate::engine::large::keys::{KeyAtDepth, KeyList, MoveSum, Portable, sort_distinct};
+use super::search::{KeyGoal, StoredBfs};
+use super::sorter::Sorter;
+use crate::engine::large::keys::{MoveSum, Portable};
+use crate::engine::question::Halt;
 use crate::error::Result;
 
 impl<S: Portable> StoredBfs<'_, S> {
+    /// Commits the next layer, or that there is none. At a goal or an error, it stores nothing of that layer.
     pub(super) fn add_wide_layer(
         &mut self,
         goal: &mut impl KeyGoal<S>,
-    ) -> Result<Option<KeyAtDepth<S::Stored>>> {
-        let (mut spills, mut move_sum) = (Vec::new(), 0);
-        let outcome = self
-            .sort_successors(&mut spills, &mut move_sum)
-            .and_then(|buffer| self.append_new(&buffer, &spills, goal));
-        match outcome {
-            Ok(WideOutcome::Layer(layer, last)) => {
-                self.archive.manifest.finished = last.is_none();
-                self.archive.manifest.add_moves(move_sum);
-                last.as_ref().map_or(Ok(()), |_| self.archive.add_layer(layer))?;
-                self.commit(layer, last.as_slice()).map(|()| None)
-            }
-            Ok(WideOutcome::Goal(key)) => self
-                .archive
-                .tidy(&[])
-                .map(|()| Some(KeyAtDepth { key, depth: self.archive.counts.len() })),
-            Err(error) => {
-                // Frees the disk, if that is what ran out. A resumed search tidies up in any case.
-                let _ = self.archive.tidy(&[]);
-                Err(error)
-            }
+    ) -> Result<(), Halt<S::Stored>> {
+        let mut last_key = None;
+        match self.write_next_layer(&mut last_key, goal) {
+            Ok(layer) => Ok(self.commit(layer, last_key.as_slice())?),
+            Err(Halt::Failed(error)) => Err(self.archive.abandon(error).into()),
+            Err(found) => Err(self.archive.tidy(&[]).map_or_else(Halt::Failed, |()| found)),
         }
     }
 
-    /// The successors of the last layer, sorted, less those that it leaves in `spills`. It adds the moves to
-    /// `move_sum`.
-    fn sort_successors(
+    /// Appends the new successors of the last layer to the log, and leaves the greatest in `last_key`.
+    fn write_next_layer(
         &mut self,
-        spills: &mut Vec<SortedRun>,
-        move_sum: &mut u64,
-    ) -> Result<KeyList<S::Stored>> {
-        let Self { keyed, archive, meter, .. } = self;
-        let layer = archive.layer(archive.counts.len() - 1);
-        // A generous limit may be more than the machine has, so take only what the layer is likely
-        // to use: 32 successors a state, or four million if that is more.
-        let mut buffer = KeyList::up_to(layer.keys.saturating_mul(32).max(1 << 22), &meter.budget)?;
-        let mut parents = archive.read(layer)?;
-        while parents.next_frame()? {
-            for parent in &parents.keys {
-                meter.count_expansion()?;
-                let mut moves = MoveSum::out_of(parent);
-                keyed.successors(
-                    parent,
-                    meter,
-                    #[inline(always)]
-                    |key, _, meter| {
-                        archive.admit(&key)?;
-                        moves.add(&key);
-                        archive.sort_in(spills, &mut buffer, key, meter)
-                    },
-                )?;
-                *move_sum = move_sum.wrapping_add(moves.sum());
-            }
-        }
-        sort_distinct(&mut buffer, &mut || meter.poll()).map(|()| buffer)
-    }
-
-    /// Appends to the log those of the successors that are new.
-    fn append_new(
-        &mut self,
-        buffer: &[S::Stored],
-        spills: &[SortedRun],
+        last_key: &mut Option<S::Stored>,
         goal: &mut impl KeyGoal<S>,
-    ) -> Result<WideOutcome<S::Stored>> {
+    ) -> Result<SortedRun, Halt<S::Stored>> {
+        let (mut sorter, move_sum) = self.expand_last_layer()?;
         let Self { archive, meter, .. } = self;
-        let (mut remove_duplicates, mut log) =
-            (archive.duplicate_remover()?, archive.append_to_log()?);
-        let (mut last, mut found) = (None, None);
-        union(&mut archive.streams(spills)?, (buffer, archive.layout.keys()), |keys| {
-            meter.poll()?;
-            remove_duplicates(keys, &mut || meter.poll())?;
+        let (mut remove_stored, mut log) = (archive.duplicate_remover()?, archive.append_to_log()?);
+        sorter.each_chunk(archive, meter, |keys, meter| {
+            remove_stored(keys, &mut || meter.poll())?;
             for key in keys.iter() {
                 meter.count_state()?;
-                if goal.is_met(key, archive.counts.len(), meter)? {
-                    found = Some(key.clone());
-                    return Ok(false);
+                if goal.is_met(key, archive.depth() + 1, meter)? {
+                    return Err(Halt::Found(key.clone()));
                 }
             }
-            last = keys.last().cloned().or(last.take());
-            log.push(keys).map(|()| true)
+            *last_key = keys.last().cloned().or(last_key.take());
+            Ok(log.push(keys, &mut || meter.poll())?)
         })?;
-        if let Some(key) = found {
-            return Ok(WideOutcome::Goal(key));
+        let layer = log.finish(true)?;
+        archive.manifest.add_moves(move_sum);
+        archive.manifest.finished = layer.keys == 0;
+        if layer.keys > 0 {
+            archive.add_layer(layer)?;
         }
-        let layer = log.end_run()?;
-        log.close(true).map(|()| WideOutcome::Layer(layer, last))
+        Ok(layer)
     }
-}
 
-enum WideOutcome<K> {
-    /// A whole layer, and its last key unless it is empty.
-    Layer(SortedRun, Option<K>),
-    Goal(K),
+    /// The successors of the last layer, and the sum of the moves to them.
+    fn expand_last_layer(&mut self) -> Result<(Sorter<S::Stored>, u64)> {
+        let layer = self.archive.last_layer();
+        // A generous limit may be more than the machine has, so take only what the layer is likely
+        // to use: 32 successors a state, or four million if that is more.
+        let mut sorter =
+            Sorter::new(layer.keys.saturating_mul(32).max(1 << 22), &self.meter.budget)?;
+        let (mut parents, mut sum) = (self.archive.read(layer)?, 0_u64);
+        while parents.next_frame()? {
+            for parent in &parents.keys {
+                self.meter.count_expansion()?;
+                sum = sum.wrapping_add(self.expand_into(&mut sorter, parent)?);
+            }
+        }
+        Ok((sorter, sum))
+    }
+
+    /// Adds the successors of `parent` to `sorter`, and gives the [`MoveSum`] of its moves.
+    #[inline(always)]
+    pub(super) fn expand_into(
+        &mut self,
+        sorter: &mut Sorter<S::Stored>,
+        parent: &S::Stored,
+    ) -> Result<u64> {
+        let mut moves = MoveSum::out_of(parent);
+        self.keyed.successors(
+            parent,
+            self.meter,
+            #[inline(always)]
+            |key, _, meter| {
+                self.archive.admit(&key)?;
+                moves.add(&key);
+                sorter.add(key, &mut self.archive, meter)
+            },
+        )?;
+        Ok(moves.sum())
+    }
 }

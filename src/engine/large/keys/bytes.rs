@@ -4,10 +4,10 @@ use alloc::sync::Arc;
 use core::cmp::Ordering;
 use core::ops::Deref;
 
-use super::StoredKey;
 use super::digest::absorb;
 #[cfg(feature = "disk")]
 use super::digest::{GOLDEN_STEP, mix};
+use super::{StoredKey, from_le_bytes};
 
 const INLINE_BYTES: usize = 46;
 
@@ -15,8 +15,9 @@ const INLINE_BYTES: usize = 46;
 const BLOCK_OVERHEAD: usize = 32;
 
 /// A state's encoding. A short one is sorted without following a pointer, and a long one is
-/// cloned without being copied.
-#[derive(Clone)]
+/// cloned without being copied. Its length decides which it is, and a short one is padded with zeros, so equal
+/// encodings are equal in every field.
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Bytes {
     Short(u8, [u8; INLINE_BYTES]),
     Long(Arc<[u8]>),
@@ -33,10 +34,7 @@ impl StoredKey for Bytes {
     type Owned = super::owned::OwnedEncodings;
 
     fn number(&self) -> u128 {
-        let absorb_chunk = |digest, chunk: &[u8]| {
-            absorb(digest, chunk.iter().rev().fold(0, |sum, &byte| sum << 8 | u128::from(byte)))
-        };
-        self.chunks(16).fold(self.len() as u64, absorb_chunk).into()
+        self.chunks(16).map(from_le_bytes).fold(self.len() as u64, absorb).into()
     }
 
     /// No word waits for the one before it, as it does in [`number`](Self::number).
@@ -109,12 +107,3 @@ impl PartialOrd for Bytes {
         Some(self.cmp(other))
     }
 }
-
-impl PartialEq for Bytes {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        **self == **other
-    }
-}
-
-impl Eq for Bytes {}

@@ -90,8 +90,16 @@ impl<K: Word> StoredKey for K {
     }
 }
 
-/// A list that is charged for the heap memory of each key. The sample that a [`List`] takes would not do,
-/// since one key may be longer than all the others together.
+/// The number whose lowest bytes these are, lowest first. There must be no more than 16.
+#[inline(always)]
+pub(crate) fn from_le_bytes<W: Word>(bytes: &[u8]) -> W {
+    let mut wide = [0; size_of::<u128>()];
+    wide[..bytes.len()].copy_from_slice(bytes);
+    W::narrow(u128::from_le_bytes(wide))
+}
+
+/// A list that is charged for the heap memory of each key. What a [`List`] pays would not do, since it
+/// pays ahead or by a sample, and buffers are filled to the last byte of their room.
 #[derive(Default)]
 pub(crate) struct KeyList<K> {
     keys: List<K>,
@@ -115,23 +123,9 @@ impl<K: StoredKey> KeyList<K> {
 
 #[cfg(feature = "disk")]
 impl<K: StoredKey> KeyList<K> {
-    /// A list for up to `wanted` keys, or as many as the budget has room for. Where keys may own memory,
-    /// half the room is left for that.
-    pub(crate) fn up_to(wanted: u64, budget: &Budget) -> Result<Self> {
-        let fit = budget.room() / size_of::<K>() / if K::IS_WORD { 1 } else { 2 };
-        let keys = List::with_capacity(wanted.min(fit as u64).max(1) as usize, budget)?;
-        Ok(Self { keys, heap: Charge::new(budget) })
-    }
-
     pub(crate) fn extend(&mut self, keys: &[K]) -> Result<()> {
         self.keys.reserve_exact(keys.len())?;
         keys.iter().try_for_each(|key| self.push(key.clone()))
-    }
-
-    /// Whether `key` can be pushed without growing the list or passing the memory limit.
-    #[inline(always)]
-    pub(crate) fn has_room_for(&self, key: &K) -> bool {
-        self.len() < self.capacity() && (K::IS_WORD || key.heap_bytes() <= self.budget().room())
     }
 
     /// See [`StoredKey::places`].

@@ -29,21 +29,19 @@ use crate::{
     visited::compressed::{Encodings, decode},
 };
 
-#[cfg(feature = "disk")]
-pub(crate) use digest::MoveSum;
-#[cfg(feature = "cluster")]
-pub(crate) use digest::absorb;
-#[cfg(feature = "disk")]
-pub(crate) use format::{Format, FrameLayout, MAX_FRAME_KEYS, Outline, RecentKeys, set_len};
 #[cfg(any(feature = "serde", feature = "cluster"))]
 pub(crate) use key::check_length;
-pub(crate) use key::{KeyList, StoredKey};
-#[cfg(feature = "cluster")]
-pub(crate) use owned::OwnedKeys;
-#[cfg(feature = "disk")]
-pub(crate) use sort::sort;
+pub(crate) use key::{KeyList, StoredKey, from_le_bytes};
 pub(crate) use sort::sort_distinct;
 pub(crate) use watch::{KeyAtDepth, Watch};
+#[cfg(feature = "disk")]
+pub(crate) use {
+    digest::MoveSum,
+    format::{Format, FrameLayout, MAX_FRAME_KEYS, Outline, RecentKeys, set_len},
+    sort::sort,
+};
+#[cfg(feature = "cluster")]
+pub(crate) use {digest::absorb, owned::OwnedKeys};
 
 /// A space whose states can be written to a file or sent to another process, which is what the disk and
 /// cluster engines need. That is any space with [`Pack`], and with the `serde` feature any that `serialized`
@@ -190,7 +188,8 @@ impl<'s, S: Portable> KeyedSpace<'s, S> {
     /// expanded may well fail too, and is passed over.
     pub(crate) fn has_move(
         &self,
-        (from, to): (&S::Stored, &S::Stored),
+        from: &S::Stored,
+        to: &S::Stored,
         has_failed: bool,
         meter: &mut Meter,
     ) -> Result<bool> {
@@ -212,8 +211,8 @@ impl<'s, S: Portable> KeyedSpace<'s, S> {
     ) -> Result<()> {
         let (space, mut encoder) = (self.space, self.encoder.clone());
         let copy_of = &mut |state: &_| space.decode(&space.encode(&mut encoder, state)?);
-        let searched = SearchedLayers { extent, copy_of, same_verdicts };
-        Originals { space, starts, copying: S::COPYING }.compare_layers(searched, meter)
+        let searched = &mut SearchedLayers { copy_of, same_verdicts };
+        Originals { space, starts, copying: S::COPYING }.compare(extent, searched, meter)
     }
 
     /// Fails if two keys, which differ, stand for equal states.

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::hash::Hash;
 
-use super::digest::mix;
+use super::{digest::mix, from_le_bytes};
 use crate::error::{Error, Result};
 use crate::store::{BATCH, Budget, Checkpoint, KeyTable, Mixer, Word};
 #[cfg(feature = "serde")]
@@ -84,12 +84,7 @@ impl<K: Word> OwnedKeys<K> for OwnedWords<K> {
     ) -> Result<()> {
         let batch;
         (batch, *parcel) = parcel.split_at(parcel.len().min(BATCH * size_of::<K>()));
-        let key = |index: usize| {
-            let mut bytes = [0; 16];
-            let width = size_of::<K>();
-            bytes[..width].copy_from_slice(&batch[index * width..][..width]);
-            K::narrow(u128::from_le_bytes(bytes))
-        };
+        let key = |index: usize| from_le_bytes(&batch[index * size_of::<K>()..][..size_of::<K>()]);
         self.table.grow_ahead(poll)?;
         let mixed = |index| Ok(self.mixer.mix(key(index)));
         self.table.insert_batch(batch.len() / size_of::<K>(), mixed, |index| new.push(key(index)))

@@ -16,22 +16,23 @@ const PASSES: usize = 4;
 
 /// The moves of a fair lap from `entry`, which must lie in a trap. There are none if a run stops there.
 pub(super) fn fair_lap(
-    graph: &MoveGraph,
     components: &Components,
     entry: Node,
     meter: &mut Meter,
 ) -> Result<List<EdgeId>> {
+    let graph = components.graph;
     if graph.moves(entry).is_empty() {
         return Ok(List::default());
     }
-    let mut lap = Lap::new(graph, components, entry, meter)?;
+    let mut lap = Lap::new(components, entry, meter)?;
     let mut router = Router::new(graph, graph.expanded(), meter)?;
     let inside = |_, to| components.are_together(entry, to).then_some(to);
     // Of the groups that the lap has met, those before this position are settled.
     let mut settled = 0;
     loop {
-        let route = match lap.met.items().get(settled) {
-            Some(&group) if !lap.owes(group) => {
+        let group = lap.met.items().get(settled).copied();
+        match group {
+            Some(group) if !lap.owes(group) => {
                 meter.pace(settled)?;
                 settled += 1;
                 continue;
@@ -40,25 +41,18 @@ pub(super) fn fair_lap(
                 Tour::plan(&mut lap, meter)?.walk(&mut lap, meter)?;
                 continue;
             }
-            Some(&group) => {
-                let is_weak = graph.fairness_of(group) == Fair::Weak(());
-                let is_its = |edge| graph.group(edge) == group;
-                let settles = |edge, to, is_new| {
-                    lap.work += if is_new { graph.moves(to).len() } else { 0 };
-                    is_its(edge) || is_weak && is_new && !graph.moves(to).any(is_its)
-                };
-                router.route(graph.moves(lap.at), inside, settles, meter)?
-            }
             None if lap.at == entry && !lap.moves.is_empty() => return Ok(lap.moves),
-            // The way back may meet more strong groups.
-            None => {
-                let is_back = |_, to, is_new| {
-                    lap.work += if is_new { graph.moves(to).len() } else { 0 };
-                    to == entry
-                };
-                router.route(graph.moves(lap.at), inside, is_back, meter)?
-            }
+            _ => {}
+        }
+        let is_weak = group.is_some_and(|group| graph.fairness_of(group) == Fair::Weak(()));
+        let is_end = |edge, to, is_new| {
+            lap.work += if is_new { graph.moves(to).len() } else { 0 };
+            // With nothing owed it goes back, and may meet more strong groups on the way.
+            let Some(group) = group else { return to == entry };
+            let is_its = |edge| graph.group(edge) == group;
+            is_its(edge) || is_weak && is_new && !graph.moves(to).any(is_its)
         };
+        let route = router.route(graph.moves(lap.at), inside, is_end, meter)?;
         assert!(!route.is_empty(), "a trap has a fair lap");
         for &edge in route.iter() {
             lap.pay(edge, meter)?;
@@ -71,7 +65,7 @@ pub(super) fn fair_lap(
 /// The beginning of a lap, and what it still owes.
 struct Lap<'g> {
     graph: &'g MoveGraph,
-    components: &'g Components,
+    components: &'g Components<'g>,
     moves: List<EdgeId>,
     at: Node,
     /// The groups that have a move in some state of it.
@@ -84,20 +78,15 @@ struct Lap<'g> {
 }
 
 impl<'g> Lap<'g> {
-    fn new(
-        graph: &'g MoveGraph,
-        components: &'g Components,
-        entry: Node,
-        meter: &mut Meter,
-    ) -> Result<Self> {
+    fn new(components: &'g Components, entry: Node, meter: &mut Meter) -> Result<Self> {
         let mut lap = Self {
-            graph,
+            graph: components.graph,
             components,
             moves: List::new(&meter.budget),
             at: entry,
             met: Subset::new(&meter.budget),
             paid: Subset::new(&meter.budget),
-            debt: Debt::new(graph, meter)?,
+            debt: Debt::new(components.graph, meter)?,
             work: 0,
         };
         lap.debt.begin(entry);
@@ -180,7 +169,7 @@ impl Tour {
             if lap.debt.visit(node) {
                 errands.push(branches[head])?;
             }
-            for edge in components.moves_inside(graph, node) {
+            for edge in components.moves_inside(node) {
                 let branch = Branch { edge, parent: head, ..Branch::default() };
                 if lap.pay(edge, meter)? {
                     errands.push(branch)?;

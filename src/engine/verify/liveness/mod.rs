@@ -17,7 +17,7 @@ use core::mem::{needs_drop, replace, take};
 use super::properties::{Fair, Fairness, Grouping, Properties, Property, PropertyKind};
 use super::report::{Evidence, Verification};
 use super::tracker::Tracker;
-use crate::answer::{Cycle, Path, PathBuilder};
+use crate::answer::{Cycle, PathBuilder};
 use crate::engine::question::{
     Extent, Halt, Meter, Originals, Question, SearchedLayers, Starts, found,
 };
@@ -39,8 +39,22 @@ pub(crate) fn verify_liveness<S: StateSpace>(
 ) -> Result<Verification<S::State, S::Action>> {
     let message = "liveness needs every state as itself, so the visited set must be `Hashed`, \
                    `Packed`, `BitSet` or `Compressed`";
-    let states = set.built_in().numbering(space).ok_or_else(|| Error::invalid(message))?;
-    Recording::new(space, states, properties, meter)?.verify(starts, max_depth, meter)
+    let mut states = set.built_in().numbering(space).ok_or_else(|| Error::invalid(message))?;
+    states.reset(&meter.budget)?;
+    let liveness = (0..properties.list.len()).filter(|&it| properties.list[it].kind.is_liveness());
+    let recording = Recording {
+        space,
+        properties,
+        states,
+        groups: Nodes::new(&meter.budget),
+        graph: MoveGraph::new(&meter.budget),
+        tracker: Tracker::new(properties)?,
+        roles: liveness.map(|index| (index, List::new(&meter.budget))).collect(),
+        parent: None,
+        is_last_layer: false,
+        is_truncated: false,
+    };
+    recording.verify(starts, max_depth, meter)
 }
 
 /// What settles a property.
@@ -70,30 +84,7 @@ struct Recording<'a, S: StateSpace, F: Grouping<S::Action>> {
     is_truncated: bool,
 }
 
-impl<'a, S: StateSpace, F: Grouping<S::Action>> Recording<'a, S, F> {
-    fn new(
-        space: &'a S,
-        mut states: Box<dyn Numbering<S::State> + 'a>,
-        properties: &'a Properties<'a, S::State, F>,
-        meter: &Meter,
-    ) -> Result<Self> {
-        states.reset(&meter.budget)?;
-        let liveness =
-            (0..properties.list.len()).filter(|&it| properties.list[it].kind.is_liveness());
-        Ok(Self {
-            space,
-            properties,
-            states,
-            groups: Nodes::new(&meter.budget),
-            graph: MoveGraph::new(&meter.budget),
-            tracker: Tracker::new(properties)?,
-            roles: liveness.map(|index| (index, List::new(&meter.budget))).collect(),
-            parent: None,
-            is_last_layer: false,
-            is_truncated: false,
-        })
-    }
-
+impl<S: StateSpace, F: Grouping<S::Action>> Recording<'_, S, F> {
     fn verify(
         mut self,
         starts: &Starts<S::State>,
@@ -124,27 +115,19 @@ impl<'a, S: StateSpace, F: Grouping<S::Action>> Recording<'a, S, F> {
 
         let tracker = replace(&mut self.tracker, Tracker::idle());
         tracker.begin_report(&coverage, meter)?;
-        tracker.report(coverage, |_, witness| match witness {
-            RecordedWitness::NewState { state, parent } => {
-                self.path_to(parent, Some(state), meter).map(Evidence::Trace)
-            }
-            RecordedWitness::DeadEnd(node) => {
-                self.path_to(Some(node), None, meter).map(Evidence::Trace)
-            }
-            RecordedWitness::Run(evidence) => Ok(evidence),
-        })
+        tracker.report(coverage, |_, witness| self.evidence(witness, meter))
     }
 
     /// Makes sure that the states which were loaded from nodes behave as the real ones do.
     fn compare_copies(&mut self, starts: &Starts<S::State>, meter: &mut Meter) -> Result<()> {
         let Some(copying) = self.states.copying() else { return Ok(()) };
         let Stats { states, depth, expansions, .. } = meter.stats;
-        let searched = SearchedLayers {
-            extent: Extent { states, depth, is_last_expanded: expansions > 0 },
+        let extent = Extent { states, depth, is_last_expanded: expansions > 0 };
+        let searched = &mut SearchedLayers {
             copy_of: &mut |state| self.states.copy_of(state),
             same_verdicts: &mut |one, other| self.tracker.judges_alike(one, other),
         };
-        Originals { space: self.space, starts, copying }.compare_layers(searched, meter)
+        Originals { space: self.space, starts, copying }.compare(extent, searched, meter)
     }
 
     /// The nodes are in the order of their discovery, so they are their own queue. The last batch may be left.
@@ -269,13 +252,17 @@ impl<'a, S: StateSpace, F: Grouping<S::Action>> Recording<'a, S, F> {
         Ok(Some(Evidence::Lasso(Cycle::new(stem, self.replay(last, &lap, meter)?.finish()))))
     }
 
-    /// A shortest path to `node`, and on to `last`. At least one of them is given.
-    fn path_to(
+    /// For a state, that is a shortest path to it.
+    fn evidence(
         &self,
-        node: Option<Node>,
-        last: Option<S::State>,
+        witness: RecordedWitness<S::State, S::Action>,
         meter: &mut Meter,
-    ) -> Result<Path<S::State, S::Action>> {
+    ) -> Result<Evidence<S::State, S::Action>> {
+        let (node, last) = match witness {
+            RecordedWitness::NewState { state, parent } => (parent, Some(state)),
+            RecordedWitness::DeadEnd(node) => (Some(node), None),
+            RecordedWitness::Run(evidence) => return Ok(evidence),
+        };
         let mut path = PathBuilder::new(0, &meter.budget)?;
         if let Some(node) = node {
             let moves = self.graph.way_to(node, meter)?;
@@ -286,7 +273,7 @@ impl<'a, S: StateSpace, F: Grouping<S::Action>> Recording<'a, S, F> {
         {
             return Err(Error::unrepeatable());
         }
-        Ok(path.finish())
+        Ok(Evidence::Trace(path.finish()))
     }
 
     /// The path from the target of `before` along `moves`. Of parallel moves it takes one of the same group.

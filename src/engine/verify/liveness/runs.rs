@@ -8,6 +8,7 @@
 //!
 //! The graph may be unfinished. Nothing is concluded from a state whose moves are not all known.
 
+use core::mem::take;
 use core::ops::Range;
 
 use super::lap::fair_lap;
@@ -148,7 +149,7 @@ impl MoveGraph {
     pub(super) fn cut_off(&self, roles: &[Role], meter: &mut Meter) -> Result<Option<Run>> {
         let mut components = Components::new(self, roles, meter)?;
         // A component is judged after all those that it leads to.
-        components.find(self, &Roots::Waits(roles), meter, |it, members, meter| {
+        components.find(waits(roles), meter, |it, members, meter| {
             let mut edges = members.iter().flat_map(|&node| self.moves(node)).enumerate();
             edges.try_fold(true, |is_trap, (step, edge)| {
                 meter.pace(step)?;
@@ -156,7 +157,7 @@ impl MoveGraph {
                 Ok(is_trap && (it.is_trap(to) || it.are_together(members[0], to)))
             })
         })?;
-        let stem = components.stem(self, roles, meter)?;
+        let stem = components.stem(meter)?;
         Ok(stem.map(|stem| Run { stem, lap: List::default() }))
     }
 
@@ -164,22 +165,20 @@ impl MoveGraph {
     pub(super) fn endless_wait(&self, roles: &[Role], meter: &mut Meter) -> Result<Option<Run>> {
         let mut components = Components::new(self, roles, meter)?;
         let (mut debt, mut strong) = (Debt::new(self, meter)?, StrongJudge::new(self, meter));
-        let mut roots = Roots::Waits(roles);
-        loop {
-            components.find(self, &roots, meter, |it, members, meter| {
+        // The first round sets out from where waits begin, and each later one from what the last has left.
+        let (mut first_round, mut survivors) = (roles, List::default());
+        while !first_round.is_empty() || !survivors.is_empty() {
+            components.reopen(&survivors, meter)?;
+            let roots = waits(take(&mut first_round)).chain(survivors.iter().copied().map(Some));
+            components.find(roots, meter, |it, members, meter| {
                 Ok(debt.has_weakly_fair_run(it, members, meter)?
                     && strong.accepts(it, members, meter)?)
             })?;
-            let survivors = strong.next_round();
-            if survivors.is_empty() {
-                break;
-            }
-            components.reopen(&survivors, meter)?;
-            roots = Roots::Survivors(survivors);
+            survivors = strong.next_round();
         }
-        drop((debt, strong, roots));
-        let Some(stem) = components.stem(self, roles, meter)? else { return Ok(None) };
-        let lap = fair_lap(self, &components, self.target(stem[stem.len() - 1]), meter)?;
+        drop((debt, strong, survivors));
+        let Some(stem) = components.stem(meter)? else { return Ok(None) };
+        let lap = fair_lap(&components, self.target(stem[stem.len() - 1]), meter)?;
         Ok(Some(Run { stem, lap }))
     }
 }
@@ -250,13 +249,12 @@ impl<'g> Debt<'g> {
         members: &[Node],
         meter: &mut Meter,
     ) -> Result<bool> {
-        let graph = self.graph;
-        let mut can_stay = graph.moves(members[0]).is_empty();
+        let mut can_stay = self.graph.moves(members[0]).is_empty();
         self.begin(members[0]);
         for (step, &node) in members.iter().enumerate() {
             meter.pace(step)?;
             self.visit(node);
-            for edge in components.moves_inside(graph, node) {
+            for edge in components.moves_inside(node) {
                 can_stay = true;
                 self.pay(edge);
             }
@@ -269,7 +267,10 @@ impl<'g> Debt<'g> {
 }
 
 /// The strong components of the states in which a run can be waiting. A *trap* is one that a property fails in.
-pub(super) struct Components {
+pub(super) struct Components<'g> {
+    pub(super) graph: &'g MoveGraph,
+    /// For each expanded node.
+    roles: &'g [Role],
     /// For each expanded node: 0 until it is entered; then its low link, which is the lowest position on the
     /// stack, counted from 1, that it is known to reach; and at last `FINISHED` with its component's first node.
     marks: List<u32>,
@@ -284,36 +285,14 @@ const FINISHED: u32 = FREE_BIT;
 /// The mark of a state that is in no component: an awaited one, or one that no fair lap goes through.
 const OUTSIDE: u32 = u32::MAX;
 
-/// Where a search for components sets out from.
-enum Roots<'a> {
-    /// Each node at which a wait begins.
-    Waits(&'a [Role]),
-    /// What strong fairness has left of some components.
-    Survivors(List<Node>),
+/// For each node, itself if a wait begins there. The others are listed too, so that a loop over this can poll.
+fn waits(roles: &[Role]) -> impl Iterator<Item = Option<Node>> {
+    (0..).zip(roles).map(|(node, &role)| (role == Role::BeginsWait).then_some(node))
 }
 
-impl Roots<'_> {
-    /// The number of candidates.
-    fn len(&self) -> usize {
-        match self {
-            Self::Waits(roles) => roles.len(),
-            Self::Survivors(nodes) => nodes.len(),
-        }
-    }
-
-    /// The candidate with this index, if it is a root.
-    #[inline(always)]
-    fn get(&self, index: usize) -> Option<Node> {
-        match self {
-            Self::Waits(roles) => (roles[index] == Role::BeginsWait).then_some(index as Node),
-            Self::Survivors(nodes) => Some(nodes[index]),
-        }
-    }
-}
-
-impl Components {
+impl<'g> Components<'g> {
     /// None has been found yet.
-    fn new(graph: &MoveGraph, roles: &[Role], meter: &mut Meter) -> Result<Self> {
+    fn new(graph: &'g MoveGraph, roles: &'g [Role], meter: &mut Meter) -> Result<Self> {
         let roles = &roles[..graph.expanded()];
         let mut marks = List::with_capacity(roles.len(), &meter.budget)?;
         for chunk in roles.chunks(1 << 16) {
@@ -321,26 +300,23 @@ impl Components {
             marks.extend(chunk.iter().map(|&role| if role == Role::Awaited { OUTSIDE } else { 0 }));
         }
         let is_trap = List::filled(false, roles.len(), meter)?;
-        Ok(Self { marks, is_trap, has_trap: false })
+        Ok(Self { graph, roles, marks, is_trap, has_trap: false })
     }
 
     /// Tarjan's algorithm, from each of `roots`. `judge` tells whether a component is a trap, and if it is not,
     /// may [leave out](Self::leave_out) some of its members.
     fn find(
         &mut self,
-        graph: &MoveGraph,
-        roots: &Roots,
+        roots: impl Iterator<Item = Option<Node>>,
         meter: &mut Meter,
         mut judge: impl FnMut(&mut Self, &[Node], &mut Meter) -> Result<bool>,
     ) -> Result<()> {
         // The entered nodes that have no component yet, and the moves by which those of the path were left.
         let (mut stack, mut path) = (List::new(&meter.budget), List::new(&meter.budget));
-        let mut steps = 0;
-        for index in 0..roots.len() {
+        let (graph, mut steps) = (self.graph, 0);
+        for (index, root) in roots.enumerate() {
             meter.pace(index)?;
-            let Some(root) = roots.get(index).filter(|&root| self.mark(root) == 0) else {
-                continue;
-            };
+            let Some(root) = root.filter(|&root| self.mark(root) == 0) else { continue };
             let (mut node, mut moves) = (root, graph.moves(root));
             loop {
                 steps += 1;
@@ -413,11 +389,8 @@ impl Components {
 
     /// The moves by which `member` does not leave its finished component.
     #[inline(always)]
-    pub(super) fn moves_inside(
-        &self,
-        graph: &MoveGraph,
-        member: Node,
-    ) -> impl Iterator<Item = EdgeId> {
+    pub(super) fn moves_inside(&self, member: Node) -> impl Iterator<Item = EdgeId> {
+        let graph = self.graph;
         graph.moves(member).filter(move |&edge| self.are_together(member, graph.target(edge)))
     }
 
@@ -427,20 +400,15 @@ impl Components {
     }
 
     /// A run with the fewest moves that is waiting when it enters a trap, if there is a trap.
-    fn stem(
-        &self,
-        graph: &MoveGraph,
-        roles: &[Role],
-        meter: &mut Meter,
-    ) -> Result<Option<List<EdgeId>>> {
+    fn stem(&self, meter: &mut Meter) -> Result<Option<List<EdgeId>>> {
         if !self.has_trap {
             return Ok(None);
         }
         // A place is a node, and in its lowest bit whether the run is waiting.
-        let mut router = Router::new(graph, 2 * graph.expanded(), meter)?;
-        router.shift = 1;
+        let mut router =
+            Router { shift: 1, ..Router::new(self.graph, 2 * self.roles.len(), meter)? };
         let step = |from: Option<u32>, to: Node| {
-            let is_waiting = match *roles[..graph.expanded()].get(to as usize)? {
+            let is_waiting = match *self.roles.get(to as usize)? {
                 Role::Awaited => false,
                 Role::BeginsWait => true,
                 Role::Neither => from.is_some_and(|place| place & 1 == 1),
@@ -448,7 +416,7 @@ impl Components {
             Some(to << 1 | u32::from(is_waiting))
         };
         let is_end = |_, place: u32, _| place & 1 == 1 && self.is_trap(place >> 1);
-        router.route(graph.starts(), step, is_end, meter).map(Some)
+        router.route(self.graph.starts(), step, is_end, meter).map(Some)
     }
 }
 

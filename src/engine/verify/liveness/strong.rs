@@ -20,8 +20,7 @@ const PLAIN_ROUNDS: usize = 2;
 /// Each round looks for pockets with this many more moves than the last did.
 const POCKET_GROWTH: usize = 8;
 
-pub(super) struct StrongJudge<'g> {
-    graph: &'g MoveGraph,
+pub(super) struct StrongJudge {
     has_strong_groups: bool,
     round: usize,
     /// What this round has left of the components that it did not accept.
@@ -32,10 +31,9 @@ pub(super) struct StrongJudge<'g> {
     members: Subset,
 }
 
-impl<'g> StrongJudge<'g> {
-    pub(super) fn new(graph: &'g MoveGraph, meter: &Meter) -> Self {
+impl StrongJudge {
+    pub(super) fn new(graph: &MoveGraph, meter: &Meter) -> Self {
         Self {
-            graph,
             has_strong_groups: graph.fairness.contains(&Fair::Strong(())),
             round: 0,
             survivors: List::new(&meter.budget),
@@ -55,12 +53,12 @@ impl<'g> StrongJudge<'g> {
         if !self.has_strong_groups {
             return Ok(true);
         }
-        let graph = self.graph;
+        let graph = components.graph;
         let is_strong = |&group: &u32| graph.fairness_of(group) == Fair::Strong(());
         self.moving.clear(meter)?;
         for (step, &node) in members.iter().enumerate() {
             meter.pace(step)?;
-            let groups = components.moves_inside(graph, node).map(|edge| graph.group(edge));
+            let groups = components.moves_inside(node).map(|edge| graph.group(edge));
             for group in groups.filter(is_strong) {
                 self.moving.insert(group, meter)?;
             }
