@@ -73,6 +73,27 @@ fn serialized_states_of_any_length_stay_within_the_limit_on_disk() {
     }
 }
 
+/// A report is built with the limit lifted, so nothing then may take its size from the room that is left.
+#[test]
+#[cfg(feature = "disk")]
+fn a_trace_is_built_within_the_limit_on_disk() {
+    use state_space_search::{DiskBfs, Properties};
+
+    let (_turn, limit) = (turn(), 64 << 10);
+    // The layer before the last has 16,384 states, whose keys alone would fill the limit.
+    let tree = from_fn(1_u32, |&n| [2 * n % 65_536, (2 * n + 1) % 65_536]).within(0..65_536);
+    let dir = tempfile::tempdir().unwrap();
+    let mut disk = DiskBfs::new(&tree, &dir).limits(Limits::new().memory_bytes(limit));
+    // The second question finds the failure among stored states.
+    for (last, moves) in [(65_535, 15), (32_767, 14)] {
+        let properties = Properties::new().always("not last", move |&n: &u32| n != last);
+        let (report, peak) = heap::peak_during(|| disk.verify(properties).unwrap());
+        assert_eq!(report.trace("not last").unwrap().len(), moves);
+        assert!(peak <= limit, "{peak} bytes");
+        assert!((limit / 4..=limit).contains(&disk.stats().memory_bytes), "{:?}", disk.stats());
+    }
+}
+
 #[test]
 fn stats_tell_the_memory_held() {
     let (_turn, hanoi) = (turn(), Hanoi::new(10).unwrap());
