@@ -22,7 +22,7 @@ use crate::error::Result;
 use crate::space::StateSpace;
 use crate::stats::Stats;
 use crate::store::{List, owned_bytes};
-use crate::visited::{Hashed, Services, VisitedSet, WholeSet, is_hashed, lists_all};
+use crate::visited::{Hashed, VisitedSet, WholeSet, is_hashed, lists_all};
 use search::{DfsSearch, Step};
 
 pub use branch_and_bound::BranchAndBound;
@@ -94,8 +94,7 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Df
     ) -> Result<Option<Path<S::State, S::Action>>> {
         let (space, set, control) = (&*self.space, &mut self.set, &mut self.control);
         if const { is_hashed::<S, V>() } {
-            let set = set.built_in().hashed().expect("the set is hashed");
-            return control.ask(|starts, meter| shape::find((space, set, starts), goal, meter));
+            return control.ask_of(space, set, |question| shape::find(question.hashed(), goal));
         }
         control.ask_with_set(set, |starts, set, meter| {
             let (mut search, mut first) = (DfsSearch::new((space, set, starts), meter)?, None);
@@ -146,9 +145,7 @@ impl<S: StateSpace, V, P: FnMut(&Stats), D: Deref<Target = S>> Dfs<'_, S, V, P, 
     where
         V: WholeSet<S>,
     {
-        self.control.ask(|starts, meter| {
-            shape::strong_components((&*self.space, &mut self.set, starts), meter)
-        })
+        self.control.ask_of(&*self.space, &mut self.set, shape::strong_components)
     }
 
     /// Some cycle that can be reached from a start, or `None` if there is none.
@@ -168,8 +165,7 @@ impl<S: StateSpace, V, P: FnMut(&Stats), D: Deref<Target = S>> Dfs<'_, S, V, P, 
     where
         V: WholeSet<S>,
     {
-        self.control
-            .ask(|starts, meter| shape::find_cycle((&*self.space, &mut self.set, starts), meter))
+        self.control.ask_of(&*self.space, &mut self.set, shape::find_cycle)
     }
 
     /// The number of paths from a start that end at their first state to satisfy `goal`. Parallel
@@ -189,9 +185,8 @@ impl<S: StateSpace, V, P: FnMut(&Stats), D: Deref<Target = S>> Dfs<'_, S, V, P, 
     where
         V: WholeSet<S>,
     {
-        self.control.ask(|starts, meter| {
-            shape::count_paths((&*self.space, &mut self.set, starts), goal, meter)
-        })
+        self.control
+            .ask_of(&*self.space, &mut self.set, |question| shape::count_paths(question, goal))
     }
 }
 

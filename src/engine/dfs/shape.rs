@@ -5,7 +5,7 @@ use core::convert::identity;
 
 use super::walk::{DfsWalk, Event};
 use crate::answer::{Cycle, Path};
-use crate::engine::question::{Halt, Meter, Starts};
+use crate::engine::question::{Halt, Question};
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::store::{Account, Charge, FREE_BIT, List};
@@ -13,20 +13,14 @@ use crate::visited::WholeKeying;
 
 const FOUND: Result<bool, Halt> = Err(Halt::Found(()));
 
-/// The space, its set and the starts.
-type Problem<'a, S, V> = (&'a S, &'a mut V, &'a Starts<<S as StateSpace>::State>);
-
 #[inline(always)]
 pub(super) fn find<S: StateSpace>(
-    problem: Problem<S, impl WholeKeying<S>>,
+    mut question: Question<S, impl WholeKeying<S>>,
     mut goal: impl FnMut(&S::State) -> bool,
-    meter: &mut Meter,
 ) -> Result<Option<Path<S::State, S::Action>>> {
-    let space = problem.0;
     let (walk, is_found) = DfsWalk::run(
-        problem,
+        question.reborrow(),
         identity,
-        meter,
         #[inline(always)]
         |event, nodes, _| {
             let Event::Enter(node) = event else { return Ok(true) };
@@ -34,20 +28,17 @@ pub(super) fn find<S: StateSpace>(
             if goal(&nodes[node].item) { FOUND } else { Ok(true) }
         },
     )?;
-    is_found.then(|| walk.path(space, (0, usize::MAX), None, meter)).transpose()
+    is_found.then(|| walk.path(question.space, 0..usize::MAX, None, question.meter)).transpose()
 }
 
 /// A move to a state on the current path closes a cycle.
 pub(super) fn find_cycle<S: StateSpace>(
-    problem: Problem<S, impl WholeKeying<S>>,
-    meter: &mut Meter,
+    mut question: Question<S, impl WholeKeying<S>>,
 ) -> Result<Option<Cycle<S::State, S::Action>>> {
-    let space = problem.0;
     // The mark of a state that has been entered tells whether it is on the path.
     let (mut walk, _) = DfsWalk::run(
-        problem,
+        question.reborrow(),
         identity,
-        meter,
         #[inline(always)]
         |event, nodes, _| {
             match event {
@@ -61,25 +52,24 @@ pub(super) fn find_cycle<S: StateSpace>(
     )?;
     // A state's ancestors are all entered before it is expanded, so a move back is seen at once.
     let Some(back) = walk.last_move.take() else { return Ok(None) };
-    let joint = walk.position(back.1);
-    let stem = walk.path(space, (0, joint + 1), None, meter)?;
-    Ok(Some(Cycle::new(stem, walk.path(space, (joint, usize::MAX), Some(back), meter)?)))
+    let (Question { space, meter, .. }, joint) = (question, walk.position(back.1));
+    let stem = walk.path(space, 0..joint + 1, None, meter)?;
+    Ok(Some(Cycle::new(stem, walk.path(space, joint..usize::MAX, Some(back), meter)?)))
 }
 
 /// Tarjan's algorithm. A state's mark is its low link: the lowest position on the stack, counted from 1,
 /// that it is known to reach. Once it has a component, the mark is that component's number above all
 /// positions, so that a move into it lowers no low link.
 pub(super) fn strong_components<S: StateSpace>(
-    problem: Problem<S, impl WholeKeying<S>>,
-    meter: &mut Meter,
+    mut question: Question<S, impl WholeKeying<S>>,
 ) -> Result<Vec<Vec<S::State>>> {
     const FINISHED: u32 = FREE_BIT;
     // The entered states that have no component yet, and the size of each finished component.
-    let (mut stack, mut sizes) = (List::new(&meter.budget), List::<usize>::new(&meter.budget));
+    let budget = &question.meter.budget;
+    let (mut stack, mut sizes) = (List::new(budget), List::<usize>::new(budget));
     let (walk, _) = DfsWalk::<_, u32, ()>::run(
-        problem,
+        question.reborrow(),
         drop,
-        meter,
         #[inline(always)]
         |event, nodes, meter| {
             match event {
@@ -102,7 +92,7 @@ pub(super) fn strong_components<S: StateSpace>(
             Ok(true)
         },
     )?;
-    let mut records = walk.into_records();
+    let (mut records, meter) = (walk.into_records(), question.meter);
     drop(stack);
 
     // A component is finished after all those that it leads to, so the last comes first.
@@ -126,11 +116,11 @@ pub(super) fn strong_components<S: StateSpace>(
 #[repr(Rust, packed(4))]
 struct Count {
     paths: u128,
-    stage: Stage,
+    phase: Phase,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Stage {
+enum Phase {
     #[default]
     Unentered,
     OnPath,
@@ -144,33 +134,31 @@ enum Stage {
 /// reaches a goal, the paths are endless. No such case is missed: in a strong component with a cycle,
 /// the state entered first has a move back to it, and gathers the counts of all the others.
 pub(super) fn count_paths<S: StateSpace>(
-    problem: Problem<S, impl WholeKeying<S>>,
+    mut question: Question<S, impl WholeKeying<S>>,
     mut goal: impl FnMut(&S::State) -> bool,
-    meter: &mut Meter,
 ) -> Result<Option<u128>> {
     let (walk, is_uncountable) = DfsWalk::<_, Count, ()>::run(
-        problem,
+        question.reborrow(),
         drop,
-        meter,
         #[inline(always)]
         |event, nodes, _| {
             match event {
                 Event::Enter(node) if goal(&nodes[node].item) => {
-                    nodes[node].data = Count { paths: 1, stage: Stage::Finished };
+                    nodes[node].data = Count { paths: 1, phase: Phase::Finished };
                     return Ok(false);
                 }
-                Event::Enter(node) => nodes[node].data.stage = Stage::OnPath,
-                Event::Edge { from, to } if nodes[to].data.stage == Stage::Finished => {
+                Event::Enter(node) => nodes[node].data.phase = Phase::OnPath,
+                Event::Edge { from, to } if nodes[to].data.phase == Phase::Finished => {
                     let Some(sum) = { nodes[from].data.paths }.checked_add(nodes[to].data.paths)
                     else {
                         return FOUND;
                     };
                     nodes[from].data.paths = sum;
                 }
-                Event::Edge { to, .. } => nodes[to].data.stage = Stage::OnPathAndCycle,
+                Event::Edge { to, .. } => nodes[to].data.phase = Phase::OnPathAndCycle,
                 Event::Leave(node) => match nodes[node].data {
-                    Count { paths: 1.., stage: Stage::OnPathAndCycle } => return FOUND,
-                    _ => nodes[node].data.stage = Stage::Finished,
+                    Count { paths: 1.., phase: Phase::OnPathAndCycle } => return FOUND,
+                    _ => nodes[node].data.phase = Phase::Finished,
                 },
             }
             Ok(true)
@@ -178,7 +166,7 @@ pub(super) fn count_paths<S: StateSpace>(
     )?;
     let mut total = Some(0_u128).filter(|_| !is_uncountable);
     for (step, start) in walk.nodes.records()[..walk.starts].iter().enumerate() {
-        meter.pace(step)?;
+        question.meter.pace(step)?;
         total = total.and_then(|total| total.checked_add(start.data.paths));
     }
     Ok(total)

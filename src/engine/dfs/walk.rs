@@ -1,8 +1,10 @@
 //! Depth-first search over numbered states, which reports each state that it enters or leaves and every move.
 
+use core::ops::Range;
+
 use super::untried::{UntriedMove, UntriedMoves};
 use crate::answer::{Path, PathBuilder};
-use crate::engine::question::{Halt, Meter, Starts, found};
+use crate::engine::question::{Halt, Meter, Question, found};
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::store::{Account, List, Node, Nodes, Record, if_moved};
@@ -45,11 +47,11 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
     /// Walks from each start in turn. It gives the walk as it ended, and tells whether `visit` ended it.
     #[inline(always)]
     pub(super) fn run<S: StateSpace<State = T>>(
-        (space, set, starts): (&S, &mut impl WholeKeying<S>, &Starts<T>),
+        mut question: Question<S, impl WholeKeying<S>>,
         label_of: impl Fn(S::Action) -> L,
-        meter: &mut Meter,
         mut visit: impl FnMut(Event, &mut Nodes<T, M>, &mut Meter) -> Result<bool, Halt>,
     ) -> Result<(Self, bool)> {
+        let Question { space, set, starts, meter } = question.reborrow();
         let mut nodes = meter.nodes_for(space, set)?;
         starts.each(space, |start| {
             meter.tick()?;
@@ -61,7 +63,7 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
         let (mut starts, mut steps) = (0..walk.starts as Node, 0);
         let outcome = loop {
             steps += 1;
-            meter.pace(steps)?;
+            question.meter.pace(steps)?;
             let (label, node) = match walk.path.last() {
                 Some(last) if walk.untried.len() > last.base => {
                     walk.untried.pop().map_or((None, None), |next| (next.action, Some(next.state)))
@@ -70,8 +72,7 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
                 None if starts.is_empty() => break Ok(()),
                 None => (None, starts.next()),
             };
-            if let Err(halt) = walk.step((space, set), (node, label), &label_of, meter, &mut visit)
-            {
+            if let Err(halt) = walk.step(question.reborrow(), node, label, &label_of, &mut visit) {
                 break Err(halt);
             }
         };
@@ -82,19 +83,20 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
     #[inline(always)]
     fn step<S: StateSpace<State = T>>(
         &mut self,
-        (space, set): (&S, &mut impl WholeKeying<S>),
-        (node, label): (Option<Node>, Option<L>),
+        question: Question<S, impl WholeKeying<S>>,
+        node: Option<Node>,
+        label: Option<L>,
         label_of: impl Fn(S::Action) -> L,
-        meter: &mut Meter,
         visit: &mut impl FnMut(Event, &mut Nodes<T, M>, &mut Meter) -> Result<bool, Halt>,
     ) -> Result<(), Halt> {
+        let meter = &mut *question.meter;
         let to = match node {
             Some(node) if self.nodes[node].data != M::default() => node,
             Some(node) => {
                 meter.stats.depth = meter.stats.depth.max(self.path.len());
                 self.path.push(Open { node, label, base: self.untried.len() })?;
                 if visit(Event::Enter(node), &mut self.nodes, meter)? {
-                    return self.expand((space, set), node, label_of, meter, visit);
+                    return self.expand(question, node, label_of, visit);
                 }
                 meter.tick()?;
                 self.path.pop();
@@ -114,10 +116,9 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
     #[inline(always)]
     fn expand<S: StateSpace<State = T>>(
         &mut self,
-        (space, set): (&S, &mut impl WholeKeying<S>),
+        Question { space, set, meter, .. }: Question<S, impl WholeKeying<S>>,
         from: Node,
         label_of: impl Fn(S::Action) -> L,
-        meter: &mut Meter,
         visit: &mut impl FnMut(Event, &mut Nodes<T, M>, &mut Meter) -> Result<bool, Halt>,
     ) -> Result<(), Halt> {
         meter.count_expansion()?;
@@ -164,7 +165,7 @@ impl<T: Clone + core::hash::Hash, M: Default + PartialEq, L> DfsWalk<T, M, L> {
     pub(super) fn path(
         &self,
         space: &impl StateSpace<State = T, Action = L>,
-        (start, end): (usize, usize),
+        Range { start, end }: Range<usize>,
         last: Option<(L, Node)>,
         meter: &mut Meter,
     ) -> Result<Path<T, L>>
