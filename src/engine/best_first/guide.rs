@@ -44,7 +44,7 @@ pub(super) struct Policy<C> {
     pub(super) bounds: CostBounds<C>,
     /// What estimates are multiplied by, unless that is 1.
     pub(super) weight: Option<f64>,
-    /// Whether there are estimates, which break ties.
+    /// Whether there are estimates.
     pub(super) is_guided: bool,
 }
 

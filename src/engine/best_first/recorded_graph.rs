@@ -87,7 +87,7 @@ impl<C: Cost> Labels<C> {
 
     /// Gets ready for another search.
     pub(super) fn clear(&mut self) {
-        self.queue.clear(true);
+        self.queue.clear();
         self.open = self.open.checked_add(2).unwrap_or_else(|| {
             self.labels.fill(Self::UNREACHED);
             2

@@ -308,7 +308,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S>> BestFirstSearch<'_, S, V, G> {
     fn open(&mut self, opening: Opening<S::Cost>, log: &mut impl Log<S>) -> Result<()> {
         let Opening { node, step, cost, estimate, is_reopened } = opening;
         if const { !G::ESTIMATES } {
-            return self.work.queue.push_untied(cost, node);
+            return self.work.queue.push(cost, S::Cost::ZERO, node);
         }
         let Some(estimate) = estimate else { return Ok(()) };
         self.work.note_if_closest(node, cost, estimate);
@@ -548,7 +548,7 @@ impl<I, K, T, A, C: Cost> Workspace<I, K, T, A, C> {
     pub(super) fn clear(&mut self, policy: Policy<C>) {
         self.tree.actions.clear();
         self.tree.quota = ActionQuota::new(self.tree.nodes.budget());
-        self.queue.clear(policy.is_guided);
+        self.queue.clear();
         self.batch.clear();
         self.unfinished.clear();
         self.lost.clear();

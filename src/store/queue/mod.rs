@@ -1,20 +1,16 @@
 //! Nodes in order of priority, and among equals in order of a second cost, the tie.
 //!
-//! They wait in a [`RadixHeap`]. A search that has no ties begins with a [`Ring`], which is quicker, and leaves it for
-//! good when a key does not fit.
+//! They wait in a [`RadixHeap`], if their priorities have keys.
 
 mod radix_heap;
-mod ring;
 
-use alloc::boxed::Box;
 use alloc::collections::BinaryHeap;
 use core::cmp::Ordering;
 
 use crate::cost::Cost;
 use crate::error::Result;
-use crate::store::{Budget, Charge, Node, seldom, spare};
+use crate::store::{Budget, Charge, Node, spare};
 use radix_heap::{QueueEntry, RadixHeap};
-use ring::Ring;
 
 /// The most that a thread keeps.
 const SPARE_BYTES: usize = 256 << 10;
@@ -27,64 +23,29 @@ pub(crate) struct Queue<C> {
     charge: Charge,
 }
 
-/// The heap is empty while the ring is open. Its charge pays for both.
-struct KeyedQueue {
-    ring: Ring,
-    heap: RadixHeap,
-}
-
-impl KeyedQueue {
-    /// For a node that the ring has refused.
-    fn push_untied(&mut self, key: u64, node: Node) -> Result<()> {
-        if self.ring.is_open() {
-            return self.widen_or_leave_ring(key, node);
-        }
-        self.heap.push(QueueEntry { key, tie: 0, node })
-    }
-
-    #[cold]
-    fn widen_or_leave_ring(&mut self, key: u64, node: Node) -> Result<()> {
-        let Self { ring, heap } = self;
-        ring.add_link(&mut heap.charge)?;
-        if ring.push(key, node) {
-            return Ok(());
-        }
-        ring.close(|key, node| heap.push(QueueEntry { key, tie: 0, node }))?;
-        self.push_untied(key, node)
-    }
-}
-
-/// The thread keeps this when it is dropped, and only then is it `None`.
-struct Kept(Option<Box<KeyedQueue>>);
+/// A heap that the thread keeps when it is dropped.
+struct Kept(RadixHeap);
 
 spare! {
-    /// The queue of the thread's last search.
-    fn swap_spare(Box<KeyedQueue>)
+    /// The heap of the thread's last search.
+    fn swap_spare(RadixHeap)
 }
 
 impl Kept {
     /// Unless memory is limited, it starts with the storage that the thread used last.
     fn new(budget: &Budget) -> Self {
         let spare = if budget.limit() == usize::MAX { swap_spare(None) } else { None };
-        let mut keyed = spare.unwrap_or_else(|| {
-            Box::new(KeyedQueue { ring: Ring::new(), heap: RadixHeap::default() })
-        });
-        keyed.heap.charge.move_to(budget);
-        Self(Some(keyed))
-    }
-
-    #[inline(always)]
-    fn get(&mut self) -> &mut KeyedQueue {
-        self.0.as_mut().expect("it has not been dropped")
+        let mut heap = spare.unwrap_or_default();
+        heap.charge.move_to(budget);
+        Self(heap)
     }
 }
 
 impl Drop for Kept {
     fn drop(&mut self) {
-        let charge = &mut self.get().heap.charge;
-        if charge.bytes() <= SPARE_BYTES {
-            charge.move_to(Budget::UNCOUNTED);
-            swap_spare(self.0.take());
+        if self.0.charge.bytes() <= SPARE_BYTES {
+            self.0.charge.move_to(Budget::UNCOUNTED);
+            swap_spare(Some(core::mem::take(&mut self.0)));
         }
     }
 }
@@ -95,53 +56,28 @@ impl<C: Cost> Queue<C> {
         Self { keyed: Kept::new(budget), keyless: BinaryHeap::new(), charge: Charge::default() }
     }
 
-    /// Gets ready for a search that calls either [`push`](Self::push) or, if it has no ties,
-    /// [`push_untied`](Self::push_untied).
-    pub(crate) fn clear(&mut self, has_ties: bool) {
-        let KeyedQueue { ring, heap } = self.keyed.get();
-        _ = ring.close(|_, _| Ok(()));
-        heap.clear();
-        if !has_ties {
-            ring.open();
-        }
+    pub(crate) fn clear(&mut self) {
+        self.keyed.0.clear();
         self.keyless.clear();
     }
 
     #[inline(always)]
     pub(crate) fn push(&mut self, priority: C, tie: C, node: Node) -> Result<()> {
-        let KeyedQueue { ring, heap } = self.keyed.get();
         let Some(key) = priority.radix_key() else {
             if self.keyless.capacity() == 0 {
-                self.charge.move_to(heap.charge.budget());
+                self.charge.move_to(self.keyed.0.charge.budget());
             }
             return self.charge.push_on_heap(&mut self.keyless, Ranked((priority, tie), node));
         };
-        debug_assert!(!ring.is_open());
-        heap.push(QueueEntry { key, tie: short(tie), node })
-    }
-
-    #[inline(always)]
-    pub(crate) fn push_untied(&mut self, priority: C, node: Node) -> Result<()> {
-        let Some(key) = priority.radix_key() else { return self.push(priority, C::ZERO, node) };
-        let keyed = self.keyed.get();
-        if !keyed.ring.push(key, node) {
-            seldom();
-            keyed.push_untied(key, node)?;
-        }
-        Ok(())
+        self.keyed.0.push(QueueEntry { key, tie: short(tie), node })
     }
 
     /// The node that [`pop`](Self::pop) would remove and the key of its priority, unless that is above
     /// `last_key`.
     #[inline(always)]
     pub(crate) fn peek(&mut self, last_key: u64) -> Result<Option<(Node, Option<u64>)>> {
-        let KeyedQueue { ring, heap } = self.keyed.get();
-        let top = match ring.is_open() {
-            true => ring.peek(last_key),
-            false => heap.peek(last_key)?.map(|entry| (entry.node, entry.key)),
-        };
-        Ok(match top {
-            Some((node, key)) => Some((node, Some(key))),
+        Ok(match self.keyed.0.peek(last_key)? {
+            Some(entry) => Some((entry.node, Some(entry.key))),
             None if last_key < u64::MAX => None,
             None => self.keyless.peek().map(|entry| (entry.1, None)),
         })
@@ -156,8 +92,7 @@ impl<C: Cost> Queue<C> {
     /// Must follow a [`peek`](Self::peek).
     #[inline(always)]
     pub(crate) fn pop(&mut self) {
-        let KeyedQueue { ring, heap } = self.keyed.get();
-        if !ring.pop() && !heap.pop() {
+        if !self.keyed.0.pop() {
             self.pop_keyless();
         }
     }
@@ -169,8 +104,8 @@ impl<C: Cost> Queue<C> {
 
     /// See [`RadixHeap::upcoming`].
     #[inline(always)]
-    pub(crate) fn upcoming(&mut self, later: usize) -> Option<QueueEntry> {
-        self.keyed.get().heap.upcoming(later)
+    pub(crate) fn upcoming(&self, later: usize) -> Option<QueueEntry> {
+        self.keyed.0.upcoming(later)
     }
 }
 
@@ -211,7 +146,6 @@ impl<K: PartialOrd, V> Eq for Ranked<K, V> {}
 
 #[cfg(test)]
 mod tests {
-    use alloc::collections::BTreeSet;
     use alloc::vec::Vec;
 
     use super::*;
@@ -224,7 +158,7 @@ mod tests {
         for (bits, rises) in
             [1, 3, 10, 28, 64, 65].into_iter().flat_map(|n| [(n, true), (n, false)])
         {
-            queue.clear(true);
+            queue.clear();
             let (mut pushed, mut waiting, mut least) = (Vec::new(), Vec::new(), 0);
             for step in 0..6000 {
                 if step < 500 || rng.u8(..5) < 3 - u8::from(step > 3000) {
@@ -241,46 +175,5 @@ mod tests {
                 }
             }
         }
-    }
-
-    #[test]
-    fn untied_nodes_leave_in_order_whether_or_not_they_fit_the_ring() {
-        let mut queue = Queue::<u128>::new(Budget::UNCOUNTED);
-        let mut rng = fastrand::Rng::with_seed(0);
-        // The greatest step, how many wait at first, the odds of a stray key, and whether all fit.
-        for (step, waiting, strays, fits) in [
-            (0, 10, 0.0, true),
-            (9, 3000, 0.0, true),
-            (1023, 1, 0.0, true),
-            (1024, 3000, 0.0, false),
-            (1023, 16_000, 0.0, true),
-            (9, 17_000, 0.0, false),
-            (9, 100, 0.002, false),
-            (1 << 65, 100, 0.0, false),
-            (70, 5, 0.0, true),
-        ] {
-            queue.clear(false);
-            let (mut keys, mut expected, mut least) = (Vec::new(), BTreeSet::new(), 0);
-            for _ in 0..20_000 {
-                while expected.len() < waiting {
-                    let is_stray = rng.f64() < strays;
-                    let key = if is_stray { least / 2 } else { least + rng.u128(..=step) };
-                    queue.push_untied(key, keys.len() as Node).unwrap();
-                    expected.insert((key, keys.len() as Node));
-                    keys.push(key);
-                }
-                least = expected.first().unwrap().0;
-                if let Some(below) = u64::try_from(least).ok().and_then(|key| key.checked_sub(1)) {
-                    assert_eq!(queue.peek(below), Ok(None));
-                }
-                let (node, key) = queue.peek(u64::MAX).unwrap().unwrap();
-                assert_eq!((keys[node as usize], key), (least, least.try_into().ok()));
-                assert!(expected.remove(&(least, node)));
-                queue.pop();
-            }
-            assert_eq!(queue.keyed.get().ring.is_open(), fits, "steps of up to {step}");
-        }
-        queue.clear(false);
-        assert_eq!(queue.peek(u64::MAX), Ok(None));
     }
 }
