@@ -12,25 +12,24 @@ impl Line {
     /// The first lane of the slot that holds `value`, or else of the first empty slot, and whether
     /// it is the former. Slots fill in order, so no match can follow an empty one.
     #[inline(always)]
-    pub(super) fn search<const LANES: usize>(
-        &self,
-        compare: impl Compare,
-        value: u128,
-    ) -> Option<(usize, bool)> {
-        let same = self.slots_with::<LANES>(compare, value);
-        let either = same | self.slots_with::<LANES>(compare, 0);
+    pub(super) fn search<const LANES: usize>(&self, value: u128) -> Option<(usize, bool)> {
+        let same = self.slots_with::<LANES>(value);
+        let either = same | self.slots_with::<LANES>(0);
         (either != 0).then(|| (either.trailing_zeros() as usize, same != 0))
     }
 
     #[inline(always)]
-    pub(super) fn holds<const LANES: usize>(&self, compare: impl Compare, value: u128) -> bool {
-        self.slots_with::<LANES>(compare, value) != 0
+    pub(super) fn holds<const LANES: usize>(&self, value: u128) -> bool {
+        self.slots_with::<LANES>(value) != 0
     }
 
     #[inline(always)]
-    fn slots_with<const LANES: usize>(&self, compare: impl Compare, value: u128) -> u32 {
+    fn slots_with<const LANES: usize>(&self, value: u128) -> u32 {
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+        use x86::equal_lanes;
+
         let lane = |n: usize| (value >> (32 * (n % LANES))) as u32;
-        whole_slots::<LANES>(compare.lanes(self, [lane(0), lane(1), lane(2), lane(3)]))
+        whole_slots::<LANES>(equal_lanes(self, [lane(0), lane(1), lane(2), lane(3)]))
     }
 
     #[inline(always)]
@@ -79,31 +78,11 @@ fn whole_slots<const LANES: usize>(lanes: u32) -> u32 {
     }
 }
 
-/// A way to compare a line with a pattern. Holding one proves that this processor can run it.
-pub(super) trait Compare: Copy {
-    /// Bit `n` tells whether lane `n` equals `pattern[n % 4]`.
-    fn lanes(self, line: &Line, pattern: [u32; 4]) -> u32;
-}
-
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-pub(super) use x86::Avx2;
-
-/// What every processor of the target has, so that it inlines anywhere.
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-pub(super) type Baseline = x86::Sse2;
-#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
-pub(super) type Baseline = LaneByLane;
-
+/// Bit `n` tells whether lane `n` equals `pattern[n % 4]`.
 #[cfg(any(test, not(all(target_arch = "x86_64", target_feature = "sse2"))))]
-#[derive(Clone, Copy, Default)]
-pub(super) struct LaneByLane;
-
-#[cfg(any(test, not(all(target_arch = "x86_64", target_feature = "sse2"))))]
-impl Compare for LaneByLane {
-    #[inline(always)]
-    fn lanes(self, line: &Line, pattern: [u32; 4]) -> u32 {
-        (0..16).fold(0, |bits, n| bits | u32::from(line.0[n] == pattern[n % 4]) << n)
-    }
+#[inline(always)]
+fn equal_lanes(line: &Line, pattern: [u32; 4]) -> u32 {
+    (0..16).fold(0, |bits, n| bits | u32::from(line.0[n] == pattern[n % 4]) << n)
 }
 
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
@@ -111,7 +90,7 @@ mod x86 {
     use core::arch::x86_64::*;
     use core::mem::transmute;
 
-    use super::{Bucket, Compare, Line};
+    use super::{Bucket, Line};
 
     #[inline(always)]
     pub(super) fn agreeing(bucket: &Bucket, value: u32, mask: u32) -> u32 {
@@ -126,63 +105,31 @@ mod x86 {
         }
     }
 
-    #[derive(Clone, Copy, Default)]
-    pub(crate) struct Sse2;
-
-    impl Compare for Sse2 {
-        #[inline(always)]
-        fn lanes(self, line: &Line, pattern: [u32; 4]) -> u32 {
-            // SAFETY: the target has SSE2. Integers and vectors of one size convert freely.
-            unsafe {
-                let pattern = transmute::<[u32; 4], __m128i>(pattern);
-                let [a, b, c, d] = transmute::<[u32; 16], [__m128i; 4]>(line.0);
-                let low = _mm_packs_epi32(_mm_cmpeq_epi32(a, pattern), _mm_cmpeq_epi32(b, pattern));
-                let high =
-                    _mm_packs_epi32(_mm_cmpeq_epi32(c, pattern), _mm_cmpeq_epi32(d, pattern));
-                _mm_movemask_epi8(_mm_packs_epi16(low, high)) as u32
-            }
+    #[inline(always)]
+    pub(super) fn equal_lanes(line: &Line, pattern: [u32; 4]) -> u32 {
+        // SAFETY: the target has SSE2. Integers and vectors of one size convert freely.
+        unsafe {
+            let pattern = transmute::<[u32; 4], __m128i>(pattern);
+            let [a, b, c, d] = transmute::<[u32; 16], [__m128i; 4]>(line.0);
+            let low = _mm_packs_epi32(_mm_cmpeq_epi32(a, pattern), _mm_cmpeq_epi32(b, pattern));
+            let high = _mm_packs_epi32(_mm_cmpeq_epi32(c, pattern), _mm_cmpeq_epi32(d, pattern));
+            _mm_movemask_epi8(_mm_packs_epi16(low, high)) as u32
         }
     }
+}
 
-    /// Made only by `detect`.
-    #[derive(Clone, Copy)]
-    pub(crate) struct Avx2(());
+#[cfg(all(test, target_arch = "x86_64", target_feature = "sse2"))]
+mod tests {
+    use super::*;
 
-    impl Avx2 {
-        #[inline]
-        pub(crate) fn detect() -> Option<Self> {
-            #[cfg(feature = "std")]
-            let found =
-                std::is_x86_feature_detected!("avx2") && std::is_x86_feature_detected!("bmi2");
-            #[cfg(not(feature = "std"))]
-            let found = cfg!(all(target_feature = "avx2", target_feature = "bmi2"));
-            found.then_some(Self(()))
-        }
-
-        /// Runs `work`, which is compiled for AVX2 as far as it is inlined.
-        #[inline(always)]
-        pub(crate) fn run<R>(self, work: impl FnOnce() -> R) -> R {
-            #[target_feature(enable = "avx2,bmi2")]
-            fn compiled<R>(work: impl FnOnce() -> R) -> R {
-                work()
-            }
-            // SAFETY: `self` proves that the processor has both features.
-            unsafe { compiled(work) }
-        }
-    }
-
-    impl Compare for Avx2 {
-        #[inline(always)]
-        fn lanes(self, line: &Line, pattern: [u32; 4]) -> u32 {
-            // SAFETY: `self` proves that the processor has AVX2. Integers and vectors of one size
-            // convert freely.
-            unsafe {
-                let pattern = transmute::<[[u32; 4]; 2], __m256i>([pattern; 2]);
-                let [a, b] = transmute::<[u32; 16], [__m256i; 2]>(line.0);
-                let low = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(a, pattern)));
-                let high = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(b, pattern)));
-                (low | high << 8) as u32
-            }
+    #[test]
+    fn the_vector_compare_agrees_with_the_portable_one() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        let mut lane = |_| [0, 1, 1 << 16, 1 << 31, u32::MAX][rng.usize(..5)];
+        for _ in 0..10_000 {
+            let (line, pattern) =
+                (Line(core::array::from_fn(&mut lane)), core::array::from_fn(&mut lane));
+            assert_eq!(x86::equal_lanes(&line, pattern), equal_lanes(&line, pattern));
         }
     }
 }

@@ -16,7 +16,7 @@ mod tests;
 use alloc::vec::Vec;
 use core::mem::{replace, take};
 
-use super::line::{Baseline, Compare, Line};
+use super::line::Line;
 use super::pipeline::AHEAD;
 use super::system::{HugePages, prefetch};
 use super::{
@@ -168,31 +168,13 @@ impl<K: Word> KeyTable<K> {
     #[inline(always)]
     pub(crate) fn insert(&mut self, key: K) -> Result<bool> {
         self.reserve(1)?;
-        with_lanes!(L = self.shape.lanes, self.place::<L>(Baseline::default(), self.shape, key))
+        with_lanes!(L = self.shape.lanes, self.place::<L>(self.shape, key))
     }
 
     /// Adds `key(n)` for each `n` below `len`, and calls `report(n)` for the new ones.
     #[inline(always)]
     pub(crate) fn insert_batch(
         &mut self,
-        len: usize,
-        key: impl FnMut(usize) -> Result<K>,
-        report: impl FnMut(usize),
-    ) -> Result<()> {
-        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-        if let Some(avx2) = super::line::Avx2::detect() {
-            return avx2.run(
-                #[inline(always)]
-                move || self.insert_batch_with(avx2, len, key, report),
-            );
-        }
-        self.insert_batch_with(Baseline::default(), len, key, report)
-    }
-
-    #[inline(always)]
-    fn insert_batch_with(
-        &mut self,
-        compare: impl Compare,
         len: usize,
         mut key: impl FnMut(usize) -> Result<K>,
         mut report: impl FnMut(usize),
@@ -203,12 +185,12 @@ impl<K: Word> KeyTable<K> {
             let (mut keys, mut strangers) = ([K::default(); RUN], [false; RUN]);
             for start in (0..len).step_by(RUN) {
                 let strangers = &mut strangers[..RUN.min(len - start)];
-                self.sift::<L>(compare, |n| key(start + n), &mut keys, strangers)?;
+                self.sift::<L>(|n| key(start + n), &mut keys, strangers)?;
                 for_each_set(
                     strangers,
                     #[inline(always)]
                     |n| {
-                        let is_new = self.place::<L>(compare, shape, keys[n % RUN])?;
+                        let is_new = self.place::<L>(shape, keys[n % RUN])?;
                         is_new.then(|| report(start + n));
                         Ok::<_, Error>(())
                     },
@@ -225,7 +207,6 @@ impl<K: Word> KeyTable<K> {
     #[inline(always)]
     fn sift<const LANES: usize>(
         &self,
-        compare: impl Compare,
         mut key: impl FnMut(usize) -> Result<K>,
         keys: &mut [K; RUN],
         strangers: &mut [bool],
@@ -243,7 +224,7 @@ impl<K: Word> KeyTable<K> {
         for (n, stranger) in strangers.iter_mut().take(RUN).enumerate() {
             prefetch(lines[n + AHEAD]);
             let slot = keys[n].widen() & slot_mask::<LANES>();
-            *stranger = !lines[n].holds::<LANES>(compare, slot) | (slot == 0);
+            *stranger = !lines[n].holds::<LANES>(slot) | (slot == 0);
         }
         // A stranger whose home is full will be looked for in the next line.
         for_each_set(strangers, |n| {
@@ -254,19 +235,14 @@ impl<K: Word> KeyTable<K> {
     }
 
     #[inline(always)]
-    fn place<const LANES: usize>(
-        &mut self,
-        compare: impl Compare,
-        shape: Shape,
-        key: K,
-    ) -> Result<bool> {
+    fn place<const LANES: usize>(&mut self, shape: Shape, key: K) -> Result<bool> {
         let slot = key.widen() & slot_mask::<LANES>();
         if slot != 0 {
             let (page, home) = shape.home(key);
             let page = &mut self.pages[page];
             for step in 0..WINDOW {
                 let line = &mut page[(home + step) & (shape.page_lines() - 1)];
-                if let Some((lane, known)) = line.search::<LANES>(compare, slot) {
+                if let Some((lane, known)) = line.search::<LANES>(slot) {
                     if !known {
                         line.write::<LANES>(lane, slot);
                         self.len += 1;
@@ -353,7 +329,7 @@ impl<K: Word> KeyTable<K> {
             self.charge.release(page_bytes(old));
         }
         for &key in old_stash.iter() {
-            with_lanes!(L = new.lanes, self.place::<L>(Baseline::default(), new, key))?;
+            with_lanes!(L = new.lanes, self.place::<L>(new, key))?;
         }
         // With a line for every key, the table can never fill.
         self.capacity = if new.rest_bits == 0 { usize::MAX } else { new.capacity() };

@@ -1,11 +1,10 @@
-//! The table against std's set, under every way to compare.
+//! The table against std's set, by batches and key by key.
 
 use std::collections::HashSet;
 use std::vec::Vec;
 
 use super::*;
 use crate::error::ErrorKind;
-use crate::store::line::LaneByLane;
 use crate::store::{Mixer, strong_hash};
 
 /// Evenly spread keys with repeats, then the awkward ones: extremes, keys whose low lanes are zero,
@@ -42,25 +41,15 @@ fn agrees_with_std<K: Word>(
     }
 }
 
-fn batched<K: Word>(
-    table: &mut KeyTable<K>,
-    keys: &[K],
-    compare: Option<impl Compare>,
-) -> Vec<bool> {
+fn batched<K: Word>(table: &mut KeyTable<K>, keys: &[K]) -> Vec<bool> {
     let mut fresh = std::vec![false; keys.len()];
-    let (len, key, report) = (keys.len(), |n| Ok(keys[n]), |n| fresh[n] = true);
-    match compare {
-        Some(compare) => table.insert_batch_with(compare, len, key, report).unwrap(),
-        None => table.insert_batch(len, key, report).unwrap(),
-    }
+    table.insert_batch(keys.len(), |n| Ok(keys[n]), |n| fresh[n] = true).unwrap();
     fresh
 }
 
-fn every_compare<K: Word>(widths: &[u32]) {
+fn both_ways<K: Word>(widths: &[u32]) {
     for &bits in widths {
-        agrees_with_std::<K>(bits, |table, keys| batched(table, keys, None::<LaneByLane>));
-        agrees_with_std::<K>(bits, |table, keys| batched(table, keys, Some(LaneByLane)));
-        agrees_with_std::<K>(bits, |table, keys| batched(table, keys, Some(Baseline::default())));
+        agrees_with_std::<K>(bits, batched);
         agrees_with_std::<K>(bits, |table, keys| {
             keys.iter().map(|&key| table.insert(key).unwrap()).collect()
         });
@@ -69,17 +58,17 @@ fn every_compare<K: Word>(widths: &[u32]) {
 
 #[test]
 fn keys_of_32_bits() {
-    every_compare::<u32>(&[2, 8, 16, 31, 32]);
+    both_ways::<u32>(&[2, 8, 16, 31, 32]);
 }
 
 #[test]
 fn keys_of_64_bits() {
-    every_compare::<u64>(&[16, 32, 33, 36, 38, 39, 63, 64]);
+    both_ways::<u64>(&[16, 32, 33, 36, 38, 39, 63, 64]);
 }
 
 #[test]
 fn keys_of_128_bits() {
-    every_compare::<u128>(&[20, 37, 64, 65, 70, 97, 128]);
+    both_ways::<u128>(&[20, 37, 64, 65, 70, 97, 128]);
 }
 
 #[test]
