@@ -293,7 +293,7 @@ impl BfsOptions {
 }
 
 /// Whether a question that needs no path takes the numbered loop all the same. The layered one keeps no parents, but
-/// it copies each state from the set to a layer, which for these states is an allocation.
+/// it copies each state from the set to a layer, which for a state that owns memory is an allocation.
 pub(super) const fn keeps_one_copy<S: StateSpace, V: VisitedSet<S>>() -> bool {
-    is_hashed::<S, V>() && (needs_drop::<S::State>() || size_of::<S::State>() > 64)
+    is_hashed::<S, V>() && needs_drop::<S::State>()
 }

@@ -38,7 +38,7 @@ use crate::visited::{Hashed, ParallelSet, Services, VisitedSet};
 /// less than 256 MiB, the search runs on the asking thread alone.
 ///
 /// **Time:** that of [`Bfs`], shared out. **Space:** two whole layers, where one thread frees a layer
-/// as it goes, and a batch for each thread. With [`Hashed`], states that own heap memory or exceed 64 bytes are
+/// as it goes, and a batch for each thread. With [`Hashed`], states that own heap memory are
 /// kept once with a parent instead, unless the question is `verify` or layers are forgotten.
 ///
 /// Needs the `parallel` feature.
