@@ -69,3 +69,64 @@ impl KeySample {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #![cfg(debug_assertions)]
+
+    use alloc::boxed::Box;
+
+    use crate::visited::{BitSet, Packed};
+    use crate::{Bfs, Dfs, ErrorKind, Pack, Rank, Result, StateSpace, VisitedSet};
+
+    const BROKEN: Option<ErrorKind> = Some(ErrorKind::BrokenContract);
+
+    fn kind<T>(result: Result<T>) -> Option<ErrorKind> {
+        result.err().map(|error| error.kind())
+    }
+
+    /// The chain from 0 to 9, whose ranks and keys start again at 5.
+    struct Merged;
+
+    impl StateSpace for Merged {
+        type State = u32;
+        type Action = ();
+        fn starts(&self) -> impl IntoIterator<Item = u32> {
+            [0]
+        }
+        fn successors(&self, &n: &u32, mut emit: impl FnMut((), u32)) {
+            (n < 9).then(|| emit((), n + 1));
+        }
+    }
+
+    impl Rank for Merged {
+        fn rank_count(&self) -> u64 {
+            5
+        }
+        fn rank(&self, &n: &u32) -> u64 {
+            (n % 5).into()
+        }
+    }
+
+    impl Pack for Merged {
+        type Key = u32;
+        fn pack(&self, &n: &u32) -> u32 {
+            n % 5
+        }
+        fn unpack(&self, _: u32) -> u32 {
+            panic!("a set has no need to unpack")
+        }
+    }
+
+    #[test]
+    fn a_debug_build_notices_ranks_and_keys_that_merge_states() {
+        let sets: [Box<dyn VisitedSet<Merged>>; 2] =
+            [Box::new(BitSet::new()), Box::new(Packed::new())];
+        for mut set in sets {
+            assert_eq!(kind(Bfs::new(&Merged).visited(&mut set).find(|&n| n == 9)), BROKEN);
+            assert_eq!(kind(Dfs::new(&Merged).visited(&mut set).find(|&n| n == 9)), BROKEN);
+            set.reset(&Merged).unwrap();
+            assert_eq!(kind(set.insert_batch(&Merged, &[1, 2, 6], &mut [false; 3])), BROKEN);
+        }
+    }
+}
