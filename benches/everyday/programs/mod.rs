@@ -5,6 +5,7 @@
 mod grid;
 mod maps;
 mod owning;
+mod planner;
 mod puzzles;
 mod ranked;
 mod wide;
@@ -51,6 +52,7 @@ pub fn everyday<L: Library>() -> Vec<Program> {
         program("Dijkstra, heap states: stacks of crates", owning::stacks::<L>),
         program("BFS, heap states: a 240-byte floor", owning::floor_bfs::<L>),
         program("Dijkstra, heap states: a 240-byte floor", owning::floor_dijkstra::<L>),
+        program("A*, heap states: a planner's facts", planner::supper::<L>),
         program("iterating BFS, beams of light", maps::beams::<L>),
         program("iterating BFS, 10 million states", maps::timed_walk::<L>),
         program("Dijkstra, large grid with costs", || maps::grid_dijkstra::<L>(500, 500)),
