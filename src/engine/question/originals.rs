@@ -104,6 +104,8 @@ impl<S: StateSpace> Originals<'_, S> {
                 (64.min(1 + extent.states / 16), 1 + extent.states / 256)
             }
         };
+        // A few huge states must not be copied a thousand times.
+        let steps = steps.min(4 * extent.states);
         let mut trial = Trial { originals: self, extent, searched, meter };
         if trial.compare_nearest(nearest as usize)? {
             Ok(())
