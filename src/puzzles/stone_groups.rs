@@ -81,19 +81,26 @@ impl StateSpace for StoneGroups {
 
     #[inline]
     fn successors(&self, &Stones(sizes): &Stones, mut emit: impl FnMut(StoneMove, Stones)) {
-        for (one, other) in [(0, 1), (0, 2), (1, 2)] {
-            let (x, y) = (sizes[one], sizes[other]);
-            if x != y {
-                let mut next = sizes;
-                (next[one], next[other]) = if x < y { (2 * x, y - x) } else { (x - y, 2 * y) };
-                let (from, to) = if x < y { (other, one) } else { (one, other) };
-                emit(StoneMove { from: from as u8, to: to as u8 }, Stones(next));
-            }
-        }
+        double_smaller::<0, 1>(sizes, &mut emit);
+        double_smaller::<0, 2>(sizes, &mut emit);
+        double_smaller::<1, 2>(sizes, &mut emit);
     }
 }
 
-/// The total is fixed, so the third group is left out.
+/// The groups are constants, so that the sizes stay in registers however much `emit` does.
+#[inline(always)]
+fn double_smaller<const ONE: usize, const OTHER: usize>(
+    mut sizes: [u32; 3],
+    emit: &mut impl FnMut(StoneMove, Stones),
+) {
+    let (x, y) = (sizes[ONE], sizes[OTHER]);
+    if x != y {
+        (sizes[ONE], sizes[OTHER]) = if x < y { (2 * x, y - x) } else { (x - y, 2 * y) };
+        let (from, to) = if x < y { (OTHER, ONE) } else { (ONE, OTHER) };
+        emit(StoneMove { from: from as u8, to: to as u8 }, Stones(sizes));
+    }
+}
+
 impl Rank for StoneGroups {
     #[inline]
     fn rank_count(&self) -> u64 {

@@ -91,14 +91,28 @@ impl StateSpace for ThreeJugs {
     /// Moves that would change nothing are left out.
     #[inline]
     fn successors(&self, levels: &ThreeLevels, mut emit: impl FnMut(Pour, ThreeLevels)) {
-        for (from, to) in [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)] {
-            let mut next = levels.0;
-            let poured = next[from].min(self.capacities[to].saturating_sub(next[to]));
-            if poured > 0 {
-                next[from] -= poured;
-                next[to] += poured;
-                emit(Pour { from: from as u8, to: to as u8 }, ThreeLevels(next));
-            }
+        self.pour::<0, 1>(levels.0, &mut emit);
+        self.pour::<0, 2>(levels.0, &mut emit);
+        self.pour::<1, 0>(levels.0, &mut emit);
+        self.pour::<1, 2>(levels.0, &mut emit);
+        self.pour::<2, 0>(levels.0, &mut emit);
+        self.pour::<2, 1>(levels.0, &mut emit);
+    }
+}
+
+impl ThreeJugs {
+    /// The jugs are constants, so that the levels stay in registers however much `emit` does.
+    #[inline(always)]
+    fn pour<const FROM: usize, const TO: usize>(
+        &self,
+        mut levels: [u32; 3],
+        emit: &mut impl FnMut(Pour, ThreeLevels),
+    ) {
+        let poured = levels[FROM].min(self.capacities[TO].saturating_sub(levels[TO]));
+        if poured > 0 {
+            levels[FROM] -= poured;
+            levels[TO] += poured;
+            emit(Pour { from: FROM as u8, to: TO as u8 }, ThreeLevels(levels));
         }
     }
 }
