@@ -32,7 +32,39 @@ use crate::{Bfs, Census, Error, ErrorKind, Limits, Result, StateSpace, Stats, Vi
 type OnProgress<'p> = &'p mut dyn FnMut(&Stats);
 
 /// A census with one set, compiled for that set so that it is timed at full speed.
-type Trial<'a> = Box<dyn FnOnce(String, Limits, OnProgress) -> Row + 'a>;
+type Trial<'a> = Box<dyn FnMut(&str, Limits, OnProgress) -> Row + 'a>;
+
+/// A set's census is repeated until it has taken this long in all, or has been taken so many times.
+const ENOUGH_TIME: Duration = Duration::from_millis(300);
+const MOST_TURNS: usize = 101;
+
+/// A set in a comparison that is running.
+struct Contender<'a> {
+    /// From its first census.
+    row: Row,
+    times: Vec<Duration>,
+    /// `None` once it has had its last turn, which frees the set.
+    trial: Option<Trial<'a>>,
+}
+
+impl Contender<'_> {
+    /// Takes note of a census.
+    fn record(&mut self, latest: &Row) {
+        let time = latest.time.filter(|_| latest.census.is_ok());
+        self.times.extend(time);
+        let has_enough =
+            self.times.len() == MOST_TURNS || self.times.iter().sum::<Duration>() >= ENOUGH_TIME;
+        if time.is_none() || has_enough {
+            self.trial = None;
+        }
+    }
+
+    fn into_row(mut self) -> Row {
+        self.times.sort_unstable();
+        let median = self.times.get(self.times.len().saturating_sub(1) / 2).copied();
+        Row { time: median.or(self.row.time), ..self.row }
+    }
+}
 
 /// A list of named visited sets, to be timed on a census of one space.
 #[must_use = "a comparison does nothing until it is run"]
@@ -48,25 +80,21 @@ impl<'a, S: StateSpace> Comparison<'a, S> {
         Self { space, limits: Limits::new(), trials: Vec::new() }
     }
 
-    /// Adds a set. Each is dropped before the next is tried.
+    /// Adds a set. One whose census is too long to repeat is dropped before the next is tried.
     pub fn set(mut self, name: impl Into<String>, set: impl VisitedSet<S> + 'a) -> Self {
-        let space = self.space;
-        let trial = move |name, limits, progress: OnProgress| {
-            let (exact, classes) = (set.is_exact(), set.counts_classes());
-            let skips_dominated = set.skips_dominated();
-            let mut bfs = Bfs::new(space).visited(set).limits(limits).on_progress(progress);
+        let (exact, classes) = (set.is_exact(), set.counts_classes());
+        let skips_dominated = set.skips_dominated();
+        let silent: fn(&Stats) = |_| {};
+        let mut idle = Some(Bfs::new(self.space).visited(set));
+        let trial = move |name: &str, limits, progress: OnProgress| {
+            let bfs = idle.take().expect("it is put back after each census");
+            let mut bfs = bfs.limits(limits).on_progress(progress);
             let start = Stopwatch::start();
             let census = bfs.census();
-            Row {
-                name,
-                time: start.map(Stopwatch::elapsed),
-                census,
-                stats: bfs.stats(),
-                exact,
-                classes,
-                skips_dominated,
-                disputed: false,
-            }
+            let (time, stats) = (start.map(Stopwatch::elapsed), bfs.stats());
+            idle = Some(bfs.on_progress(silent));
+            let name = name.into();
+            Row { name, time, census, stats, exact, classes, skips_dominated, disputed: false }
         };
         self.trials.push((name.into(), Box::new(trial)));
         self
@@ -78,17 +106,30 @@ impl<'a, S: StateSpace> Comparison<'a, S> {
         self
     }
 
-    /// Takes a census with each set in turn.
+    /// Takes a census with each set in turn. Short ones are too noisy to time once, so those sets then go on taking turns,
+    /// each for up to 0.3 seconds or 101 censuses, and their rows have the median time.
     pub fn run(self) -> Report {
         self.run_with_progress(|_, _| {})
     }
 
-    /// As [`run`](Self::run), calling `progress` with the name of the set at work.
+    /// As [`run`](Self::run), calling `progress` with the name of the set at work, during its first census.
     pub fn run_with_progress(self, mut progress: impl FnMut(&str, &Stats)) -> Report {
-        let run = |(name, trial): (String, Trial)| {
-            trial(name.clone(), self.limits.clone(), &mut |stats| progress(&name, stats))
-        };
-        let mut rows: Vec<Row> = self.trials.into_iter().map(run).collect();
+        let mut contenders = Vec::new();
+        for (name, mut trial) in self.trials {
+            let row = trial(&name, self.limits.clone(), &mut |stats| progress(&name, stats));
+            let mut contender =
+                Contender { row: row.clone(), times: Vec::new(), trial: Some(trial) };
+            contender.record(&row);
+            contenders.push(contender);
+        }
+        while contenders.iter().any(|it| it.trial.is_some()) {
+            for contender in &mut contenders {
+                let Some(trial) = &mut contender.trial else { continue };
+                let latest = trial("", self.limits.clone(), &mut |_| {});
+                contender.record(&latest);
+            }
+        }
+        let mut rows: Vec<Row> = contenders.into_iter().map(Contender::into_row).collect();
         for n in 0..rows.len() {
             rows[n].disputed = rows.iter().any(|other| rows[n].contradicts(other));
         }
@@ -133,7 +174,7 @@ impl Row {
         self.stats
     }
 
-    /// The time that it took. On a target with no clock, such as WebAssembly in a browser, this is zero,
+    /// The time that a census took. On a target with no clock, such as WebAssembly in a browser, this is zero,
     /// and the tables leave it blank.
     pub fn time(&self) -> Duration {
         self.time.unwrap_or_default()

@@ -1,10 +1,12 @@
 //! The `compare` module.
 #![cfg(feature = "std")]
 
+use std::cell::RefCell;
+
 use state_space_search::compare::Comparison;
 use state_space_search::puzzles::Hanoi;
 use state_space_search::visited::{BitSet, Bloom, Canonical, Hashed};
-use state_space_search::{ErrorKind, Limits, from_fn};
+use state_space_search::{Error, ErrorKind, Limits, Result, StateSpace, VisitedSet, from_fn};
 
 #[test]
 fn a_bad_rank_shows_as_a_disagreement() {
@@ -59,4 +61,32 @@ fn names_stay_text_in_csv() {
     );
     assert!(csv.contains("\n'=1+1,1,"));
     assert_eq!(report.to_string().lines().count(), 3);
+}
+
+#[test]
+fn short_censuses_are_repeated_in_turn() {
+    struct Noting<'a>(char, &'a RefCell<String>);
+
+    impl<S: StateSpace> VisitedSet<S> for Noting<'_> {
+        fn reset(&mut self, _: &S) -> Result<()> {
+            self.1.borrow_mut().push(self.0);
+            if self.0 == 'x' { Err(Error::new(ErrorKind::InvalidInput, "no")) } else { Ok(()) }
+        }
+        fn insert(&mut self, _: &S, _: &S::State) -> Result<bool> {
+            Ok(true)
+        }
+        fn is_exact(&self) -> bool {
+            true
+        }
+        fn memory_bytes(&self) -> usize {
+            0
+        }
+    }
+
+    let (point, turns) = (from_fn(0, |_| None), RefCell::new(String::new()));
+    let names = "axb".chars();
+    let report =
+        names.fold(Comparison::new(&point), |all, name| all.set(name, Noting(name, &turns))).run();
+    assert!(turns.borrow().starts_with("axbababab"), "{}", turns.borrow());
+    assert_eq!(report.rows()[0].stats().states, 1);
 }
