@@ -102,11 +102,15 @@ impl<T: Hash, A: Clone> Path<T, A> {
         if const { needs_drop::<A>() } {
             charge.add(moves.saturating_mul(guessed_bytes::<A>()))?;
         }
+        // Weighing is a fair part of a tiny search, and with no limit a few more states hardly change its figure.
+        let is_weighed = moves >= 32 || account.budget().limit() < usize::MAX;
         let (mut node, mut scale) = (end, Scale::default());
         loop {
             let Record { item, data } = &records[node as usize];
             let state = state_of(item)?;
-            scale.add(&state, &mut charge)?;
+            if is_weighed {
+                scale.add(&state, &mut charge)?;
+            }
             push_in_room(&mut states, state);
             let Some(parent) = data.parent() else { break };
             push_in_room(&mut actions, tree.actions[node as usize - tree.roots].clone());

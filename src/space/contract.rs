@@ -7,10 +7,12 @@ use crate::store::Word;
 /// The rank of `state`, which must be below `count`.
 #[inline(always)]
 pub(crate) fn rank<S: Rank>(space: &S, state: &S::State, count: usize) -> Result<usize> {
-    match space.rank(state) {
-        rank if rank < count as u64 => Ok(rank as usize),
-        rank => Err(rank_out_of_range(rank, count)),
-    }
+    within_ranks(space.rank(state), count)
+}
+
+#[inline(always)]
+pub(crate) fn within_ranks(rank: u64, count: usize) -> Result<usize> {
+    if rank < count as u64 { Ok(rank as usize) } else { Err(rank_out_of_range(rank, count)) }
 }
 
 #[cold]

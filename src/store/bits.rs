@@ -6,8 +6,7 @@ use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::{Budget, Zeroed};
 use crate::error::{Error, Result};
 
-/// Relaxed atomics cost one thread nothing, and threads only ever need to agree on who set a bit
-/// first.
+/// The atomics are relaxed, since threads only ever need to agree on who set a bit first.
 #[derive(Debug, Default)]
 pub(crate) struct Bits(pub(crate) Zeroed<AtomicUsize>);
 
@@ -37,6 +36,19 @@ impl Bits {
     #[inline(always)]
     pub(crate) fn get(&self, bit: usize) -> bool {
         self.word(bit / Self::WORD) >> (bit % Self::WORD) & 1 == 1
+    }
+
+    /// The word that holds a bit, if any does. The compiler takes an atomic access to touch all memory, and reads
+    /// everything else again after it, so a loop that has the bits to itself goes through this.
+    #[inline(always)]
+    pub(crate) fn own_word(&mut self, bit: u64) -> Option<&mut usize> {
+        self.0.get_mut(usize::try_from(bit / Self::WORD as u64).ok()?).map(AtomicUsize::get_mut)
+    }
+
+    /// A bit's place in its word.
+    #[inline(always)]
+    pub(crate) fn mask(bit: u64) -> usize {
+        1 << (bit % Self::WORD as u64)
     }
 
     /// The set bits in a range of whole words.

@@ -43,6 +43,12 @@ impl<T> Blocks<T> {
         self.tail.len() == self.tail.capacity()
     }
 
+    /// How many more items fit without allocating.
+    #[inline(always)]
+    pub(crate) fn room(&self) -> usize {
+        self.tail.capacity() - self.tail.len()
+    }
+
     /// Whether the last block [is heavy](List::is_heavy).
     pub(crate) fn is_heavy(&self) -> bool {
         self.tail.is_heavy()
@@ -67,6 +73,12 @@ impl<T> Blocks<T> {
     #[inline(always)]
     pub(crate) fn push_in_room(&mut self, item: T, owned: impl Fn(&T) -> usize) -> Result<()> {
         self.tail.push_in_room(item, owned)
+    }
+
+    /// For adding many items that own no memory, as far as there is [`room`](Self::room).
+    #[inline(always)]
+    pub(crate) fn last_block(&mut self) -> &mut List<T> {
+        &mut self.tail
     }
 
     #[inline(never)]

@@ -163,8 +163,9 @@ impl<T, D> Nodes<T, D> {
         }
     }
 
+    /// The node that is most likely to be at a place.
     #[inline(always)]
-    fn guess(&self, place: Place) -> Option<Node> {
+    pub(crate) fn guess(&self, place: Place) -> Option<Node> {
         match place {
             Place::Hash(hash) => Some(self.table.guess(hash)),
             Place::Rank(rank) => self.ranks.get(rank),

@@ -5,6 +5,10 @@ use crate::error::Result;
 /// How many states a large table likes to be given at once.
 pub(crate) const BATCH: usize = 1024;
 
+/// The most states in a batch if they own memory. An allocator is quick only while it can reuse the last few blocks that
+/// were freed.
+pub(crate) const HEAP_BATCH: usize = 16;
+
 /// A table of up to this many bytes stays in cache, where batching costs more than it saves.
 pub(crate) const CACHED_BYTES: usize = 512 << 10;
 

@@ -11,6 +11,11 @@ use super::{
 };
 use crate::error::{Error, Result};
 
+/// Whether a [`ValueSet`] has such values in its table.
+pub(crate) const fn is_small_and_plain<T>() -> bool {
+    !needs_drop::<T>() && size_of::<T>() <= 16
+}
+
 /// Small plain values sit in the table itself. Others sit in a list, which is smaller than a
 /// half-empty table of them and frees their heap memory in the order of its allocation. The type
 /// decides, so only one of the two fields is ever used.
@@ -29,7 +34,7 @@ impl<T> Default for ValueSet<T> {
 }
 
 impl<T> ValueSet<T> {
-    const IN_TABLE: bool = !needs_drop::<T>() && size_of::<T>() <= 16;
+    const IN_TABLE: bool = is_small_and_plain::<T>();
 
     pub(crate) fn new(budget: &Budget) -> Self {
         let mut set = Self::default();
@@ -70,6 +75,12 @@ impl<T> ValueSet<T> {
 }
 
 impl<T: Eq + Hash> ValueSet<T> {
+    /// Whether it has `value`, if that is small and plain. Any other is too dear to hash on the chance.
+    #[inline(always)]
+    pub(crate) fn has_in_table(&self, value: &T, hasher: &impl BuildHasher) -> bool {
+        Self::IN_TABLE && self.table.find(hasher.hash_one(value), |known| known == value).is_some()
+    }
+
     /// Tells whether `value` is new, and if so keeps what `keep` makes of it. `hash` must be from
     /// `hasher`.
     #[inline(always)]

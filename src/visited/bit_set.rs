@@ -63,11 +63,12 @@ impl BitSet {
 
     /// Serves a set that was never reset, and reports a rank that is out of range.
     #[cold]
-    fn insert_first<S: Rank>(&mut self, space: &S, state: &S::State) -> Result<bool> {
+    #[inline(never)]
+    fn insert_first<S: Rank>(&mut self, space: &S, rank: u64) -> Result<bool> {
         if self.ranks == 0 {
             self.reset(space)?;
         }
-        Ok(self.bits.set::<false>(contract::rank(space, state, self.ranks)?))
+        Ok(self.bits.set::<false>(contract::within_ranks(rank, self.ranks)?))
     }
 
     #[inline(always)]
@@ -112,9 +113,15 @@ impl<S: Rank> VisitedSet<S> for BitSet {
     #[inline(always)]
     fn insert(&mut self, space: &S, state: &S::State) -> Result<bool> {
         self.compare(space, core::slice::from_ref(state))?;
-        match space.rank(state) {
-            rank if rank < self.ranks as u64 => Ok(self.bits.set::<false>(rank as usize)),
-            _ => self.insert_first(space, &state.clone()),
+        // No bit beyond the ranks is ever set, so only a new state's rank needs checking.
+        let rank = space.rank(state);
+        match self.bits.own_word(rank) {
+            Some(word) if *word & Bits::mask(rank) != 0 => Ok(false),
+            Some(word) if rank < self.ranks as u64 => {
+                *word |= Bits::mask(rank);
+                Ok(true)
+            }
+            _ => self.insert_first(space, rank),
         }
     }
 
@@ -126,9 +133,16 @@ impl<S: Rank> VisitedSet<S> for BitSet {
         self.bits.bytes()
     }
 
+    #[inline(always)]
+    fn knows(&mut self, space: &S, state: &S::State) -> bool {
+        let rank = space.rank(state);
+        !self.sample.is_taking(&self.budget)
+            && self.bits.own_word(rank).is_some_and(|word| *word & Bits::mask(rank) != 0)
+    }
+
     fn batch_size(&self) -> usize {
         // Testing a bit is so cheap that a batch pays only once the bits outgrow the last cache.
-        batch_size_for(self.bits.bytes() / 8)
+        batch_size_for::<S::State>(self.bits.bytes() / 8)
     }
 
     fn insert_batch(&mut self, space: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {

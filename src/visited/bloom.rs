@@ -168,7 +168,7 @@ impl<S: StateSpace> VisitedSet<S> for Bloom {
     }
 
     fn batch_size(&self) -> usize {
-        batch_size_for(self.filter.bits.bytes())
+        batch_size_for::<S::State>(self.filter.bits.bytes())
     }
 
     fn insert_batch(&mut self, _: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {

@@ -104,7 +104,7 @@ impl<S: StateSpace, K: Eq + Hash, F: Fn(&S::State) -> K> VisitedSet<S> for ByKey
     }
 
     fn batch_size(&self) -> usize {
-        batch_size_for(self.keys.bytes())
+        batch_size_for::<S::State>(self.keys.bytes())
     }
 
     fn insert_batch(&mut self, _: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {

@@ -128,7 +128,7 @@ impl<S: StateSpace> VisitedSet<S> for Fingerprints {
     }
 
     fn batch_size(&self) -> usize {
-        batch_size_for(self.prints.bytes())
+        batch_size_for::<S::State>(self.prints.bytes())
     }
 
     fn insert_batch(&mut self, _: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {

@@ -4,7 +4,6 @@ use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use core::fmt;
 use core::hash::{BuildHasher, Hash};
-use core::mem::needs_drop;
 
 use super::built_in::{BuiltIn, BuiltInSet, Services, Storage};
 use super::keying::{ExactSet, Keying, OfNodes, WholeKeying, WholeSet, whole_states};
@@ -18,9 +17,6 @@ use crate::store::{
     Account, Budget, Checkpoint, DefaultHashBuilder, Node, Nodes, Place, Record, ShortHash,
     ValueSet,
 };
-
-/// An allocator is quick only while it can reuse the last few blocks that were freed.
-const HEAP_BATCH: usize = 16;
 
 /// Keeps a copy of each state in a hash table. This is the default, and works for any space.
 ///
@@ -107,12 +103,13 @@ impl<S: StateSpace, H: BuildHasher> VisitedSet<S> for Hashed<S::State, H> {
         self.states.bytes()
     }
 
+    #[inline(always)]
+    fn knows(&mut self, _: &S, state: &S::State) -> bool {
+        self.states.has_in_table(state, &self.hasher)
+    }
+
     fn batch_size(&self) -> usize {
-        batch_size_for(self.states.bytes()).min(if needs_drop::<S::State>() {
-            HEAP_BATCH
-        } else {
-            usize::MAX
-        })
+        batch_size_for::<S::State>(self.states.bytes())
     }
 
     fn insert_batch(&mut self, _: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {

@@ -57,7 +57,7 @@ struct Coder<K> {
 
 impl<K: Key> Coder<K> {
     #[inline(always)]
-    fn code<S: Pack<Key = K>>(self, space: &S, state: &S::State) -> Result<K> {
+    fn code<S: Pack<Key = K>>(&self, space: &S, state: &S::State) -> Result<K> {
         self.width.pack(space, state).map(|key| self.mixer.mix(key))
     }
 }
@@ -69,11 +69,11 @@ impl<K: Key> Packed<K> {
     }
 
     #[inline(always)]
-    fn coder<S: Pack<Key = K>>(&mut self, space: &S) -> Result<Coder<K>> {
-        match self.coder {
-            Some(coder) => Ok(coder),
-            None => self.start(space),
+    fn coder<S: Pack<Key = K>>(&mut self, space: &S) -> Result<&Coder<K>> {
+        if self.coder.is_none() {
+            self.start(space)?;
         }
+        Ok(self.coder.as_ref().expect("the set has been started"))
     }
 
     #[inline(always)]
@@ -82,13 +82,14 @@ impl<K: Key> Packed<K> {
     }
 
     #[cold]
-    fn start<S: Pack<Key = K>>(&mut self, space: &S) -> Result<Coder<K>> {
+    fn start<S: Pack<Key = K>>(&mut self, space: &S) -> Result<()> {
         let width = KeyWidth::of(space)?;
         let mixer = Mixer::new(width.bits());
         self.keys.reset(mixer.bits());
         self.sample.clear();
         self.keyed = 0;
-        Ok(*self.coder.insert(Coder { width, mixer }))
+        self.coder = Some(Coder { width, mixer });
+        Ok(())
     }
 }
 
@@ -106,7 +107,7 @@ impl<K> fmt::Debug for Packed<K> {
 
 impl<S: Pack> VisitedSet<S> for Packed<S::Key> {
     fn reset(&mut self, space: &S) -> Result<()> {
-        self.start(space).map(drop)
+        self.start(space)
     }
 
     #[inline(always)]
@@ -124,12 +125,18 @@ impl<S: Pack> VisitedSet<S> for Packed<S::Key> {
         self.keys.bytes()
     }
 
+    #[inline(always)]
+    fn knows(&mut self, space: &S, state: &S::State) -> bool {
+        let code = self.coder.as_ref().and_then(|coder| coder.code(space, state).ok());
+        !self.sample.is_taking(self.keys.budget()) && code.is_some_and(|code| self.keys.knows(code))
+    }
+
     fn batch_size(&self) -> usize {
-        batch_size_for(self.keys.bytes())
+        batch_size_for::<S::State>(self.keys.bytes())
     }
 
     fn insert_batch(&mut self, space: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {
-        let coder = self.coder(space)?;
+        let coder = *self.coder(space)?;
         self.compare(space, states)?;
         is_new.fill(false);
         let code = |n: usize| coder.code(space, &states[n]);
@@ -172,7 +179,7 @@ impl<S: Pack> Keying<S> for Packed<S::Key> {
     const COPYING: Option<Copying> = Some(Copying::Pack);
 
     fn prepare(&mut self, space: &S, _: &Budget) -> Result<Option<usize>> {
-        self.start(space).map(|_| None)
+        self.start(space).map(|()| None)
     }
 
     /// The search goes on from the unpacked key, so a sample of the states must come back from theirs.

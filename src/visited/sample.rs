@@ -5,6 +5,8 @@ use core::hash::Hash;
 use crate::error::{Error, Result};
 use crate::store::{Budget, Nodes, Place, Record, ShortHash, fixed_hash};
 
+const IS_ON: bool = cfg!(any(debug_assertions, test));
+
 /// The first this many keys are remembered, each with the hash of its state.
 const KEPT: usize = 4096;
 
@@ -24,9 +26,15 @@ pub(super) struct KeySample {
 impl KeySample {
     #[inline]
     pub(super) fn clear(&mut self) {
-        if cfg!(debug_assertions) {
+        if IS_ON {
             *self = Self::default();
         }
+    }
+
+    /// Whether it wants to see each state that the set is offered.
+    #[inline(always)]
+    pub(super) fn is_taking(&self, budget: &Budget) -> bool {
+        IS_ON && self.compared < COMPARED && budget.limit() >= AMPLE_BYTES
     }
 
     /// Fails if `key` is known to belong to a state that hashes otherwise. `check` is the function of
@@ -39,10 +47,7 @@ impl KeySample {
         check: &str,
         budget: &Budget,
     ) -> Result<()> {
-        if const { cfg!(debug_assertions) }
-            && self.compared < COMPARED
-            && budget.limit() >= AMPLE_BYTES
-        {
+        if const { IS_ON } && self.is_taking(budget) {
             if self.compared == 0 {
                 self.owners.charge_to(budget);
             }
@@ -72,8 +77,6 @@ impl KeySample {
 
 #[cfg(test)]
 mod tests {
-    #![cfg(debug_assertions)]
-
     use alloc::boxed::Box;
 
     use crate::visited::{BitSet, Packed};

@@ -1,11 +1,12 @@
 //! The trait that every visited set implements.
 
 use alloc::boxed::Box;
+use core::mem::needs_drop;
 
 use super::built_in::{BuiltIn, DynServices};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
-use crate::store::{Budget, Checkpoint};
+use crate::store::{BATCH, Budget, CACHED_BYTES, Checkpoint, HEAP_BATCH};
 
 /// A way to remember states. Engines rebuild paths without its help, so it need only say whether a
 /// state is new.
@@ -62,6 +63,15 @@ pub trait VisitedSet<S: StateSpace>: DynServices<S> {
 
     /// The bytes held now. Engines ask often, so this should be quick.
     fn memory_bytes(&self) -> usize;
+
+    /// Whether [`insert`](Self::insert) would call `state` known, now and ever after. `false` is always allowed, and is
+    /// the better answer unless looking is cheap.
+    ///
+    /// A depth-first search asks this of each successor, and does not stack those that are known.
+    #[inline(always)]
+    fn knows(&mut self, _space: &S, _state: &S::State) -> bool {
+        false
+    }
 
     /// How many states the set would now like to be given at once. Above 1, an engine that can do
     /// so gathers them for [`insert_batch`](Self::insert_batch).
@@ -176,6 +186,10 @@ macro_rules! forward_visited_set {
             fn memory_bytes(&self) -> usize {
                 (**self).memory_bytes()
             }
+            #[inline(always)]
+            fn knows(&mut self, space: &S, state: &S::State) -> bool {
+                (**self).knows(space, state)
+            }
             fn batch_size(&self) -> usize {
                 (**self).batch_size()
             }
@@ -211,10 +225,14 @@ forward_visited_set!(&mut V, Box<V>);
 /// The most new states between two calls of [`VisitedSet::grow_ahead`].
 pub(crate) const TENDED_EVERY: u64 = 2048;
 
-/// The batch size for a table of this many bytes.
+/// The batch size for states `T`, and a table of this many bytes.
 #[inline]
-pub(super) fn batch_size_for(bytes: usize) -> usize {
-    if bytes > crate::store::CACHED_BYTES { crate::store::BATCH } else { 1 }
+pub(super) fn batch_size_for<T>(bytes: usize) -> usize {
+    match bytes {
+        ..=CACHED_BYTES => 1,
+        _ if needs_drop::<T>() => HEAP_BATCH,
+        _ => BATCH,
+    }
 }
 
 /// Fails unless a search with this set can list every state.

@@ -10,7 +10,7 @@ mod shortlist;
 use core::cmp::Ordering;
 
 use crate::answer::Path;
-use crate::engine::question::{Control, Meter, NoProgress, Starts, common_options};
+use crate::engine::question::{Control, Meter, NoProgress, Question, Starts, common_options};
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::StateSpace;
 use crate::stats::Stats;
@@ -123,7 +123,7 @@ impl<S: StateSpace, H, V: VisitedSet<S>, P: FnMut(&Stats)> Beam<'_, S, H, V, P> 
     {
         let Self { space, width, max_depth, badness, set, paths, control } = self;
         *paths = KeptPaths::new(Budget::UNCOUNTED);
-        control.ask_with_set(set, |starts, set, meter| {
+        control.ask_and_release(*space, set, |Question { starts, set, meter, .. }| {
             if *width == 0 {
                 return Err(Error::invalid("the width of a beam must be at least 1"));
             }

@@ -132,7 +132,7 @@ fn advance<S: StateSpace, D>(
     other: &Nodes<S::State, D>,
 ) -> Result<Option<(Node, Node)>> {
     let (space, keying) = (question.space, question.set.clone());
-    found(side.expand(question, usize::MAX, &mut |tree, Edge { to, is_new, .. }| {
+    found(side.expand(question, Node::MAX, &mut |tree, Edge { to, is_new, .. }| {
         let state = &tree.nodes[to].item;
         let there =
             if is_new { other.find(keying.place_of(space, state)?, state, None)? } else { None };

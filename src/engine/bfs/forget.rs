@@ -1,6 +1,6 @@
 //! Frontier search: dropping the layers that no move can lead back to.
 
-use super::iter::{self, LayeredCursor};
+use super::iter::LayeredCursor;
 use super::layer::Layer;
 use super::layered::{self, BfsOptions, CurrentLayer, OneThread};
 use crate::answer::Path;
@@ -25,8 +25,8 @@ pub(super) struct ForgetfulLoop<S: StateSpace, V> {
         BfsOptions,
         GoalTest<S::State>,
     ) -> Result<Option<Path<S::State, S::Action>>>,
-    pub(super) find_more:
-        fn(Question<S, V>, BfsOptions, &mut LayeredCursor<S::State>) -> Result<()>,
+    pub(super) next:
+        fn(&mut LayeredCursor<S::State>, Question<S, V>, BfsOptions) -> Result<Option<S::State>>,
 }
 
 impl<S: StateSpace, V: VisitedSet<S>> ForgetfulLoop<S, V> {
@@ -36,7 +36,7 @@ impl<S: StateSpace, V: VisitedSet<S>> ForgetfulLoop<S, V> {
         }
         Some(Self {
             find: |question, options, goal| layered::find(question, options, goal, OneThread),
-            find_more: iter::find_more,
+            next: LayeredCursor::next,
         })
     }
 }

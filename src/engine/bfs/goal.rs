@@ -1,6 +1,12 @@
-//! What a search looks for.
+//! What a layered search looks for, and what it notes of each layer.
 
-use crate::engine::question::Halt;
+use core::hash::Hash;
+
+use super::layer::Layer;
+use super::window::Window;
+use crate::engine::question::{Halt, Meter};
+use crate::error::Error;
+use crate::store::List;
 
 /// `Halt::Found` means that the goal needs no more states.
 pub(super) type Flow = Result<(), Halt>;
@@ -24,8 +30,15 @@ pub(super) enum Origin {
 pub(super) trait Goal<T> {
     /// Whether paths will be asked for.
     const NEEDS_TRAIL: bool;
+    /// Whether it [wants](Self::wants_dead_end) any dead end.
+    const SEES_DEAD_ENDS: bool = false;
 
     fn new_state(&mut self, state: &T, parent: u64) -> Flow;
+
+    /// Whether it would matter if `state` had no moves.
+    fn wants_dead_end(&self, _state: &T) -> bool {
+        false
+    }
 
     /// Is shown each expanded state that has no moves.
     #[inline(always)]
@@ -102,5 +115,53 @@ impl<T: Clone + Send, F: Fn(&T) -> bool + Sync> SharedGoal<T> for FirstMatch<T, 
     fn join(&mut self, copy: Self) -> Flow {
         self.found = self.found.take().or(copy.found);
         if self.found.is_some() { Err(Halt::Found(())) } else { Ok(()) }
+    }
+}
+
+/// Is shown each layer of a search. `()` notes nothing.
+pub(super) trait LayerLog<T> {
+    #[inline(always)]
+    fn layer(&mut self, _states: &mut Layer<T>, _meter: &mut Meter) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Is shown the layers after that one, if the window has expanded any.
+    #[inline(always)]
+    fn inner_layers(&mut self, _window: &Window<T>) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+impl<T> LayerLog<T> for () {}
+
+pub(super) struct LayerSizes(pub(super) List<u64>);
+
+impl<T: Clone + Hash> LayerLog<T> for LayerSizes {
+    #[inline(always)]
+    fn layer(&mut self, states: &mut Layer<T>, _: &mut Meter) -> Result<(), Error> {
+        self.0.push(states.len() as u64)
+    }
+
+    fn inner_layers(&mut self, window: &Window<T>) -> Result<(), Error> {
+        let sizes = window.inner_layers();
+        self.0.reserve(sizes.len())?;
+        self.0.extend(sizes.map(|size| size as u64));
+        Ok(())
+    }
+}
+
+/// The search must keep each layer until it has been shown.
+pub(super) struct AllStates<T>(pub(super) List<T>);
+
+impl<T: Clone + Hash> LayerLog<T> for AllStates<T> {
+    fn layer(&mut self, states: &mut Layer<T>, meter: &mut Meter) -> Result<(), Error> {
+        states.move_into(&mut self.0, meter)
+    }
+
+    fn inner_layers(&mut self, window: &Window<T>) -> Result<(), Error> {
+        let states = window.states(window.inner_places());
+        self.0.reserve(states.len())?;
+        self.0.extend(states.cloned());
+        Ok(())
     }
 }

@@ -1,21 +1,26 @@
 //! Breadth-first search one state at a time.
 
 use core::hash::Hash;
+use core::mem::replace;
 use core::ops::Deref;
 
 use super::engine::Bfs;
 use super::goal::{Flow, Goal};
 use super::layered::{AtMaxDepth, BfsOptions, Frontier, LayeredBfs, OneThread};
 use super::numbered::NumberedBfs;
-use crate::engine::question::{Question, Visit, Walk, found, into_visits, metered};
+use super::window::{WINDOW_LEN, fits_window};
+use crate::engine::question::{Halt, Meter, Question, Visit, Walk, found, into_visits, metered};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::stats::Stats;
-use crate::store::{List, Node, owned_bytes};
+use crate::store::{Budget, List, Node, owned_bytes};
 use crate::visited::{VisitedSet, WholeKeying, is_hashed};
 
 /// How many states a large search expands at a time, so that it can use batches.
 const AHEAD: usize = 256;
+
+/// A search of more states than this is large, even if its set is not.
+const LARGE: u64 = 1 << 16;
 
 into_visits! {
     impl<'s, S, V, P, D> for Bfs<'s, S, V, P, D>
@@ -23,27 +28,29 @@ into_visits! {
     yields Visit<S::State>
 }
 
-/// States are expanded only when all that have been found have been yielded.
+/// States are expanded only when all that have been found have been yielded. Only one of the two loops is used.
 #[expect(missing_debug_implementations, reason = "users cannot name it")]
 pub struct BfsCursor<T, A> {
-    /// Only one of the two loops is used.
+    /// `None` until the search has begun.
     numbered: Option<NumberedCursor<T, A>>,
     layered: LayeredCursor<T>,
-    /// Held back until the states found before it have been yielded.
-    error: Option<Error>,
 }
 
 struct NumberedCursor<T, A> {
     bfs: NumberedBfs<T, A, ()>,
     yielded: Node,
+    /// Held back until the states found before it have been yielded.
+    error: Option<Error>,
 }
 
 pub(super) struct LayeredCursor<T> {
-    /// `None` until the search has begun.
-    frontier: Option<Frontier<T>>,
+    frontier: Frontier<T>,
+    has_begun: bool,
     reader: LayerReader<T>,
-    /// The states that were found last and have not been yielded, the first last.
+    /// States that were found outside the window and have not been yielded, the first last.
     unyielded: List<T>,
+    /// It is there once the search is over. Any error is held back until the states found before it have been yielded.
+    end: Option<Option<Error>>,
 }
 
 /// The next state of the current layer to expand.
@@ -58,8 +65,14 @@ struct LayerReader<T> {
 impl<T, A> Default for BfsCursor<T, A> {
     fn default() -> Self {
         let reader = LayerReader { block: 0, offset: 0, done: 0, buffer: List::default() };
-        let layered = LayeredCursor { frontier: None, reader, unyielded: List::default() };
-        Self { numbered: None, layered, error: None }
+        let layered = LayeredCursor {
+            frontier: Frontier::with_codec(None, Budget::UNCOUNTED),
+            has_begun: false,
+            reader,
+            unyielded: List::default(),
+            end: None,
+        };
+        Self { numbered: None, layered }
     }
 }
 
@@ -76,12 +89,13 @@ impl<T: Clone + Hash> Goal<T> for Collect<'_, T> {
 }
 
 impl<S: StateSpace, V: VisitedSet<S>> LayeredBfs<'_, S, V, Collect<'_, S::State>, OneThread> {
-    /// Expands states until one has a new successor or none is left.
+    /// Expands states until one has a new successor, or halts when none is left. If it comes to states that are for the
+    /// window it only loads them.
     #[inline]
     fn expand_lazily(&mut self, reader: &mut LayerReader<S::State>) -> Flow {
-        self.question.meter.track_set(self.question.set)?;
-        while self.goal.0.is_empty() {
-            let (mut expander, layer) = self.expander();
+        let mut is_loaded = false;
+        while self.goal.0.is_empty() && !is_loaded {
+            let (expander, layer) = self.expander();
             if reader.done == layer.states.len() {
                 if reader.done > 0 {
                     self.forget_old_layers()?;
@@ -89,8 +103,10 @@ impl<S: StateSpace, V: VisitedSet<S>> LayeredBfs<'_, S, V, Collect<'_, S::State>
                 if !self.frontier.advance(self.question.meter) || self.is_at_max_depth() {
                     self.question.meter.stats.missed_estimate = self.question.set.missed_estimate();
                     self.compare_copies(AtMaxDepth::Stop)?;
-                    return Ok(self.conclusive()?);
+                    self.conclusive()?;
+                    return Err(Halt::Found(()));
                 }
+                self.aim_window();
                 (reader.block, reader.offset, reader.done) = (0, 0, 0);
                 continue;
             }
@@ -98,8 +114,17 @@ impl<S: StateSpace, V: VisitedSet<S>> LayeredBfs<'_, S, V, Collect<'_, S::State>
                 0 => layer.states.read(reader.block, &mut reader.buffer)?,
                 _ => &layer.states.read_again(reader.block, &reader.buffer)[reader.offset..],
             };
-            let count = block.len().min(if expander.set.batch_size() > 1 { AHEAD } else { 1 });
-            expander.expand(&block[..count], layer.first + reader.done as u64)?;
+            let (first, mut count) = (layer.first + reader.done as u64, block.len().min(AHEAD));
+            if expander.wants_batches(count) {
+                expander.expand_in_batches(&block[..count], first)?;
+            } else if const { !fits_window::<S::State>() } {
+                count = count.min(1);
+                expander.expand_directly(&block[..count], first)?;
+            } else if count > 0 {
+                count = count.min(WINDOW_LEN);
+                expander.next.window.load(&block[..count], first, expander.meter)?;
+                is_loaded = true;
+            }
             (reader.offset, reader.done) = (reader.offset + count, reader.done + count);
             if count == block.len() {
                 layer.discard(reader.block);
@@ -110,70 +135,120 @@ impl<S: StateSpace, V: VisitedSet<S>> LayeredBfs<'_, S, V, Collect<'_, S::State>
     }
 }
 
-/// Has the layered loop find some states to yield, which are the starts at first. A set of the user's is on
-/// the budget only meanwhile, so that nothing is left to do if the iterator is dropped.
-#[inline]
-pub(super) fn find_more<S: StateSpace, V: VisitedSet<S>>(
-    mut question: Question<S, V>,
-    options: BfsOptions,
-    LayeredCursor { frontier, reader, unyielded }: &mut LayeredCursor<S::State>,
-) -> Result<()> {
-    let has_begun = frontier.is_some();
-    let frontier = frontier.get_or_insert_with(|| {
-        *unyielded = List::new(&question.meter.budget);
-        Frontier::new(question.reborrow())
-    });
-    let (goal, workers) = (Collect(unyielded), OneThread);
-    let mut search = LayeredBfs { question: question.reborrow(), options, frontier, goal, workers };
-    let outcome = found(if has_begun { search.expand_lazily(reader) } else { search.begin() });
-    let fits = question.meter.release_set(question.set);
-    if !unyielded.is_empty() {
-        question.meter.stats.depth = frontier.next_depth;
-        unyielded.reverse();
+impl<T: Clone + Eq + Hash> LayeredCursor<T> {
+    /// Finds more states and gives the first, once all before have been [taken](Self::take_found).
+    #[inline(always)]
+    pub(super) fn next<S: StateSpace<State = T>>(
+        &mut self,
+        mut question: Question<S, impl VisitedSet<S>>,
+        options: BfsOptions,
+    ) -> Result<Option<T>> {
+        loop {
+            let window = &mut self.frontier.next.window;
+            if const { fits_window::<T>() } && window.has_next(question.meter) {
+                let Question { space, set, meter, .. } = question.reborrow();
+                let runs_ahead = meter.stats.states > LARGE;
+                let expanded = meter.step_with(
+                    set,
+                    #[inline(always)]
+                    |set, meter| window.expand_lazily(runs_ahead, space, set, meter),
+                );
+                if let Err(error) = expanded {
+                    window.close();
+                    self.end = Some(Some(error));
+                }
+            } else if let Some(end) = &mut self.end {
+                return end.take().map_or(Ok(None), Err);
+            } else {
+                self.end = match self.find_more(question.reborrow(), options) {
+                    Ok(None) => None,
+                    last => Some(last.err()),
+                };
+            }
+            if let Some(state) = self.take_found(question.meter) {
+                return Ok(Some(state));
+            }
+        }
     }
-    outcome.and(fits)
+
+    #[inline(always)]
+    fn take_found(&mut self, meter: &mut Meter) -> Option<T> {
+        let window = &mut self.frontier.next.window;
+        if const { fits_window::<T>() }
+            && let Some(state) = window.take_new()
+        {
+            meter.stats.depth = window.next_depth();
+            return Some(state);
+        }
+        self.unyielded.pop()
+    }
+
+    /// Finds some states to yield, which are the starts at first, or else loads the window. It gives `Some` if no state is left.
+    #[inline(never)]
+    fn find_more<S: StateSpace<State = T>>(
+        &mut self,
+        mut question: Question<S, impl VisitedSet<S>>,
+        options: BfsOptions,
+    ) -> Result<Option<()>> {
+        let Self { frontier, has_begun, reader, unyielded, .. } = self;
+        if !*has_begun {
+            *unyielded = List::new(&question.meter.budget);
+            *frontier = Frontier::new(question.reborrow());
+        }
+        if const { fits_window::<T>() } {
+            frontier.next.unload_window()?;
+            frontier.next.window.clear();
+        }
+        let Question { space, set, starts, meter } = question;
+        let outcome = meter.step_with(set, |set, meter| {
+            let (question, goal) = (Question { space, set, starts, meter }, Collect(unyielded));
+            let mut search = LayeredBfs { question, options, frontier, goal, workers: OneThread };
+            found(match replace(has_begun, true) {
+                true => search.expand_lazily(reader),
+                false => search.begin(),
+            })
+        });
+        if !unyielded.is_empty() {
+            meter.stats.depth = frontier.next.depth;
+            unyielded.reverse();
+        }
+        outcome
+    }
 }
 
-impl<T: Clone + Eq + Hash, A: Clone> BfsCursor<T, A> {
-    /// The next state by the numbered loop.
+impl<T: Clone + Eq + Hash, A: Clone> NumberedCursor<T, A> {
+    fn new<S: StateSpace<State = T, Action = A>>(
+        mut question: Question<S, impl WholeKeying<S>>,
+    ) -> Result<Self> {
+        let mut bfs = NumberedBfs::new(question.reborrow())?;
+        let error = bfs.seed(question, |_| false).err();
+        Ok(Self { bfs, yielded: 0, error })
+    }
+
     #[inline(always)]
-    fn next_numbered<S: StateSpace<State = T, Action = A>>(
+    fn next<S: StateSpace<State = T, Action = A>>(
         &mut self,
         mut question: Question<S, impl WholeKeying<S>>,
         max_depth: usize,
     ) -> Result<Option<T>> {
-        let NumberedCursor { bfs, yielded } = match &mut self.numbered {
-            Some(begun) => begun,
-            None => {
-                let bfs = NumberedBfs::new(question.reborrow())?;
-                let begun = self.numbered.insert(NumberedCursor { bfs, yielded: 0 });
-                self.error = begun.bfs.seed(question.reborrow(), |_| false).err();
-                begun
-            }
-        };
+        let Self { bfs, yielded, error } = self;
         while *yielded as usize == bfs.tree.nodes.len() {
-            if self.error.is_some() || bfs.layer.is_empty() || bfs.depth == max_depth {
-                return Ok(None);
+            if error.is_some() || bfs.layer.is_empty() || bfs.depth == max_depth {
+                return error.take().map_or(Ok(None), Err);
             }
-            let most = if bfs.tree.nodes.is_large(false) { AHEAD } else { 1 };
-            if let Err(error) = bfs.expand(question.reborrow(), most, &mut |_, _| Ok(())) {
-                self.error = Some(error);
+            let most = if bfs.tree.nodes.is_large(false) { AHEAD as Node } else { 1 };
+            if let Err(failure) = bfs.expand(question.reborrow(), most, &mut |_, _| Ok(())) {
+                *error = Some(failure);
             }
         }
-        *yielded += 1;
-        Ok(Some(bfs.tree.nodes[*yielded - 1].item.clone()))
+        Ok(self.take_found())
     }
 
-    /// The next state by the layered loop, which `find_more` runs.
     #[inline(always)]
-    fn next_layered(
-        &mut self,
-        find_more: impl FnOnce(&mut LayeredCursor<T>) -> Result<()>,
-    ) -> Option<T> {
-        if self.layered.unyielded.is_empty() && self.error.is_none() {
-            self.error = find_more(&mut self.layered).err();
-        }
-        self.layered.unyielded.pop()
+    fn take_found(&mut self) -> Option<T> {
+        let record = self.bfs.tree.nodes.records().get(self.yielded as usize)?;
+        self.yielded += 1;
+        Some(record.item.clone())
     }
 }
 
@@ -189,21 +264,33 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Wa
         self.control.parts().1.begin(None)
     }
 
+    #[inline(always)]
+    fn take_found(&mut self, cursor: &mut Self::Cursor) -> Option<Self::Item> {
+        let meter = self.control.parts().1;
+        let state = match &mut cursor.numbered {
+            Some(numbered) if const { is_hashed::<S, V>() } => numbered.take_found(),
+            _ => cursor.layered.take_found(meter),
+        };
+        Some(Visit::unweighted(state?, meter.stats.depth))
+    }
+
     #[inline]
     fn advance(&mut self, cursor: &mut Self::Cursor) -> Result<Option<Self::Item>> {
         let (options, (starts, meter)) = (self.options, self.control.parts());
         let question = Question { space: &*self.space, set: &mut self.set, starts, meter };
         let state = if const { !is_hashed::<S, V>() } {
-            cursor.next_layered(|layered| find_more(question, options, layered))
+            cursor.layered.next(question, options)?
         } else if let Some(forgetful) = &self.forgetful {
-            cursor.next_layered(|layered| (forgetful.find_more)(question, options, layered))
+            (forgetful.next)(&mut cursor.layered, question, options)?
         } else {
-            cursor.next_numbered(question.hashed(), options.max_depth)?
+            let mut question = question.hashed();
+            let numbered = match &mut cursor.numbered {
+                Some(begun) => begun,
+                None => cursor.numbered.insert(NumberedCursor::new(question.reborrow())?),
+            };
+            numbered.next(question, options.max_depth)?
         };
         // All the states that wait to be yielded are in the deepest layer.
-        match state {
-            Some(state) => Ok(Some(Visit::unweighted(state, self.control.meter.stats.depth))),
-            None => cursor.error.take().map_or(Ok(None), Err),
-        }
+        Ok(state.map(|state| Visit::unweighted(state, self.control.meter.stats.depth)))
     }
 }

@@ -50,6 +50,20 @@ impl<T> Layer<T> {
         self.whole.push_in_room(state, owned_bytes)
     }
 
+    /// Pushes what `state_of` makes of each item. The states must own no memory.
+    #[inline(always)]
+    pub(super) fn extend<I>(&mut self, mut items: &[I], state_of: impl Fn(&I) -> T) -> Result<()> {
+        while !items.is_empty() {
+            if self.whole.is_full() {
+                self.make_room()?;
+            }
+            let (fitting, rest) = items.split_at(items.len().min(self.whole.room()));
+            self.whole.last_block().extend(fitting.iter().map(&state_of));
+            items = rest;
+        }
+        Ok(())
+    }
+
     #[cold]
     #[inline(never)]
     fn make_room(&mut self) -> Result<()> {

@@ -2,19 +2,21 @@
 //! for the next layer those that the set calls new.
 //!
 //! A set that has outgrown the cache is given a batch of successors at once, so that it can overlap their
-//! cache misses.
+//! cache misses. Otherwise small states are expanded in a [`Window`].
 
 use alloc::vec::Vec;
+use core::hash::Hash;
 use core::mem::{needs_drop, swap, take};
 
 use super::forget::Forgetter;
-use super::goal::{FirstMatch, Flow, Goal, NoGoal, Witness};
+use super::goal::{AllStates, FirstMatch, Flow, Goal, LayerLog, LayerSizes, NoGoal, Witness};
 use super::layer::Layer;
 use super::trail::{Replay, Trail};
+use super::window::{LoadedLayer, WINDOW_LEN, Window, fits_window, is_beaten};
 use crate::answer::{Census, Path};
 use crate::engine::question::{Extent, Halt, Meter, Originals, Question, SearchedLayers, found};
 use crate::error::{Error, Result};
-use crate::space::StateSpace;
+use crate::space::{StateSpace, is_dead_end};
 use crate::store::{BATCH, Budget, List, for_each_set, owned_bytes};
 use crate::visited::{Copying, LayerCodec, Services, Storage, VisitedSet, lists_all, storage};
 
@@ -50,7 +52,7 @@ pub(super) fn find<S: StateSpace, V: VisitedSet<S>, F: FnMut(&S::State) -> bool>
     let (frontier, goal) =
         (&mut Frontier::new(question.reborrow()), FirstMatch { test, found: None });
     let mut search = LayeredBfs { question: question.reborrow(), options, frontier, goal, workers };
-    search.run(AtMaxDepth::Stop, |_| Ok(()))?;
+    search.run(AtMaxDepth::Stop, &mut ())?;
     let Some(witness) = search.goal.found.take() else {
         return search.conclusive().map(|()| None);
     };
@@ -64,14 +66,12 @@ pub(super) fn census<S: StateSpace, V: VisitedSet<S>>(
     options: BfsOptions,
     workers: impl Workers<S, V, NoGoal>,
 ) -> Result<Census> {
-    let (mut counts, frontier) =
-        (List::new(&question.meter.budget), &mut Frontier::new(question.reborrow()));
+    let mut sizes = LayerSizes(List::new(&question.meter.budget));
+    let frontier = &mut Frontier::new(question.reborrow());
     let mut search =
         LayeredBfs { question: question.reborrow(), options, frontier, goal: NoGoal, workers };
-    let is_truncated = search.run(AtMaxDepth::LookPast, |search| {
-        Ok(counts.push(search.frontier.layer.states.len() as u64)?)
-    })?;
-    let mut census = Census::new(counts.into_vec(), search.question.set.is_exact(), is_truncated);
+    let is_truncated = search.run(AtMaxDepth::LookPast, &mut sizes)?;
+    let mut census = Census::new(sizes.0.into_vec(), search.question.set.is_exact(), is_truncated);
     census.skips_dominated = search.question.set.skips_dominated();
     Ok(census)
 }
@@ -82,15 +82,13 @@ pub(super) fn reachable<S: StateSpace, V: VisitedSet<S>>(
     workers: impl Workers<S, V, NoGoal>,
 ) -> Result<Vec<S::State>> {
     lists_all(question.set)?;
-    let (mut all, frontier) =
-        (List::new(&question.meter.budget), &mut Frontier::new(question.reborrow()));
+    let mut all = AllStates(List::new(&question.meter.budget));
+    let frontier = &mut Frontier::new(question.reborrow());
     frontier.layer.keep = true;
     let mut search =
         LayeredBfs { question: question.reborrow(), options, frontier, goal: NoGoal, workers };
-    search.run(AtMaxDepth::Stop, |search| {
-        Ok(search.frontier.layer.states.move_into(&mut all, search.question.meter)?)
-    })?;
-    search.conclusive().map(|()| all.into_vec())
+    search.run(AtMaxDepth::Stop, &mut all)?;
+    search.conclusive().map(|()| all.0.into_vec())
 }
 
 /// A frontier, with all that it takes to move it on.
@@ -105,13 +103,13 @@ pub(super) struct LayeredBfs<'a, S: StateSpace, V, G, W> {
 impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
     LayeredBfs<'_, S, V, G, W>
 {
-    /// Searches until the goal is satisfied or no state is left, and calls `note` after expanding each
-    /// layer, or on reaching the one at `max_depth`. It tells whether it has seen a state beyond that.
+    /// Searches until the goal is satisfied or no state is left, and shows `log` each layer after
+    /// expanding it, or on reaching it at `max_depth`. It tells whether it has seen a state beyond that.
     #[inline(always)]
     pub(super) fn run(
         &mut self,
         at_max_depth: AtMaxDepth,
-        mut note: impl FnMut(&mut Self) -> Flow,
+        log: &mut impl LayerLog<S::State>,
     ) -> Result<bool> {
         let mut is_truncated = false;
         let outcome = found(self.begin().and_then(
@@ -120,15 +118,20 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
                 while !is_truncated && self.frontier.advance(self.question.meter) {
                     let is_last = self.is_at_max_depth();
                     if is_last {
-                        note(self)?;
+                        self.look_for_dead_ends()?;
+                        log.layer(&mut self.frontier.layer.states, self.question.meter)?;
                     }
                     if is_last && at_max_depth == AtMaxDepth::Stop {
                         break;
                     }
+                    self.aim_window();
                     is_truncated = self.expand_layer(is_last)?;
                     if !is_last {
                         self.forget_old_layers()?;
-                        note(self)?;
+                        log.layer(&mut self.frontier.layer.states, self.question.meter)?;
+                        if const { fits_window::<S::State>() } {
+                            log.inner_layers(&self.frontier.next.window)?;
+                        }
                     }
                 }
                 Ok(())
@@ -136,12 +139,53 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
         ));
         let Question { set, meter, .. } = self.question.reborrow();
         if self.frontier.next.states.len() > 0 {
-            meter.stats.depth = self.frontier.next_depth;
+            meter.stats.depth = self.frontier.next.depth;
         }
         let fits = meter.release_set(set);
         meter.stats.missed_estimate += self.workers.held(set).missed;
         outcome?.map_or(fits, Ok)?;
         self.compare_copies(at_max_depth).map(|()| is_truncated)
+    }
+
+    /// Tells the window of the current layer, and how far it may go on from there.
+    ///
+    /// It stops short of `max_depth`, since every layer has a state. The trail must have room for all that it expands,
+    /// so that no limit can come between a witness and the record of its ancestors.
+    #[inline(always)]
+    pub(super) fn aim_window(&mut self) {
+        if const { !fits_window::<S::State>() } {
+            return;
+        }
+        let Frontier { layer, next, .. } = self.frontier;
+        let depth = next.depth - 1;
+        let mut reach = WINDOW_LEN.min(self.options.max_depth - depth);
+        if self.options.forget || layer.states.len() > WINDOW_LEN {
+            reach = 0;
+        } else if G::NEEDS_TRAIL {
+            reach = reach.min(next.trail.room(layer.first));
+        }
+        let widest = if self.question.set.batch_size() > 1 { NARROW - 1 } else { WINDOW_LEN };
+        next.window.begin_layer(LoadedLayer { depth, end: next.first, reach, widest });
+    }
+
+    /// Shows the goal the dead ends of a layer that will not be expanded in full.
+    #[inline(always)]
+    fn look_for_dead_ends(&mut self) -> Flow {
+        if const { !G::SEES_DEAD_ENDS } {
+            return Ok(());
+        }
+        let Question { space, meter, .. } = self.question.reborrow();
+        let (layer, mut buffer) = (&self.frontier.layer, List::default());
+        let mut numbers = layer.first..;
+        for block in 0..layer.states.block_count() {
+            for (state, number) in layer.states.read(block, &mut buffer)?.iter().zip(&mut numbers) {
+                meter.tick()?;
+                if self.goal.wants_dead_end(state) && is_dead_end(space, state, meter)? {
+                    self.goal.dead_end(state, number)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// If the layer `is_last` and so must add no state, this tells whether it tried to.
@@ -183,18 +227,18 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
 
     #[inline(always)]
     pub(super) fn is_at_max_depth(&self) -> bool {
-        self.frontier.next_depth > self.options.max_depth
+        self.frontier.next.depth > self.options.max_depth
     }
 
     /// To be called when the layer has been expanded.
     #[inline(always)]
     pub(super) fn forget_old_layers(&mut self) -> Result<()> {
-        let Frontier { layer, next, next_depth, forgetter: Some(forgetter) } = self.frontier else {
+        let Frontier { layer, next, forgetter: Some(forgetter), .. } = self.frontier else {
             return Ok(());
         };
         let set_bytes =
             self.question.set.memory_bytes() + self.workers.held(self.question.set).bytes;
-        if forgetter.is_due(layer, *next_depth - 1, &next.states, set_bytes)? {
+        if forgetter.is_due(layer, next.depth - 1, &next.states, set_bytes)? {
             self.workers.refill(self.question.reborrow(), [&layer.states, &next.states])?;
         }
         Ok(())
@@ -209,7 +253,7 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
         let is_last_expanded = at_max_depth == AtMaxDepth::LookPast && self.is_at_max_depth();
         let Question { space, set, starts, meter } = self.question.reborrow();
         let Some(mut codec) = set.built_in().layer_codec() else { return Ok(()) };
-        let depth = self.frontier.next_depth.min(self.options.max_depth);
+        let depth = self.frontier.next.depth.min(self.options.max_depth);
         let extent = Extent { states: meter.stats.states, depth, is_last_expanded };
         let searched = &mut SearchedLayers {
             copy_of: &mut codec.copy_of,
@@ -266,18 +310,47 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Expander<'_, S, V, G> {
         Expander { space, set, goal, next, meter: &mut **meter }
     }
 
-    /// Expands `states`, which are numbered from `first`, in batches if the set would like that.
+    /// Whether the set would like the successors of so many states in batches.
+    #[inline(always)]
+    pub(super) fn wants_batches(&self, states: usize) -> bool {
+        size_of::<S::State>() > 0 && states >= NARROW && self.set.batch_size() > 1
+    }
+
+    /// Expands `states`, which are numbered from `first`.
     #[inline(always)]
     pub(super) fn expand(&mut self, states: &[S::State], first: u64) -> Flow {
-        if size_of::<S::State>() > 0 && states.len() >= NARROW && self.set.batch_size() > 1 {
-            return self.reborrow().expand_in_batches(states, first);
+        if self.wants_batches(states.len()) {
+            self.reborrow().expand_in_batches(states, first)
+        } else if const { fits_window::<S::State>() } {
+            self.expand_in_window(states, first)
+        } else {
+            self.reborrow().expand_directly(states, first)
         }
-        self.reborrow().each_successor(
+    }
+
+    #[inline(always)]
+    pub(super) fn expand_directly(self, states: &[S::State], first: u64) -> Flow {
+        self.each_successor(
             states,
             first,
             #[inline(always)]
             |mut expander, next, parent| expander.offer(next, parent),
         )
+    }
+
+    #[inline(always)]
+    fn expand_in_window(&mut self, states: &[S::State], first: u64) -> Flow {
+        let Self { space, set, goal, next, meter } = self;
+        for (states, first) in states.chunks(WINDOW_LEN).zip((first..).step_by(WINDOW_LEN)) {
+            next.window.load(states, first, meter)?;
+            let outcome = next.window.expand_all(*space, *set, *goal, meter);
+            if const { G::NEEDS_TRAIL } {
+                next.window.write_trail(&mut next.trail)?;
+            }
+            next.unload_window()?;
+            outcome?;
+        }
+        Ok(())
     }
 
     /// Calls `visit` with each successor of `states`, and the number of its parent.
@@ -290,8 +363,7 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Expander<'_, S, V, G> {
     ) -> Flow {
         let Self { space, set, goal, next, meter } = self;
         for (state, number) in states.iter().zip(first..) {
-            // The set counts from 0. A state that only a deeper one beats may still begin a shortest path.
-            if set.beaten_by(number - 1).is_some_and(|better| better + 1 < next.first) {
+            if is_beaten(set, number, next.first) {
                 meter.tick()?;
                 continue;
             }
@@ -331,7 +403,7 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Expander<'_, S, V, G> {
     }
 
     #[inline(never)]
-    fn expand_in_batches(mut self, states: &[S::State], first: u64) -> Flow {
+    pub(super) fn expand_in_batches(mut self, states: &[S::State], first: u64) -> Flow {
         if self.next.is_new.is_empty() {
             let most = (MAX_BATCH_BYTES / (size_of::<S::State>() + 9)).max(1);
             self.next.make_batch(self.set.batch_size().min(most), self.meter)?;
@@ -469,8 +541,6 @@ pub(super) fn insert_all<S: StateSpace>(
 pub(super) struct Frontier<T> {
     pub(super) layer: CurrentLayer<T>,
     pub(super) next: NextLayer<T>,
-    /// The depth of the next layer.
-    pub(super) next_depth: usize,
     forgetter: Option<Forgetter<T>>,
 }
 
@@ -498,6 +568,8 @@ pub(super) struct NextLayer<T> {
     pub(super) states: Layer<T>,
     /// The number of its first state.
     first: u64,
+    pub(super) depth: usize,
+    pub(super) window: Window<T>,
     /// It covers the earlier layers too.
     pub(super) trail: Trail,
     /// Successors on their way to the set, with their parents and the set's answers.
@@ -512,11 +584,23 @@ impl<T> NextLayer<T> {
         Self {
             states: Layer::new(codec, budget),
             first: 1,
+            depth: 0,
+            window: Window::default(),
             trail: Trail::new(0, budget),
             batch,
             parents,
             is_new,
         }
+    }
+
+    /// Takes the states that the window has found, and passes over any layers that it has expanded whole.
+    pub(super) fn unload_window(&mut self) -> Result<()>
+    where
+        T: Clone + Hash,
+    {
+        self.first += self.window.inner_places().len() as u64;
+        self.depth += self.window.inner_layers().len();
+        self.window.unload(&mut self.states)
     }
 
     #[cold]
@@ -533,24 +617,24 @@ impl<T> Frontier<T> {
         Self::with_codec(question.set.built_in().layer_codec(), &question.meter.budget)
     }
 
-    fn with_codec(codec: Option<LayerCodec<T>>, budget: &Budget) -> Self {
+    pub(super) fn with_codec(codec: Option<LayerCodec<T>>, budget: &Budget) -> Self {
         let layer = CurrentLayer { states: Layer::new(codec, budget), first: 1, keep: false };
-        Self { layer, next: NextLayer::new(codec, budget), next_depth: 0, forgetter: None }
+        Self { layer, next: NextLayer::new(codec, budget), forgetter: None }
     }
 
     /// Makes the next layer the current one, unless it is empty.
     #[inline(always)]
     pub(super) fn advance(&mut self, meter: &mut Meter) -> bool {
-        let Self { layer, next, next_depth, .. } = self;
-        if next.states.len() == 0 {
+        let Self { layer, next, .. } = self;
+        let len = next.states.len() as u64;
+        if len == 0 {
             return false;
         }
-        layer.first += layer.states.len() as u64;
+        (layer.first, next.first) = (next.first, next.first + len);
         layer.states.clear();
         swap(&mut layer.states, &mut next.states);
-        next.first = layer.first + layer.states.len() as u64;
-        meter.stats.depth = *next_depth;
-        *next_depth += 1;
+        meter.stats.depth = next.depth;
+        next.depth += 1;
         true
     }
 }

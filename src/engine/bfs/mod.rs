@@ -1,7 +1,7 @@
 //! Breadth-first search, by two loops.
 //!
 //! [`layered`] works over any visited set and frees each [`layer`] that it has expanded. It shows states to
-//! a [`goal`], records paths in a [`trail`], and may [`forget`] old layers.
+//! a [`goal`], records paths in a [`trail`], and may [`forget`] old layers. It expands small states in a [`window`].
 //!
 //! [`numbered`] keeps every state once, with its parent. It serves the questions that look states up
 //! afterwards, and is the quicker wherever the set would hold whole states anyway.
@@ -24,6 +24,7 @@ mod parallel;
 mod rounds;
 mod trail;
 mod verify;
+mod window;
 
 pub use bidirectional::BidirectionalBfs;
 pub use engine::Bfs;

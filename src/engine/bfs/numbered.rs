@@ -14,12 +14,15 @@ use crate::engine::question::{Halt, Meter, Question, found};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::store::{
-    Account, ActionQuota, Link, List, Node, Tree, guessed_bytes, if_moved, owned_bytes, seldom,
+    Account, ActionQuota, HEAP_BATCH, Link, List, Node, Tree, guessed_bytes, if_moved,
+    is_small_and_plain, owned_bytes, seldom,
 };
 use crate::visited::{WholeKeying, WholeSet};
 
 /// A narrower layer has too few cache misses to be worth a batch.
-const NARROW: usize = 16;
+const NARROW: Node = 16;
+
+const LONGEST_BATCH: usize = 128;
 
 /// A path to the first state that passes `goal`.
 #[inline(always)]
@@ -72,7 +75,7 @@ pub(super) fn census<S: StateSpace>(
         counts.push(bfs.layer.len() as u64)?;
         let is_last = bfs.depth == max_depth;
         let expand = |meter: &mut Meter| {
-            bfs.expand(Question { space, set, starts, meter }, usize::MAX, &mut |_, _| Ok(()))
+            bfs.expand(Question { space, set, starts, meter }, Node::MAX, &mut |_, _| Ok(()))
         };
         found::<()>(meter.meets_new_state(is_last, expand).map(|meets| is_truncated = meets))?;
     }
@@ -118,7 +121,7 @@ pub(super) fn all_paths<S: StateSpace>(
             true => Ok(()),
             false => log.add_move(from, to, action, !is_new),
         };
-        bfs.expand(question.reborrow(), usize::MAX, &mut note)?;
+        bfs.expand(question.reborrow(), Node::MAX, &mut note)?;
     }
 }
 
@@ -133,7 +136,7 @@ pub(super) fn graph<S: StateSpace>(
     };
     while !bfs.layer.is_empty() {
         bfs.is_closed = bfs.depth == max_depth;
-        bfs.expand(question.reborrow(), usize::MAX, &mut note)?;
+        bfs.expand(question.reborrow(), Node::MAX, &mut note)?;
     }
     let starts = bfs.tree.roots;
     Ok(StateGraph::new(bfs.into_states(question.meter)?, starts, edges.into_vec()))
@@ -230,7 +233,7 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
         mut visit: impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
     ) -> Result<(), E> {
         while !self.layer.is_empty() && self.depth < max_depth {
-            self.expand(question.reborrow(), usize::MAX, &mut visit)?;
+            self.expand(question.reborrow(), Node::MAX, &mut visit)?;
         }
         Ok(())
     }
@@ -241,39 +244,45 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
     pub(super) fn expand<S: StateSpace<State = T, Action = A>, E: From<Error>>(
         &mut self,
         mut question: Question<S, impl WholeKeying<S>>,
-        most: usize,
+        most: Node,
         visit: &mut impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let is_wide = self.layer.len().min(most) >= NARROW;
-        let mut outcome = self.layer.clone().take(most).try_for_each(
-            #[inline(always)]
-            |from| self.expand_node(question.reborrow(), from, is_wide, visit),
-        );
+        let last = self.layer.end.min(self.layer.start.saturating_add(most));
+        let is_wide = last - self.layer.start >= NARROW;
+        let mut outcome = Ok(());
+        while self.layer.start < last {
+            if let Err(stop) = self.expand_node(question.reborrow(), is_wide, visit) {
+                outcome = Err(stop);
+                break;
+            }
+        }
         let Question { set, meter, .. } = question;
         // Even after a limit: a goal may be among the successors that were within it.
         if !self.batch.is_empty() {
+            seldom();
             outcome = self.flush(set, None, meter, visit).and(outcome);
         }
         let len = self.tree.nodes.len() as Node;
         if len > self.layer.end {
             meter.stats.depth = meter.stats.depth.max(self.depth + 1);
         }
-        if self.layer.is_empty() && outcome.is_ok() {
+        outcome?;
+        if last == self.layer.end {
             (self.layer.end, self.depth) = (len, self.depth + 1);
         }
-        outcome
+        Ok(())
     }
 
-    /// Expands `from`, the first node of the layer. Each successor is looked up at once, or joins the batch.
+    /// Expands the first node of the layer. Each successor is looked up at once, or joins the batch.
     #[inline(always)]
     fn expand_node<S: StateSpace<State = T, Action = A>, V: WholeKeying<S>, E: From<Error>>(
         &mut self,
         Question { space, set, meter, .. }: Question<S, V>,
-        from: Node,
         is_wide: bool,
         visit: &mut impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
     ) -> Result<(), E> {
         meter.count_expansion()?;
+        let from = self.layer.start;
         self.layer.start += 1;
         let is_batched = self.tree.nodes.is_large(V::IS_RANKED) && is_wide;
         if is_batched {
@@ -308,12 +317,13 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
         outcome
     }
 
-    /// A batch of states that own memory is short, since an allocator is quick only while it can reuse the last few
-    /// blocks that were freed.
     #[inline(always)]
     fn has_room_in_batch(&self) -> bool {
-        let most =
-            if needs_drop::<T>() { 16 } else { (4096 / size_of::<T>().max(1)).clamp(16, 128) };
+        let most = if needs_drop::<T>() {
+            HEAP_BATCH
+        } else {
+            (4096 / size_of::<T>().max(1)).clamp(16, LONGEST_BATCH)
+        };
         self.batch.len() < most && !self.batch.is_heavy()
     }
 
@@ -346,11 +356,25 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
         visit: &mut impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut batch = core::mem::take(&mut *self.batch);
-        self.tree.nodes.prefetch_items(batch.iter().map(|it| set.place(&it.key)));
-        let outcome = batch.drain(..).try_for_each(|next| {
-            let Some(to) = set.find(&self.tree.nodes, &next.key, &next.state, lent)? else {
-                return self.admit(set, next, meter, visit);
+        // A small state is compared with the node that was guessed for it, which spares most known ones a lookup.
+        let (nodes, mut guesses) = (&self.tree.nodes, [0; LONGEST_BATCH]);
+        let places = batch.iter().map(|it| set.place(&it.key));
+        if const { is_small_and_plain::<T>() } {
+            for (guess, place) in guesses.iter_mut().zip(places) {
+                *guess = nodes.guess(place).unwrap_or(0);
+                nodes.prefetch_node(*guess);
+            }
+        } else {
+            nodes.prefetch_items(places);
+        }
+        let outcome = batch.drain(..).zip(&guesses).try_for_each(|(next, &guess)| {
+            let nodes = &self.tree.nodes;
+            let known = match const { is_small_and_plain::<T>() } && nodes[guess].item == next.state
+            {
+                true => Some(guess),
+                false => set.find(nodes, &next.key, &next.state, lent)?,
             };
+            let Some(to) = known else { return self.admit(set, next, meter, visit) };
             visit(&mut self.tree, Edge { from: next.from, to, action: next.action, is_new: false })
         });
         *self.batch = batch;

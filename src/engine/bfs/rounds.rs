@@ -114,7 +114,7 @@ impl<S: StateSpace<State: Send + Sync> + Sync> Rounds<S> {
             added.and(expanded.map_err(Halt::from))?;
         }
         // What is left is too little for threads. This also moves on to the next layer.
-        bfs.expand(question, usize::MAX, &mut |tree, Edge { to, is_new, .. }| {
+        bfs.expand(question, Node::MAX, &mut |tree, Edge { to, is_new, .. }| {
             if is_new && goal(&tree.nodes[to].item) { Err(Halt::Found(to)) } else { Ok(()) }
         })
     }

@@ -6,7 +6,7 @@
 //! path, and replaying from the start picks the successor with each tag.
 
 use alloc::vec::Vec;
-use core::hash::Hash;
+use core::hash::{Hash, Hasher};
 
 use super::goal::{Flow, Origin, Witness};
 use crate::answer::{Path, PathBuilder};
@@ -24,7 +24,39 @@ const SKIP: u16 = 7;
 
 #[inline(always)]
 fn tag<T: Hash>(state: &T) -> u16 {
-    (fixed_hash(state) >> (64 - TAG_BITS)) as u16
+    let mut hasher = TagHasher(0);
+    state.hash(&mut hasher);
+    (hasher.0 >> (64 - TAG_BITS)) as u16
+}
+
+/// A tag need only tell the successors of one state apart, which the top bits of a product do.
+struct TagHasher(u64);
+
+macro_rules! write_as_words {
+    ($($write:ident: $int:ty),*) => {$(
+        #[inline(always)]
+        fn $write(&mut self, value: $int) {
+            self.write_u64(value as u64);
+        }
+    )*};
+}
+
+impl Hasher for TagHasher {
+    write_as_words!(write_u8: u8, write_u16: u16, write_u32: u32, write_usize: usize);
+
+    #[inline(always)]
+    fn write_u64(&mut self, value: u64) {
+        self.0 = (self.0.rotate_left(26) ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    }
+
+    #[inline(always)]
+    fn write(&mut self, bytes: &[u8]) {
+        self.write_u64(fixed_hash(&bytes));
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
 }
 
 pub(super) struct Trail {
@@ -58,6 +90,43 @@ impl Trail {
         self.last.entries.push(((parent - self.last.parent) as u16) << TAG_BITS | tag(state))?;
         self.last.parent = parent;
         Ok(())
+    }
+
+    /// Pushes the parent and the state that `read` finds in each item.
+    #[inline(always)]
+    pub(super) fn extend<I, T: Hash>(
+        &mut self,
+        mut items: &[I],
+        read: impl Fn(&I) -> (u64, &T),
+    ) -> Result<()> {
+        while let Some((first, rest)) = items.split_first() {
+            let (parent, state) = read(first);
+            self.push(parent, state)?;
+            // Those that need neither a skip nor a new block go in a loop that has nothing else to check.
+            let most = rest.len().min(self.last.entries.room());
+            let block = self.last.entries.last_block();
+            let (start, mut latest, mut written) = (block.len(), parent, 0);
+            block.resize(start + most, 0);
+            for (entry, item) in block[start..].iter_mut().zip(rest) {
+                let (parent, state) = read(item);
+                if parent - latest >= u64::from(SKIP) {
+                    break;
+                }
+                *entry = ((parent - latest) as u16) << TAG_BITS | tag(state);
+                (latest, written) = (parent, written + 1);
+            }
+            block.truncate(start + written);
+            (self.last.parent, items) = (latest, &rest[written..]);
+        }
+        Ok(())
+    }
+
+    /// A number of states that can surely be pushed without allocating, if their parents are among as many from
+    /// `parent` on.
+    #[inline]
+    pub(super) fn room(&self, parent: u64) -> usize {
+        let skips = (parent - self.last.parent) / u64::from(TAG_MASK) + 1;
+        self.last.entries.room().saturating_sub(skips as usize) / 2
     }
 
     fn skip_towards(&mut self, parent: u64) -> Result<()> {

@@ -10,7 +10,7 @@ use crate::engine::verify::{
 };
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::{StateSpace, is_dead_end};
-use crate::store::{Budget, List};
+use crate::store::Budget;
 use crate::visited::VisitedSet;
 
 type TrailTracker<'p, T> = Tracker<'p, T, Witness<T>>;
@@ -33,10 +33,7 @@ pub(super) fn verify<'p, S: StateSpace, V: VisitedSet<S>>(
 
     let (space, frontier) = (question.space, &mut Frontier::new(question.reborrow()));
     let mut search = LayeredBfs { question: question.reborrow(), options, frontier, goal, workers };
-    let outcome = search.run(AtMaxDepth::LookPast, |search| match search.is_at_max_depth() {
-        true => search.look_for_dead_ends(),
-        false => Ok(()),
-    });
+    let outcome = search.run(AtMaxDepth::LookPast, &mut ());
 
     let tracker = replace(&mut search.goal, Tracker::idle());
     let Question { set, meter, .. } = search.question.reborrow();
@@ -56,30 +53,17 @@ pub(super) fn verify<'p, S: StateSpace, V: VisitedSet<S>>(
     })
 }
 
-impl<'p, S: StateSpace, V, W> LayeredBfs<'_, S, V, TrailTracker<'p, S::State>, W> {
-    /// Shows the tracker the dead ends of a layer that will not be expanded in full.
-    fn look_for_dead_ends(&mut self) -> Flow {
-        let Question { space, meter, .. } = self.question.reborrow();
-        let (layer, mut buffer) = (&self.frontier.layer, List::default());
-        let mut numbers = layer.first..;
-        for block in 0..layer.states.block_count() {
-            for (state, number) in layer.states.read(block, &mut buffer)?.iter().zip(&mut numbers) {
-                meter.tick()?;
-                if self.goal.wants_dead_end(state) && is_dead_end(space, state, meter)? {
-                    Goal::dead_end(&mut self.goal, state, number)?;
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
 impl<T: Clone> Goal<T> for TrailTracker<'_, T> {
     const NEEDS_TRAIL: bool = true;
+    const SEES_DEAD_ENDS: bool = true;
 
     #[inline(always)]
     fn new_state(&mut self, state: &T, parent: u64) -> Flow {
         self.new_state(state, || Witness { state: state.clone(), origin: Origin::ChildOf(parent) })
+    }
+
+    fn wants_dead_end(&self, state: &T) -> bool {
+        Tracker::wants_dead_end(self, state)
     }
 
     fn dead_end(&mut self, state: &T, number: u64) -> Flow {

@@ -1,10 +1,12 @@
 //! Depth-first branch and bound.
 
 use core::cmp::Ordering;
+use core::convert::identity;
 
+use super::branch::MarkedBranch;
 use super::search::DfsSearch;
 use crate::answer::Path;
-use crate::engine::question::{Control, Meter, NoProgress, common_options};
+use crate::engine::question::{Control, NoProgress, Question, common_options};
 use crate::error::{Error, ErrorKind, Result};
 use crate::space::StateSpace;
 use crate::stats::Stats;
@@ -49,7 +51,7 @@ pub struct BranchAndBound<
     space: &'s S,
     upper_bound: U,
     set: V,
-    search: DfsSearch<S::State, S::Action>,
+    branch: MarkedBranch<S::State, S::Action>,
     control: Control<S::State, P>,
 }
 
@@ -59,19 +61,20 @@ impl<'s, S: StateSpace, U> BranchAndBound<'s, S, U> {
     where
         U: FnMut(&S::State) -> Score,
     {
-        let (set, search, control) = (Hashed::new(), DfsSearch::default(), Control::new());
-        Self { space, upper_bound, set, search, control }
+        let (set, branch, control) =
+            (Hashed::new(), MarkedBranch::new(Budget::UNCOUNTED), Control::new());
+        Self { space, upper_bound, set, branch, control }
     }
 }
 
-common_options!(BranchAndBound<'s, S: StateSpace, U, V> { space, upper_bound, set, search });
+common_options!(BranchAndBound<'s, S: StateSpace, U, V> { space, upper_bound, set, branch });
 
 impl<'s, S: StateSpace, U, V, P> BranchAndBound<'s, S, U, V, P> {
     /// Remembers states in `set`. See [`visited`](crate::visited) for the choice. States that it
     /// takes for one must have the same score, and one that dominates another at least its score.
     pub fn visited<W: VisitedSet<S>>(self, set: W) -> BranchAndBound<'s, S, U, W, P> {
-        let Self { space, upper_bound, search, control, .. } = self;
-        BranchAndBound { space, upper_bound, set, search, control }
+        let Self { space, upper_bound, branch, control, .. } = self;
+        BranchAndBound { space, upper_bound, set, branch, control }
     }
 
     /// Remembers no states, which is fastest where only one path leads to each. A state is searched
@@ -94,7 +97,7 @@ impl<'s, S: StateSpace, U, V, P> BranchAndBound<'s, S, U, V, P> {
     /// assert_eq!(*search.best().unwrap().end(), 10);
     /// ```
     pub fn best(&self) -> Option<Path<S::State, S::Action>> {
-        self.search.marked_path(self.space, &mut Budget::default()).ok()?
+        self.branch.marked_path(self.space, &mut Budget::default()).ok()?
     }
 }
 
@@ -111,14 +114,12 @@ impl<S: StateSpace, U, V: VisitedSet<S>, P: FnMut(&Stats)> BranchAndBound<'_, S,
     where
         U: FnMut(&S::State) -> Score,
     {
-        let Self { space, upper_bound, set, search, control } = self;
-        *search = DfsSearch::default();
-        control.ask_with_set(set, |starts, set, meter| {
-            *search = DfsSearch::new((*space, set, starts), meter)?;
-            let searched = mark_best(search, (*space, set), (score, upper_bound), meter);
-            search.stop();
-            searched
-                .and_then(|()| search.marked_path(*space, meter)?.ok_or_else(Error::start_refused))
+        let Self { space, upper_bound, set, branch, control } = self;
+        *branch = MarkedBranch::new(Budget::UNCOUNTED);
+        control.ask_and_release(*space, set, |mut question| {
+            *branch = MarkedBranch::new(&question.meter.budget);
+            mark_best(question.reborrow(), branch, score, upper_bound)?;
+            branch.marked_path(question.space, question.meter)?.ok_or_else(Error::start_refused)
         })
     }
 }
@@ -126,26 +127,30 @@ impl<S: StateSpace, U, V: VisitedSet<S>, P: FnMut(&Stats)> BranchAndBound<'_, S,
 /// Searches to the end, and marks each state that beats the best score.
 #[inline(never)]
 fn mark_best<S: StateSpace, Score: PartialOrd>(
-    search: &mut DfsSearch<S::State, S::Action>,
-    (space, set): (&S, &mut impl VisitedSet<S>),
-    (mut score, mut upper_bound): (impl FnMut(&S::State) -> Score, impl FnMut(&S::State) -> Score),
-    meter: &mut Meter,
+    mut question: Question<S, impl VisitedSet<S>>,
+    branch: &mut MarkedBranch<S::State, S::Action>,
+    mut score: impl FnMut(&S::State) -> Score,
+    mut upper_bound: impl FnMut(&S::State) -> Score,
 ) -> Result<()> {
-    let (mut best_score, mut first) = (None, None);
-    while let Some(step) = search.next(first.take(), (space, set), meter)? {
-        let (score, bound) = (score(&step.arrival.1), upper_bound(&step.arrival.1));
+    let (mut search, mut best_score) = (DfsSearch::new(question.reborrow())?, None);
+    let mut next = None;
+    while search.finds_next(question.reborrow(), &mut next)?
+        && let Some(latest) = next.take()
+    {
+        let (score, bound) = (score(&latest.state), upper_bound(&latest.state));
         let is_below_own_score = bound < score;
         let best = match &best_score {
             Some(best) if !exceeds(&score, best)? => best,
             _ => {
                 // NaN cannot be compared even with itself.
                 exceeds(&score, &score)?;
-                search.mark(step.clone())?;
+                branch.mark(latest.clone())?;
                 best_score.insert(score)
             }
         };
         if exceeds(&bound, best)? {
-            first = search.expand(space, step, meter)?;
+            search.expand(question.reborrow(), &latest, identity, &mut next)?;
+            branch.enter(latest)?;
         } else if is_below_own_score {
             return Err(too_low());
         }

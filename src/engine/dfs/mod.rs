@@ -1,8 +1,9 @@
 //! Depth-first search, by two loops.
 //!
-//! [`search`] works over any visited set, for [`Dfs`] and [`BranchAndBound`]. [`walk`] numbers the
-//! states and reports events, for the questions about a graph's [`shape`].
+//! [`search`] works over any visited set, for [`Dfs`] and [`BranchAndBound`], which keep the path in a [`branch`].
+//! [`walk`] numbers the states and reports events, for the questions about a graph's [`shape`].
 
+mod branch;
 mod branch_and_bound;
 mod search;
 mod shape;
@@ -16,14 +17,14 @@ use core::ops::Deref;
 
 use crate::answer::{Cycle, Path};
 use crate::engine::question::{
-    Control, NoProgress, Visit, Walk, common_options, into_visits, metered,
+    Control, NoProgress, Question, Visit, Walk, common_options, into_visits, metered,
 };
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::stats::Stats;
-use crate::store::{List, owned_bytes};
-use crate::visited::{Hashed, VisitedSet, WholeSet, is_hashed, lists_all};
-use search::{DfsSearch, Step};
+use crate::store::is_small_and_plain;
+use crate::visited::{Hashed, VisitedSet, WholeSet, is_hashed};
+use search::{Arrival, DfsSearch};
 
 pub use branch_and_bound::BranchAndBound;
 
@@ -34,8 +35,8 @@ pub use branch_and_bound::BranchAndBound;
 /// [`Iddfs`](crate::Iddfs) for that.
 ///
 /// **Time:** each state is expanded once. **Space:** the visited set, and the current path with the
-/// untried successors of each state on it. These are on the heap, so depth is no danger. With [`Hashed`],
-/// [`find`](Self::find) keeps those successors in the set, so they count as found.
+/// untried successors of each state on it. These are on the heap, so depth is no danger. With [`Hashed`] and
+/// states that own memory or exceed 16 bytes, [`find`](Self::find) keeps those successors in the set, so they count as found.
 ///
 /// ```
 /// use state_space_search::{Dfs, from_fn};
@@ -90,22 +91,16 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Df
     #[inline(never)]
     pub fn find(
         &mut self,
-        mut goal: impl FnMut(&S::State) -> bool,
+        goal: impl FnMut(&S::State) -> bool,
     ) -> Result<Option<Path<S::State, S::Action>>> {
-        let (space, set, control) = (&*self.space, &mut self.set, &mut self.control);
-        if const { is_hashed::<S, V>() } {
-            return control.ask_of(space, set, |question| shape::find(question.hashed(), goal));
+        let Self { space, set, control, .. } = self;
+        if const { is_hashed::<S, V>() && !is_small_and_plain::<S::State>() } {
+            control.ask_of(&**space, set, |question| shape::find(question.hashed(), goal))
+        } else {
+            control.ask_and_release(&**space, set, |Question { space, set, starts, meter }| {
+                search::find(space, set, starts, meter, goal)
+            })
         }
-        control.ask_with_set(set, |starts, set, meter| {
-            let (mut search, mut first) = (DfsSearch::new((space, set, starts), meter)?, None);
-            while let Some(step) = search.next(first, (space, set), meter)? {
-                if goal(&step.arrival.1) {
-                    return search.into_path(space, step, meter).map(Some);
-                }
-                first = search.expand(space, step, meter)?;
-            }
-            Ok(None)
-        })
     }
 
     /// Every state, starts included, in pre-order.
@@ -113,17 +108,11 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Df
     /// With a lossy set this is [`Inconclusive`](crate::ErrorKind::Inconclusive), and with `Dominance`
     /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
     pub fn reachable(&mut self) -> Result<Vec<S::State>> {
-        let space = &*self.space;
-        self.control.ask_with_set(&mut self.set, |starts, set, meter| {
-            lists_all(set)?;
-            let (mut search, mut first) = (DfsSearch::new((space, set, starts), meter)?, None);
-            let mut states = List::new(&meter.budget);
-            while let Some(step) = search.next(first, (space, set), meter)? {
-                states.push_owning(step.arrival.1.clone(), owned_bytes)?;
-                first = search.expand(space, step, meter)?;
-            }
-            Ok(states.into_vec())
-        })
+        self.control.ask_and_release(
+            &*self.space,
+            &mut self.set,
+            |Question { space, set, starts, meter }| search::reachable(space, set, starts, meter),
+        )
     }
 }
 
@@ -190,13 +179,16 @@ impl<S: StateSpace, V, P: FnMut(&Stats), D: Deref<Target = S>> Dfs<'_, S, V, P, 
     }
 }
 
-/// A search, and the state that it yielded last, which has not been expanded.
 #[expect(missing_debug_implementations, reason = "users cannot name it")]
-pub struct DfsCursor<T, A>(DfsSearch<T, A>, Option<Step<T, A>>);
+pub struct DfsCursor<T> {
+    search: DfsSearch<T, ()>,
+    /// The state that was yielded last, which has not been expanded.
+    latest: Option<Arrival<T, ()>>,
+}
 
-impl<T, A> Default for DfsCursor<T, A> {
+impl<T> Default for DfsCursor<T> {
     fn default() -> Self {
-        Self(DfsSearch::default(), None)
+        Self { search: DfsSearch::default(), latest: None }
     }
 }
 
@@ -204,31 +196,33 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Wa
     for Dfs<'_, S, V, P, D>
 {
     type Item = Visit<S::State>;
-    type Cursor = DfsCursor<S::State, S::Action>;
+    type Cursor = DfsCursor<S::State>;
 
     metered!();
 
     fn begin(&mut self, cursor: &mut Self::Cursor) -> Result<()> {
-        let (starts, meter) = self.control.parts();
+        let (space, (starts, meter)) = (&*self.space, self.control.parts());
         meter.begin(None)?;
-        let search = DfsSearch::new((&*self.space, &mut self.set, starts), meter);
+        let search = DfsSearch::new(Question { space, set: &mut self.set, starts, meter });
         let fits = meter.release_set(&mut self.set);
-        search.map(|search| cursor.0 = search).and(fits)
+        search.map(|search| cursor.search = search).and(fits)
     }
 
-    /// The iterator may be dropped after any visit, so the set is released before each.
-    fn advance(
-        &mut self,
-        DfsCursor(search, latest): &mut Self::Cursor,
-    ) -> Result<Option<Self::Item>> {
-        let (set, meter) = (&mut self.set, self.control.parts().1);
-        let first = meter.track_set(set).and_then(|()| {
-            latest.take().map_or(Ok(None), |step| search.expand(&*self.space, step, meter))
-        });
-        let next = first.and_then(|first| search.next(first, (&*self.space, set), meter));
-        let fits = meter.release_set(set);
-        *latest = next?;
-        fits?;
-        Ok(latest.as_ref().map(|step| Visit::unweighted(step.arrival.1.clone(), step.depth)))
+    #[inline]
+    fn advance(&mut self, cursor: &mut Self::Cursor) -> Result<Option<Self::Item>> {
+        let (space, (starts, meter)) = (&*self.space, self.control.parts());
+        let DfsCursor { search, latest } = cursor;
+        meter.step_with(
+            &mut self.set,
+            #[inline(always)]
+            |set, meter| {
+                let mut question = Question { space, set, starts, meter };
+                if let Some(yielded) = latest.take() {
+                    search.expand(question.reborrow(), &yielded, drop, latest)?;
+                }
+                search.finds_next(question, latest).map(drop)
+            },
+        )?;
+        Ok(latest.as_ref().map(|it| Visit::unweighted(it.state.clone(), it.depth)))
     }
 }

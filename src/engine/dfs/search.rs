@@ -1,58 +1,90 @@
 //! Depth-first search over a visited set, one state at a time.
 //!
-//! The caller takes a new state with [`next`](DfsSearch::next), and then may [`expand`](DfsSearch::expand)
-//! it. The first successor goes straight back to `next`, so a dive never touches the stack.
+//! The caller takes a new state with [`finds_next`](DfsSearch::finds_next), and then may [`expand`](DfsSearch::expand)
+//! it. The first new successor is the next state, so a dive never touches the stack. The others enter the set only when
+//! their turn comes, which is what makes the order depth-first. So a state may wait on the stack several times, but is
+//! not put there once the set [knows](VisitedSet::knows) it.
+//!
+//! The next state is the caller's variable, and the questions take their terms apart. Both let the compiler keep more in
+//! registers.
 
+use alloc::vec::Vec;
+use core::convert::identity;
 use core::hash::Hash;
-use core::mem::needs_drop;
 
+use super::branch::Branch;
 use super::untried::{UntriedMove, UntriedMoves};
-use crate::answer::{Path, PathBuilder};
-use crate::engine::question::{Meter, Starts};
+use crate::answer::Path;
+use crate::engine::question::{Meter, Question, Starts};
 use crate::error::{Error, Result};
 use crate::space::StateSpace;
 use crate::store::{Account, Budget, List, owned_bytes};
-use crate::visited::{VisitedSet, conclusive};
+use crate::visited::{VisitedSet, conclusive, lists_all};
 
-/// A state, and the action that leads to it unless it is a start or the action was dropped.
-type Arrival<T, A> = (Option<A>, T);
-
-/// An arrival at some depth.
-#[derive(Clone)]
-pub(super) struct Step<T, A> {
-    pub(super) arrival: Arrival<T, A>,
-    pub(super) depth: usize,
-}
-
-pub(super) struct DfsSearch<T, A> {
-    /// The current path, and past its end arrivals that wait to be overwritten.
-    path: List<Arrival<T, A>>,
-    /// The untried starts and successors, each with the next to try on top.
-    starts: List<T>,
-    untried: UntriedMoves<T, A, usize>,
-    /// A path that was [marked](Self::mark) is this many arrivals of the current one and then its tail, which
-    /// is kept last first. What they share is held once, so marking copies no path.
-    shared: usize,
-    marked_tail: List<Arrival<T, A>>,
-}
-
-impl<T, A> Default for DfsSearch<T, A> {
-    fn default() -> Self {
-        Self {
-            path: List::default(),
-            starts: List::default(),
-            untried: UntriedMoves::new(Budget::UNCOUNTED),
-            shared: 0,
-            marked_tail: List::default(),
+/// A path to the first state that passes `goal`.
+#[inline(never)]
+pub(super) fn find<S: StateSpace>(
+    space: &S,
+    set: &mut impl VisitedSet<S>,
+    starts: &Starts<S::State>,
+    meter: &mut Meter,
+    mut goal: impl FnMut(&S::State) -> bool,
+) -> Result<Option<Path<S::State, S::Action>>> {
+    let mut question = Question { space, set, starts, meter };
+    let (mut search, mut next) = (DfsSearch::new(question.reborrow())?, None);
+    let mut branch = Branch::new(&question.meter.budget);
+    while search.finds_next(question.reborrow(), &mut next)?
+        && let Some(latest) = next.take()
+    {
+        if goal(&latest.state) {
+            drop(search);
+            return branch.into_path(question.space, latest, question.meter).map(Some);
         }
+        search.expand(question.reborrow(), &latest, identity, &mut next)?;
+        branch.enter(latest)?;
+    }
+    Ok(None)
+}
+
+#[inline(never)]
+pub(super) fn reachable<S: StateSpace>(
+    space: &S,
+    set: &mut impl VisitedSet<S>,
+    starts: &Starts<S::State>,
+    meter: &mut Meter,
+) -> Result<Vec<S::State>> {
+    lists_all(set)?;
+    let mut question = Question { space, set, starts, meter };
+    let (mut search, mut next) = (DfsSearch::new(question.reborrow())?, None);
+    let mut states = List::new(&question.meter.budget);
+    while search.finds_next(question.reborrow(), &mut next)?
+        && let Some(latest) = next.take()
+    {
+        search.expand(question.reborrow(), &latest, drop, &mut next)?;
+        states.push_owning(latest.state, owned_bytes)?;
+    }
+    Ok(states.into_vec())
+}
+
+/// A new state at some depth. It has the label of the move to it, unless it is a start or that was dropped.
+pub(super) type Arrival<T, L> = UntriedMove<T, Option<L>, usize>;
+
+/// `L` is what the question keeps of an action. Both stacks have the next state to try on top.
+pub(super) struct DfsSearch<T, L> {
+    starts: List<T>,
+    untried: UntriedMoves<T, L, usize>,
+}
+
+impl<T, L> Default for DfsSearch<T, L> {
+    fn default() -> Self {
+        Self { starts: List::default(), untried: UntriedMoves::new(Budget::UNCOUNTED) }
     }
 }
 
-impl<T: Clone + Eq + Hash, A: Clone> DfsSearch<T, A> {
-    /// Empties `set`, and makes the starts the states to try.
+impl<T: Clone + Eq + Hash, L> DfsSearch<T, L> {
+    /// Empties the set, and makes the starts the states to try.
     pub(super) fn new<S: StateSpace<State = T>>(
-        (space, set, starts): (&S, &mut impl VisitedSet<S>, &Starts<T>),
-        meter: &mut Meter,
+        Question { space, set, starts, meter }: Question<S, impl VisitedSet<S>>,
     ) -> Result<Self> {
         meter.reset_set(space, set)?;
         let mut given = List::new(&meter.budget);
@@ -61,40 +93,40 @@ impl<T: Clone + Eq + Hash, A: Clone> DfsSearch<T, A> {
             given.push_owning(start, owned_bytes)
         })?;
         given.reverse();
-        let [path, marked_tail] = [(); 2].map(|()| List::new(&meter.budget));
-        let untried = UntriedMoves::new(&meter.budget);
-        Ok(Self { path, starts: given, untried, shared: 0, marked_tail })
+        Ok(Self { starts: given, untried: UntriedMoves::new(&meter.budget) })
     }
 
-    /// The next new state in pre-order. `first` is what the latest state's expansion gave, if it had one.
+    /// Counts the next new state in pre-order, and tells whether there is one. It is put in `next`, unless the latest
+    /// expansion has done so.
     #[inline(always)]
-    pub(super) fn next<S: StateSpace<State = T>>(
+    pub(super) fn finds_next<S: StateSpace<State = T>>(
         &mut self,
-        mut first: Option<UntriedMove<T, A, usize>>,
-        (space, set): (&S, &mut impl VisitedSet<S>),
-        meter: &mut Meter,
-    ) -> Result<Option<Step<T, A>>> {
+        mut question: Question<S, impl VisitedSet<S>>,
+        next: &mut Option<Arrival<T, L>>,
+    ) -> Result<bool> {
+        if next.is_none() {
+            self.backtrack(question.reborrow(), next)?;
+        }
+        let (Some(next), Question { set, meter, .. }) = (next, question) else { return Ok(false) };
+        meter.count_state_in(set)?;
+        if next.depth > meter.stats.depth {
+            meter.stats.depth = next.depth;
+        }
+        Ok(true)
+    }
+
+    /// Takes states off the stacks until the set calls one new.
+    #[inline(always)]
+    fn backtrack<S: StateSpace<State = T>>(
+        &mut self,
+        Question { space, set, meter, .. }: Question<S, impl VisitedSet<S>>,
+        next: &mut Option<Arrival<T, L>>,
+    ) -> Result<()> {
         let mut known = 0;
-        loop {
-            let next = match first.take() {
-                Some(first) => Some(first.map_action(|action| self.untried.quota.keep(action))),
-                None => self.untried.pop(),
-            };
-            let step = match next {
-                Some(UntriedMove { action, state, depth }) => {
-                    Step { arrival: (action, state), depth }
-                }
-                None => {
-                    let Some(start) = self.starts.pop() else { break };
-                    Step { arrival: (None, start), depth: 0 }
-                }
-            };
-            if set.insert(space, &step.arrival.1)? {
-                meter.count_state_in(set)?;
-                if step.depth > meter.stats.depth {
-                    meter.stats.depth = step.depth;
-                }
-                return Ok(Some(step));
+        while let Some(untried) = self.untried.pop().or_else(|| self.next_start()) {
+            if set.insert(space, &untried.state)? {
+                *next = Some(untried);
+                return Ok(());
             }
             meter.pace(known)?;
             known += 1;
@@ -102,104 +134,45 @@ impl<T: Clone + Eq + Hash, A: Clone> DfsSearch<T, A> {
         if meter.stats.states == 0 {
             return Err(Error::start_refused());
         }
-        conclusive(set).map(|()| None)
+        conclusive(set)
     }
 
-    /// Gives the first successor of the latest state, and stacks the others.
     #[inline(always)]
-    pub(super) fn expand<S: StateSpace<State = T, Action = A>>(
+    fn next_start(&mut self) -> Option<Arrival<T, L>> {
+        self.starts.pop().map(|state| Arrival { action: None, state, depth: 0 })
+    }
+
+    /// Puts the first new successor of the latest state in the set and in `next`, and stacks those after it.
+    #[inline(always)]
+    pub(super) fn expand<S: StateSpace<State = T>>(
         &mut self,
-        space: &S,
-        step: Step<T, A>,
-        meter: &mut Meter,
-    ) -> Result<Option<UntriedMove<T, A, usize>>> {
+        Question { space, set, meter, .. }: Question<S, impl VisitedSet<S>>,
+        latest: &Arrival<T, L>,
+        label_of: impl Fn(S::Action) -> L,
+        next: &mut Option<Arrival<T, L>>,
+    ) -> Result<()> {
         meter.count_expansion()?;
-        let (mut first, older, depth) = (None, self.untried.len(), step.depth + 1);
+        let (older, depth) = (self.untried.len(), latest.depth + 1);
         meter.each_uncounted_move(
             space,
-            &step.arrival.1,
+            &latest.state,
             #[inline(always)]
-            |_, action, state| {
-                let next = UntriedMove { action, state, depth };
-                if first.is_some() {
-                    return self.untried.push(next, owned_bytes);
+            |_, action, state| -> Result<()> {
+                if next.is_none() {
+                    if set.insert(space, &state)? {
+                        let first = UntriedMove { action: label_of(action), state, depth };
+                        *next = Some(self.untried.within_quota(first));
+                    }
+                } else if !set.knows(space, &state) {
+                    let later = UntriedMove { action: label_of(action), state, depth };
+                    self.untried.push(later, owned_bytes)?;
                 }
-                first = Some(next);
                 Ok(())
             },
         )?;
         if self.untried.len() > older + 1 {
             self.untried.reverse_above(older);
         }
-        if first.is_some() {
-            self.enter(step)?;
-        }
-        Ok(first)
-    }
-
-    /// Makes `step` the end of the current path.
-    #[inline(always)]
-    fn enter(&mut self, Step { arrival, depth }: Step<T, A>) -> Result<()> {
-        if depth < self.shared {
-            self.save_marked(depth)?;
-        }
-        // A state that took another's place would not be weighed.
-        if const { needs_drop::<T>() } {
-            self.path.truncate(depth);
-        }
-        match self.path.get_mut(depth) {
-            Some(old) => *old = arrival,
-            None => self.path.push_owning(arrival, |it| owned_bytes(&it.1))?,
-        }
         Ok(())
-    }
-
-    /// Cuts the current path back to this many arrivals, and saves those of the marked one.
-    #[cold]
-    fn save_marked(&mut self, len: usize) -> Result<()> {
-        self.marked_tail.reserve(self.shared - len)?;
-        self.path.truncate(self.shared);
-        for arrival in self.path.drain(len..).rev() {
-            self.marked_tail.push_in_room(arrival, |it| owned_bytes(&it.1))?;
-        }
-        self.shared = len;
-        Ok(())
-    }
-
-    /// Remembers the path to the latest state, in place of any other.
-    #[cold]
-    pub(super) fn mark(&mut self, step: Step<T, A>) -> Result<()> {
-        let len = step.depth + 1;
-        self.enter(step)?;
-        self.marked_tail.clear();
-        self.shared = len;
-        Ok(())
-    }
-
-    /// Frees what only a search that goes on needs.
-    pub(super) fn stop(&mut self) {
-        (self.starts, self.untried) = (List::default(), UntriedMoves::new(Budget::UNCOUNTED));
-    }
-
-    pub(super) fn marked_path(
-        &self,
-        space: &impl StateSpace<State = T, Action = A>,
-        account: &mut (impl Account + ?Sized),
-    ) -> Result<Option<Path<T, A>>> {
-        let arrivals = self.path[..self.shared].iter().chain(self.marked_tail.iter().rev());
-        let is_marked = self.shared + self.marked_tail.len() > 0;
-        is_marked.then(|| PathBuilder::complete(space, arrivals.cloned(), account)).transpose()
-    }
-
-    /// The path to the latest state.
-    pub(super) fn into_path(
-        mut self,
-        space: &impl StateSpace<State = T, Action = A>,
-        last: Step<T, A>,
-        meter: &mut Meter,
-    ) -> Result<Path<T, A>> {
-        self.stop();
-        let arrivals = self.path.pass_on().take(last.depth).chain([last.arrival]);
-        PathBuilder::complete(space, arrivals, meter)
     }
 }

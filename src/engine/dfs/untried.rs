@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::store::{ActionQuota, Budget, List};
 
 /// A move to a state, or to its number, at some depth if the search notes that.
+#[derive(Clone)]
 pub(super) struct UntriedMove<T, A, D> {
     pub(super) action: A,
     pub(super) state: T,
@@ -14,7 +15,7 @@ pub(super) struct UntriedMove<T, A, D> {
 
 impl<T, A, D> UntriedMove<T, A, D> {
     #[inline(always)]
-    pub(super) fn map_action<B>(self, map: impl FnOnce(A) -> B) -> UntriedMove<T, B, D> {
+    fn map_action<B>(self, map: impl FnOnce(A) -> B) -> UntriedMove<T, B, D> {
         UntriedMove { action: map(self.action), state: self.state, depth: self.depth }
     }
 }
@@ -24,7 +25,7 @@ impl<T, A, D> UntriedMove<T, A, D> {
 pub(super) struct UntriedMoves<T, A, D> {
     plain: List<UntriedMove<T, A, D>>,
     owning: List<UntriedMove<T, Option<A>, D>>,
-    pub(super) quota: ActionQuota,
+    quota: ActionQuota,
 }
 
 impl<T, A, D> UntriedMoves<T, A, D> {
@@ -41,6 +42,15 @@ impl<T, A, D> UntriedMoves<T, A, D> {
         if const { needs_drop::<A>() } { self.owning.len() } else { self.plain.len() }
     }
 
+    /// A move as it would come off the stack.
+    #[inline(always)]
+    pub(super) fn within_quota(
+        &mut self,
+        next: UntriedMove<T, A, D>,
+    ) -> UntriedMove<T, Option<A>, D> {
+        next.map_action(|action| self.quota.keep(action))
+    }
+
     /// `owned` estimates the heap memory that a state owns.
     #[inline(always)]
     pub(super) fn push(
@@ -49,7 +59,7 @@ impl<T, A, D> UntriedMoves<T, A, D> {
         owned: impl Fn(&T) -> usize,
     ) -> Result<()> {
         if const { needs_drop::<A>() } {
-            let next = next.map_action(|action| self.quota.keep(action));
+            let next = self.within_quota(next);
             self.owning.push_owning(next, |it| owned(&it.state))
         } else {
             self.plain.push_owning(next, |it| owned(&it.state))

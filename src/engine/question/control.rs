@@ -90,15 +90,17 @@ impl<T, P: FnMut(&Stats)> Control<T, P> {
         )
     }
 
-    /// As [`ask`](Self::ask), and [releases](Meter::release_set) a visited set afterwards.
+    /// As [`ask_of`](Self::ask_of), and [releases](Meter::release_set) the set afterwards.
     #[inline(always)]
-    pub(crate) fn ask_with_set<S: StateSpace, V: VisitedSet<S>, R>(
+    pub(crate) fn ask_and_release<S: StateSpace<State = T>, V: VisitedSet<S>, R>(
         &mut self,
+        space: &S,
         set: &mut V,
-        question: impl FnOnce(&Starts<T>, &mut V, &mut Meter) -> Result<R>,
+        search: impl FnOnce(Question<S, V>) -> Result<R>,
     ) -> Result<R> {
-        self.ask(|starts, meter| {
-            let (answer, fits) = (question(starts, set, meter), meter.release_set(set));
+        self.ask_of(space, set, |mut question| {
+            let (answer, fits) =
+                (search(question.reborrow()), question.meter.release_set(question.set));
             answer.and_then(|answer| fits.map(|()| answer))
         })
     }

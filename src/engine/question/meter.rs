@@ -265,6 +265,12 @@ impl Meter<'_> {
         if self.stats.states > self.check_at_states { self.check_states() } else { Ok(()) }
     }
 
+    /// How many more states may be added to the stats directly, before one must be [checked](Self::check_state_in).
+    #[inline(always)]
+    pub(crate) fn unchecked_states(&self) -> usize {
+        self.check_at_states.saturating_sub(self.stats.states) as usize
+    }
+
     #[inline(always)]
     fn state_is_checked(&self) -> bool {
         self.stats.states >= self.check_at_states
@@ -418,6 +424,27 @@ impl Meter<'_> {
         fits
     }
 
+    /// Runs one step of an iterator, which may be dropped after any. So a foreign set is on the budget only meanwhile.
+    #[inline(always)]
+    pub(crate) fn step_with<S: StateSpace, V: VisitedSet<S>, R>(
+        &mut self,
+        set: &mut V,
+        step: impl FnOnce(&mut V, &mut Self) -> Result<R>,
+    ) -> Result<R> {
+        if self.foreign_set.is_some() {
+            seldom();
+            self.track_set(set)?;
+        }
+        let outcome = step(set, self);
+        if self.foreign_set.is_some() || !set.is_exact() {
+            seldom();
+            if let Err(error) = self.release_set(set) {
+                return outcome.and(Err(error));
+            }
+        }
+        outcome
+    }
+
     /// As [`count_state`](Self::count_state).
     #[inline(always)]
     pub(crate) fn count_state_in<S: StateSpace>(
@@ -431,9 +458,13 @@ impl Meter<'_> {
         Ok(())
     }
 
+    /// Fails unless there may be another state.
     #[cold]
     #[inline(never)]
-    fn check_state_in<S: StateSpace>(&mut self, set: &mut impl VisitedSet<S>) -> Result<()> {
+    pub(crate) fn check_state_in<S: StateSpace>(
+        &mut self,
+        set: &mut impl VisitedSet<S>,
+    ) -> Result<()> {
         self.check_state().and_then(|()| self.tend_set(set))
     }
 

@@ -34,6 +34,13 @@ pub trait Walk {
 
     fn begin(&mut self, cursor: &mut Self::Cursor) -> Result<()>;
     fn advance(&mut self, cursor: &mut Self::Cursor) -> Result<Option<Self::Item>>;
+
+    /// The next item, if it has been found already. Only if not is [`advance`](Self::advance) called.
+    #[inline(always)]
+    fn take_found(&mut self, _cursor: &mut Self::Cursor) -> Option<Self::Item> {
+        None
+    }
+
     fn end(&mut self);
     fn work(&self) -> Stats;
     fn lease(&self) -> Lease;
@@ -51,6 +58,11 @@ impl<E: Walk> Walk for &mut E {
     #[inline]
     fn advance(&mut self, cursor: &mut E::Cursor) -> Result<Option<E::Item>> {
         (**self).advance(cursor)
+    }
+
+    #[inline(always)]
+    fn take_found(&mut self, cursor: &mut E::Cursor) -> Option<E::Item> {
+        (**self).take_found(cursor)
     }
 
     fn end(&mut self) {
@@ -84,8 +96,8 @@ impl Drop for Lease {
 /// [`Dijkstra`](crate::Dijkstra), or over a mutable reference to one.
 ///
 /// It yields `Result<`[`Visit`](crate::Visit)`>`, and ends after an error. A time limit runs from the first
-/// call of `next`. It expands no more states than it must, except that a `Bfs` that has outgrown the cache
-/// runs up to 256 states ahead within a layer.
+/// call of `next`. It expands only states that it has yielded, and no more than it must, except that a `Bfs` that has
+/// found 65,536 states or outgrown the cache runs up to 256 states ahead within a layer.
 #[must_use = "iterators do nothing unless consumed"]
 pub struct Visits<E: Walk> {
     engine: E,
@@ -107,6 +119,9 @@ impl<E: Walk> Visits<E> {
 
     #[inline]
     fn advance(&mut self) -> Result<Option<E::Item>> {
+        if let Some(visit) = self.engine.take_found(&mut self.cursor) {
+            return Ok(Some(visit));
+        }
         let _switch = GuardSwitch::set(self.engine.is_guarded());
         if self.lease.is_none() {
             let begun = self.engine.begin(&mut self.cursor);

@@ -117,6 +117,24 @@ const fn slot_mask<const LANES: usize>() -> u128 {
     u128::MAX >> (128 - 32 * LANES)
 }
 
+/// The latest key to be met singly with each value of its low bits. A narrow search has no batches in which to hide its
+/// cache misses, but most of its moves lead back to one of these.
+#[derive(Clone, Debug, Default)]
+struct RecentKeys<K>([K; 32]);
+
+impl<K: Word> RecentKeys<K> {
+    /// Zero stands for no key.
+    #[inline(always)]
+    fn holds(&self, key: K) -> bool {
+        self.0[key.widen() as usize % self.0.len()] == key && key != K::default()
+    }
+
+    #[inline(always)]
+    fn note(&mut self, key: K) {
+        self.0[key.widen() as usize % self.0.len()] = key;
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct KeyTable<K> {
     bits: u32,
@@ -124,6 +142,7 @@ pub(crate) struct KeyTable<K> {
     pages: Vec<Page>,
     /// The rare keys whose slot would read as empty or whose window is full.
     stash: Slots<K>,
+    recent: RecentKeys<K>,
     len: usize,
     capacity: usize,
     /// Why growth failed half way. Keys were lost, so every later insertion fails likewise.
@@ -167,8 +186,35 @@ impl<K: Word> KeyTable<K> {
     /// Adds `key`, and tells whether it is new.
     #[inline(always)]
     pub(crate) fn insert(&mut self, key: K) -> Result<bool> {
+        if self.recent.holds(key) { Ok(false) } else { self.insert_in_lines(key) }
+    }
+
+    #[inline(never)]
+    fn insert_in_lines(&mut self, key: K) -> Result<bool> {
         self.reserve(1)?;
-        with_lanes!(L = self.shape.lanes, self.place::<L>(self.shape, key))
+        let is_new = with_lanes!(L = self.shape.lanes, self.place::<L>(self.shape, key))?;
+        self.recent.note(key);
+        Ok(is_new)
+    }
+
+    /// Whether `key` is recent or in its home line, as nearly every key of the table is.
+    #[inline(always)]
+    pub(crate) fn knows(&mut self, key: K) -> bool {
+        self.recent.holds(key) || self.is_at_home(key)
+    }
+
+    #[inline(never)]
+    fn is_at_home(&mut self, key: K) -> bool {
+        let (page, line) = self.shape.home(key);
+        let Some(line) = self.pages.get(page).map(|page| &page[line]) else { return false };
+        let is_there = with_lanes!(L = self.shape.lanes, {
+            let slot = key.widen() & slot_mask::<L>();
+            slot != 0 && line.holds::<L>(slot)
+        });
+        if is_there {
+            self.recent.note(key);
+        }
+        is_there
     }
 
     /// Adds `key(n)` for each `n` below `len`, and calls `report(n)` for the new ones.
@@ -322,8 +368,17 @@ impl<K: Word> KeyTable<K> {
             for (first, lines) in (0..).step_by(POLLED_LINES).zip(page.chunks(POLLED_LINES)) {
                 poll()?;
                 with_lanes!(TO = new.lanes, {
-                    let refile = &mut |key| self.refile::<TO>(new, key, &mut filled);
-                    with_lanes!(FROM = old.lanes, scan::<K, FROM>(old, index, first, lines, refile))
+                    with_lanes!(
+                        FROM = old.lanes,
+                        scan::<K, FROM>(
+                            old,
+                            index,
+                            first,
+                            lines,
+                            #[inline(always)]
+                            |key| self.refile::<TO>(new, key, &mut filled),
+                        )
+                    )
                 })?;
             }
             self.charge.release(page_bytes(old));
@@ -383,7 +438,7 @@ fn scan<K: Word, const LANES: usize>(
     page: usize,
     first: usize,
     lines: &[Line],
-    visit: &mut impl FnMut(K) -> Result<()>,
+    mut visit: impl FnMut(K) -> Result<()>,
 ) -> Result<()> {
     for (at, line) in (first..).zip(lines) {
         for lane in (0..16).step_by(LANES) {

@@ -114,7 +114,7 @@ impl<S: StateSpace<State: Serialize + DeserializeOwned>> VisitedSet<S> for Compr
     /// A long batch saves decoding the states that it repeats, but holds them all whole.
     fn batch_size(&self) -> usize {
         let most = BATCH_BYTES / self.table.forest.parts.longest().max(1);
-        batch_size_for(self.table.bytes()).min(most.clamp(1, TURN))
+        batch_size_for::<S::State>(self.table.bytes()).min(most.clamp(1, TURN))
     }
 
     fn insert_batch(&mut self, _: &S, states: &[S::State], is_new: &mut [bool]) -> Result<()> {

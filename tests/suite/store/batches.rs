@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use state_space_search::visited::{Hashed, Packed};
+use state_space_search::visited::{BitSet, Bloom, ByKey, Fingerprints, Hashed, Packed};
 use state_space_search::{
-    AStar, Bfs, CancelToken, Dijkstra, ErrorKind, Limits, Result, Scratch, VisitedSet,
+    AStar, Bfs, CancelToken, Dijkstra, ErrorKind, Limits, Result, Scratch, StateSpace, VisitedSet,
+    from_fn,
 };
 
 use crate::support::graph_space::Net;
@@ -163,4 +164,22 @@ fn a_goal_in_an_unfinished_batch_is_found_within_the_expansion_limit() {
     let mut bfs = Bfs::new(&net).limits(Limits::new().expansions(21));
     assert_eq!(bfs.find(|&n| n == 100_020).unwrap().unwrap().states(), [0, 20, 100_020]);
     assert_eq!(kind(bfs.find(|&n| n == 100_021)), Some(ErrorKind::ExpansionLimit));
+}
+
+#[test]
+fn every_large_set_wants_short_batches_of_states_that_own_memory() {
+    fn wanted<S: StateSpace>(space: &S, mut set: impl VisitedSet<S>) -> usize {
+        Bfs::new(space).visited(&mut set).census().unwrap();
+        set.batch_size()
+    }
+    let boxes = from_fn(Box::new(0_u32), |n| (**n < 70_000).then(|| Box::new(**n + 1)));
+    let boxes = boxes.ranked(1 << 26, |n| u64::from(**n));
+    let sizes = [
+        wanted(&boxes, Hashed::new()),
+        wanted(&boxes, BitSet::new()),
+        wanted(&boxes, ByKey::new(|n: &Box<u32>| u64::from(**n))),
+        wanted(&boxes, Fingerprints::new()),
+        wanted(&boxes, Bloom::new(1 << 20)),
+    ];
+    assert_eq!(sizes, [16; 5]);
 }

@@ -11,7 +11,11 @@ use crate::{Bfs, ErrorKind, Limits, Pack, Portable, StateSpace};
 #[test]
 fn a_search_survives_a_failure_of_any_change() {
     survives_failures(SlidingTiles::new(2, 4).unwrap(), 64 << 10);
-    #[cfg(feature = "serde")]
+}
+
+#[test]
+#[cfg(feature = "serde")]
+fn a_serialized_search_survives_a_failure_of_any_change() {
     survives_failures(BackEdges { width: 600, ..BackEdges::chain(4000) }.serialized(), 256 << 10);
 }
 

@@ -1,5 +1,6 @@
 //! Breadth-first search.
 
+mod narrow;
 #[cfg(feature = "parallel")]
 mod parallel;
 mod replay;

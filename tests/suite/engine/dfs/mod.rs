@@ -1,3 +1,4 @@
 //! Depth-first search.
 
 mod shape;
+mod stack;
