@@ -56,7 +56,7 @@ fn serialized_states_of_any_length_stay_within_the_limit_on_disk() {
             let mut bytes =
                 vec![0_u8; if n.is_multiple_of(every) { longest * n / size } else { 1 } as usize];
             fastrand::Rng::with_seed(n.into()).fill(&mut bytes);
-            (n, bytes)
+            (n, serde_bytes::ByteBuf::from(bytes))
         };
         let space =
             from_fn(state(0), |&(n, _)| moves(n).map(|next| state(next % size))).serialized();

@@ -3,6 +3,7 @@
 //! This crate is optimised and the tests are not. Generic code and the closures in a `const` are compiled
 //! by the crate that uses them, so the tables are plain functions and statics.
 
+pub mod counted_line;
 pub mod engines;
 pub mod graph_space;
 pub mod pancakes;

@@ -179,8 +179,11 @@ fn a_search_is_unguarded_on_all_its_threads() {
         ClusterBfs::new(&chain, cluster).limits(limits).census().map(drop)
     };
     let questions: [&Question; _] = [&on_pool, &on_cluster];
-    for (index, question) in questions.into_iter().enumerate() {
-        assert_eq!(outcome_of(question, Limits::new().unguarded()), None, "{index}");
-        assert_eq!(outcome_of(question, Limits::new()), Some(ErrorKind::OutOfMemory), "{index}");
-    }
+    // The guard comes first, since it rightly lets a search live on what an earlier one has freed.
+    let guarded = questions.map(|question| outcome_of(question, Limits::new()));
+    assert_eq!(guarded, [Some(ErrorKind::OutOfMemory); 2]);
+    assert_eq!(
+        questions.map(|question| outcome_of(question, Limits::new().unguarded())),
+        [None; 2]
+    );
 }

@@ -16,6 +16,7 @@ use crate::support::{assert_replays, kind};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Machine {
+    #[serde(with = "serde_bytes")]
     cells: Vec<u8>,
     log: String,
     #[serde(skip)]

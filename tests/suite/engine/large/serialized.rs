@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 use proptest::strategy::Strategy;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 use state_space_search::{
     Bfs, Census, ClusterBfs, DiskBfs, ErrorKind, Limits, Portable, Result, StateSpace, from_fn,
 };
@@ -70,11 +71,11 @@ fn with_lengths(
     size: u32,
     moves: fn(u32) -> [u32; 2],
     length: impl Fn(u32) -> usize + Sync,
-) -> impl Portable<State = (u32, Vec<u8>), Action = ()> + Sync {
+) -> impl Portable<State = (u32, ByteBuf), Action = ()> + Sync {
     let state = move |n: u32| {
         let mut bytes = vec![0; length(n)];
         fastrand::Rng::with_seed(n.into()).fill(&mut bytes);
-        (n, bytes)
+        (n, ByteBuf::from(bytes))
     };
     from_fn(state(0), move |(n, _)| moves(*n).map(|next| state(next % size))).serialized()
 }
@@ -310,4 +311,16 @@ fn the_model_checker_says_the_same_in_memory_on_disk_and_on_a_cluster() {
     assert!(output("model_check --commit 4", "").ends_with("states searched: 1568\n"));
     assert_refused("model_check --commit 0", "", "1 to 20 managers");
     assert_refused("model_check --commit 3 --fixed", "", "give one");
+}
+
+#[test]
+fn a_few_huge_states_are_expanded_only_a_few_times() {
+    let expansions = std::cell::Cell::new(0);
+    let space = from_fn(String::new(), |text| {
+        expansions.set(expansions.get() + 1);
+        text.is_empty().then(|| "x".repeat(2 << 20))
+    });
+    let census = DiskBfs::new(&space.serialized(), scratch_dir()).limits(within(1 << 30)).census();
+    assert_eq!(census.unwrap().total(), 2);
+    assert!(expansions.get() < 50, "{}", expansions.get());
 }
