@@ -225,14 +225,15 @@ impl<T: Clone + Eq + Hash, A: Clone> NumberedCursor<T, A> {
         Ok(Self { bfs, yielded: 0, error })
     }
 
+    /// Finds more states and gives the first, once all before have been [taken](Self::take_found).
     #[inline(always)]
     fn next<S: StateSpace<State = T, Action = A>>(
         &mut self,
         mut question: Question<S, impl WholeKeying<S>>,
         max_depth: usize,
     ) -> Result<Option<T>> {
-        let Self { bfs, yielded, error } = self;
-        while *yielded as usize == bfs.tree.nodes.len() {
+        loop {
+            let Self { bfs, error, .. } = self;
             if error.is_some() || bfs.layer.is_empty() || bfs.depth == max_depth {
                 return error.take().map_or(Ok(None), Err);
             }
@@ -240,8 +241,10 @@ impl<T: Clone + Eq + Hash, A: Clone> NumberedCursor<T, A> {
             if let Err(failure) = bfs.expand(question.reborrow(), most, &mut |_, _| Ok(())) {
                 *error = Some(failure);
             }
+            if let Some(state) = self.take_found() {
+                return Ok(Some(state));
+            }
         }
-        Ok(self.take_found())
     }
 
     #[inline(always)]
@@ -282,13 +285,11 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Wa
             cursor.layered.next(question, options)?
         } else if let Some(forgetful) = &self.forgetful {
             (forgetful.next)(&mut cursor.layered, question, options)?
+        } else if let Some(numbered) = &mut cursor.numbered {
+            numbered.next(question.hashed(), options.max_depth)?
         } else {
-            let mut question = question.hashed();
-            let numbered = match &mut cursor.numbered {
-                Some(begun) => begun,
-                None => cursor.numbered.insert(NumberedCursor::new(question.reborrow())?),
-            };
-            numbered.next(question, options.max_depth)?
+            let begun = cursor.numbered.insert(NumberedCursor::new(question.hashed())?);
+            begun.take_found().map(Ok).or_else(|| begun.error.take().map(Err)).transpose()?
         };
         // All the states that wait to be yielded are in the deepest layer.
         Ok(state.map(|state| Visit::unweighted(state, self.control.meter.stats.depth)))

@@ -247,8 +247,8 @@ impl<T: Clone + Eq + core::hash::Hash, A: Clone, D: Depth> NumberedBfs<T, A, D> 
         most: Node,
         visit: &mut impl FnMut(&mut Tree<T, A, D>, Edge<A>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let last = self.layer.end.min(self.layer.start.saturating_add(most));
-        let is_wide = last - self.layer.start >= NARROW;
+        let count = most.min(self.layer.end - self.layer.start);
+        let (last, is_wide) = (self.layer.start + count, count >= NARROW);
         let mut outcome = Ok(());
         while self.layer.start < last {
             if let Err(stop) = self.expand_node(question.reborrow(), is_wide, visit) {
