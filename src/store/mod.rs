@@ -1,5 +1,14 @@
 //! Containers that know nothing of spaces. Each charges its growth to a [`Budget`], gives it back when
 //! dropped, and reports a failed allocation instead of aborting.
+//!
+//! | Job | Files |
+//! |---|---|
+//! | lists | `list`, a `Vec` that can pay for what its items own; `blocks`, which is freed as it is read; `zeroed` and `bits`, which are lazily zeroed; `adjacency` |
+//! | sets | `value_set`, of whole values; `key_table`, of integers, in the cache `line`s that it searches; `slots`, which wraps hashbrown |
+//! | numbered states | `nodes`, found by a `hash_index` or a `rank_index`; `tree`, which adds parents and actions |
+//! | open nodes | `queue` |
+//! | memory | `budget`, the ledger; `weight` and `scale`, for what items own; `quota`, for actions; `headroom`, the guard |
+//! | the machine | `hash`, `word`, `pipeline` for batches, `system` for pages and prefetches, and rayon's `pool` |
 
 mod adjacency;
 mod bits;

@@ -237,7 +237,7 @@ pub(super) fn batch_size_for<T>(bytes: usize) -> usize {
 
 /// Fails unless a search with this set can list every state.
 pub(crate) fn lists_all<S: StateSpace>(set: &impl VisitedSet<S>) -> Result<()> {
-    let message = "`reachable` lists every state, but `Dominance` skips some; iterate to see those that it keeps";
+    let message = "this question needs every state, but `Dominance` skips some; iterate to see those that it keeps";
     if set.skips_dominated() { Err(Error::invalid(message)) } else { Ok(()) }
 }
 

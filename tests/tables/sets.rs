@@ -10,9 +10,9 @@ use crate::graph_space::Net;
 
 /// A user's set, with only the required methods.
 #[derive(Default)]
-pub struct Sorted(std::collections::BTreeSet<u32>);
+pub struct UsersOwn(std::collections::BTreeSet<u32>);
 
-impl VisitedSet<Net> for Sorted {
+impl VisitedSet<Net> for UsersOwn {
     fn reset(&mut self, _: &Net) -> Result<()> {
         self.0.clear();
         Ok(())
@@ -141,6 +141,6 @@ pub static SETS: &[(SetFacts, MakeSet)] = &[
     (FINGERPRINTS, |_| Box::new(Fingerprints::new())),
     (BLOOM, |net| Box::new(bloom(net))),
     (exact("a user's set that forwards its budget"), |_| wrapped(Box::new(Hashed::new()), true)),
-    (users("a user's set"), |_| Box::new(Sorted::default())),
+    (users("a user's set"), |_| Box::new(UsersOwn::default())),
     (users("a user's batched set"), |_| Box::new(Eager(Hashed::new()))),
 ];

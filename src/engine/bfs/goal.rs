@@ -46,7 +46,8 @@ pub(super) trait Goal<T> {
         Ok(())
     }
 
-    /// Whether it would make the same of both states.
+    /// Whether it would make the same of both states. A goal that calls a user's closure must override this, which is
+    /// how a field that the closure reads and a compressed copy has lost is noticed.
     fn judges_alike(&mut self, _one: &T, _other: &T) -> bool {
         true
     }
