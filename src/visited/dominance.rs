@@ -36,7 +36,7 @@ use crate::store::{
 /// `verify` settles a property only by finding a state. `reachable` and `forget_old_layers` are
 /// [`InvalidInput`](crate::ErrorKind::InvalidInput). The questions that keep every state do not compile:
 ///
-/// ```compile_fail,E0599
+/// ```compile_fail,E0277
 /// # use state_space_search::{Dijkstra, from_fn, visited::Dominance};
 /// let clock = from_fn(0_u32, |&n| [(n + 1) % 12]);
 /// Dijkstra::new(&clock).visited(Dominance::new(|_: &u32| (), |a, b| a >= b)).distances();

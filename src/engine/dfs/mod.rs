@@ -35,7 +35,7 @@ pub use branch_and_bound::BranchAndBound;
 /// [`Iddfs`](crate::Iddfs) for that.
 ///
 /// **Time:** each state is expanded once. **Space:** the visited set, and the current path with the
-/// untried successors of each state on it. These are on the heap, so depth is no danger. With [`Hashed`] and
+/// untried successors of each state on it. These are on the heap, so depth is no danger up to 4.2 billion moves. With [`Hashed`] and
 /// states that own memory or exceed 16 bytes, [`find`](Self::find) keeps those successors in the set, so they count as found.
 ///
 /// ```

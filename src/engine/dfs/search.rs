@@ -16,7 +16,7 @@ use super::branch::Branch;
 use super::untried::{UntriedMove, UntriedMoves};
 use crate::answer::Path;
 use crate::engine::question::{Meter, Question, Starts};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::space::StateSpace;
 use crate::store::{Account, Budget, List, owned_bytes};
 use crate::visited::{VisitedSet, conclusive, lists_all};
@@ -72,7 +72,8 @@ pub(super) type Arrival<T, L> = UntriedMove<T, Option<L>, usize>;
 /// `L` is what the question keeps of an action. Both stacks have the next state to try on top.
 pub(super) struct DfsSearch<T, L> {
     starts: List<T>,
-    untried: UntriedMoves<T, L, usize>,
+    /// A depth of four bytes makes the moves of many spaces a third smaller.
+    untried: UntriedMoves<T, L, u32>,
 }
 
 impl<T, L> Default for DfsSearch<T, L> {
@@ -123,7 +124,7 @@ impl<T: Clone + Eq + Hash, L> DfsSearch<T, L> {
         next: &mut Option<Arrival<T, L>>,
     ) -> Result<()> {
         let mut known = 0;
-        while let Some(untried) = self.untried.pop().or_else(|| self.next_start()) {
+        while let Some(untried) = self.pop() {
             if set.insert(space, &untried.state)? {
                 *next = Some(untried);
                 return Ok(());
@@ -138,8 +139,13 @@ impl<T: Clone + Eq + Hash, L> DfsSearch<T, L> {
     }
 
     #[inline(always)]
-    fn next_start(&mut self) -> Option<Arrival<T, L>> {
-        self.starts.pop().map(|state| Arrival { action: None, state, depth: 0 })
+    fn pop(&mut self) -> Option<Arrival<T, L>> {
+        Some(match self.untried.pop() {
+            Some(UntriedMove { action, state, depth }) => {
+                Arrival { action, state, depth: depth as usize }
+            }
+            None => Arrival { action: None, state: self.starts.pop()?, depth: 0 },
+        })
     }
 
     /// Puts the first new successor of the latest state in the set and in `next`, and stacks those after it.
@@ -164,6 +170,7 @@ impl<T: Clone + Eq + Hash, L> DfsSearch<T, L> {
                         *next = Some(self.untried.within_quota(first));
                     }
                 } else if !set.knows(space, &state) {
+                    let depth = u32::try_from(depth).map_err(|_| too_deep())?;
                     let later = UntriedMove { action: label_of(action), state, depth };
                     self.untried.push(later, owned_bytes)?;
                 }
@@ -175,4 +182,9 @@ impl<T: Clone + Eq + Hash, L> DfsSearch<T, L> {
         }
         Ok(())
     }
+}
+
+#[cold]
+fn too_deep() -> Error {
+    Error::new(ErrorKind::StateLimit, "a depth-first search cannot branch beyond 4.2 billion moves")
 }

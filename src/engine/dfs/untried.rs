@@ -44,10 +44,10 @@ impl<T, A, D> UntriedMoves<T, A, D> {
 
     /// A move as it would come off the stack.
     #[inline(always)]
-    pub(super) fn within_quota(
+    pub(super) fn within_quota<E>(
         &mut self,
-        next: UntriedMove<T, A, D>,
-    ) -> UntriedMove<T, Option<A>, D> {
+        next: UntriedMove<T, A, E>,
+    ) -> UntriedMove<T, Option<A>, E> {
         next.map_action(|action| self.quota.keep(action))
     }
 

@@ -4,6 +4,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use state_space_search::{Key, Pack, Result, Serialized, StateSpace};
 
+const PADDING: &str = "paddingpaddingpaddingpaddingpaddingpaddingpaddingpaddingpaddingpadding";
+
 /// A key that is written before up to 70 bytes of padding, so that some fit in place and some do not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Padded<K>(pub K);
@@ -23,7 +25,7 @@ impl From<Padded<u32>> for u32 {
 impl<K: Key + Serialize> Serialize for Padded<K> {
     fn serialize<W: Serializer>(&self, writer: W) -> Result<W::Ok, W::Error> {
         let padding = (self.0.into() % 71) as usize;
-        (self.0, &"padding".repeat(10)[..padding]).serialize(writer)
+        (self.0, &PADDING[..padding]).serialize(writer)
     }
 }
 
