@@ -1,8 +1,9 @@
 //! Frontier search: dropping the layers that no move can lead back to.
 
+use super::frontier::CurrentLayer;
 use super::iter::LayeredCursor;
 use super::layer::Layer;
-use super::layered::{self, BfsOptions, CurrentLayer, OneThread};
+use super::layered::{self, BfsOptions, OneThread};
 use crate::answer::Path;
 use crate::engine::question::Question;
 use crate::error::{Error, Result};

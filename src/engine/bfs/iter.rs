@@ -5,8 +5,9 @@ use core::mem::replace;
 use core::ops::Deref;
 
 use super::engine::Bfs;
+use super::frontier::Frontier;
 use super::goal::{Flow, Goal};
-use super::layered::{AtMaxDepth, BfsOptions, Frontier, LayeredBfs, OneThread};
+use super::layered::{AtMaxDepth, BfsOptions, LayeredBfs, OneThread};
 use super::numbered::NumberedBfs;
 use super::window::{WINDOW_LEN, fits_window};
 use crate::engine::question::{Halt, Meter, Question, Visit, Walk, found, into_visits, metered};

@@ -2,23 +2,23 @@
 //! for the next layer those that the set calls new.
 //!
 //! A set that has outgrown the cache is given a batch of successors at once, so that it can overlap their
-//! cache misses. Otherwise small states are expanded in a [`Window`].
+//! cache misses. Otherwise small states are expanded in a [window](super::window).
 
 use alloc::vec::Vec;
-use core::hash::Hash;
-use core::mem::{needs_drop, swap, take};
+use core::mem::{needs_drop, take};
 
 use super::forget::Forgetter;
+use super::frontier::{CurrentLayer, Frontier, NextLayer};
 use super::goal::{AllStates, FirstMatch, Flow, Goal, LayerLog, LayerSizes, NoGoal, Witness};
 use super::layer::Layer;
-use super::trail::{Replay, Trail};
-use super::window::{LoadedLayer, WINDOW_LEN, Window, fits_window, is_beaten};
+use super::trail::Replay;
+use super::window::{LoadedLayer, WINDOW_LEN, fits_window, is_beaten};
 use crate::answer::{Census, Path};
 use crate::engine::question::{Extent, Halt, Meter, Originals, Question, SearchedLayers, found};
 use crate::error::{Error, Result};
 use crate::space::{StateSpace, is_dead_end};
-use crate::store::{BATCH, Budget, List, for_each_set, owned_bytes};
-use crate::visited::{Copying, LayerCodec, Services, Storage, VisitedSet, lists_all, storage};
+use crate::store::{BATCH, List, for_each_set, owned_bytes};
+use crate::visited::{Copying, Services, Storage, VisitedSet, lists_all, storage};
 
 /// Fewer states than this have too few cache misses to be worth a batch.
 const NARROW: usize = 16;
@@ -535,106 +535,4 @@ pub(super) fn insert_all<S: StateSpace>(
         set.insert_batch(space, chunk, &mut is_new[..chunk.len()])?;
     }
     Ok(())
-}
-
-/// How far a search has got. It borrows nothing, so an iterator can keep it between calls.
-pub(super) struct Frontier<T> {
-    pub(super) layer: CurrentLayer<T>,
-    pub(super) next: NextLayer<T>,
-    forgetter: Option<Forgetter<T>>,
-}
-
-/// The layer whose turn it is to be expanded.
-pub(super) struct CurrentLayer<T> {
-    pub(super) states: Layer<T>,
-    /// The number of its first state.
-    pub(super) first: u64,
-    /// Whether its states are needed after their expansion. If not, they are freed as it goes.
-    pub(super) keep: bool,
-}
-
-impl<T> CurrentLayer<T> {
-    /// Frees a block that has been expanded, unless it is kept. The last is left for reuse.
-    #[inline(always)]
-    pub(super) fn discard(&mut self, block: usize) {
-        if block + 1 < self.states.block_count() && !self.keep {
-            self.states.discard(block);
-        }
-    }
-}
-
-/// What expanding has produced.
-pub(super) struct NextLayer<T> {
-    pub(super) states: Layer<T>,
-    /// The number of its first state.
-    first: u64,
-    pub(super) depth: usize,
-    pub(super) window: Window<T>,
-    /// It covers the earlier layers too.
-    pub(super) trail: Trail,
-    /// Successors on their way to the set, with their parents and the set's answers.
-    batch: List<T>,
-    parents: List<u64>,
-    is_new: List<bool>,
-}
-
-impl<T> NextLayer<T> {
-    pub(super) fn new(codec: Option<LayerCodec<T>>, budget: &Budget) -> Self {
-        let (batch, parents, is_new) = Default::default();
-        Self {
-            states: Layer::new(codec, budget),
-            first: 1,
-            depth: 0,
-            window: Window::default(),
-            trail: Trail::new(0, budget),
-            batch,
-            parents,
-            is_new,
-        }
-    }
-
-    /// Takes the states that the window has found, and passes over any layers that it has expanded whole.
-    pub(super) fn unload_window(&mut self) -> Result<()>
-    where
-        T: Clone + Hash,
-    {
-        self.first += self.window.inner_places().len() as u64;
-        self.depth += self.window.inner_layers().len();
-        self.window.unload(&mut self.states)
-    }
-
-    #[cold]
-    fn make_batch(&mut self, len: usize, meter: &mut Meter) -> Result<()> {
-        self.batch = List::with_capacity(len, &meter.budget)?;
-        self.parents = List::new(&meter.budget);
-        List::filled(false, len, meter).map(|is_new| self.is_new = is_new)
-    }
-}
-
-impl<T> Frontier<T> {
-    #[inline(always)]
-    pub(super) fn new<S: StateSpace<State = T>>(question: Question<S, impl VisitedSet<S>>) -> Self {
-        Self::with_codec(question.set.built_in().layer_codec(), &question.meter.budget)
-    }
-
-    pub(super) fn with_codec(codec: Option<LayerCodec<T>>, budget: &Budget) -> Self {
-        let layer = CurrentLayer { states: Layer::new(codec, budget), first: 1, keep: false };
-        Self { layer, next: NextLayer::new(codec, budget), forgetter: None }
-    }
-
-    /// Makes the next layer the current one, unless it is empty.
-    #[inline(always)]
-    pub(super) fn advance(&mut self, meter: &mut Meter) -> bool {
-        let Self { layer, next, .. } = self;
-        let len = next.states.len() as u64;
-        if len == 0 {
-            return false;
-        }
-        (layer.first, next.first) = (next.first, next.first + len);
-        layer.states.clear();
-        swap(&mut layer.states, &mut next.states);
-        meter.stats.depth = next.depth;
-        next.depth += 1;
-        true
-    }
 }

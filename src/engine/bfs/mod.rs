@@ -1,6 +1,6 @@
 //! Breadth-first search, by two loops.
 //!
-//! [`layered`] works over any visited set and frees each [`layer`] that it has expanded. It shows states to
+//! [`layered`] works over any visited set and holds only a [`frontier`] of two [`layer`]s. It shows states to
 //! a [`goal`], records paths in a [`trail`], and may [`forget`] old layers. It expands small states in a [`window`].
 //!
 //! [`numbered`] keeps every state once, with its parent. It serves the questions that look states up
@@ -13,6 +13,7 @@
 mod bidirectional;
 mod engine;
 mod forget;
+mod frontier;
 mod goal;
 mod iter;
 mod layer;

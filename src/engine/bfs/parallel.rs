@@ -9,11 +9,10 @@ use core::mem::{needs_drop, replace};
 use core::ops::Deref;
 
 use super::engine::{Bfs, keeps_one_copy};
+use super::frontier::{CurrentLayer, NextLayer};
 use super::goal::{Flow, SharedGoal};
 use super::layer::Layer;
-use super::layered::{
-    self, AtMaxDepth, CurrentLayer, Expander, Held, NextLayer, OneThread, Workers, insert_all,
-};
+use super::layered::{self, AtMaxDepth, Expander, Held, OneThread, Workers, insert_all};
 use super::rounds::Rounds;
 use super::trail::Trail;
 use super::verify;

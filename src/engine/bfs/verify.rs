@@ -2,8 +2,9 @@
 
 use core::mem::replace;
 
+use super::frontier::Frontier;
 use super::goal::{Flow, Goal, Origin, Witness};
-use super::layered::{AtMaxDepth, BfsOptions, Frontier, LayeredBfs, Workers};
+use super::layered::{AtMaxDepth, BfsOptions, LayeredBfs, Workers};
 use crate::engine::question::Question;
 use crate::engine::verify::{
     Evidence, Fairness, Properties, PropertyKind, Tracker, Verification, verify_liveness,

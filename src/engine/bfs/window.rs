@@ -29,7 +29,7 @@ pub(super) const fn fits_window<T>() -> bool {
 }
 
 #[derive(Clone)]
-struct Slot<T> {
+struct WindowSlot<T> {
     state: T,
     /// The place of the parent in the window.
     parent: u32,
@@ -66,7 +66,7 @@ pub(super) struct LoadedLayer {
 pub(super) struct Window<T> {
     /// Free slots hold stale states. There are no more of them than the meter lets be counted unchecked, so one
     /// compare finds both that there is room for a state and that it is within the limits.
-    slots: List<Slot<T>>,
+    slots: List<WindowSlot<T>>,
     places: Places,
     /// The number of the state in the first slot.
     first: u64,
@@ -282,10 +282,10 @@ pub(super) fn is_beaten<S: StateSpace>(
 #[cold]
 #[inline(never)]
 fn add_slot<'a, S: StateSpace>(
-    slots: &'a mut List<Slot<S::State>>,
+    slots: &'a mut List<WindowSlot<S::State>>,
     set: &mut impl VisitedSet<S>,
     meter: &mut Meter,
-) -> Result<&'a mut Slot<S::State>> {
+) -> Result<&'a mut WindowSlot<S::State>> {
     if meter.unchecked_states() == 0 {
         meter.check_state_in(set)?;
     }
@@ -295,8 +295,8 @@ fn add_slot<'a, S: StateSpace>(
 }
 
 #[inline(never)]
-fn lengthen<T: Clone>(slots: &mut List<Slot<T>>, len: usize, filler: T) -> Result<()> {
+fn lengthen<T: Clone>(slots: &mut List<WindowSlot<T>>, len: usize, filler: T) -> Result<()> {
     slots.reserve(len - slots.len())?;
-    slots.resize(len, Slot { state: filler, parent: 0 });
+    slots.resize(len, WindowSlot { state: filler, parent: 0 });
     Ok(())
 }

@@ -11,15 +11,15 @@ use crate::store::{Account, Budget, List, owned_bytes};
 
 /// Each state has the action that leads to it, unless it is a start or the action was dropped. Past the end of the
 /// path are stale ones, which wait to be overwritten.
-pub(super) struct Branch<T, A>(List<(Option<A>, T)>);
+pub(super) struct CurrentBranch<T, A>(List<(Option<A>, T)>);
 
-impl<T, A> Branch<T, A> {
+impl<T, A> CurrentBranch<T, A> {
     pub(super) fn new(budget: &Budget) -> Self {
         Self(List::new(budget))
     }
 }
 
-impl<T: Clone + Eq + Hash, A: Clone> Branch<T, A> {
+impl<T: Clone + Eq + Hash, A: Clone> CurrentBranch<T, A> {
     /// Makes a state the end of the path.
     #[inline(always)]
     pub(super) fn enter(&mut self, Arrival { action, state, depth }: Arrival<T, A>) -> Result<()> {
@@ -49,7 +49,7 @@ impl<T: Clone + Eq + Hash, A: Clone> Branch<T, A> {
 /// A branch that also remembers an earlier path, such as the best so far. What the two share is held once, so marking
 /// copies no path.
 pub(super) struct MarkedBranch<T, A> {
-    current: Branch<T, A>,
+    current: CurrentBranch<T, A>,
     /// The marked path is this many steps of the current one and then its tail, which is kept last first.
     shared: usize,
     tail: List<(Option<A>, T)>,
@@ -57,7 +57,7 @@ pub(super) struct MarkedBranch<T, A> {
 
 impl<T, A> MarkedBranch<T, A> {
     pub(super) fn new(budget: &Budget) -> Self {
-        Self { current: Branch::new(budget), shared: 0, tail: List::new(budget) }
+        Self { current: CurrentBranch::new(budget), shared: 0, tail: List::new(budget) }
     }
 }
 

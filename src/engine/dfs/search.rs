@@ -12,7 +12,7 @@ use alloc::vec::Vec;
 use core::convert::identity;
 use core::hash::Hash;
 
-use super::branch::Branch;
+use super::branch::CurrentBranch;
 use super::untried::{UntriedMove, UntriedMoves};
 use crate::answer::Path;
 use crate::engine::question::{Meter, Question, Starts};
@@ -32,7 +32,7 @@ pub(super) fn find<S: StateSpace>(
 ) -> Result<Option<Path<S::State, S::Action>>> {
     let mut question = Question { space, set, starts, meter };
     let (mut search, mut next) = (DfsSearch::new(question.reborrow())?, None);
-    let mut branch = Branch::new(&question.meter.budget);
+    let mut branch = CurrentBranch::new(&question.meter.budget);
     while search.finds_next(question.reborrow(), &mut next)?
         && let Some(latest) = next.take()
     {

@@ -120,9 +120,9 @@ const fn slot_mask<const LANES: usize>() -> u128 {
 /// The latest key to be met singly with each value of its low bits. A narrow search has no batches in which to hide its
 /// cache misses, but most of its moves lead back to one of these.
 #[derive(Clone, Debug, Default)]
-struct RecentKeys<K>([K; 32]);
+struct LatestKeys<K>([K; 32]);
 
-impl<K: Word> RecentKeys<K> {
+impl<K: Word> LatestKeys<K> {
     /// Zero stands for no key.
     #[inline(always)]
     fn holds(&self, key: K) -> bool {
@@ -142,7 +142,7 @@ pub(crate) struct KeyTable<K> {
     pages: Vec<Page>,
     /// The rare keys whose slot would read as empty or whose window is full.
     stash: Slots<K>,
-    recent: RecentKeys<K>,
+    recent: LatestKeys<K>,
     len: usize,
     capacity: usize,
     /// Why growth failed half way. Keys were lost, so every later insertion fails likewise.

@@ -177,7 +177,7 @@ fn every_large_set_wants_short_batches_of_states_that_own_memory() {
     let sizes = [
         wanted(&boxes, Hashed::new()),
         wanted(&boxes, BitSet::new()),
-        wanted(&boxes, ByKey::new(|n: &Box<u32>| u64::from(**n))),
+        wanted(&boxes, ByKey::new(Box::<u32>::clone)),
         wanted(&boxes, Fingerprints::new()),
         wanted(&boxes, Bloom::new(1 << 20)),
     ];
