@@ -67,7 +67,7 @@ pub enum ErrorKind {
     Cancelled,
     /// The system refused an allocation, or has almost no memory left.
     OutOfMemory,
-    /// A lossy visited set or a beam may have hidden states, or a check saw too few, so nothing is proved.
+    /// A lossy visited set, a beam or random walks may have missed states, or a check saw too few, so nothing is proved.
     Inconclusive,
     /// A cost was negative, infinite or NaN, or an estimate was negative or NaN.
     InvalidCost,

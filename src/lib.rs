@@ -85,8 +85,8 @@ pub use engine::ParallelBfs;
 pub use engine::Portable;
 pub use engine::{
     AStar, AnytimeBeam, Beam, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Dfs,
-    Dijkstra, Fair, Fairness, IdaStar, Iddfs, Improving, Properties, Scratch, TwoBitBfs, Verdict,
-    Verification, Visit, Visits,
+    Dijkstra, Fair, Fairness, IdaStar, Iddfs, Improving, MoveProperties, OnMoves, Properties,
+    RandomWalks, Scratch, TwoBitBfs, Verdict, Verification, Visit, Visits,
 };
 #[cfg(feature = "cluster")]
 pub use engine::{Cluster, ClusterBfs};
@@ -95,8 +95,8 @@ pub use limits::{CancelToken, Limits};
 #[cfg(feature = "serde")]
 pub use space::Serialized;
 pub use space::{
-    AsUndirected, FilterMoves, FnSpace, Key, Pack, Rank, StateSpace, Symmetric, Undirected, Unrank,
-    Weighted, WithCosts, WithRanks, WithSymmetry, Within, from_fn, from_fn_mut, from_moves,
+    AsUndirected, Eager, FilterMoves, FnSpace, Key, Pack, Rank, StateSpace, Symmetric, Undirected,
+    Unrank, Weighted, WithCosts, WithRanks, WithSymmetry, Within, from_fn, from_fn_mut, from_moves,
     from_weighted_fn, from_weighted_fn_mut, try_from_fn, try_from_moves,
 };
 pub use stats::Stats;

@@ -87,6 +87,17 @@ impl<T, A, C> Path<T, A, C> {
     }
 }
 
+impl<T, A> Path<T, A> {
+    /// Keeps this many moves, and goes on by `rest`, which begins where they end and is shorter than what it replaces.
+    pub(crate) fn replace_after(&mut self, moves: usize, mut rest: Self) {
+        self.states.truncate(moves);
+        self.actions.truncate(moves);
+        self.states.append(&mut rest.states);
+        self.actions.append(&mut rest.actions);
+        self.cost = self.actions.len();
+    }
+}
+
 impl<T: Hash, A: Clone> Path<T, A> {
     /// The way from a root of `tree` to `end`. `state_of` gives the state for an item.
     #[inline(never)]

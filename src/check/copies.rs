@@ -1,13 +1,51 @@
-//! Checks of what a state is turned into, a rank, a key or an encoding, and of the copy that comes back.
+//! Checks of what a state is turned into, a hash, a rank, a key or an encoding, and of the copy that comes back.
 
 use core::fmt::Debug;
 
 use super::collections::{Map, first};
 use super::{each_state, next_states};
 use crate::space::contract::{fault_in_key, fault_in_key_bits, fault_in_rank};
+use crate::store::strong_hash;
 #[cfg(feature = "serde")]
 use crate::visited::compressed::copy_of;
 use crate::{Error, Pack, Rank, Result, StateSpace, Unrank};
+
+/// Checks that unequal states feed a hasher different bytes, as [`Fingerprints`](crate::visited::Fingerprints) and
+/// [`Bloom`](crate::visited::Bloom) need. A `Hash` that leaves a field out makes them lose states, whatever odds they give.
+///
+/// ```
+/// use std::hash::{Hash, Hasher};
+/// use state_space_search::{check, from_fn};
+///
+/// #[derive(Clone, Debug, PartialEq, Eq)]
+/// struct Node {
+///     term: u8,
+///     has_voted: bool,
+/// }
+///
+/// impl Hash for Node {
+///     fn hash<H: Hasher>(&self, hasher: &mut H) {
+///         self.term.hash(hasher);
+///     }
+/// }
+///
+/// let node = from_fn(Node { term: 0, has_voted: false }, |now| [Node { has_voted: true, ..*now }]);
+/// let error = check::hash(&node, 1000).unwrap_err();
+/// assert!(error.to_string().starts_with("Node { term: 0, has_voted: false } and Node { term: 0, has_voted: true }"));
+/// ```
+pub fn hash<S: StateSpace<State: Debug>>(space: &S, max_states: usize) -> Result<usize> {
+    let mut owners = Map::default();
+    each_state(space, max_states, |state| {
+        // Different bytes do not agree in 128 bits by chance.
+        let owner = first(&mut owners, [0, 1].map(|seed| strong_hash(state, seed)), state.clone())?;
+        ensure!(
+            owner == state,
+            "{owner:?} and {state:?} are not equal, but feed a hasher the same bytes; \
+             `Hash` must write every field that `Eq` compares, and the length of each list"
+        );
+        Ok(())
+    })
+}
 
 /// Checks that ranks are repeatable, distinct and below `rank_count`.
 pub fn rank<S: Rank<State: Debug>>(space: &S, max_states: usize) -> Result<usize> {

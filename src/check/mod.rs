@@ -17,8 +17,8 @@
 //! ```
 
 // Each file checks one kind of promise: `moves` what `successors` gives, `copies` what comes back from a rank, a
-// key or an encoding, `classes` which states may stand for others, and `estimates` costs and heuristics. They keep
-// what they have seen in `collections`.
+// key, a hash or an encoding, `classes` which states may stand for others, `eager` which moves may, and `estimates` costs and
+// heuristics. They keep what they have seen in `collections`.
 
 /// Returns `BrokenContract` with this message unless the condition holds.
 macro_rules! ensure {
@@ -33,6 +33,7 @@ macro_rules! ensure {
 mod classes;
 mod collections;
 mod copies;
+mod eager;
 mod estimates;
 mod moves;
 
@@ -45,7 +46,8 @@ use collections::{Set, add};
 pub use classes::{by_key, dominance, symmetric, symmetric_goal};
 #[cfg(feature = "serde")]
 pub use copies::{compressed, compressed_goal};
-pub use copies::{pack, rank, unrank};
+pub use copies::{hash, pack, rank, unrank};
+pub use eager::eager;
 pub use estimates::{admissible, consistent, costs};
 pub use moves::{reversed, successors, undirected};
 

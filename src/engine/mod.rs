@@ -11,6 +11,7 @@ mod large;
 mod question;
 mod two_bit;
 mod verify;
+mod walks;
 
 pub use beam::{AnytimeBeam, Beam};
 pub use best_first::{AStar, BidirectionalDijkstra, Dijkstra, Scratch};
@@ -27,4 +28,5 @@ pub use large::Portable;
 pub use large::{Cluster, ClusterBfs};
 pub use question::{Improving, Visit, Visits};
 pub use two_bit::TwoBitBfs;
-pub use verify::{Fair, Fairness, Properties, Verdict, Verification};
+pub use verify::{Fair, Fairness, MoveProperties, OnMoves, Properties, Verdict, Verification};
+pub use walks::RandomWalks;

@@ -53,6 +53,9 @@ macro_rules! forward {
         ) -> Result<()> {
             S::successors_while(&self$(.$field)?, state, emit)
         }
+        fn is_reduced(&self) -> bool {
+            S::is_reduced(&self$(.$field)?)
+        }
     };
     (@items Rank ($($field:ident)?)) => {
         fn rank_count(&self) -> u64 {
@@ -100,6 +103,7 @@ macro_rules! forward {
         }
     };
 }
+pub(super) use forward;
 
 forward!([S: ?Sized] &S => (): StateSpace, Rank, Unrank, Pack, Symmetric, Undirected, Weighted);
 forward!([S: ?Sized] Box<S> => (): StateSpace, Rank, Unrank, Pack, Symmetric, Undirected, Weighted);
@@ -174,6 +178,10 @@ where
             #[inline(always)]
             |action, to| !(self.keep)(from, &action, &to) || emit(action, to),
         )
+    }
+
+    fn is_reduced(&self) -> bool {
+        self.space.is_reduced()
     }
 }
 

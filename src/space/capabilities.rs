@@ -91,7 +91,8 @@ impl Key for u128 {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` declares no symmetry",
     note = "call `.symmetric(|state| ..)` with a closure that picks one state of each class, or implement `Symmetric` (`canonical`)",
-    note = "`weighted` and `filter_moves` drop `Symmetric`, since their closures may tell alike states apart; call `.symmetric(..)` after them"
+    note = "`weighted` and `filter_moves` drop `Symmetric`, since their closures may tell alike states apart; call `.symmetric(..)` after them",
+    note = "`eager` drops it too; see its docs for when it may be declared again"
 )]
 pub trait Symmetric: StateSpace {
     /// The one state that stands for all those like `state`.
@@ -106,7 +107,7 @@ pub trait Symmetric: StateSpace {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not known to be undirected",
     note = "if every move can be undone by one move, call `.undirected()`, or write `impl Undirected for .. {{}}`",
-    note = "`filter_moves` drops `Undirected`, since it may close a move in one direction only",
+    note = "`filter_moves` and `eager` drop `Undirected`, since they may close a move in one direction only",
     note = "if not, `BidirectionalBfs::directed` takes a second space with the moves turned round"
 )]
 pub trait Undirected: StateSpace {}

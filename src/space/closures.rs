@@ -236,7 +236,7 @@ impl<T: Clone + Eq + Hash, M: Moves<T>> StateSpace for FnSpace<T, M> {
 
 /// Returning would pass the failure off as a state with no more moves.
 #[cold]
-fn failure_was_not_forwarded(error: &Error) -> ! {
+pub(super) fn failure_was_not_forwarded(error: &Error) -> ! {
     panic!(
         "{error}; `successors` cannot return that, so call `try_successors`, \
          and forward it in any space that wraps this one"

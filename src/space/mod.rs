@@ -2,8 +2,10 @@
 
 mod adaptors;
 mod capabilities;
+mod catching;
 mod closures;
 pub(crate) mod contract;
+mod eager;
 mod fields;
 mod state_space;
 mod within;
@@ -12,10 +14,12 @@ mod within;
 pub use adaptors::Serialized;
 pub use adaptors::{AsUndirected, FilterMoves, WithCosts, WithRanks, WithSymmetry};
 pub use capabilities::{Key, Pack, Rank, Symmetric, Undirected, Unrank, Weighted};
+pub(crate) use catching::Catching;
 pub use closures::{
     FnSpace, from_fn, from_fn_mut, from_moves, from_weighted_fn, from_weighted_fn_mut, try_from_fn,
     try_from_moves,
 };
+pub use eager::Eager;
 pub use state_space::StateSpace;
 pub(crate) use state_space::{each_move, first_move, is_dead_end};
 pub use within::Within;

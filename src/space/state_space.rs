@@ -4,7 +4,7 @@ use core::hash::Hash;
 
 use super::fields::{Fields, Ranges};
 use super::within::Itself;
-use super::{AsUndirected, FilterMoves, WithCosts, WithRanks, WithSymmetry, Within};
+use super::{AsUndirected, Eager, FilterMoves, WithCosts, WithRanks, WithSymmetry, Within};
 use crate::cost::Cost;
 use crate::error::{Error, Result};
 use crate::store::Account;
@@ -94,6 +94,13 @@ pub trait StateSpace {
         )
     }
 
+    /// Whether [`eager`](Self::eager) has left moves out, so that `verify` must refuse some properties.
+    ///
+    /// Implement it if your space wraps another, by calling the inner space's.
+    fn is_reduced(&self) -> bool {
+        false
+    }
+
     /// The same space, in which a move costs `cost(from, action, to)`.
     ///
     /// It keeps every trait but [`Symmetric`](crate::Symmetric), since the costs may tell alike
@@ -134,6 +141,51 @@ pub trait StateSpace {
         F: Fn(&Self::State, &Self::Action, &Self::State) -> bool,
     {
         FilterMoves { space: self, keep }
+    }
+
+    /// The same space with far fewer orders of its moves (partial-order reduction). A state that has a move for which
+    /// `is_harmless(from, action, to)` is true makes one such move, and no other.
+    ///
+    /// You promise three things of a harmless move, which [`check::eager`](crate::check::eager) tests:
+    ///
+    /// - It stays possible whatever else happens first. So neither side of a choice is harmless.
+    /// - It and any other move lead to the same state in either order.
+    /// - It changes nothing that the goal or a property looks at.
+    ///
+    /// Goals, `always`, `sometimes`, `no_deadlock` and `no_failure` then keep their answers, even where harmless moves go
+    /// round in a loop. Paths are real, but not the shortest or cheapest, so a bound such as `max_depth` may hide a goal.
+    /// `verify` refuses liveness and properties of moves.
+    ///
+    /// It keeps every trait but [`Symmetric`](crate::Symmetric) and [`Undirected`](crate::Undirected). It can see only a loop
+    /// that comes back to an equal state. So declare a symmetry after it, or use `ByKey` or `Dominance`, only if
+    /// harmless moves cannot go on for ever.
+    ///
+    /// **Time:** each expansion follows the harmless moves a little way ahead, about ln n of a chain of n.
+    ///
+    /// ```
+    /// use state_space_search::{Bfs, StateSpace, check, from_moves};
+    ///
+    /// // Each of six workers takes three private steps, and then one that reports.
+    /// let workers = from_moves([0_u8; 6], |steps, emit| {
+    ///     for worker in (0..6).filter(|&worker| steps[worker] < 4) {
+    ///         let mut next = *steps;
+    ///         next[worker] += 1;
+    ///         emit(worker, next);
+    ///     }
+    /// });
+    /// let reduced = (&workers).eager(|_, &worker, to| to[worker] < 4);
+    /// check::eager(&reduced, |steps| steps.map(|step| step == 4), 1000)?;
+    ///
+    /// assert_eq!(Bfs::new(&workers).census()?.total(), 15_625);
+    /// assert_eq!(Bfs::new(&reduced).census()?.total(), 82);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    fn eager<F>(self, is_harmless: F) -> Eager<Self, F>
+    where
+        Self: Sized,
+        F: Fn(&Self::State, &Self::Action, &Self::State) -> bool,
+    {
+        Eager { space: self, is_harmless }
     }
 
     /// Gives each state a distinct number below `count`, which gives the space [`Rank`](crate::Rank).

@@ -15,7 +15,8 @@ use crate::store::{Budget, Checkpoint, KeyTable, strong_hash};
 /// been seen is taken for known.
 ///
 /// With `n` states about `n² / 2⁶⁵` are missed: one chance in 37 million for a million states, and
-/// one in 37 for a billion. That supposes that `Hash` reads all that `Eq` compares.
+/// one in 37 for a billion. That supposes that `Hash` reads all that `Eq` compares, which
+/// [`check::hash`](crate::check::hash) tests.
 ///
 /// **Time:** one hash and one cache miss an insertion. **Space:** 9 to 18 bytes a state.
 ///

@@ -82,7 +82,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S>> Searched<S::State> for SearchedNode
             && self.guide.estimate(original)? == self.guide.estimate(copy)?)
     }
 
-    fn same_costs(
+    fn same_on_moves(
         &mut self,
         original: &S::State,
         copy: &S::State,

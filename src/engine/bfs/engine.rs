@@ -15,7 +15,7 @@ use super::layered::{self, BfsOptions, OneThread};
 use super::{numbered, verify};
 use crate::answer::{AllPaths, Census, DistancesOf, Path, StateGraph};
 use crate::engine::question::{Control, NoProgress, Question, common_options};
-use crate::engine::verify::{Fairness, Properties, Verification};
+use crate::engine::verify::{Fairness, MoveProperties, Properties, Verification};
 use crate::error::{Error, Result};
 use crate::space::{StateSpace, Undirected};
 use crate::stats::Stats;
@@ -226,9 +226,14 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Bf
     /// assert_eq!(report.trace("no deadlock").unwrap().len(), 4);
     /// # Ok::<(), state_space_search::Error>(())
     /// ```
-    pub fn verify(
+    pub fn verify<'p>(
         &mut self,
-        properties: Properties<S::State, impl Fairness<S::Action>>,
+        properties: Properties<
+            'p,
+            S::State,
+            impl Fairness<S::Action>,
+            impl MoveProperties<'p, S::State, S::Action>,
+        >,
     ) -> Result<Verification<S::State, S::Action>> {
         self.ask(|question, options| verify::verify(question, options, &properties, OneThread))
     }

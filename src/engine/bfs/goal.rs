@@ -2,10 +2,12 @@
 
 use core::hash::Hash;
 
+use super::frontier::CurrentLayer;
 use super::layer::Layer;
 use super::window::Window;
-use crate::engine::question::{Halt, Meter};
+use crate::engine::question::{CopyOf, Extent, Halt, Meter, Originals, SearchedLayers};
 use crate::error::Error;
+use crate::space::StateSpace;
 use crate::store::List;
 
 /// `Halt::Found` means that the goal needs no more states.
@@ -27,35 +29,56 @@ pub(super) enum Origin {
 }
 
 /// Is shown the states of a search as they are found.
-pub(super) trait Goal<T> {
+pub(super) trait Goal<S: StateSpace> {
     /// Whether paths will be asked for.
     const NEEDS_TRAIL: bool;
-    /// Whether it [wants](Self::wants_dead_end) any dead end.
-    const SEES_DEAD_ENDS: bool = false;
 
-    fn new_state(&mut self, state: &T, parent: u64) -> Flow;
+    fn new_state(&mut self, state: &S::State, parent: u64) -> Flow;
 
-    /// Whether it would matter if `state` had no moves.
-    fn wants_dead_end(&self, _state: &T) -> bool {
-        false
+    /// Calls `visit` with each successor of the state with this number.
+    #[inline(always)]
+    fn expand(
+        &mut self,
+        space: &S,
+        state: &S::State,
+        _number: u64,
+        meter: &mut Meter,
+        mut visit: impl FnMut(&mut Self, &mut Meter, S::State) -> Flow,
+    ) -> Flow {
+        meter.each_move(
+            space,
+            state,
+            #[inline(always)]
+            |meter, _, next| visit(self, meter, next),
+        )
     }
 
-    /// Is shown each expanded state that has no moves.
+    /// Is shown the layer at `max_depth`, which will not be expanded in full.
     #[inline(always)]
-    fn dead_end(&mut self, _state: &T, _number: u64) -> Flow {
+    fn last_layer(&mut self, _: &S, _: &CurrentLayer<S::State>, _: &mut Meter) -> Flow {
         Ok(())
     }
 
-    /// Whether it would make the same of both states. A goal that calls a user's closure must override this, which is
-    /// how a field that the closure reads and a compressed copy has lost is noticed.
-    fn judges_alike(&mut self, _one: &T, _other: &T) -> bool {
-        true
+    /// [`Originals::compare`]. A goal that calls a user's closure must override this, which is how a field that the closure
+    /// reads and a compressed copy has lost is noticed.
+    fn compare_copies(
+        &mut self,
+        originals: Originals<S>,
+        extent: Extent,
+        copy_of: &mut CopyOf<S::State>,
+        meter: &mut Meter,
+    ) -> Result<(), Error> {
+        originals.compare(
+            extent,
+            &mut SearchedLayers { copy_of, same_verdicts: &mut |_, _| true },
+            meter,
+        )
     }
 }
 
 /// A goal of which each thread can have a copy for a layer.
 #[cfg(feature = "parallel")]
-pub(super) trait SharedGoal<T>: Goal<T> + Send {
+pub(super) trait SharedGoal<S: StateSpace>: Goal<S> + Send {
     fn fork(&self) -> Self;
 
     /// Takes over what a copy has found.
@@ -64,17 +87,17 @@ pub(super) trait SharedGoal<T>: Goal<T> + Send {
 
 pub(super) struct NoGoal;
 
-impl<T> Goal<T> for NoGoal {
+impl<S: StateSpace> Goal<S> for NoGoal {
     const NEEDS_TRAIL: bool = false;
 
     #[inline(always)]
-    fn new_state(&mut self, _: &T, _: u64) -> Flow {
+    fn new_state(&mut self, _: &S::State, _: u64) -> Flow {
         Ok(())
     }
 }
 
 #[cfg(feature = "parallel")]
-impl<T> SharedGoal<T> for NoGoal {
+impl<S: StateSpace> SharedGoal<S> for NoGoal {
     fn fork(&self) -> Self {
         Self
     }
@@ -90,11 +113,11 @@ pub(super) struct FirstMatch<T, F> {
     pub(super) found: Option<Witness<T>>,
 }
 
-impl<T: Clone, F: FnMut(&T) -> bool> Goal<T> for FirstMatch<T, F> {
+impl<S: StateSpace, F: FnMut(&S::State) -> bool> Goal<S> for FirstMatch<S::State, F> {
     const NEEDS_TRAIL: bool = true;
 
     #[inline(always)]
-    fn new_state(&mut self, state: &T, parent: u64) -> Flow {
+    fn new_state(&mut self, state: &S::State, parent: u64) -> Flow {
         if !(self.test)(state) {
             return Ok(());
         }
@@ -102,13 +125,22 @@ impl<T: Clone, F: FnMut(&T) -> bool> Goal<T> for FirstMatch<T, F> {
         Err(Halt::Found(()))
     }
 
-    fn judges_alike(&mut self, one: &T, other: &T) -> bool {
-        (self.test)(one) == (self.test)(other)
+    fn compare_copies(
+        &mut self,
+        originals: Originals<S>,
+        extent: Extent,
+        copy_of: &mut CopyOf<S::State>,
+        meter: &mut Meter,
+    ) -> Result<(), Error> {
+        let same_verdicts = &mut |one: &_, other: &_| (self.test)(one) == (self.test)(other);
+        originals.compare(extent, &mut SearchedLayers { copy_of, same_verdicts }, meter)
     }
 }
 
 #[cfg(feature = "parallel")]
-impl<T: Clone + Send, F: Fn(&T) -> bool + Sync> SharedGoal<T> for FirstMatch<T, &F> {
+impl<S: StateSpace<State: Send>, F: Fn(&S::State) -> bool + Sync> SharedGoal<S>
+    for FirstMatch<S::State, &F>
+{
     fn fork(&self) -> Self {
         Self { test: self.test, found: None }
     }

@@ -80,7 +80,7 @@ impl<T, A> Default for BfsCursor<T, A> {
 /// Copies each new state.
 struct Collect<'a, T>(&'a mut List<T>);
 
-impl<T: Clone + Hash> Goal<T> for Collect<'_, T> {
+impl<T: Clone + Hash, S: StateSpace<State = T>> Goal<S> for Collect<'_, T> {
     const NEEDS_TRAIL: bool = false;
 
     #[inline(always)]

@@ -14,9 +14,9 @@ use super::layer::Layer;
 use super::trail::Replay;
 use super::window::{LoadedLayer, WINDOW_LEN, fits_window, is_beaten};
 use crate::answer::{Census, Path};
-use crate::engine::question::{Extent, Halt, Meter, Originals, Question, SearchedLayers, found};
+use crate::engine::question::{Extent, Halt, Meter, Originals, Question, found};
 use crate::error::{Error, Result};
-use crate::space::{StateSpace, is_dead_end};
+use crate::space::StateSpace;
 use crate::store::{BATCH, List, for_each_set, owned_bytes};
 use crate::visited::{Copying, Services, Storage, VisitedSet, lists_all, storage};
 
@@ -56,7 +56,8 @@ pub(super) fn find<S: StateSpace, V: VisitedSet<S>, F: FnMut(&S::State) -> bool>
     let Some(witness) = search.goal.found.take() else {
         return search.conclusive().map(|()| None);
     };
-    let path = search.path_to(witness, false, |goal, state| (goal.test)(state))?;
+    let space = search.question.space;
+    let path = search.path_to(space, witness, false, |goal, state, _| Ok((goal.test)(state)))?;
     search.question.meter.stats.depth = path.len();
     Ok(Some(path))
 }
@@ -100,9 +101,7 @@ pub(super) struct LayeredBfs<'a, S: StateSpace, V, G, W> {
     pub(super) workers: W,
 }
 
-impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
-    LayeredBfs<'_, S, V, G, W>
-{
+impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S>, W: Workers<S, V, G>> LayeredBfs<'_, S, V, G, W> {
     /// Searches until the goal is satisfied or no state is left, and shows `log` each layer after
     /// expanding it, or on reaching it at `max_depth`. It tells whether it has seen a state beyond that.
     #[inline(always)]
@@ -118,7 +117,8 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
                 while !is_truncated && self.frontier.advance(self.question.meter) {
                     let is_last = self.is_at_max_depth();
                     if is_last {
-                        self.look_for_dead_ends()?;
+                        let Question { space, meter, .. } = self.question.reborrow();
+                        self.goal.last_layer(space, &self.frontier.layer, meter)?;
                         log.layer(&mut self.frontier.layer.states, self.question.meter)?;
                     }
                     if is_last && at_max_depth == AtMaxDepth::Stop {
@@ -166,26 +166,6 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
         }
         let widest = if self.question.set.batch_size() > 1 { NARROW - 1 } else { WINDOW_LEN };
         next.window.begin_layer(LoadedLayer { depth, end: next.first, reach, widest });
-    }
-
-    /// Shows the goal the dead ends of a layer that will not be expanded in full.
-    #[inline(always)]
-    fn look_for_dead_ends(&mut self) -> Flow {
-        if const { !G::SEES_DEAD_ENDS } {
-            return Ok(());
-        }
-        let Question { space, meter, .. } = self.question.reborrow();
-        let (layer, mut buffer) = (&self.frontier.layer, List::default());
-        let mut numbers = layer.first..;
-        for block in 0..layer.states.block_count() {
-            for (state, number) in layer.states.read(block, &mut buffer)?.iter().zip(&mut numbers) {
-                meter.tick()?;
-                if self.goal.wants_dead_end(state) && is_dead_end(space, state, meter)? {
-                    self.goal.dead_end(state, number)?;
-                }
-            }
-        }
-        Ok(())
     }
 
     /// If the layer `is_last` and so must add no state, this tells whether it tried to.
@@ -255,11 +235,8 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
         let Some(mut codec) = set.built_in().layer_codec() else { return Ok(()) };
         let depth = self.frontier.next.depth.min(self.options.max_depth);
         let extent = Extent { states: meter.stats.states, depth, is_last_expanded };
-        let searched = &mut SearchedLayers {
-            copy_of: &mut codec.copy_of,
-            same_verdicts: &mut |one, other| self.goal.judges_alike(one, other),
-        };
-        Originals { space, starts, copying: Copying::Serde }.compare(extent, searched, meter)
+        let originals = Originals { space, starts, copying: Copying::Serde };
+        self.goal.compare_copies(originals, extent, &mut codec.copy_of, meter)
     }
 
     /// Whether a search that has run out of states has really seen them all.
@@ -268,26 +245,32 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>, W: Workers<S, V, G>>
         if self.question.set.is_exact() { Ok(()) } else { Err(Error::inconclusive(missed)) }
     }
 
-    /// A shortest path to `witness`, once the search is over. Any state that passes `is_as_good` may
+    /// A shortest path to `witness`, once the search is over, by the moves that `replayed` gives. Any state that passes `is_as_good` may
     /// stand in for it. See [`Replay::expects_failure`].
     #[inline(never)]
     pub(super) fn path_to(
         &mut self,
+        replayed: &impl StateSpace<State = S::State, Action = S::Action>,
         witness: Witness<S::State>,
         expects_failure: bool,
-        is_as_good: impl Fn(&mut G, &S::State) -> bool,
+        is_as_good: impl Fn(&mut G, &S::State, &mut Meter) -> Result<bool>,
     ) -> Result<Path<S::State, S::Action>> {
         let Self { question, frontier, goal, workers, .. } = self;
         let Question { space, set, starts, meter } = question.reborrow();
         frontier.layer.states.clear();
         frontier.next.states.clear();
-        let mut replay = Replay::new(space, starts, &frontier.next.trail, witness, meter)?;
+        let mut replay = Replay::new(replayed, starts, &frontier.next.trail, witness, meter)?;
         replay.expects_failure = expects_failure;
         if let Some(path) = replay.follow_tags(meter)? {
             return Ok(path);
         }
         workers.dismiss();
-        let path = replay.search_again(set, &mut |state| is_as_good(goal, state), meter);
+        let path = replay.search_again(
+            space,
+            set,
+            &mut |state, meter| is_as_good(goal, state, meter),
+            meter,
+        );
         meter.release_set(set).and(path)
     }
 }
@@ -301,7 +284,7 @@ pub(super) struct Expander<'a, S: StateSpace, V, G> {
     pub(super) meter: &'a mut Meter<'a>,
 }
 
-impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Expander<'_, S, V, G> {
+impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S>> Expander<'_, S, V, G> {
     /// Hot loops pass this to the calls that they make. Their own expander then never has its address
     /// taken, so it can stay in registers.
     #[inline(always)]
@@ -368,19 +351,16 @@ impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Expander<'_, S, V, G> {
                 continue;
             }
             meter.count_expansion()?;
-            let mut is_dead_end = true;
-            meter.each_move(
+            goal.expand(
                 space,
                 state,
+                number,
+                meter,
                 #[inline(always)]
-                |meter, _, successor| {
-                    is_dead_end = false;
+                |goal, meter, successor| {
                     visit(Expander { space, set, goal, next, meter }, successor, number)
                 },
             )?;
-            if is_dead_end {
-                goal.dead_end(state, number)?;
-            }
         }
         Ok(())
     }
@@ -490,7 +470,7 @@ pub(super) struct Held {
 
 pub(super) struct OneThread;
 
-impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S::State>> Workers<S, V, G> for OneThread {
+impl<S: StateSpace, V: VisitedSet<S>, G: Goal<S>> Workers<S, V, G> for OneThread {
     #[inline(always)]
     fn expand(
         &mut self,

@@ -18,7 +18,7 @@ use super::trail::Trail;
 use super::verify;
 use crate::answer::{Census, Path};
 use crate::engine::question::{Meter, NoProgress, Question, threads};
-use crate::engine::verify::{Fairness, Properties, Verification};
+use crate::engine::verify::{Fairness, MoveProperties, Properties, Verification};
 use crate::error::Result;
 use crate::limits::Limits;
 use crate::space::{StateSpace, Undirected};
@@ -122,9 +122,14 @@ impl<
     }
 
     /// As [`Bfs::verify`]. With a liveness property it runs on the asking thread.
-    pub fn verify(
+    pub fn verify<'p>(
         &mut self,
-        properties: Properties<S::State, impl Fairness<S::Action>>,
+        properties: Properties<
+            'p,
+            S::State,
+            impl Fairness<S::Action>,
+            impl MoveProperties<'p, S::State, S::Action>,
+        >,
     ) -> Result<Verification<S::State, S::Action>> {
         self.0.ask(|question, options| {
             verify::verify(question, options, &properties, Threads::default())
@@ -288,7 +293,7 @@ impl<S: StateSpace<State: Send + Sync> + Sync, V: Share<S>> LayerTeam<S, V> {
         Ok(Self { shared, members, budget: meter.budget.share() })
     }
 
-    fn expand<G: SharedGoal<S::State>>(
+    fn expand<G: SharedGoal<S>>(
         &mut self,
         Expander { space, set, goal, next, meter }: Expander<S, V, G>,
         layer: &mut CurrentLayer<S::State>,
@@ -350,7 +355,7 @@ impl<S, V, G> Workers<S, V, G> for Threads<S, V>
 where
     S: StateSpace<State: Send + Sync> + Sync,
     V: Share<S>,
-    G: SharedGoal<S::State>,
+    G: SharedGoal<S>,
 {
     #[inline(always)]
     fn expand(&mut self, expander: Expander<S, V, G>, layer: &mut CurrentLayer<S::State>) -> Flow {

@@ -11,7 +11,7 @@ use core::hash::{Hash, Hasher};
 use super::goal::{Flow, Origin, Witness};
 use crate::answer::{Path, PathBuilder};
 use crate::engine::question::{Halt, Meter, Starts, found};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::space::StateSpace;
 use crate::store::{Account, Blocks, Budget, List, fixed_hash, guessed_bytes, owned_bytes};
 use crate::visited::VisitedSet;
@@ -183,9 +183,11 @@ pub(super) struct Replay<'a, S: StateSpace> {
     end: S::State,
     /// The tags of its ancestors, the start last.
     tags: List<u16>,
-    /// Whether the space failed in the search, perhaps just after the move to `end`, and so may again.
+    /// Whether the space may fail, as it may have in the search just after the move to `end`.
     pub(super) expects_failure: bool,
 }
+
+type IsAsGood<'a, T> = dyn FnMut(&T, &mut Meter) -> Result<bool> + 'a;
 
 /// A state at some depth, and the move to it unless it is a start.
 struct ReplayStep<S: StateSpace> {
@@ -238,7 +240,12 @@ impl<'a, S: StateSpace> Replay<'a, S> {
                 visit(meter, ReplayStep { depth, action: Some(action), state })
             }),
         };
-        if is_found && self.expects_failure { Ok(Some(())) } else { found(outcome) }
+        match found(outcome) {
+            Err(error) if self.expects_failure && error.kind() == ErrorKind::Space => {
+                Ok(is_found.then_some(()))
+            }
+            outcome => outcome,
+        }
     }
 
     /// Walks from a start, taking the successor that has each tag.
@@ -289,13 +296,14 @@ impl<'a, S: StateSpace> Replay<'a, S> {
     /// If moves come in another order, a set that merges states may keep others this time, so any
     /// state at the right depth that `is_as_good` will do.
     #[cold]
-    pub(super) fn search_again(
+    pub(super) fn search_again<R: StateSpace<State = S::State>>(
         &self,
-        set: &mut impl VisitedSet<S>,
-        is_as_good: &mut dyn FnMut(&S::State) -> bool,
+        space: &R,
+        set: &mut impl VisitedSet<R>,
+        is_as_good: &mut IsAsGood<S::State>,
         meter: &mut Meter,
     ) -> Result<Path<S::State, S::Action>> {
-        meter.reset_set(self.space, set)?;
+        meter.reset_set(space, set)?;
         let mut steps = List::<(ReplayStep<S>, Option<usize>)>::new(&meter.budget);
         for parent in [None].into_iter().chain((0..).map(Some)) {
             let from =
@@ -308,12 +316,12 @@ impl<'a, S: StateSpace> Replay<'a, S> {
                 continue;
             }
             let outcome = self.each_step(from.as_ref(), depth, meter, &mut |meter, step| {
-                if !set.insert(self.space, &step.state)? {
+                if !set.insert(space, &step.state)? {
                     return Ok(());
                 }
                 meter.tend_set(set)?;
-                let is_end =
-                    step.state == self.end || depth == self.tags.len() && is_as_good(&step.state);
+                let is_end = step.state == self.end
+                    || depth == self.tags.len() && is_as_good(&step.state, meter)?;
                 steps.push_owning((step, parent), |it| it.0.owned_bytes())?;
                 if is_end { Err(Halt::Found(())) } else { Ok(()) }
             })?;

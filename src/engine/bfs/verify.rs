@@ -2,27 +2,33 @@
 
 use core::mem::replace;
 
-use super::frontier::Frontier;
+use super::frontier::{CurrentLayer, Frontier};
 use super::goal::{Flow, Goal, Origin, Witness};
 use super::layered::{AtMaxDepth, BfsOptions, LayeredBfs, Workers};
-use crate::engine::question::Question;
+use crate::engine::question::{CopyOf, Extent, Meter, Originals, Question};
 use crate::engine::verify::{
-    Evidence, Fairness, Properties, PropertyKind, Tracker, Verification, verify_liveness,
+    Evidence, Fairness, MoveProperties, Properties, Tracker, Verification, verify_liveness,
 };
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::space::{StateSpace, is_dead_end};
-use crate::store::Budget;
+use crate::store::List;
 use crate::visited::VisitedSet;
 
-type TrailTracker<'p, T> = Tracker<'p, T, Witness<T>>;
+type TrailTracker<'p, T, A> = Tracker<'p, T, A, Witness<T>>;
 
-pub(super) fn verify<'p, S: StateSpace, V: VisitedSet<S>>(
+pub(super) fn verify<'a, 'p: 'a, S: StateSpace<Action: 'a>, V: VisitedSet<S>>(
     mut question: Question<S, V>,
     options: BfsOptions,
-    properties: &'p Properties<'p, S::State, impl Fairness<S::Action>>,
-    workers: impl Workers<S, V, TrailTracker<'p, S::State>>,
+    properties: &'a Properties<
+        'p,
+        S::State,
+        impl Fairness<S::Action>,
+        impl MoveProperties<'p, S::State, S::Action>,
+    >,
+    workers: impl Workers<S, V, TrailTracker<'a, S::State, S::Action>>,
 ) -> Result<Verification<S::State, S::Action>> {
-    let goal = Tracker::new(properties)?;
+    let space = question.space;
+    let goal = Tracker::new(space, properties)?;
     // A lossy set cannot record the moves, but it leaves `Unknown` whatever it does not settle.
     let is_lossy = !question.set.is_exact() && !question.set.counts_classes();
     if properties.has_liveness() && !is_lossy {
@@ -32,62 +38,87 @@ pub(super) fn verify<'p, S: StateSpace, V: VisitedSet<S>>(
         return verify_liveness(question, options.max_depth, properties);
     }
 
-    let (space, frontier) = (question.space, &mut Frontier::new(question.reborrow()));
+    let frontier = &mut Frontier::new(question.reborrow());
     let mut search = LayeredBfs { question: question.reborrow(), options, frontier, goal, workers };
     let outcome = search.run(AtMaxDepth::LookPast, &mut ());
 
     let tracker = replace(&mut search.goal, Tracker::idle());
     let Question { set, meter, .. } = search.question.reborrow();
-    let mut coverage =
-        tracker.coverage(outcome.map(|is_cut| is_cut.then_some(options.max_depth)), meter);
-    coverage.missed = (!set.is_exact()).then_some(meter.stats.missed_estimate);
-    coverage.skips_dominated = set.skips_dominated();
+    let outcome = outcome.map(|is_cut| is_cut.then_some(options.max_depth));
+    let coverage = tracker.coverage(outcome, meter).with_set(set, meter);
     tracker.begin_report(&coverage, meter)?;
-    let has_space_failed = coverage.stopped_by.as_ref().map(Error::kind) == Some(ErrorKind::Space);
-    tracker.report(coverage, |property, witness| {
-        let is_as_good = |_: &mut _, state: &S::State| {
-            (property.is_witness)(state)
-                && (property.kind != PropertyKind::NoDeadlock
-                    || is_dead_end(space, state, &mut Budget::default()) == Ok(true))
+    let judge = tracker.judge;
+    let traces = tracker.traces(|index, witness| {
+        let is_as_good = |_: &mut _, state: &S::State, meter: &mut Meter| {
+            judge.is_witness(index, space, state, meter)
         };
-        search.path_to(witness, has_space_failed, is_as_good).map(Evidence::Trace)
-    })
+        search.path_to(&judge.catching(space), witness, true, is_as_good).map(Evidence::Trace)
+    })?;
+    traces.report(space, coverage, search.question.meter)
 }
 
-impl<T: Clone> Goal<T> for TrailTracker<'_, T> {
+impl<S: StateSpace> Goal<S> for TrailTracker<'_, S::State, S::Action> {
     const NEEDS_TRAIL: bool = true;
-    const SEES_DEAD_ENDS: bool = true;
 
     #[inline(always)]
-    fn new_state(&mut self, state: &T, parent: u64) -> Flow {
+    fn new_state(&mut self, state: &S::State, parent: u64) -> Flow {
         self.new_state(state, || Witness { state: state.clone(), origin: Origin::ChildOf(parent) })
     }
 
-    fn wants_dead_end(&self, state: &T) -> bool {
-        Tracker::wants_dead_end(self, state)
+    #[inline(always)]
+    fn expand(
+        &mut self,
+        space: &S,
+        state: &S::State,
+        number: u64,
+        meter: &mut Meter,
+        mut visit: impl FnMut(&mut Self, &mut Meter, S::State) -> Flow,
+    ) -> Flow {
+        let witness = || Witness { state: state.clone(), origin: Origin::Numbered(number) };
+        self.watch(space, state, witness, |tracker, space| {
+            meter.each_move(space, state, |meter, _, next| visit(tracker, meter, next))
+        })
     }
 
-    fn dead_end(&mut self, state: &T, number: u64) -> Flow {
-        self.dead_end(state, || Witness { state: state.clone(), origin: Origin::Numbered(number) })
+    /// Looks for its dead ends.
+    fn last_layer(&mut self, space: &S, layer: &CurrentLayer<S::State>, meter: &mut Meter) -> Flow {
+        self.reach_max_depth(meter.stats.depth);
+        let (mut numbers, mut buffer) = (layer.first.., List::default());
+        for block in 0..layer.states.block_count() {
+            for (state, number) in layer.states.read(block, &mut buffer)?.iter().zip(&mut numbers) {
+                meter.tick()?;
+                if self.wants_dead_end(state) {
+                    let witness =
+                        || Witness { state: state.clone(), origin: Origin::Numbered(number) };
+                    self.watch(space, state, witness, |_, space| {
+                        Ok(is_dead_end(space, state, meter).map(drop)?)
+                    })?;
+                }
+            }
+        }
+        Ok(())
     }
 
-    fn judges_alike(&mut self, one: &T, other: &T) -> bool {
-        Tracker::judges_alike(self, one, other)
+    fn compare_copies(
+        &mut self,
+        originals: Originals<S>,
+        extent: Extent,
+        copy_of: &mut CopyOf<S::State>,
+        meter: &mut Meter,
+    ) -> Result<()> {
+        self.judge.compare_copies(originals, extent, copy_of, meter)
     }
 }
 
 #[cfg(feature = "parallel")]
-impl<T: Clone + Send> super::goal::SharedGoal<T> for TrailTracker<'_, T> {
+impl<S: StateSpace<State: Send>> super::goal::SharedGoal<S>
+    for TrailTracker<'_, S::State, S::Action>
+{
     fn fork(&self) -> Self {
         self.clone()
     }
 
     fn join(&mut self, copy: Self) -> Flow {
-        for (index, witness) in copy.witnesses().iter().enumerate() {
-            if witness.is_some() && self.witnesses()[index].is_none() {
-                self.settle(index, witness.clone());
-            }
-        }
-        self.stop_if_done()
+        Tracker::join(self, copy)
     }
 }

@@ -114,7 +114,7 @@ impl<T: Clone + Hash> Window<T> {
         &mut self,
         space: &S,
         set: &mut impl VisitedSet<S>,
-        goal: &mut impl Goal<T>,
+        goal: &mut impl Goal<S>,
         meter: &mut Meter,
     ) -> Flow {
         while self.has_next(meter) {
@@ -163,7 +163,7 @@ impl<T: Clone + Hash> Window<T> {
     }
 
     #[inline(always)]
-    fn expand_next<S: StateSpace<State = T>, G: Goal<T>>(
+    fn expand_next<S: StateSpace<State = T>, G: Goal<S>>(
         &mut self,
         space: &S,
         set: &mut impl VisitedSet<S>,
@@ -178,13 +178,13 @@ impl<T: Clone + Hash> Window<T> {
             return Ok(meter.tick()?);
         }
         meter.count_expansion()?;
-        let mut is_dead_end = true;
-        meter.each_move(
+        goal.expand(
             space,
             &state,
+            number,
+            meter,
             #[inline(always)]
-            |meter, _, next| -> Flow {
-                is_dead_end = false;
+            |goal, meter, next| -> Flow {
                 if !set.insert(space, &next)? {
                     return Ok(());
                 }
@@ -201,8 +201,7 @@ impl<T: Clone + Hash> Window<T> {
                 *tail += 1;
                 Ok(())
             },
-        )?;
-        if is_dead_end { goal.dead_end(&state, number) } else { Ok(()) }
+        )
     }
 
     /// Records the parent of each state that was found since the window was loaded.

@@ -35,6 +35,21 @@ impl<T: Clone + Eq + Hash, A: Clone> CurrentBranch<T, A> {
     }
 
     /// The path to `last`, whose parent is on it.
+    pub(super) fn path_to(
+        &self,
+        space: &impl StateSpace<State = T, Action = A>,
+        last: &Arrival<T, A>,
+        account: &mut (impl Account + ?Sized),
+    ) -> Result<Path<T, A>> {
+        let earlier = self.0[..last.depth].iter().cloned();
+        PathBuilder::complete(
+            space,
+            earlier.chain([(last.action.clone(), last.state.clone())]),
+            account,
+        )
+    }
+
+    /// As [`path_to`](Self::path_to), with no copies.
     pub(super) fn into_path(
         mut self,
         space: &impl StateSpace<State = T, Action = A>,

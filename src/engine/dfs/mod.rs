@@ -1,6 +1,7 @@
 //! Depth-first search, by two loops.
 //!
-//! [`search`] works over any visited set, for [`Dfs`] and [`BranchAndBound`], which keep the path in a [`branch`].
+//! [`search`] works over any visited set, for [`Dfs`] and [`BranchAndBound`], which keep the path in a [`branch`],
+//! and for [`verify`].
 //! [`walk`] numbers the states and reports events, for the questions about a graph's [`shape`].
 
 mod branch;
@@ -8,6 +9,7 @@ mod branch_and_bound;
 mod search;
 mod shape;
 mod untried;
+mod verify;
 mod walk;
 
 use alloc::boxed::Box;
@@ -19,6 +21,7 @@ use crate::answer::{Cycle, Path};
 use crate::engine::question::{
     Control, NoProgress, Question, Visit, Walk, common_options, into_visits, metered,
 };
+use crate::engine::verify::{MoveProperties, Properties, Verification};
 use crate::error::Result;
 use crate::space::StateSpace;
 use crate::stats::Stats;
@@ -35,8 +38,9 @@ pub use branch_and_bound::BranchAndBound;
 /// [`Iddfs`](crate::Iddfs) for that.
 ///
 /// **Time:** each state is expanded once. **Space:** the visited set, and the current path with the
-/// untried successors of each state on it. These are on the heap, so depth is no danger up to 4.2 billion moves. With [`Hashed`] and
-/// states that own memory or exceed 16 bytes, [`find`](Self::find) keeps those successors in the set, so they count as found.
+/// untried successors of each state on it. These are on the heap, so depth is no danger up to 4.2 billion
+/// moves. With [`Hashed`] and states that own memory or exceed 16 bytes, [`find`](Self::find) keeps those
+/// successors in the set, so they count as found.
 ///
 /// ```
 /// use state_space_search::{Dfs, from_fn};
@@ -113,6 +117,32 @@ impl<S: StateSpace, V: VisitedSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Df
             &mut self.set,
             |Question { space, set, starts, meter }| search::reachable(space, set, starts, meter),
         )
+    }
+
+    /// Checks properties as [`Bfs::verify`](crate::Bfs::verify) does, with any set. It holds a path where that holds two
+    /// layers, so with [`Fingerprints`](crate::visited::Fingerprints) large states cost little more than their prints.
+    ///
+    /// Traces are not the shortest, and can be very long. Liveness gives [`InvalidInput`](crate::ErrorKind::InvalidInput).
+    ///
+    /// ```
+    /// use state_space_search::{Dfs, Properties, Verdict, from_fn, visited::Fingerprints};
+    ///
+    /// let counters = from_fn((0, 0), |&(a, b)| [((a + 1) % 50, b), (a, (b + 1) % 50)]);
+    /// let in_range = || Properties::new().always("in range", |&(a, b): &(u8, u8)| a.max(b) < 50);
+    /// assert!(Dfs::new(&counters).verify(in_range())?.holds());
+    ///
+    /// // A lossy set proves nothing, and the report gives its odds.
+    /// let report = Dfs::new(&counters).visited(Fingerprints::new()).verify(in_range())?;
+    /// assert!(!report.has_failed());
+    /// assert_eq!(report.verdict("in range"), Some(Verdict::Unknown));
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn verify<'p, F>(
+        &mut self,
+        properties: Properties<'p, S::State, F, impl MoveProperties<'p, S::State, S::Action>>,
+    ) -> Result<Verification<S::State, S::Action>> {
+        self.control
+            .ask_of(&*self.space, &mut self.set, |question| verify::verify(question, &properties))
     }
 }
 

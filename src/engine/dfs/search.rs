@@ -152,6 +152,19 @@ impl<T: Clone + Eq + Hash, L> DfsSearch<T, L> {
     #[inline(always)]
     pub(super) fn expand<S: StateSpace<State = T>>(
         &mut self,
+        question: Question<S, impl VisitedSet<S>>,
+        latest: &Arrival<T, L>,
+        label_of: impl Fn(S::Action) -> L,
+        next: &mut Option<Arrival<T, L>>,
+    ) -> Result<()> {
+        self.expand_by(question.space, question, latest, label_of, next)
+    }
+
+    /// As [`expand`](Self::expand), with the moves that `moves` gives in place of the space.
+    #[inline(always)]
+    pub(super) fn expand_by<S: StateSpace<State = T>>(
+        &mut self,
+        moves: &impl StateSpace<State = T, Action = S::Action>,
         Question { space, set, meter, .. }: Question<S, impl VisitedSet<S>>,
         latest: &Arrival<T, L>,
         label_of: impl Fn(S::Action) -> L,
@@ -160,7 +173,7 @@ impl<T: Clone + Eq + Hash, L> DfsSearch<T, L> {
         meter.count_expansion()?;
         let (older, depth) = (self.untried.len(), latest.depth + 1);
         meter.each_uncounted_move(
-            space,
+            moves,
             &latest.state,
             #[inline(always)]
             |_, action, state| -> Result<()> {

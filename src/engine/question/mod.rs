@@ -23,6 +23,6 @@ pub(super) use cost_bounds::{
 pub(super) use halt::{Halt, found};
 pub use improving::Improving;
 pub(super) use meter::Meter;
-pub(super) use originals::{Extent, Originals, Searched, SearchedLayers};
+pub(super) use originals::{CopyOf, Extent, Originals, Searched, SearchedLayers};
 pub(super) use visits::{Lease, Walk, into_visits, metered};
 pub use visits::{Visit, Visits};

@@ -31,6 +31,9 @@ const MAX_MOVES: usize = 1 << 16;
 /// A walk remembers about this many of its states, so as not to go round in circles.
 const REMEMBERED: usize = 128;
 
+/// What a search makes of a state.
+pub(crate) type CopyOf<'a, T> = dyn FnMut(&T) -> Result<T> + 'a;
+
 /// What an engine knows of the search that it has made.
 pub(crate) trait Searched<T> {
     /// Whether the search asked for the moves of a state that lies within its [`Extent`]. It may first replace
@@ -44,8 +47,8 @@ pub(crate) trait Searched<T> {
     /// Whether the goal, the properties and the estimate say the same of both.
     fn same_verdicts(&mut self, original: &T, copy: &T) -> Result<bool>;
 
-    /// Whether their moves, which lead to the same states, cost the same.
-    fn same_costs(&mut self, _original: &T, _copy: &T, _meter: &mut Meter) -> Result<bool> {
+    /// Whether their moves, which lead to the same states, cost the same and get the same verdicts.
+    fn same_on_moves(&mut self, _original: &T, _copy: &T, _meter: &mut Meter) -> Result<bool> {
         Ok(true)
     }
 }
@@ -61,7 +64,7 @@ pub(crate) struct Extent {
 
 /// A search that went layer by layer, and so expanded every state within its [`Extent`].
 pub(crate) struct SearchedLayers<'a, T> {
-    pub(crate) copy_of: &'a mut dyn FnMut(&T) -> Result<T>,
+    pub(crate) copy_of: &'a mut CopyOf<'a, T>,
     pub(crate) same_verdicts: &'a mut dyn FnMut(&T, &T) -> bool,
 }
 
@@ -231,7 +234,7 @@ impl<S: StateSpace> Trial<'_, '_, S> {
             (Err(error), _) | (_, Err(error)) => return Err(error),
             (Ok(one), Ok(other)) if one.count.min(other.count) >= MAX_MOVES => true,
             (Ok(one), Ok(other)) => {
-                one == other && self.searched.same_costs(&original, &copy, self.meter)?
+                one == other && self.searched.same_on_moves(&original, &copy, self.meter)?
             }
         };
         if is_alike { Ok(()) } else { Err(copying.unlike()) }

@@ -7,14 +7,22 @@ use core::any::type_name;
 use core::fmt;
 use core::hash::Hash;
 
+use super::fairness::{ByGroup, Fair, Fairness};
+use super::on_moves::{MoveProperties, MoveTest, OnMoves};
 use crate::error::{Error, Result};
 
-/// Named claims about a space, for [`Bfs::verify`](crate::Bfs::verify).
+/// Named claims about a space, for `verify`.
 ///
-/// `always`, `sometimes` and `no_deadlock` are about the reachable states. `eventually`, `leads_to` and
-/// `always_can_reach` are **liveness** properties, about what must or can still happen. A *run* sets out from
-/// a start and goes on for ever, or stops in a state with no move. A move to the same state is a move,
-/// and a run cannot stand still in any other way.
+/// | Claims about | Methods | Checked by |
+/// |---|---|---|
+/// | the reachable states | `always`, `sometimes`, `no_deadlock` | every engine that has `verify` |
+/// | their moves | `always_move`, `sometimes_move`, `no_failure` | [`Bfs`](crate::Bfs::verify), [`Dfs`](crate::Dfs::verify), [`RandomWalks`](crate::RandomWalks::verify) |
+/// | what must or can still happen (**liveness**) | `eventually`, `leads_to`, `eventually_always`, `always_can_reach` | `Bfs` |
+///
+/// An engine that cannot check a property names it in an [`InvalidInput`](crate::ErrorKind::InvalidInput).
+///
+/// A *run* sets out from a start and goes on for ever, or stops in a state with no move. A move to the same state is a
+/// move, and a run cannot stand still in any other way.
 ///
 /// Write out the type of the first closure's argument, which the compiler cannot infer here. The
 /// closures are `Sync`, so that the same properties serve `parallel`.
@@ -35,36 +43,13 @@ use crate::error::{Error, Result};
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
 #[must_use]
-pub struct Properties<'p, T, F = ()> {
+pub struct Properties<'p, T, F = (), M = ()> {
     pub(super) list: Vec<Property<'p, T>>,
     pub(super) stops_at_first_failure: bool,
     pub(super) fairness: F,
+    pub(super) on_moves: M,
     /// Whether the closure of `weakly_fair` seems to say that some actions are no process's.
     has_optional_process: bool,
-}
-
-/// How fair a run must be to an action, for [`Properties::fair`].
-///
-/// Actions with equal values form a *group*, such as the moves of one process. So `Weak(1)` and `Strong(1)` are
-/// two groups. Any one action of a group is a move of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Fair<K> {
-    /// A lap counts only if this group moves in it, or has no move in *some* state of it.
-    Weak(K),
-    /// A lap counts only if this group moves in it, or has no move in *any* state of it.
-    Strong(K),
-    /// A lap may pass this action over for ever, as it may a crash or the loss of a message.
-    No,
-}
-
-impl<K> Fair<K> {
-    pub(super) fn without_key(&self) -> Fair<()> {
-        match self {
-            Self::Weak(_) => Fair::Weak(()),
-            Self::Strong(_) => Fair::Strong(()),
-            Self::No => Fair::No,
-        }
-    }
 }
 
 type Test<'p, T> = Box<dyn Fn(&T) -> bool + Send + Sync + 'p>;
@@ -77,11 +62,27 @@ pub(crate) enum PropertyKind {
     Eventually,
     LeadsTo,
     AlwaysCanReach,
+    EventuallyAlways,
+    AlwaysMove,
+    SometimesMove,
+    NoFailure,
 }
 
 impl PropertyKind {
     pub(crate) fn is_liveness(self) -> bool {
-        matches!(self, Self::Eventually | Self::LeadsTo | Self::AlwaysCanReach)
+        matches!(
+            self,
+            Self::Eventually | Self::LeadsTo | Self::AlwaysCanReach | Self::EventuallyAlways
+        )
+    }
+
+    pub(crate) fn is_on_moves(self) -> bool {
+        matches!(self, Self::AlwaysMove | Self::SometimesMove)
+    }
+
+    /// Whether a witness proves it, and does not disprove it.
+    pub(super) fn wants_example(self) -> bool {
+        matches!(self, Self::Sometimes | Self::SometimesMove)
     }
 }
 
@@ -89,9 +90,9 @@ pub(crate) struct Property<'p, T> {
     pub(crate) name: String,
     pub(crate) kind: PropertyKind,
     /// Whether a state settles it: a counter-example, or for `sometimes` an example. For liveness, whether
-    /// it is an awaited state.
+    /// it is an awaited state. No state passes for a property that is settled by an expansion.
     pub(crate) is_witness: Test<'p, T>,
-    /// For `leads_to`, whether the wait begins at a state.
+    /// For `leads_to`, whether the wait begins at a state. For `eventually_always`, whether a run must not stay there.
     pub(super) begins_wait: Option<Test<'p, T>>,
 }
 
@@ -109,10 +110,13 @@ impl<'p, T> Properties<'p, T> {
             list: Vec::new(),
             stops_at_first_failure: false,
             fairness: (),
+            on_moves: (),
             has_optional_process: false,
         }
     }
+}
 
+impl<'p, T, M> Properties<'p, T, (), M> {
     /// Leaves out the runs that neglect a process for ever, where `process` tells whose move an action is.
     /// A lap then counts only if each process that has a move in every state of it also moves in it.
     ///
@@ -120,7 +124,10 @@ impl<'p, T> Properties<'p, T> {
     /// and a process that is blocked now and then can still starve. For an action that need never happen, use
     /// `fair`. A closure that returns an `Option` or a [`Fair`] makes `verify` give
     /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
-    pub fn weakly_fair<A, K: Eq + Hash, F: Fn(&A) -> K>(self, process: F) -> Properties<'p, T, F> {
+    pub fn weakly_fair<A, K: Eq + Hash, F: Fn(&A) -> K>(
+        self,
+        process: F,
+    ) -> Properties<'p, T, F, M> {
         // No bound can rule these types out.
         let has_optional_process =
             [family::<Option<()>>(), family::<Fair<()>>()].contains(&family::<K>());
@@ -128,7 +135,7 @@ impl<'p, T> Properties<'p, T> {
     }
 
     /// Leaves out the runs that are unfair to a group of actions, where `group` tells how fair a run must be
-    /// to an action. This bears on `eventually` and `leads_to`.
+    /// to an action. This bears on `eventually`, `leads_to` and `eventually_always`.
     ///
     /// Fairness only chooses among moves. A run does not stop in a state that has one, even if it is
     /// [`Fair::No`], so give a state that may idle a move to itself. Such a move counts as a move of its group,
@@ -164,13 +171,14 @@ impl<'p, T> Properties<'p, T> {
     pub fn fair<A, K: Eq + Hash, F: Fn(&A) -> Fair<K>>(
         self,
         group: F,
-    ) -> Properties<'p, T, impl Fairness<A> + use<T, A, K, F>> {
+    ) -> Properties<'p, T, impl Fairness<A> + use<T, M, A, K, F>, M> {
         self.with_fairness(ByGroup(group))
     }
 
-    fn with_fairness<F>(self, fairness: F) -> Properties<'p, T, F> {
-        let Self { list, stops_at_first_failure, has_optional_process, fairness: () } = self;
-        Properties { list, stops_at_first_failure, fairness, has_optional_process }
+    fn with_fairness<F>(self, fairness: F) -> Properties<'p, T, F, M> {
+        let Self { list, stops_at_first_failure, on_moves, has_optional_process, fairness: () } =
+            self;
+        Properties { list, stops_at_first_failure, fairness, on_moves, has_optional_process }
     }
 }
 
@@ -179,7 +187,7 @@ fn family<K>() -> Option<&'static str> {
     type_name::<K>().trim_start_matches('&').split('<').next()
 }
 
-impl<'p, T, F> Properties<'p, T, F> {
+impl<'p, T, F, M> Properties<'p, T, F, M> {
     /// Claims that every reachable state passes `test`. A trace leads to one that does not.
     pub fn always(
         self,
@@ -205,6 +213,69 @@ impl<'p, T, F> Properties<'p, T, F> {
         self.with("no deadlock".into(), PropertyKind::NoDeadlock, is_witness, None)
     }
 
+    /// Claims that every move out of a reachable state passes `test(from, action, to)`. A trace ends with one that
+    /// does not.
+    ///
+    /// ```
+    /// use state_space_search::{Bfs, Properties, from_moves};
+    ///
+    /// let clock = from_moves(0_u8, |&time, emit| emit("tick", (time + 1) % 3));
+    /// let properties = Properties::new()
+    ///     .always_move("time goes on", |from: &u8, _, to| to > from)
+    ///     .sometimes_move("it ticks", |_, &action, _| action == "tick");
+    /// let report = Bfs::new(&clock).verify(properties)?;
+    /// assert_eq!(report.trace("time goes on").unwrap().states(), [0, 1, 2, 0]);
+    /// assert_eq!(report.trace("it ticks").unwrap().len(), 1);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn always_move<A>(
+        self,
+        name: impl Into<String>,
+        test: impl Fn(&T, &A, &T) -> bool + Send + Sync + 'p,
+    ) -> Properties<'p, T, F, OnMoves<'p, T, A>>
+    where
+        M: MoveProperties<'p, T, A>,
+    {
+        let is_witness = move |from: &T, action: &A, to: &T| !test(from, action, to);
+        self.with_move_test(name.into(), PropertyKind::AlwaysMove, is_witness)
+    }
+
+    /// Claims that some move out of a reachable state passes `test(from, action, to)`, which shows that a rule is ever
+    /// used. A trace ends with one that does.
+    pub fn sometimes_move<A>(
+        self,
+        name: impl Into<String>,
+        test: impl Fn(&T, &A, &T) -> bool + Send + Sync + 'p,
+    ) -> Properties<'p, T, F, OnMoves<'p, T, A>>
+    where
+        M: MoveProperties<'p, T, A>,
+    {
+        self.with_move_test(name.into(), PropertyKind::SometimesMove, test)
+    }
+
+    /// Claims that the space neither gives an `Err` nor panics when it is asked for the moves of a reachable state. A
+    /// trace leads to a state for which it does. The property is named `"no failure"`.
+    ///
+    /// A failure ends the search, and [`stopped_by`](crate::Verification::stopped_by) has its message. A panic is caught only
+    /// with the `std` feature and where panics unwind. It is printed as usual, and again whenever a trace is replayed to it.
+    /// A panic in a property's own test is not caught.
+    ///
+    /// ```
+    /// use state_space_search::{Bfs, Properties, from_fn};
+    ///
+    /// let queue = from_fn(0_usize, |&len| {
+    ///     assert!(len < 3, "the queue has overflowed");
+    ///     [len + 1]
+    /// });
+    /// let report = Bfs::new(&queue).verify(Properties::new().no_failure())?;
+    /// assert_eq!(report.trace("no failure").unwrap().states(), [0, 1, 2, 3]);
+    /// assert!(report.to_string().contains("the queue has overflowed"));
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn no_failure(self) -> Self {
+        self.with("no failure".into(), PropertyKind::NoFailure, Box::new(|_| false), None)
+    }
+
     /// Claims that every run meets a state that passes `awaited`. A [lasso](crate::Verification::lasso) is a
     /// run that does not.
     pub fn eventually(
@@ -224,6 +295,17 @@ impl<'p, T, F> Properties<'p, T, F> {
         awaited: impl Fn(&T) -> bool + Send + Sync + 'p,
     ) -> Self {
         self.with(name.into(), PropertyKind::LeadsTo, Box::new(awaited), Some(Box::new(cause)))
+    }
+
+    /// Claims that every run comes to stay among states that pass `test`. A [lasso](crate::Verification::lasso) is a run
+    /// whose lap has a state that does not, or that stops in one.
+    pub fn eventually_always(
+        self,
+        name: impl Into<String>,
+        test: impl Fn(&T) -> bool + Send + Sync + 'p,
+    ) -> Self {
+        let fails = Box::new(move |state: &T| !test(state));
+        self.with(name.into(), PropertyKind::EventuallyAlways, Box::new(|_| false), Some(fails))
     }
 
     /// Claims that from every reachable state there is a path to one that passes `awaited`. A trace leads to
@@ -252,6 +334,38 @@ impl<'p, T, F> Properties<'p, T, F> {
     ) -> Self {
         self.list.push(Property { name, kind, is_witness, begins_wait });
         self
+    }
+
+    fn with_move_test<A>(
+        self,
+        name: String,
+        kind: PropertyKind,
+        is_witness: impl Fn(&T, &A, &T) -> bool + Send + Sync + 'p,
+    ) -> Properties<'p, T, F, OnMoves<'p, T, A>>
+    where
+        M: MoveProperties<'p, T, A>,
+    {
+        let test = MoveTest { property: self.list.len(), is_witness: Box::new(is_witness) };
+        let Self { list, stops_at_first_failure, fairness, on_moves, has_optional_process } =
+            self.with(name, kind, Box::new(|_| false), None);
+        let on_moves = on_moves.and(test);
+        Properties { list, stops_at_first_failure, fairness, on_moves, has_optional_process }
+    }
+
+    /// Fails with the name of the first property whose kind `is_refused`, and with the `reason`.
+    pub(crate) fn refuse(&self, is_refused: fn(PropertyKind) -> bool, reason: &str) -> Result<()> {
+        match self.list.iter().find(|property| is_refused(property.kind)) {
+            Some(Property { name, .. }) => {
+                Err(Error::invalid(format_args!("{name:?} cannot be checked, since {reason}")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// For an engine that keeps no moves.
+    pub(crate) fn refuse_liveness(&self) -> Result<()> {
+        let reason = "liveness needs every move, and this engine keeps none; use `Bfs::verify`";
+        self.refuse(PropertyKind::is_liveness, reason)
     }
 
     pub(crate) fn has_liveness(&self) -> bool {
@@ -283,53 +397,8 @@ impl<T> Default for Properties<'_, T> {
     }
 }
 
-impl<T, F> fmt::Debug for Properties<'_, T, F> {
+impl<T, F, M> fmt::Debug for Properties<'_, T, F, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.list.iter().map(|property| &property.name)).finish()
-    }
-}
-
-/// The last type of [`Properties`] for a space with actions `A`: `()`, the closure that was given to
-/// [`weakly_fair`](Properties::weakly_fair), or what [`fair`](Properties::fair) makes of its own. The trait is
-/// sealed.
-#[diagnostic::on_unimplemented(
-    message = "the closure of `fair` or `weakly_fair` must take a `&{A}`, which is an action of this space"
-)]
-#[expect(private_bounds, reason = "the private trait is the seal")]
-pub trait Fairness<A>: Grouping<A> {}
-
-impl<A, F: Grouping<A>> Fairness<A> for F {}
-
-pub(super) trait Grouping<A> {
-    type Key: Eq + Hash;
-
-    /// The group of `action`, if runs must be fair.
-    fn group(&self, action: &A) -> Option<Fair<Self::Key>>;
-}
-
-impl<A> Grouping<A> for () {
-    type Key = ();
-
-    fn group(&self, _: &A) -> Option<Fair<()>> {
-        None
-    }
-}
-
-impl<A, K: Eq + Hash, F: Fn(&A) -> K> Grouping<A> for F {
-    type Key = K;
-
-    fn group(&self, action: &A) -> Option<Fair<K>> {
-        Some(Fair::Weak(self(action)))
-    }
-}
-
-/// The closure that was given to `fair`.
-struct ByGroup<F>(F);
-
-impl<A, K: Eq + Hash, F: Fn(&A) -> Fair<K>> Grouping<A> for ByGroup<F> {
-    type Key = K;
-
-    fn group(&self, action: &A) -> Option<Fair<K>> {
-        Some(self.0(action))
     }
 }

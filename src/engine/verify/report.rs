@@ -1,15 +1,46 @@
 //! The verdicts on some properties, with their traces.
 
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
+use super::changes::changes;
 use super::properties::PropertyKind;
 use crate::answer::{Cycle, Path};
+use crate::engine::question::Meter;
 use crate::error::{Error, Odds};
+use crate::space::StateSpace;
+use crate::visited::VisitedSet;
 
-/// What [`Bfs::verify`](crate::Bfs::verify) found out. It displays as a report, with each trace that
-/// shows a failure.
+/// What `verify` found out.
+///
+/// It displays as a report, with each trace that shows a failure. After the first state of a trace, each step shows only
+/// what has changed in the state's `Debug` text, unless that is short and has no named fields. `{:#}` shows every state whole.
+///
+/// ```
+/// use state_space_search::{Bfs, Properties, from_moves};
+///
+/// #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// struct Bank {
+///     accounts: [i32; 2],
+///     log: Vec<&'static str>,
+/// }
+///
+/// let bank = from_moves(Bank { accounts: [5, 0], log: vec!["opened the first account"] }, |now, emit| {
+///     let mut next = now.clone();
+///     next.accounts[0] -= 3;
+///     next.log.push("paid");
+///     emit("pay", next);
+/// });
+/// let report = Bfs::new(&bank).verify(Properties::new().always("solvent", |it: &Bank| it.accounts[0] >= 0))?;
+/// assert_eq!(report.to_string(), r#"FAILS    solvent: at depth 2
+///            0. Bank { accounts: [5, 0], log: ["opened the first account"] }
+///            1. "pay" -> accounts[0] = 2; log gains "paid"
+///            2. "pay" -> accounts[0] = -1; log gains "paid"
+/// states searched: 3"#);
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "a property may have failed"]
 pub struct Verification<T, A> {
@@ -24,8 +55,8 @@ pub enum Verdict {
     Holds,
     /// It is disproved.
     Fails,
-    /// No state that was seen settles it, but a lossy set, `Dominance`, `max_depth` or an early end may
-    /// have hidden one.
+    /// No state that was seen settles it, but random walks, a lossy set, `Dominance`, `max_depth` or an early end
+    /// may have hidden one.
     Unknown,
 }
 
@@ -51,6 +82,8 @@ pub(crate) enum Evidence<T, A> {
 #[derive(Clone, Debug)]
 pub(crate) struct Coverage {
     pub(crate) states: u64,
+    /// How many random walks met them, if that is how they were met.
+    pub(crate) walks: Option<u64>,
     /// The estimate of a lossy set.
     pub(crate) missed: Option<f64>,
     pub(crate) skips_dominated: bool,
@@ -59,6 +92,14 @@ pub(crate) struct Coverage {
     /// Whether the search ended before it had run out of states, and the error if that was why.
     pub(crate) ended_early: bool,
     pub(crate) stopped_by: Option<Error>,
+}
+
+impl Coverage {
+    /// Adds what `set` may have hidden, once it has been [released](Meter::release_set).
+    pub(crate) fn with_set<S: StateSpace>(self, set: &impl VisitedSet<S>, meter: &Meter) -> Self {
+        let missed = (!set.is_exact()).then_some(meter.stats.missed_estimate);
+        Self { missed, skips_dominated: set.skips_dominated(), ..self }
+    }
 }
 
 impl<T, A> Verification<T, A> {
@@ -72,15 +113,22 @@ impl<T, A> Verification<T, A> {
         self.findings.iter().all(|finding| self.judge(finding) == Verdict::Holds)
     }
 
+    /// Whether some property is disproved. If none is and yet they do not all [hold](Self::holds), some are
+    /// [`Unknown`](Verdict::Unknown), as after random walks or with a lossy set.
+    #[must_use = "this reports a failure, and does not panic on one"]
+    pub fn has_failed(&self) -> bool {
+        self.findings.iter().any(|finding| self.judge(finding) == Verdict::Fails)
+    }
+
     /// The verdict on the property with this name, or `None` if there is no such property.
     #[must_use]
     pub fn verdict(&self, name: &str) -> Option<Verdict> {
         self.finding(name).map(|finding| self.judge(finding))
     }
 
-    /// A shortest path to a state that settles the property with this name, if one was found: a
-    /// counter-example, or for `sometimes` an example. With a lossy set it may not be the shortest.
-    /// For `eventually` and `leads_to` it is the stem of the [`lasso`](Self::lasso).
+    /// A path to a state or through a move that settles the property with this name, if one was found: a counter-example,
+    /// or for `sometimes` and `sometimes_move` an example. From a breadth-first search with an exact set it is a shortest one.
+    /// Where there is a [`lasso`](Self::lasso), it is the stem of that.
     pub fn trace(&self, name: &str) -> Option<&Path<T, A>> {
         match &self.finding(name)?.evidence {
             Evidence::Trace(path) => Some(path),
@@ -88,9 +136,9 @@ impl<T, A> Verification<T, A> {
         }
     }
 
-    /// A run on which the `eventually` or `leads_to` with this name fails, if one was found: a stem, and then
-    /// a lap that is repeated for ever, or that has no moves if the run stops. The lap is fair and has no
-    /// awaited state. No failing run has a shorter stem, unless the search was cut short, but the lap need not
+    /// A run on which the `eventually`, `leads_to` or `eventually_always` with this name fails, if one was found: a stem, and then
+    /// a lap that is repeated for ever, or that has no moves if the run stops. The lap is fair, and has no
+    /// awaited state or else one that `eventually_always` rules out. No failing run has a shorter stem, unless the search was cut short, but the lap need not
     /// be the shortest.
     pub fn lasso(&self, name: &str) -> Option<&Cycle<T, A>> {
         match &self.finding(name)?.evidence {
@@ -126,18 +174,18 @@ impl<T, A> Verification<T, A> {
     }
 
     fn judge(&self, finding: &Finding<T, A>) -> Verdict {
-        let Coverage { missed, skips_dominated, max_depth, ended_early, .. } = self.coverage;
-        let saw_all = missed.is_none() && !skips_dominated && max_depth.is_none() && !ended_early;
+        let Coverage { walks, missed, skips_dominated, max_depth, ended_early, .. } = self.coverage;
+        let saw_all = walks.is_none()
+            && missed.is_none()
+            && !skips_dominated
+            && max_depth.is_none()
+            && !ended_early;
         let is_found = match finding.evidence {
             Evidence::None if saw_all => false,
             Evidence::None | Evidence::Unchecked => return Verdict::Unknown,
             Evidence::Trace(_) | Evidence::Lasso(_) => true,
         };
-        if is_found == (finding.kind == PropertyKind::Sometimes) {
-            Verdict::Holds
-        } else {
-            Verdict::Fails
-        }
+        if is_found == finding.kind.wants_example() { Verdict::Holds } else { Verdict::Fails }
     }
 }
 
@@ -156,15 +204,23 @@ struct ReportText<'a, T, A> {
 impl<T: fmt::Debug, A: fmt::Debug> ReportText<'_, T, A> {
     /// Writes the moves of `path`, which come after `before` others.
     fn moves(&self, f: &mut fmt::Formatter<'_>, before: usize, path: &Path<T, A>) -> fmt::Result {
-        for (step, (_, action, state)) in (before + 1..).zip(path.steps()) {
+        for (step, (from, action, to)) in (before + 1..).zip(path.steps()) {
             match (self.is_brief, size_of::<A>()) {
                 (true, 0) => break,
                 (true, _) => writeln!(f, "{step:>12}. {action:?}")?,
-                (false, 0) => writeln!(f, "{step:>12}. {state:?}")?,
-                (false, _) => writeln!(f, "{step:>12}. {action:?} -> {state:?}")?,
+                (false, 0) => writeln!(f, "{step:>12}. {}", Self::outcome(f, from, to))?,
+                (false, _) => {
+                    writeln!(f, "{step:>12}. {action:?} -> {}", Self::outcome(f, from, to))?
+                }
             }
         }
         Ok(())
+    }
+
+    /// What to show of the state that a move leads to.
+    fn outcome(f: &fmt::Formatter<'_>, from: &T, to: &T) -> String {
+        let whole = format!("{to:?}");
+        if f.alternate() { whole } else { changes(&format!("{from:?}"), &whole) }
     }
 
     fn run(
@@ -214,6 +270,13 @@ impl<T: fmt::Debug, A: fmt::Debug> fmt::Display for ReportText<'_, T, A> {
 impl fmt::Display for Coverage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "states searched: {}", self.states)?;
+        if let Some(walks) = self.walks {
+            write!(
+                f,
+                ", with repeats, on {walks} random walk{}",
+                if walks == 1 { "" } else { "s" }
+            )?;
+        }
         if let Some(depth) = self.max_depth {
             write!(f, "; more lie beyond depth {depth}")?;
         }

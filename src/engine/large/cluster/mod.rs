@@ -20,7 +20,7 @@ use alloc::string::String;
 use crate::answer::{Census, Path};
 use crate::engine::large::keys::{KeyedSpace, Portable, Watch};
 use crate::engine::question::{Control, NoProgress, common_options};
-use crate::engine::verify::{Properties, Tracker, Verification};
+use crate::engine::verify::{MoveProperties, Properties, Tracker, Verification};
 use crate::error::{ErrorKind, Result};
 use crate::stats::Stats;
 use handshake::NO_SIGNATURE;
@@ -115,28 +115,30 @@ impl<S: Portable + Sync, P: FnMut(&Stats)> ClusterBfs<'_, S, P> {
 
     /// The number of states at each depth up to `max_depth`.
     pub fn census(&mut self) -> Result<Census> {
-        self.ask::<()>(Purpose::Census, None).map(|answer| answer.census)
+        self.ask(Purpose::Census, None::<&Properties<_>>).map(|answer| answer.census)
     }
 
     /// Checks `always`, `sometimes` and `no_deadlock` properties, as [`Bfs::verify`](crate::Bfs::verify)
-    /// does. Every process must give the same ones in the same order. Traces are shortest. Liveness properties
+    /// does. Every process must give the same ones in the same order. Traces are shortest. Other properties
     /// give [`InvalidInput`](ErrorKind::InvalidInput).
     ///
     /// Once a property has failed, a limit in any process ends the search with a report in all and not an
     /// error, however long its traces take. So a limit or a cancel acts only when every worker has ended its
     /// round. A lost peer is still an error. `no_deadlock` asks each state that is not final for its moves one
     /// more time.
-    pub fn verify<F>(
+    pub fn verify<'p, F>(
         &mut self,
-        properties: Properties<'_, S::State, F>,
+        properties: Properties<'p, S::State, F, impl MoveProperties<'p, S::State, S::Action>>,
     ) -> Result<Verification<S::State, S::Action>> {
         self.ask(Purpose::Verify, Some(&properties)).map(|answer| answer.report)
     }
 
-    fn ask<F>(
+    fn ask<'p, F>(
         &mut self,
         purpose: Purpose,
-        properties: Option<&Properties<S::State, F>>,
+        properties: Option<
+            &Properties<'p, S::State, F, impl MoveProperties<'p, S::State, S::Action>>,
+        >,
     ) -> Result<ClusterAnswer<S>> {
         self.control.ask(|starts, meter| {
             let cluster = &self.cluster;

@@ -12,8 +12,12 @@ use crate::space::StateSpace;
 
 pub(super) type OwnedBy<S> = <<S as KeyCodec>::Stored as StoredKey>::Owned;
 
-pub(super) type KeyTracker<'a, S> =
-    Tracker<'a, <S as StateSpace>::State, KeyAtDepth<<S as KeyCodec>::Stored>>;
+pub(super) type KeyTracker<'a, S> = Tracker<
+    'a,
+    <S as StateSpace>::State,
+    <S as StateSpace>::Action,
+    KeyAtDepth<<S as KeyCodec>::Stored>,
+>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {

@@ -110,10 +110,11 @@ impl<'a, S: Portable> BfsWorker<'a, S> {
             self.compare_copies(starts)?;
         }
         let mut ways = self.ways_back(&coverage)?.into_iter();
-        let report = self.agreed.clone().report(coverage, |_, _| {
+        let traces = self.agreed.clone().traces(|_, _| {
             let keys = ways.next().expect("each witness has a way back");
             self.question.keyed.path_back_through(&keys, self.meter).map(Evidence::Trace)
         })?;
+        let report = traces.report(self.question.keyed.space, coverage, self.meter)?;
         // One more round, so that no process answers unless all have their answers within their limits.
         self.round().map(|_| ClusterAnswer { census, report })
     }
@@ -126,7 +127,7 @@ impl<'a, S: Portable> BfsWorker<'a, S> {
             (meter.stats.states / self.exchange.workers() as u64, meter.stats.depth);
         let is_last_expanded = depth < question.max_depth || question.purpose != Purpose::Find;
         let extent = watch.extent(Extent { states, depth, is_last_expanded });
-        let same_verdicts = &mut |one: &_, other: &_| watch.tracker.judges_alike(one, other);
+        let same_verdicts = &mut |one: &_, other: &_| watch.tracker.judge.judges_alike(one, other);
         question.keyed.compare_copies(starts, extent, same_verdicts, meter)
     }
 

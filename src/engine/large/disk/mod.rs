@@ -33,7 +33,7 @@ use std::path::{self, PathBuf};
 use crate::answer::{Census, Path};
 use crate::engine::large::keys::{Portable, Watch};
 use crate::engine::question::{Control, NoProgress, common_options};
-use crate::engine::verify::{Properties, Verification};
+use crate::engine::verify::{MoveProperties, Properties, Verification};
 use crate::error::{ErrorKind, Result};
 use crate::stats::Stats;
 use search::StoredBfs;
@@ -179,7 +179,7 @@ impl<S: Portable, P: FnMut(&Stats)> DiskBfs<'_, S, P> {
     }
 
     /// Checks `always`, `sometimes` and `no_deadlock` properties, as [`Bfs::verify`](crate::Bfs::verify)
-    /// does, on the stored states and then on new ones. Traces are shortest. Liveness properties give
+    /// does, on the stored states and then on new ones. Traces are shortest. Other properties give
     /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
     ///
     /// Once a property has failed, a limit ends the search with a report and not an error, however long its
@@ -195,9 +195,9 @@ impl<S: Portable, P: FnMut(&Stats)> DiskBfs<'_, S, P> {
     /// assert_eq!(report.trace("not three").unwrap().states(), [0, 5, 10, 3]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn verify<F>(
+    pub fn verify<'p, F>(
         &mut self,
-        properties: Properties<'_, S::State, F>,
+        properties: Properties<'p, S::State, F, impl MoveProperties<'p, S::State, S::Action>>,
     ) -> Result<Verification<S::State, S::Action>> {
         match Watch::new(self.space, &properties) {
             Ok(watch) => self.ask(|search| search.verify(watch)),

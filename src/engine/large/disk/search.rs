@@ -140,16 +140,18 @@ impl<'a, S: Portable> StoredBfs<'a, S> {
         let outcome = self.look_for(&mut watch).and_then(|last| {
             let is_cut_off = last.is_none() && self.is_cut_off()?;
             let extent = watch.extent(self.extent());
-            let same_verdicts = &mut |one: &_, other: &_| watch.tracker.judges_alike(one, other);
+            let same_verdicts =
+                &mut |one: &_, other: &_| watch.tracker.judge.judges_alike(one, other);
             self.keyed.compare_copies(self.starts, extent, same_verdicts, self.meter)?;
             Ok(is_cut_off.then_some(self.max_depth))
         });
         let coverage = watch.tracker.coverage(outcome, self.meter);
         watch.tracker.begin_report(&coverage, self.meter)?;
         let stopped_by = coverage.stopped_by.clone();
-        watch.tracker.report(coverage, |_, witness| {
+        let traces = watch.tracker.traces(|_, witness| {
             self.path_to(&witness, stopped_by.as_ref()).map(Evidence::Trace)
-        })
+        })?;
+        traces.report(watch.space, coverage, self.meter)
     }
 
     /// That of a search which has looked past its last layer.

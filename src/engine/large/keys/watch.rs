@@ -5,8 +5,8 @@
 
 use super::Portable;
 use crate::engine::question::{Extent, Meter, found};
-use crate::engine::verify::{Properties, PropertyKind, Tracker};
-use crate::error::{Error, Result};
+use crate::engine::verify::{MoveProperties, Properties, PropertyKind, Tracker};
+use crate::error::Result;
 use crate::space::is_dead_end;
 
 /// A state that settles a property, or is a goal.
@@ -18,18 +18,20 @@ pub(crate) struct KeyAtDepth<K> {
 
 pub(crate) struct Watch<'a, S: Portable> {
     pub(crate) space: &'a S,
-    pub(crate) tracker: Tracker<'a, S::State, KeyAtDepth<S::Stored>>,
+    pub(crate) tracker: Tracker<'a, S::State, S::Action, KeyAtDepth<S::Stored>>,
 }
 
 impl<'a, S: Portable> Watch<'a, S> {
-    pub(crate) fn new<F>(space: &'a S, properties: &'a Properties<S::State, F>) -> Result<Self> {
-        let tracker = Tracker::new(properties)?;
-        if properties.has_liveness() {
-            return Err(Error::invalid(
-                "a search on disk or on a cluster keeps no moves, so it cannot check liveness; \
-                 use `Bfs::verify` for `eventually`, `leads_to` and `always_can_reach`",
-            ));
-        }
+    pub(crate) fn new<'p: 'a, F>(
+        space: &'a S,
+        properties: &'a Properties<'p, S::State, F, impl MoveProperties<'p, S::State, S::Action>>,
+    ) -> Result<Self> {
+        let tracker = Tracker::new(space, properties)?;
+        properties.refuse_liveness()?;
+        properties.refuse(
+            |kind| kind.is_on_moves() || kind == PropertyKind::NoFailure,
+            "a search on disk or on a cluster tests only states; use `Bfs`, `Dfs` or `RandomWalks`",
+        )?;
         Ok(Self { space, tracker })
     }
 

@@ -14,10 +14,12 @@ use crate::store::{Account, Adjacency, EdgeId, List, Node};
 /// How many passes over the graph the searches for single groups may cost.
 const PASSES: usize = 4;
 
-/// The moves of a fair lap from `entry`, which must lie in a trap. There are none if a run stops there.
+/// The moves of a fair lap from `entry`, which must lie in a trap, through some state that `is_due`. There are none if
+/// a run stops there.
 pub(super) fn fair_lap(
     components: &Components,
     entry: Node,
+    is_due: &dyn Fn(Node) -> bool,
     meter: &mut Meter,
 ) -> Result<List<EdgeId>> {
     let graph = components.graph;
@@ -27,6 +29,12 @@ pub(super) fn fair_lap(
     let mut lap = Lap::new(components, entry, meter)?;
     let mut router = Router::new(graph, graph.expanded(), meter)?;
     let inside = |_, to| components.are_together(entry, to).then_some(to);
+    if !is_due(entry) {
+        lap.follow(
+            &router.route(graph.moves(entry), inside, |_, to, _| is_due(to), meter)?,
+            meter,
+        )?;
+    }
     // Of the groups that the lap has met, those before this position are settled.
     let mut settled = 0;
     loop {
@@ -54,11 +62,7 @@ pub(super) fn fair_lap(
         };
         let route = router.route(graph.moves(lap.at), inside, is_end, meter)?;
         assert!(!route.is_empty(), "a trap has a fair lap");
-        for &edge in route.iter() {
-            lap.pay(edge, meter)?;
-            lap.add(edge, meter)?;
-            lap.look_around(meter)?;
-        }
+        lap.follow(&route, meter)?;
     }
 }
 
@@ -110,6 +114,14 @@ impl<'g> Lap<'g> {
             Fair::Strong(()) => self.paid.insert(group, meter),
             Fair::No => Ok(false),
         }
+    }
+
+    fn follow(&mut self, route: &[EdgeId], meter: &mut Meter) -> Result<()> {
+        route.iter().try_for_each(|&edge| {
+            self.pay(edge, meter)?;
+            self.add(edge, meter)?;
+            self.look_around(meter)
+        })
     }
 
     fn add(&mut self, edge: EdgeId, meter: &mut Meter) -> Result<()> {

@@ -12,31 +12,37 @@ mod tests;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::hash::Hash;
-use core::mem::{needs_drop, replace, take};
+use core::mem::{needs_drop, take};
 
-use super::properties::{Fair, Fairness, Grouping, Properties, Property, PropertyKind};
+use super::fairness::{Fair, Fairness, Grouping};
+use super::on_moves::MoveProperties;
+use super::properties::{Properties, Property, PropertyKind};
 use super::report::{Evidence, Verification};
 use super::tracker::Tracker;
 use crate::answer::{Cycle, PathBuilder};
-use crate::engine::question::{
-    Extent, Halt, Meter, Originals, Question, SearchedLayers, Starts, found,
-};
+use crate::engine::question::{Extent, Halt, Meter, Originals, Question, Starts, found};
 use crate::error::{Error, Result};
-use crate::space::{StateSpace, first_move};
+use crate::space::{Catching, StateSpace, first_move};
 use crate::stats::Stats;
 use crate::store::{
     Account, EdgeId, List, Node, Nodes, Place, Record, ShortHash, fixed_hash, owned_bytes,
 };
 use crate::visited::{Numbering, Services, VisitedSet};
-use runs::{BEYOND, Group, MoveGraph, Role, Run};
+use runs::{BEYOND, Group, MoveGraph, Role, Run, Wait};
 
 type Flow = Result<(), Halt>;
 
-pub(crate) fn verify_liveness<S: StateSpace>(
+pub(crate) fn verify_liveness<'p, S: StateSpace>(
     Question { space, set, starts, meter }: Question<S, impl VisitedSet<S>>,
     max_depth: usize,
-    properties: &Properties<S::State, impl Fairness<S::Action>>,
+    properties: &Properties<
+        'p,
+        S::State,
+        impl Fairness<S::Action>,
+        impl MoveProperties<'p, S::State, S::Action>,
+    >,
 ) -> Result<Verification<S::State, S::Action>> {
+    let tracker = Tracker::new(space, properties)?;
     let message = "liveness needs every state as itself, so the visited set must be `Hashed`, \
                    `Packed`, `BitSet` or `Compressed`";
     let mut states = set.built_in().numbering(space).ok_or_else(|| Error::invalid(message))?;
@@ -44,17 +50,17 @@ pub(crate) fn verify_liveness<S: StateSpace>(
     let liveness = (0..properties.list.len()).filter(|&it| properties.list[it].kind.is_liveness());
     let recording = Recording {
         space,
-        properties,
+        replayed: tracker.judge.catching(space),
+        fairness: &properties.fairness,
         states,
         groups: Nodes::new(&meter.budget),
         graph: MoveGraph::new(&meter.budget),
-        tracker: Tracker::new(properties)?,
         roles: liveness.map(|index| (index, List::new(&meter.budget))).collect(),
         parent: None,
         is_last_layer: false,
         is_truncated: false,
     };
-    recording.verify(starts, max_depth, meter)
+    recording.verify(tracker, starts, max_depth, meter)
 }
 
 /// What settles a property.
@@ -64,17 +70,20 @@ enum RecordedWitness<T, A> {
         state: T,
         parent: Option<Node>,
     },
-    DeadEnd(Node),
+    Expanded(Node),
     Run(Evidence<T, A>),
 }
 
+type RecordTracker<'p, T, A> = Tracker<'p, T, A, RecordedWitness<T, A>>;
+
 struct Recording<'a, S: StateSpace, F: Grouping<S::Action>> {
     space: &'a S,
-    properties: &'a Properties<'a, S::State, F>,
+    /// The space as a trace asks it for moves.
+    replayed: Catching<'a, S>,
+    fairness: &'a F,
     states: Box<dyn Numbering<S::State> + 'a>,
     groups: Nodes<Fair<F::Key>, ()>,
     graph: MoveGraph,
-    tracker: Tracker<'a, S::State, RecordedWitness<S::State, S::Action>>,
     /// The index of each liveness property, with the role of each state.
     roles: Vec<(usize, List<Role>)>,
     /// The node whose moves are getting their targets, which is `None` for the starts.
@@ -87,25 +96,27 @@ struct Recording<'a, S: StateSpace, F: Grouping<S::Action>> {
 impl<S: StateSpace, F: Grouping<S::Action>> Recording<'_, S, F> {
     fn verify(
         mut self,
+        mut tracker: RecordTracker<S::State, S::Action>,
         starts: &Starts<S::State>,
         max_depth: usize,
         meter: &mut Meter,
     ) -> Result<Verification<S::State, S::Action>> {
-        let explored = self.explore(starts, max_depth, meter);
+        let explored = self.explore(&mut tracker, starts, max_depth, meter);
         // Even after a limit: a counter-example may be among the successors that were within it.
-        let explored = found(self.flush(meter).and(explored));
-        let explored = explored.and_then(|it| self.compare_copies(starts, meter).map(|()| it));
+        let explored = found(self.flush(&mut tracker, meter).and(explored));
+        let explored =
+            explored.and_then(|it| self.compare_copies(&tracker, starts, meter).map(|()| it));
         self.graph.finish();
         let outcome = explored.map(|_| self.is_truncated.then_some(max_depth));
-        let mut coverage = self.tracker.coverage(outcome, meter);
+        let mut coverage = tracker.coverage(outcome, meter);
 
         // What has been recorded may hold a run that fails, however the search ended.
         for (index, roles) in take(&mut self.roles) {
-            if self.tracker.is_done() {
+            if tracker.has_enough() {
                 break;
             }
-            match self.judge(self.properties.list[index].kind, &roles, meter) {
-                Ok(run) => self.tracker.settle(index, run.map(RecordedWitness::Run)),
+            match self.judge(tracker.properties()[index].kind, &roles, meter) {
+                Ok(run) => tracker.settle(index, run.map(RecordedWitness::Run)),
                 Err(error) => {
                     coverage.stopped_by.get_or_insert(error);
                     break;
@@ -113,50 +124,67 @@ impl<S: StateSpace, F: Grouping<S::Action>> Recording<'_, S, F> {
             }
         }
 
-        let tracker = replace(&mut self.tracker, Tracker::idle());
         tracker.begin_report(&coverage, meter)?;
-        tracker.report(coverage, |_, witness| self.evidence(witness, meter))
+        tracker
+            .traces(|_, witness| self.evidence(witness, meter))?
+            .report(self.space, coverage, meter)
     }
 
     /// Makes sure that the states which were loaded from nodes behave as the real ones do.
-    fn compare_copies(&mut self, starts: &Starts<S::State>, meter: &mut Meter) -> Result<()> {
+    fn compare_copies(
+        &mut self,
+        tracker: &RecordTracker<S::State, S::Action>,
+        starts: &Starts<S::State>,
+        meter: &mut Meter,
+    ) -> Result<()> {
         let Some(copying) = self.states.copying() else { return Ok(()) };
         let Stats { states, depth, expansions, .. } = meter.stats;
         let extent = Extent { states, depth, is_last_expanded: expansions > 0 };
-        let searched = &mut SearchedLayers {
-            copy_of: &mut |state| self.states.copy_of(state),
-            same_verdicts: &mut |one, other| self.tracker.judges_alike(one, other),
-        };
-        Originals { space: self.space, starts, copying }.compare(extent, searched, meter)
+        let originals = Originals { space: self.space, starts, copying };
+        tracker.judge.compare_copies(
+            originals,
+            extent,
+            &mut |state| self.states.copy_of(state),
+            meter,
+        )
     }
 
     /// The nodes are in the order of their discovery, so they are their own queue. The last batch may be left.
-    fn explore(&mut self, starts: &Starts<S::State>, max_depth: usize, meter: &mut Meter) -> Flow {
+    fn explore(
+        &mut self,
+        tracker: &mut RecordTracker<S::State, S::Action>,
+        starts: &Starts<S::State>,
+        max_depth: usize,
+        meter: &mut Meter,
+    ) -> Flow {
         starts.each(self.space, |start| {
             meter.tick()?;
-            self.record(None, start, meter)
+            self.record(tracker, None, start, meter)
         })?;
         self.graph.end_moves()?;
         let mut layer = 0..0;
         for depth in 0.. {
-            self.flush(meter)?;
+            self.flush(tracker, meter)?;
             layer = layer.end..meter.stats.states as Node;
             if layer.is_empty() {
                 break;
             }
             (meter.stats.depth, self.is_last_layer) = (depth, depth == max_depth);
+            if self.is_last_layer {
+                tracker.reach_max_depth(depth);
+            }
             for node in layer.clone() {
                 meter.count_expansion()?;
                 let state = self.states.load(node)?;
-                meter.each_move(self.space, &state, |meter, action, next| {
-                    let group = self.properties.fairness.group(&action);
-                    let group = group.map(|it| self.number_group(it, meter)).transpose()?;
-                    self.record(group, next, meter)
+                let witness = || RecordedWitness::Expanded(node);
+                tracker.watch(self.space, &state, witness, |tracker, space| {
+                    meter.each_move(space, &state, |meter, action, next| {
+                        let group = self.fairness.group(&action);
+                        let group = group.map(|it| self.number_group(it, meter)).transpose()?;
+                        self.record(tracker, group, next, meter)
+                    })?;
+                    Ok(self.graph.end_moves()?)
                 })?;
-                self.graph.end_moves()?;
-                if self.graph.moves(node).is_empty() {
-                    self.tracker.dead_end(&state, || RecordedWitness::DeadEnd(node))?;
-                }
             }
         }
         Ok(())
@@ -177,28 +205,42 @@ impl<S: StateSpace, F: Grouping<S::Action>> Recording<'_, S, F> {
     }
 
     #[inline(always)]
-    fn record(&mut self, group: Option<Group>, next: S::State, meter: &mut Meter) -> Flow {
+    fn record(
+        &mut self,
+        tracker: &mut RecordTracker<S::State, S::Action>,
+        group: Option<Group>,
+        next: S::State,
+        meter: &mut Meter,
+    ) -> Flow {
         // An allocator is quick only while it can reuse the last few blocks that were freed.
         let batch_len =
             if needs_drop::<S::State>() || size_of::<S::State>() > 128 { 16 } else { 64 };
         self.graph.add_move(group, meter)?;
         let is_full = self.states.push(next)? >= batch_len
             || needs_drop::<S::State>() && self.states.is_heavy();
-        if is_full { self.flush(meter) } else { Ok(()) }
+        if is_full { self.flush(tracker, meter) } else { Ok(()) }
     }
 
     /// Gives the moves of the batch their targets, and shows each new state to the properties. After a
     /// failure the rest of the batch is dropped.
     #[inline(never)]
-    fn flush(&mut self, meter: &mut Meter) -> Flow {
+    fn flush(
+        &mut self,
+        tracker: &mut RecordTracker<S::State, S::Action>,
+        meter: &mut Meter,
+    ) -> Flow {
         self.states.seal();
-        let outcome = self.number_batch(meter);
+        let outcome = self.number_batch(tracker, meter);
         self.states.clear_batch();
         outcome
     }
 
-    fn number_batch(&mut self, meter: &mut Meter) -> Flow {
-        let Self { states, graph, tracker, parent, .. } = self;
+    fn number_batch(
+        &mut self,
+        tracker: &mut RecordTracker<S::State, S::Action>,
+        meter: &mut Meter,
+    ) -> Flow {
+        let Self { states, graph, parent, .. } = self;
         while let Some(state) = states.next_new(&mut graph.targets)? {
             if self.is_last_layer {
                 self.is_truncated = true;
@@ -215,7 +257,7 @@ impl<S: StateSpace, F: Grouping<S::Action>> Recording<'_, S, F> {
                 parent: *parent,
             })?;
             for (index, roles) in &mut self.roles {
-                let Property { kind, is_witness, begins_wait, .. } = &self.properties.list[*index];
+                let Property { kind, is_witness, begins_wait, .. } = &tracker.properties()[*index];
                 let begins_wait = || match begins_wait {
                     Some(test) => test(state),
                     None => *kind == PropertyKind::AlwaysCanReach || parent.is_none(),
@@ -241,7 +283,10 @@ impl<S: StateSpace, F: Grouping<S::Action>> Recording<'_, S, F> {
         meter.poll()?;
         let run = match kind {
             PropertyKind::AlwaysCanReach => self.graph.cut_off(roles, meter)?,
-            _ => self.graph.endless_wait(roles, meter)?,
+            PropertyKind::EventuallyAlways => {
+                self.graph.endless_wait(roles, Wait::BeginsAgain, meter)?
+            }
+            _ => self.graph.endless_wait(roles, Wait::Lasts, meter)?,
         };
         let Some(Run { stem, lap }) = run else { return Ok(None) };
         let (first, last) = (stem[0], stem[stem.len() - 1]);
@@ -260,7 +305,7 @@ impl<S: StateSpace, F: Grouping<S::Action>> Recording<'_, S, F> {
     ) -> Result<Evidence<S::State, S::Action>> {
         let (node, last) = match witness {
             RecordedWitness::NewState { state, parent } => (parent, Some(state)),
-            RecordedWitness::DeadEnd(node) => (Some(node), None),
+            RecordedWitness::Expanded(node) => (Some(node), None),
             RecordedWitness::Run(evidence) => return Ok(evidence),
         };
         let mut path = PathBuilder::new(0, &meter.budget)?;
@@ -268,10 +313,16 @@ impl<S: StateSpace, F: Grouping<S::Action>> Recording<'_, S, F> {
             let moves = self.graph.way_to(node, meter)?;
             path = self.replay(moves[0], &moves[1..], meter)?;
         }
-        if let Some(last) = last
-            && !path.move_to(self.space, last, meter)?
-        {
-            return Err(Error::unrepeatable());
+        if let Some(last) = last {
+            let Some(parent) = node else {
+                return path.push(None, last).map(|()| Evidence::Trace(path.finish()));
+            };
+            let mut action = None;
+            self.each_move_again(&self.states.load(parent)?, meter, |it, next| {
+                action = (next == last).then_some(it);
+                Ok(action.is_some())
+            })?;
+            path.push(action, last)?;
         }
         Ok(Evidence::Trace(path.finish()))
     }
@@ -317,12 +368,12 @@ impl<S: StateSpace, F: Grouping<S::Action>> Recording<'_, S, F> {
         meter: &mut Meter,
     ) -> Result<()> {
         let (from, mut left) = (self.states.load(hops[0].from)?, hops.len());
-        let found_all = first_move(self.space, &from, meter, |action, next| {
-            let group = match self.properties.fairness.group(&action) {
+        self.each_move_again(&from, meter, |action, next| {
+            let group = match self.fairness.group(&action) {
                 Some(group) => self.groups.find(place_of(&group), &group, None)?,
                 None => Some(0),
             };
-            let Some(group) = group else { return Ok(None) };
+            let Some(group) = group else { return Ok(false) };
             let wanted = (group, fixed_hash(&next));
             let first = hops.partition_point(|hop| (hop.group, hop.hash) < wanted);
             for hop in hops[first..].iter().take_while(|hop| (hop.group, hop.hash) == wanted) {
@@ -331,9 +382,24 @@ impl<S: StateSpace, F: Grouping<S::Action>> Recording<'_, S, F> {
                     left -= 1;
                 }
             }
-            Ok((left == 0).then_some(()))
-        })?;
-        found_all.ok_or_else(Error::unrepeatable)
+            Ok(left == 0)
+        })
+    }
+
+    /// Shows `has_all` the moves of a state that has been expanded, until it has those that it wants. The search may have
+    /// ended because the space failed after giving them.
+    fn each_move_again(
+        &self,
+        from: &S::State,
+        meter: &mut Meter,
+        mut has_all: impl FnMut(S::Action, S::State) -> Result<bool>,
+    ) -> Result<()> {
+        let mut is_done = false;
+        let outcome = first_move(&self.replayed, from, meter, |action, next| {
+            is_done = has_all(action, next)?;
+            Ok(is_done.then_some(()))
+        });
+        if is_done { Ok(()) } else { outcome.and(Err(Error::unrepeatable())) }
     }
 }
 

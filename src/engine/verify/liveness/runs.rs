@@ -47,6 +47,15 @@ pub(super) enum Role {
     Neither,
 }
 
+/// How a run fails a property.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wait {
+    /// A wait begins, and no awaited state follows.
+    Lasts,
+    /// No state is awaited, and the lap has one where a wait begins.
+    BeginsAgain,
+}
+
 /// The moves of a run, the first of which leads to a start. The lap is empty if the run stops.
 pub(super) struct Run {
     pub(super) stem: List<EdgeId>,
@@ -157,12 +166,17 @@ impl MoveGraph {
                 Ok(is_trap && (it.is_trap(to) || it.are_together(members[0], to)))
             })
         })?;
-        let stem = components.stem(meter)?;
+        let stem = components.stem(Wait::Lasts, meter)?;
         Ok(stem.map(|stem| Run { stem, lap: List::default() }))
     }
 
     /// A fair run that waits for ever, with the fewest moves before its lap.
-    pub(super) fn endless_wait(&self, roles: &[Role], meter: &mut Meter) -> Result<Option<Run>> {
+    pub(super) fn endless_wait(
+        &self,
+        roles: &[Role],
+        wait: Wait,
+        meter: &mut Meter,
+    ) -> Result<Option<Run>> {
         let mut components = Components::new(self, roles, meter)?;
         let (mut debt, mut strong) = (Debt::new(self, meter)?, StrongJudge::new(self, meter));
         // The first round sets out from where waits begin, and each later one from what the last has left.
@@ -171,14 +185,17 @@ impl MoveGraph {
             components.reopen(&survivors, meter)?;
             let roots = waits(take(&mut first_round)).chain(survivors.iter().copied().map(Some));
             components.find(roots, meter, |it, members, meter| {
-                Ok(debt.has_weakly_fair_run(it, members, meter)?
+                let begins_wait = |&node: &Node| roles[node as usize] == Role::BeginsWait;
+                Ok((wait == Wait::Lasts || members.iter().any(begins_wait))
+                    && debt.has_weakly_fair_run(it, members, meter)?
                     && strong.accepts(it, members, meter)?)
             })?;
             survivors = strong.next_round();
         }
         drop((debt, strong, survivors));
-        let Some(stem) = components.stem(meter)? else { return Ok(None) };
-        let lap = fair_lap(&components, self.target(stem[stem.len() - 1]), meter)?;
+        let Some(stem) = components.stem(wait, meter)? else { return Ok(None) };
+        let is_due = |node: Node| wait == Wait::Lasts || roles[node as usize] == Role::BeginsWait;
+        let lap = fair_lap(&components, self.target(stem[stem.len() - 1]), &is_due, meter)?;
         Ok(Some(Run { stem, lap }))
     }
 }
@@ -399,8 +416,8 @@ impl<'g> Components<'g> {
         first.is_some_and(|first| self.is_trap.get(first as usize) == Some(&true))
     }
 
-    /// A run with the fewest moves that is waiting when it enters a trap, if there is a trap.
-    fn stem(&self, meter: &mut Meter) -> Result<Option<List<EdgeId>>> {
+    /// A run with the fewest moves that enters a trap, if there is one. If its wait is to last, that has begun by then.
+    fn stem(&self, wait: Wait, meter: &mut Meter) -> Result<Option<List<EdgeId>>> {
         if !self.has_trap {
             return Ok(None);
         }
@@ -411,6 +428,7 @@ impl<'g> Components<'g> {
             let is_waiting = match *self.roles.get(to as usize)? {
                 Role::Awaited => false,
                 Role::BeginsWait => true,
+                Role::Neither if wait == Wait::BeginsAgain => true,
                 Role::Neither => from.is_some_and(|place| place & 1 == 1),
             };
             Some(to << 1 | u32::from(is_waiting))

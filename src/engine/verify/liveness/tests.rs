@@ -51,7 +51,7 @@ fn assert_linear(shape: Shape, strength: Fair<()>, has_lap: bool) {
         let looks = Control::<(), _>::new().ask(|_, meter| {
             let graph = record(&nodes, strength, meter)?;
             LOOKS.set(0);
-            let run = graph.endless_wait(&roles, meter)?;
+            let run = graph.endless_wait(&roles, super::runs::Wait::Lasts, meter)?;
             let looks = LOOKS.get();
             assert_eq!(run.is_some(), has_lap);
             if let Some(run) = run {
