@@ -1,5 +1,11 @@
-//! Broken locks and their counter-examples: `cargo run --example model_check`
+//! Broken locks and protocols, and their counter-examples: `cargo run --example model_check`
 
+#[path = "models/election.rs"]
+mod election;
+#[path = "models/lock.rs"]
+mod lock;
+#[path = "models/ring.rs"]
+mod ring;
 mod support;
 #[path = "models/two_phase.rs"]
 mod two_phase;
@@ -7,87 +13,123 @@ mod two_phase;
 use std::io::Write;
 use std::process::ExitCode;
 
-use state_space_search::{Bfs, Limits, Properties, StateSpace, Verdict, from_fn};
-use support::Flag::{Switch, Valued};
+use election::{Election, Electorate};
+use lock::{Lock, Statement, World};
+use ring::{Ring, Round};
+use state_space_search::visited::Fingerprints;
+use state_space_search::{
+    Bfs, Dfs, Fairness, Limits, Properties, RandomWalks, StateSpace, Verdict, Verification, from_fn,
+};
+use support::Flag::{self, Switch, Valued};
 use support::place::{self, Place};
-use support::{Outcome, bad_input};
+use support::{Args, Outcome, bad_input};
 use two_phase::{Phase, Transaction, commit_steps};
 
 const HELP: &str = "\
-Usage: model_check [--polite | --fixed | --commit N] [OPTIONS]
+Usage: model_check [MODEL] [OPTIONS]
 
 Tries every interleaving of two threads that run Peterson's lock with its first two
 statements swapped, and prints the shortest that lets both into the critical section.
 
-  --polite          check a lock that backs off and retries: it is safe, but starves a thread
-  --fixed           check Peterson's lock with its statements in the right order
-  --commit N        check two-phase commit with N managers; 9 have ten million states
+Other models:
+  --polite          a lock that backs off and retries: it is safe, but starves a thread
+  --fixed           Peterson's lock with its statements in the right order
+  --commit N        two-phase commit with N managers; 9 have ten million states
+  --election N      an election by majority among N nodes; 5 are too many to finish
+  --ring N          an election round a ring of N nodes
+  --plant           plant a fault in either election
+
+Other ways to search:
+  --walks N         make up to N random walks, which can find a fault but prove nothing
+  --seed N          make other walks
+  --depth-first     keep only a fingerprint of each state, and one path
+  --eager           on the ring, try harmless moves in only one order
   --memory MIB      use at most this much memory (default 8192, and 512 on disk)
   --seconds N       stop after N seconds
 
-Starvation is checked only in memory.";
+Try --election 7 --plant --walks 100000, or --ring 10 with and without --eager.
+Starvation is checked only breadth first and in memory.";
+
+const FLAGS: &[Flag] = &[
+    Switch("--polite"),
+    Switch("--fixed"),
+    Valued("--commit"),
+    Valued("--election"),
+    Valued("--ring"),
+    Switch("--plant"),
+    Valued("--walks"),
+    Valued("--seed"),
+    Switch("--depth-first"),
+    Switch("--eager"),
+];
 
 const EXCLUSION: &str = "mutual exclusion";
 const SERVICE: &str = "freedom from starvation";
-const MAX_MANAGERS: u32 = 20;
+const MAX_MANAGERS: u8 = 20;
+const MAX_VOTERS: u8 = 16;
+const MAX_STATIONS: u8 = 100;
 
-#[derive(Clone, Copy)]
-enum Statement {
-    RaiseFlag,
-    YieldTurn,
-    Enter,
-    EnterOrBackOff,
-    Leave,
+/// How to search.
+struct Method {
+    order: Order,
+    place: Place,
+    limits: Limits,
 }
 
-struct Lock {
-    program: &'static [Statement],
+#[derive(Clone, Copy, PartialEq)]
+enum Order {
+    BreadthFirst,
+    DepthFirst,
+    Walks { count: u32, seed: u32 },
 }
 
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct World {
-    /// The statement that each thread runs next.
-    next: [usize; 2],
-    flags: [bool; 2],
-    turn: usize,
+/// A report, and the states that were searched for it.
+type Checked<S> = (Verification<<S as StateSpace>::State, <S as StateSpace>::Action>, u64);
+
+/// Asks an engine to verify.
+macro_rules! ask {
+    ($engine:expr, $properties:expr, $limits:expr) => {{
+        let mut engine = $engine.limits($limits);
+        (engine.verify($properties)?, engine.stats().states)
+    }};
 }
 
-impl StateSpace for Lock {
-    type State = World;
-    /// A thread, and what it does.
-    type Action = (usize, &'static str);
-
-    fn starts(&self) -> impl IntoIterator<Item = World> {
-        [World::default()]
+impl Method {
+    fn from_args(args: &Args) -> Outcome<Self> {
+        let (walks, seed) = (args.number("--walks")?, args.number("--seed")?);
+        let order = match (walks, args.flag("--depth-first")) {
+            (None, _) if seed.is_some() => return bad_input("--seed needs --walks"),
+            (None, false) => Order::BreadthFirst,
+            (None, true) => Order::DepthFirst,
+            (Some(0), _) => return bad_input("--walks takes 1 or more"),
+            (Some(count), false) => Order::Walks { count, seed: seed.unwrap_or(0) },
+            (Some(_), true) => return bad_input("give --walks or --depth-first, not both"),
+        };
+        let place = Place::from_args(args)?;
+        if order != Order::BreadthFirst && !matches!(place, Place::Memory) {
+            return bad_input("a search on disk or on a cluster is breadth first");
+        }
+        Ok(Self { order, limits: place.limits(args)?, place })
     }
 
-    fn successors(&self, now: &World, mut emit: impl FnMut(Self::Action, World)) {
-        for (me, other) in [(0, 1), (1, 0)] {
-            let mut then = now.clone();
-            then.next[me] = (now.next[me] + 1) % self.program.len();
-            let deed = match self.program[now.next[me]] {
-                Statement::RaiseFlag => {
-                    then.flags[me] = true;
-                    "raises its flag"
-                }
-                Statement::YieldTurn => {
-                    then.turn = other;
-                    "gives the turn away"
-                }
-                Statement::Enter if now.flags[other] && now.turn == other => continue,
-                Statement::EnterOrBackOff if now.flags[other] => {
-                    (then.flags[me], then.next[me]) = (false, 0);
-                    "backs off and lowers its flag"
-                }
-                Statement::Enter | Statement::EnterOrBackOff => "enters the critical section",
-                Statement::Leave => {
-                    then.flags[me] = false;
-                    "leaves and lowers its flag"
-                }
-            };
-            emit((me, deed), then);
+    fn in_memory<S: StateSpace<Action: PartialEq>>(
+        self,
+        space: &S,
+        properties: Properties<S::State, impl Fairness<S::Action>>,
+    ) -> Outcome<Checked<S>> {
+        if !matches!(self.place, Place::Memory) {
+            return bad_input("the elections are checked only in memory");
         }
+        Ok(match self.order {
+            Order::BreadthFirst => ask!(Bfs::new(space), properties, self.limits),
+            Order::DepthFirst => {
+                ask!(Dfs::new(space).visited(Fingerprints::new()), properties, self.limits)
+            }
+            Order::Walks { count, seed } => {
+                let walks = RandomWalks::new(space).walks(count.into()).seed(seed.into());
+                ask!(walks, properties, self.limits)
+            }
+        })
     }
 }
 
@@ -95,52 +137,54 @@ fn write_steps(out: &mut dyn Write, steps: &[(usize, &str)]) -> Outcome {
     steps.iter().try_for_each(|(thread, deed)| Ok(writeln!(out, "  thread {thread} {deed}")?))
 }
 
-/// Asks the engine for `place`, and gives its report and the states that it searched. This is a macro only
-/// because the bounds on a state differ with the features.
+/// Verifies by any method. This is a macro only because the bounds on a state differ with the features.
 macro_rules! verify {
-    ($space:expr, $properties:expr, $place:expr, $limits:expr) => {{
-        macro_rules! ask {
-            ($engine:expr) => {{
-                let mut engine = $engine.limits($limits);
-                (engine.verify($properties)?, engine.stats().states)
-            }};
-        }
+    ($space:expr, $properties:expr, $method:expr) => {{
         #[allow(unreachable_patterns, reason = "only a build without serde needs the last arm")]
-        match $place {
-            Place::Memory => ask!(Bfs::new(&$space)),
+        match $method.place {
+            Place::Memory => $method.in_memory(&$space, $properties)?,
             #[cfg(all(feature = "serde", feature = "disk"))]
             Place::Disk { dir, resume } => {
                 use state_space_search::DiskBfs;
                 let space = $space.serialized();
-                ask!(if resume { DiskBfs::resume(&space, dir) } else { DiskBfs::new(&space, dir) })
+                let engine =
+                    if resume { DiskBfs::resume(&space, dir) } else { DiskBfs::new(&space, dir) };
+                ask!(engine, $properties, $method.limits)
             }
             #[cfg(all(feature = "serde", feature = "cluster"))]
             Place::Cluster(cluster) => {
                 let space = $space.serialized();
-                ask!(state_space_search::ClusterBfs::new(&space, cluster))
+                let engine = state_space_search::ClusterBfs::new(&space, cluster);
+                ask!(engine, $properties, $method.limits)
             }
             _ => return bad_input(place::NOT_BUILT),
         }
     }};
 }
 
-fn check_lock(out: &mut dyn Write, lock: Lock, place: Place, limits: Limits) -> Outcome {
+fn check_lock(out: &mut dyn Write, lock: Lock, method: Method) -> Outcome {
     let program = lock.program;
     let is_inside =
         |world: &World, thread: usize| matches!(program[world.next[thread]], Statement::Leave);
     let mut properties = Properties::new()
         .always(EXCLUSION, |world| !(is_inside(world, 0) && is_inside(world, 1)))
         .weakly_fair(|&(thread, _): &(usize, &str)| thread);
-    if matches!(place, Place::Memory) {
+    if matches!(method.place, Place::Memory) && method.order == Order::BreadthFirst {
         // The threads are alike, so what holds for the first holds for both.
         properties =
             properties.leads_to(SERVICE, |world| world.flags[0], |world| is_inside(world, 0));
     }
 
-    let (report, states) = verify!(lock, properties, place, limits);
+    let (report, states) = verify!(lock, properties, method);
     if let Some(path) = report.trace(EXCLUSION) {
         writeln!(out, "{EXCLUSION} fails after {} steps:", path.len())?;
         return write_steps(out, path.actions());
+    }
+    if report.verdict(EXCLUSION) == Some(Verdict::Unknown) {
+        return Ok(writeln!(
+            out,
+            "{EXCLUSION} did not fail in {states} states, which is no proof"
+        )?);
     }
     writeln!(out, "{EXCLUSION} holds in all {states} states")?;
     if let Some(run) = report.lasso(SERVICE) {
@@ -154,43 +198,80 @@ fn check_lock(out: &mut dyn Write, lock: Lock, place: Place, limits: Limits) -> 
     Ok(())
 }
 
-fn check_commit(out: &mut dyn Write, managers: u32, place: Place, limits: Limits) -> Outcome {
-    if !(1..=MAX_MANAGERS).contains(&managers) {
-        return bad_input(format_args!("--commit takes 1 to {MAX_MANAGERS} managers"));
-    }
-    let protocol = from_fn(Transaction::new(managers as usize), commit_steps);
+fn check_commit(out: &mut dyn Write, managers: u8, method: Method) -> Outcome {
+    let protocol = from_fn(Transaction::new(managers.into()), commit_steps);
     let any_is = |now: &Transaction, phase| now.managers.contains(&phase);
     let properties = Properties::new()
         .always("agreement", |now| !(any_is(now, Phase::Committed) && any_is(now, Phase::Aborted)))
         .sometimes("a commit", |now| now.coordinator == Phase::Committed);
-    let (report, _) = verify!(protocol, properties, place, limits);
+    let (report, _) = verify!(protocol, properties, method);
     Ok(writeln!(out, "{report}")?)
 }
 
+fn check_election(out: &mut dyn Write, election: Election, method: Method) -> Outcome {
+    let properties = Properties::new()
+        .always("one leader a term", Electorate::has_one_leader_a_term)
+        .sometimes("a leader", Electorate::has_leader)
+        .stop_at_first_failure();
+    let (report, _) = method.in_memory(&election, properties)?;
+    Ok(writeln!(out, "{report}")?)
+}
+
+fn check_ring(out: &mut dyn Write, ring: Ring, is_eager: bool, method: Method) -> Outcome {
+    let properties = Properties::new()
+        .always("one leader", |now: &Round| now.leaders() <= 1)
+        .no_deadlock(|now| now.leaders() > 0)
+        .stop_at_first_failure();
+    let ring = ring.eager(|from, turn, to| is_eager && ring::is_harmless(from, turn, to));
+    let (report, _) = method.in_memory(&ring, properties)?;
+    Ok(writeln!(out, "{report}")?)
+}
+
+/// The size that follows a model's flag, if that was given.
+fn size(args: &Args, flag: &str, most: u8) -> Outcome<Option<u8>> {
+    let Some(size) = args.number(flag)? else { return Ok(None) };
+    match u8::try_from(size) {
+        Ok(size) if (1..=most).contains(&size) => Ok(Some(size)),
+        _ => bad_input(format_args!("{flag} takes 1 to {most}")),
+    }
+}
+
 fn main() -> ExitCode {
-    let flags =
-        [&[Switch("--polite"), Switch("--fixed"), Valued("--commit")], place::FLAGS].concat();
-    support::run(&[HELP, place::HELP].join("\n\n"), &flags, |args, out| {
+    support::run(&[HELP, place::HELP].join("\n\n"), &[FLAGS, place::FLAGS].concat(), |args, out| {
         use Statement::{Enter, EnterOrBackOff, Leave, RaiseFlag, YieldTurn};
         if args.rest().is_some() {
             return bad_input("this program takes no input; see --help");
         }
-        let place = Place::from_args(&args)?;
-        let limits = place.limits(&args)?;
-        let program: &[_] =
-            match (args.flag("--polite"), args.flag("--fixed"), args.number("--commit")?) {
-                (false, false, None) => &[YieldTurn, RaiseFlag, Enter, Leave],
-                (true, false, None) => &[RaiseFlag, EnterOrBackOff, Leave],
-                (false, true, None) => &[RaiseFlag, YieldTurn, Enter, Leave],
-                (false, false, Some(managers)) => {
-                    return check_commit(out, managers, place, limits);
-                }
-                _ => {
-                    return bad_input(
-                        "--polite, --fixed and --commit are different models; give one",
-                    );
-                }
-            };
-        check_lock(out, Lock { program }, place, limits)
+        let models = ["--polite", "--fixed", "--commit", "--election", "--ring"];
+        if let [one, other, ..] = Vec::from_iter(models.iter().filter(|it| args.flag(it)))[..] {
+            return bad_input(format_args!("{one} and {other} are different models; give one"));
+        }
+        let (method, plant, is_eager) =
+            (Method::from_args(&args)?, args.flag("--plant"), args.flag("--eager"));
+        if let Some(nodes) = size(&args, "--ring", MAX_STATIONS)? {
+            return check_ring(out, Ring { nodes, confuses_numbers: plant }, is_eager, method);
+        }
+        if is_eager {
+            return bad_input("--eager needs --ring, the one model with harmless moves");
+        }
+        if let Some(nodes) = size(&args, "--election", MAX_VOTERS)? {
+            return check_election(
+                out,
+                Election { nodes, last_term: 2, forgets_votes: plant },
+                method,
+            );
+        }
+        if plant {
+            return bad_input("--plant needs --election or --ring");
+        }
+        if let Some(managers) = size(&args, "--commit", MAX_MANAGERS)? {
+            return check_commit(out, managers, method);
+        }
+        let program: &[_] = match (args.flag("--polite"), args.flag("--fixed")) {
+            (true, _) => &[RaiseFlag, EnterOrBackOff, Leave],
+            (_, true) => &[RaiseFlag, YieldTurn, Enter, Leave],
+            _ => &[YieldTurn, RaiseFlag, Enter, Leave],
+        };
+        check_lock(out, Lock { program }, method)
     })
 }

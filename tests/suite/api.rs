@@ -51,7 +51,9 @@ const _: () = {
         Diagram<u8, u8>,
     )>();
     shareable::<(Beam<Hanoi, Heuristic>, BranchAndBound<Hanoi, Heuristic>)>();
-    shareable::<AnytimeBeam<Hanoi, Heuristic>>();
+    shareable::<(AnytimeBeam<Hanoi, Heuristic>, RandomWalks<Hanoi>)>();
+    shareable::<(Properties<u8, (), OnMoves<u8, u8>>, OnMoves<u8, u8>)>();
+    value::<Eager<Hanoi, fn()>>();
     value::<visited::Dominance<u8, u8, fn(), fn()>>();
     shareable::<(BidirectionalDijkstra<Hanoi>, Properties<u8>)>();
     value::<(NoSet, Distances<u8, u8, u8, RandomState>)>();

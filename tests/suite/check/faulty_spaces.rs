@@ -162,3 +162,23 @@ fn rounding_is_not_blamed_on_a_heuristic() {
     assert_eq!(check::consistent(&line, exact, |&n| n == 500, 1000), Ok(501));
     assert_blames(check::admissible(&line, |n| exact(n) * 1.000_001, |&n| n == 500, 1000), "499");
 }
+
+#[test]
+fn a_hash_that_runs_two_lists_together_is_found() {
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    struct Queues([Vec<u8>; 2]);
+
+    impl std::hash::Hash for Queues {
+        fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+            self.0.iter().for_each(|queue| hasher.write(queue));
+        }
+    }
+
+    let queues = from_fn(Queues([vec![7], vec![]]), |_| [Queues([vec![], vec![7]])]);
+    let message = check::hash(&queues, 10).unwrap_err().to_string();
+    assert!(
+        message.starts_with("Queues([[7], []]) and Queues([[], [7]]) are not equal"),
+        "{message}"
+    );
+    assert_eq!(check::hash(&from_fn([vec![7], vec![]], |_| [[vec![], vec![7]]]), 10), Ok(2));
+}

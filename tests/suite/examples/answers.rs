@@ -139,6 +139,24 @@ fn the_broken_lock_has_a_counter_example_and_the_fixed_one_none() {
 }
 
 #[test]
+fn planted_faults_are_found_by_every_method() {
+    for (line, expected) in [
+        ("--election 7 --plant --walks 1000", "FAILS    one leader a term"),
+        ("--election 3 --plant --depth-first", "FAILS    one leader a term"),
+        ("--election 3 --plant", "FAILS    one leader a term: at depth 7"),
+        ("--election 2", "holds    one leader a term"),
+        ("--election 5 --walks 10 --seed 3", "unknown  one leader a term"),
+        ("--ring 10", "holds    no deadlock\nstates searched: 17711"),
+        ("--ring 10 --eager", "holds    no deadlock\nstates searched: 30"),
+        ("--ring 10 --plant --eager", "FAILS    one leader"),
+        ("--walks 100", "mutual exclusion fails after"),
+        ("--fixed --depth-first", "which is no proof"),
+    ] {
+        assert!(output(&format!("model_check {line}"), "").contains(expected), "{line}");
+    }
+}
+
+#[test]
 fn compare_and_census_take_any_puzzle() {
     for (puzzle, states) in [
         ("pancakes 6", 720),

@@ -341,3 +341,16 @@ fn the_comparison_takes_a_sample() {
     assert_eq!(census.unwrap().total(), 20_736);
     assert!(CALLS.load(Relaxed) < 20_736 + 5000);
 }
+
+#[test]
+fn a_property_of_moves_that_reads_the_field_is_not_proved() {
+    for properties in [HARMLESS.safety(), HARMLESS.liveness()] {
+        let below_top =
+            properties.always_move("it", |_, _, to| *to.top == 0 || to.counts[0] < *to.top);
+        let outcome = Bfs::new(&HARMLESS).visited(Compressed::new()).verify(below_top);
+        match outcome {
+            Ok(report) => assert_eq!(report.verdict("it"), Some(Verdict::Fails)),
+            Err(error) => assert_eq!(error.kind(), ErrorKind::BrokenContract),
+        }
+    }
+}

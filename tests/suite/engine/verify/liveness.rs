@@ -289,21 +289,23 @@ impl Model {
         }
     }
 
-    /// Tries every walk from `entry`, with the groups that are still owed a move and the strong ones that have
-    /// made one.
-    fn can_wait_for_ever(&self, entry: u32) -> bool {
-        let steps = |(at, owed, paid): (u32, u32, u32)| {
-            let moves = self.moves(at).filter(|&(to, _)| !has(self.awaited, to));
+    /// Whether a run can stop at `entry` or make a fair lap from there, that avoids one set of states and meets another.
+    ///
+    /// It tries every walk, with the groups that are still owed a move and the strong ones that have made one.
+    fn has_fair_lap(&self, entry: u32, avoided: u32, due: u32) -> bool {
+        let steps = |(at, owed, paid, has_met): (u32, u32, u32, bool)| {
+            let moves = self.moves(at).filter(|&(to, _)| !has(avoided, to));
             let step = |(to, by): (u32, u32)| {
                 let paid = paid | 1 << by & self.strong;
                 let weak = owed & self.enabled(to) & self.weak & !(1 << by);
                 let strong = (owed | self.enabled(to)) & self.strong & !paid;
-                (to, weak | strong, paid)
+                (to, weak | strong, paid, has_met || has(due, to))
             };
             moves.map(step).collect::<Vec<_>>()
         };
-        let laps = depths(steps((entry, self.enabled(entry), 0)), steps);
-        self.next(entry).is_empty() || laps.keys().any(|&(at, owed, _)| at == entry && owed == 0)
+        let laps = depths(steps((entry, self.enabled(entry), 0, false)), steps);
+        self.next(entry).is_empty() && has(due, entry)
+            || laps.keys().any(|&(at, owed, _, has_met)| at == entry && owed == 0 && has_met)
     }
 
     /// The fewest moves before the lap of a run that fails, where no `causes` means `eventually`.
@@ -313,7 +315,7 @@ impl Model {
         };
         let starts = self.starts.iter().map(|&at| arrive(at, causes.is_none()));
         let next = |(at, waits)| self.next(at).into_iter().map(|to| arrive(to, waits)).collect();
-        let failing = |&((at, waits), _): &_| waits && self.can_wait_for_ever(at);
+        let failing = |&((at, waits), _): &_| waits && self.has_fair_lap(at, self.awaited, !0);
         depths(starts, next).into_iter().filter(failing).map(|(_, depth)| depth).min()
     }
 
@@ -321,19 +323,23 @@ impl Model {
         depths([at], |at| self.next(at)).keys().all(|&at| !has(self.awaited, at))
     }
 
-    fn assert_fails(&self, net: &Net, run: &Cycle<u32, Edge>, causes: Option<u32>) {
+    fn assert_waits(&self, run: &Cycle<u32, Edge>, causes: Option<u32>) {
         let (stem, lap) = (run.stem(), run.lap());
-        assert_replays(net, stem);
-        assert_replays(net, lap);
-        assert!(self.starts.contains(stem.start()));
-        assert_eq!([lap.start(), lap.end()], [stem.end(); 2]);
-        assert_eq!(lap.is_empty(), self.next(*lap.start()).is_empty());
         assert!(lap.states().iter().all(|&at| !has(self.awaited, at)));
         let mut waiting = stem.states().iter().rev().take_while(|&&at| !has(self.awaited, at));
         match causes {
             Some(causes) => assert!(waiting.any(|&at| has(causes, at))),
             None => assert_eq!(waiting.count(), stem.states().len()),
         }
+    }
+
+    fn assert_is_fair_run(&self, net: &Net, run: &Cycle<u32, Edge>) {
+        let (stem, lap) = (run.stem(), run.lap());
+        assert_replays(net, stem);
+        assert_replays(net, lap);
+        assert!(self.starts.contains(stem.start()));
+        assert_eq!([lap.start(), lap.end()], [stem.end(); 2]);
+        assert_eq!(lap.is_empty(), self.next(*lap.start()).is_empty());
         let always_enabled = lap.states().iter().fold(!0, |set, &at| set & self.enabled(at));
         let ever_enabled = lap.states().iter().fold(0, |set, &at| set | self.enabled(at));
         let owed = always_enabled & self.weak | ever_enabled & self.strong;
@@ -350,6 +356,7 @@ impl Model {
         let properties = Properties::new()
             .eventually("eventually", is_awaited)
             .leads_to("leads to", |&at| has(self.causes, at), is_awaited)
+            .eventually_always("stays away", move |at| !is_awaited(at))
             .always("never", move |at| !is_awaited(at))
             .always_can_reach("can reach", is_awaited)
             .no_deadlock(|_| false);
@@ -372,7 +379,16 @@ impl Model {
         };
         for (name, causes) in [("eventually", None), ("leads to", Some(self.causes))] {
             compare(name, self.shortest_stem(causes));
-            report.lasso(name).iter().for_each(|run| self.assert_fails(net, run, causes));
+            if let Some(run) = report.lasso(name) {
+                self.assert_is_fair_run(net, run);
+                self.assert_waits(run, causes);
+            }
+        }
+        let entries = reached.iter().filter(|it| self.has_fair_lap(*it.0, 0, self.awaited));
+        compare("stays away", entries.map(|it| *it.1).min());
+        if let Some(run) = report.lasso("stays away") {
+            self.assert_is_fair_run(net, run);
+            assert!(run.lap().states().iter().any(|&at| has(self.awaited, at)));
         }
         let bad_states: [(_, &dyn Fn(u32) -> bool); 3] = [
             ("can reach", &|at| self.is_cut_off(at)),

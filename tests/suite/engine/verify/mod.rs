@@ -1,5 +1,8 @@
 //! Checking properties.
 
+mod eager;
 mod fairness;
 mod liveness;
+mod moves_and_failures;
 mod properties;
+mod walks;
