@@ -73,8 +73,8 @@ mod store;
 pub mod visited;
 
 pub use answer::{
-    AllPaths, Census, CostTable, Cycle, Diagram, DistanceTable, Distances, Landmarks, Path, Paths,
-    Reached, ScalarCost, StateGraph,
+    AllPaths, Census, CostTable, Cycle, Diagram, DistanceTable, Distances, FlowField, Landmarks,
+    Path, Paths, Reached, ScalarCost, StateGraph,
 };
 pub use cost::Cost;
 #[cfg(feature = "disk")]

@@ -7,6 +7,7 @@ mod breadth_first;
 mod closures;
 mod common;
 mod corners;
+mod flow_fields;
 mod korf;
 mod liveness;
 mod moving_ai;
@@ -25,6 +26,7 @@ fn main() {
     best_first::run(&options);
     korf::run(&options);
     moving_ai::run(&options);
+    flow_fields::run(&options);
     questions::run(&options);
     liveness::run(&options);
     resources::run(&options);

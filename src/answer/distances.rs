@@ -99,8 +99,8 @@ impl<T: Clone + Eq + Hash, A: Clone, C: Copy, H: BuildHasher> Distances<T, A, C,
     /// The state and the move that come before `state` on its [path](Self::path_to), or `None` if it
     /// is a start or was not reached.
     ///
-    /// Searched from a target, the parents of an undirected space are a flow field: each is the next
-    /// step towards that target.
+    /// Searched from a target, each parent in an undirected space is the next step towards it. For a space with ranks, a
+    /// [`FlowField`](crate::FlowField) does that job more quickly.
     pub fn parent(&self, state: &T) -> Option<(&T, &A)> {
         let node = self.find(state)?;
         Some((&self.tree.nodes[self.tree.parent(node)?].item, self.tree.action(node)?))

@@ -23,7 +23,7 @@ type Heuristic = fn(&Towers) -> u32;
 // These hold whichever features are on.
 const _: () = {
     value::<(Error, ErrorKind, Limits, CancelToken, Stats, Census, Visit<u8>, DistanceTable)>();
-    value::<Scratch<u8, u8, u8>>();
+    value::<(Scratch<u8, u8, u8>, FlowField<u8, f32>)>();
     value::<state_space_search::Fair<u8>>();
     value::<(CostTable, Landmarks<f64>, TileTables, Cycle<u8, u8>, Verification<u8, u8>, Verdict)>(
     );

@@ -9,8 +9,10 @@ use core::task::Poll;
 use super::guide::Unguided;
 use super::search::to_goal;
 use super::setup::{Setup, best_first_options};
-use super::{estimates, k_paths, paused};
-use crate::answer::{AllPathsOf, CostTable, Distances, DistancesOf, Landmarks, PathOf, ScalarCost};
+use super::{estimates, flow_field, k_paths, paused};
+use crate::answer::{
+    AllPathsOf, CostTable, Distances, DistancesOf, FlowField, Landmarks, PathOf, ScalarCost,
+};
 use crate::engine::question::{
     Control, NoProgress, Visit, Walk, common_options, into_visits, metered,
 };
@@ -267,6 +269,70 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
         self.setup.abandon();
         let (space, max_cost) = (&*self.setup.space, self.setup.max_cost);
         self.control.ask_of(space, &mut (), |it| estimates::cost_table(it, max_cost, len, index))
+    }
+}
+
+/// These go by ranks, whichever the set. The engine's space has the moves of a map turned round, and its starts are the targets.
+/// For a map that is the same both ways, that is the map itself.
+impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkstra<'_, S, V, P, D> {
+    /// The least cost from every state to the nearest target, if that is within `max_cost`. It is far quicker and smaller than
+    /// [`distances`](Self::distances), and can be [repaired](Self::repair).
+    ///
+    /// A move that adds nothing to the cost is [`InvalidCost`](crate::ErrorKind::InvalidCost). Two states with one rank are taken
+    /// for one.
+    ///
+    /// **Time:** each state is expanded once. **Space:** a cost and a bit for each rank, and the states that are found but not yet
+    /// expanded.
+    ///
+    /// ```
+    /// use state_space_search::{Dijkstra, StateSpace, from_fn};
+    ///
+    /// // A ring of ten rooms, in which one may be locked.
+    /// let ring = |locked: Option<u8>| {
+    ///     from_fn(0, |&room: &u8| [(room + 1) % 10, (room + 9) % 10])
+    ///         .filter_moves(move |_, _, &to| Some(to) != locked)
+    ///         .within(0..10)
+    /// };
+    /// let map = ring(None);
+    /// let mut field = Dijkstra::new(&map).starts([0]).flow_field()?;
+    /// assert_eq!((field.cost(&map, &3), field.step(&map, &3)?), (Some(3), Some(((), 2))));
+    ///
+    /// let map = ring(Some(1));
+    /// Dijkstra::new(&map).repair(&mut field, &map, [0, 1, 2])?;
+    /// assert_eq!((field.cost(&map, &3), field.step(&map, &3)?), (Some(7), Some(((), 4))));
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn flow_field(&mut self) -> Result<FlowField<S::State, S::Cost>>
+    where
+        S: Rank,
+    {
+        self.setup.abandon();
+        let (reversed, max_cost) = (&*self.setup.space, self.setup.max_cost);
+        self.control.ask_of(reversed, &mut (), |question| flow_field::build(question, max_cost))
+    }
+
+    /// Makes `field` what [`flow_field`](Self::flow_field) would give now. `space` is the map with its moves the right way round.
+    /// `changed` must list both ends of each move that has come, gone or changed its cost, so for a door, its cell and the
+    /// neighbours. More states do no harm, even if they are off the map.
+    ///
+    /// The field keeps its own targets and `max_cost`, whatever this engine has. A space with another number of ranks gives
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput), and leaves the field as it was. After any other error, such as a
+    /// limit, the field gives no costs until a later repair completes it. That goes on from where this one stopped, and need be
+    /// told only of later changes.
+    ///
+    /// **Time** and **space:** in proportion to the states whose costs change, and their neighbours. A state that becomes dearer
+    /// counts as three expansions or more, so a repair that changes most of the map is slower than a new build.
+    pub fn repair(
+        &mut self,
+        field: &mut FlowField<S::State, S::Cost>,
+        space: &(impl Weighted<State = S::State, Cost = S::Cost> + Rank),
+        changed: impl IntoIterator<Item = S::State>,
+    ) -> Result<()>
+    where
+        S: Rank,
+    {
+        self.setup.abandon();
+        flow_field::repair(&*self.setup.space, &mut self.control, field, space, changed)
     }
 }
 

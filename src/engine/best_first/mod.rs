@@ -5,13 +5,15 @@
 //! common. [`paused`] spreads a search over several calls, [`improving`] goes on after a goal, and [`bidirectional`]
 //! runs one search from each end. `parallel` has threads expand nodes for the loop.
 //!
-//! [`k_paths`] and the landmarks of [`estimates`] search many times, so they do it on a [`recorded_graph`].
+//! [`k_paths`] and the landmarks of [`estimates`] search many times, so they do it on a [`recorded_graph`]. A
+//! [`flow_field`] keeps no nodes, so it has a loop of its own.
 
 mod astar;
 mod bidirectional;
 mod copies;
 mod dijkstra;
 mod estimates;
+mod flow_field;
 mod guide;
 mod improving;
 mod k_paths;

@@ -2,6 +2,7 @@
 
 mod cost_types;
 mod costs_and_estimates;
+mod flow_fields;
 mod options;
 #[cfg(feature = "parallel")]
 mod parallel;
