@@ -69,7 +69,8 @@ pub enum ErrorKind {
     OutOfMemory,
     /// A lossy visited set, a beam or random walks may have missed states, or a check saw too few, so nothing is proved.
     Inconclusive,
-    /// A cost was negative, infinite or NaN, or an estimate was negative or NaN.
+    /// A cost was negative, infinite or NaN, or an estimate was negative or NaN. [`BellmanFord`](crate::BellmanFord) takes
+    /// negative costs.
     InvalidCost,
     /// The answer may lie on a path whose cost does not fit the cost type.
     CostOverflow,
@@ -85,6 +86,9 @@ pub enum ErrorKind {
     /// [`try_from_fn`](crate::try_from_fn) or [`try_from_moves`](crate::try_from_moves),
     /// [`source`](core::error::Error::source) is the closure's error.
     Space,
+    /// Going round a cycle makes a path ever cheaper, so none is the cheapest.
+    /// [`BellmanFord::negative_cycle`](crate::BellmanFord::negative_cycle) gives such a cycle.
+    NegativeCycle,
 }
 
 impl Error {

@@ -73,8 +73,8 @@ mod store;
 pub mod visited;
 
 pub use answer::{
-    AllPaths, Census, CostTable, Cycle, Diagram, DistanceTable, Distances, FlowField, Landmarks,
-    Path, Paths, Reached, ScalarCost, StateGraph,
+    AllPaths, Census, CostTable, Cycle, Diagram, DistanceTable, Distances, FlowField, IntoPaths,
+    Landmarks, Path, Paths, Reached, ScalarCost, StateGraph,
 };
 pub use cost::Cost;
 #[cfg(feature = "disk")]
@@ -84,9 +84,9 @@ pub use engine::ParallelBfs;
 #[cfg(any(feature = "disk", feature = "cluster"))]
 pub use engine::Portable;
 pub use engine::{
-    AStar, AnytimeBeam, Beam, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Dfs,
-    Dijkstra, Fair, Fairness, IdaStar, Iddfs, Improving, MoveProperties, OnMoves, Properties,
-    RandomWalks, Scratch, TwoBitBfs, Verdict, Verification, Visit, Visits,
+    AStar, AnytimeBeam, Beam, BellmanFord, Bfs, BidirectionalBfs, BidirectionalDijkstra,
+    BranchAndBound, Dfs, Dijkstra, Fair, Fairness, IdaStar, Iddfs, Improving, MoveProperties,
+    OnMoves, Properties, RandomWalks, Scratch, TwoBitBfs, Verdict, Verification, Visit, Visits,
 };
 #[cfg(feature = "cluster")]
 pub use engine::{Cluster, ClusterBfs};
@@ -97,7 +97,7 @@ pub use space::Serialized;
 pub use space::{
     AsUndirected, Eager, FilterMoves, FnSpace, Key, Pack, Rank, StateSpace, Symmetric, Undirected,
     Unrank, Weighted, WithCosts, WithRanks, WithSymmetry, Within, from_fn, from_fn_mut, from_moves,
-    from_weighted_fn, from_weighted_fn_mut, try_from_fn, try_from_moves,
+    from_moves_mut, from_weighted_fn, from_weighted_fn_mut, try_from_fn, try_from_moves,
 };
 pub use stats::Stats;
 pub use visited::VisitedSet;

@@ -11,6 +11,7 @@ mod flow_fields;
 mod korf;
 mod liveness;
 mod moving_ai;
+mod negative_costs;
 mod questions;
 mod resources;
 mod rush_hour;
@@ -18,6 +19,7 @@ mod rush_hour;
 mod support;
 #[cfg(feature = "parallel")]
 mod threads;
+mod trade_offs;
 
 fn main() {
     let options = support::Options::from_args();
@@ -30,6 +32,8 @@ fn main() {
     questions::run(&options);
     liveness::run(&options);
     resources::run(&options);
+    trade_offs::run(&options);
+    negative_costs::run(&options);
     rush_hour::run(&options);
     corners::run(&options);
     #[cfg(feature = "parallel")]

@@ -257,12 +257,17 @@ impl<T, A, C> AllPaths<T, A, C> {
     /// The paths that visit no state twice, made one at a time. Each takes time in proportion to its
     /// length, or where free moves form cycles, at most its length times the number of moves.
     ///
-    /// Like any clone, a path aborts the process if there is no memory for it.
+    /// Like any clone, a path aborts the process if there is no memory for it. To return the paths from a function, use
+    /// `into_iter`, which owns them.
     pub fn iter(&self) -> Paths<'_, T, A, C> {
+        Paths { all: self, cursor: self.cursor() }
+    }
+
+    fn cursor(&self) -> PathCursor {
         let (path, dead_ends) = (Vec::with_capacity(16), Vec::new());
         let blocked =
             if self.count.is_some() { Vec::new() } else { vec![false; self.states.len()] };
-        Paths { all: self, starts: 0..self.starts, path, blocked, dead_ends }
+        PathCursor { starts: 0..self.starts, path, blocked, dead_ends }
     }
 }
 
@@ -280,6 +285,41 @@ impl<'a, T: Clone, A: Clone, C: Copy> IntoIterator for &'a AllPaths<T, A, C> {
 #[must_use = "iterators do nothing unless consumed"]
 pub struct Paths<'a, T, A, C = usize> {
     all: &'a AllPaths<T, A, C>,
+    cursor: PathCursor,
+}
+
+impl<T: Clone, A: Clone, C: Copy> IntoIterator for AllPaths<T, A, C> {
+    type Item = Path<T, A, C>;
+    type IntoIter = IntoPaths<T, A, C>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        IntoPaths { cursor: self.cursor(), all: self }
+    }
+}
+
+/// As [`Paths`], but it owns its [`AllPaths`].
+///
+/// ```
+/// use state_space_search::{Bfs, Path, Result, from_fn};
+///
+/// fn climbs(top: u32) -> Result<impl Iterator<Item = Path<u32, ()>>> {
+///     let stairs = from_fn(0, |&n| [n + 1, n + 2]);
+///     Ok(Bfs::new(&stairs).all_paths(|&n| n == top)?.into_iter().flatten())
+/// }
+///
+/// assert_eq!(climbs(5)?.count(), 3);
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use = "iterators do nothing unless consumed"]
+pub struct IntoPaths<T, A, C = usize> {
+    all: AllPaths<T, A, C>,
+    cursor: PathCursor,
+}
+
+/// How far an iterator has got.
+#[derive(Clone, Debug)]
+struct PathCursor {
     starts: Range<usize>,
     path: Vec<Fork>,
     /// Whether each node is on the path or a dead end. It is empty if the paths have a count, and so no cycle.
@@ -301,11 +341,11 @@ struct Fork {
     dead_ends: usize,
 }
 
-impl<T, A, C> Paths<'_, T, A, C> {
+impl PathCursor {
     /// The next node to try, after backing out of those that have no more moves.
-    fn candidate(&mut self) -> Option<Node> {
+    fn candidate<A>(&mut self, moves: &[Move<A>]) -> Option<Node> {
         while let Some(fork) = self.path.last_mut() {
-            if let Some(it) = self.all.moves.get(fork.untried).filter(|it| it.from == fork.node) {
+            if let Some(it) = moves.get(fork.untried).filter(|it| it.from == fork.node) {
                 fork.untried += 1;
                 return Some(it.to);
             }
@@ -320,15 +360,13 @@ impl<T, A, C> Paths<'_, T, A, C> {
         }
         self.starts.next().map(|start| start as Node)
     }
-}
 
-impl<T: Clone, A: Clone, C: Copy> Iterator for Paths<'_, T, A, C> {
-    type Item = Path<T, A, C>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let all = self.all;
+    fn next<T: Clone, A: Clone, C: Copy>(
+        &mut self,
+        all: &AllPaths<T, A, C>,
+    ) -> Option<Path<T, A, C>> {
         loop {
-            let node = self.candidate()?;
+            let node = self.candidate(&all.moves)?;
             if self.blocked.get_mut(node as usize).is_some_and(|blocked| replace(blocked, true)) {
                 continue;
             }
@@ -346,4 +384,21 @@ impl<T: Clone, A: Clone, C: Copy> Iterator for Paths<'_, T, A, C> {
     }
 }
 
+impl<T: Clone, A: Clone, C: Copy> Iterator for Paths<'_, T, A, C> {
+    type Item = Path<T, A, C>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.cursor.next(self.all)
+    }
+}
+
+impl<T: Clone, A: Clone, C: Copy> Iterator for IntoPaths<T, A, C> {
+    type Item = Path<T, A, C>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.cursor.next(&self.all)
+    }
+}
+
 impl<T: Clone, A: Clone, C: Copy> FusedIterator for Paths<'_, T, A, C> {}
+impl<T: Clone, A: Clone, C: Copy> FusedIterator for IntoPaths<T, A, C> {}

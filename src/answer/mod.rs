@@ -12,7 +12,7 @@ mod landmarks;
 mod path;
 
 pub(crate) use all_paths::MoveLog;
-pub use all_paths::{AllPaths, Paths};
+pub use all_paths::{AllPaths, IntoPaths, Paths};
 pub use census::Census;
 pub use cost_table::CostTable;
 pub use diagram::Diagram;

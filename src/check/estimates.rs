@@ -9,7 +9,7 @@ use crate::{
     Bfs, Cost, Dijkstra, Error, ErrorKind, Result, StateSpace, Weighted, from_weighted_fn,
 };
 
-/// Checks that every cost is finite and not negative.
+/// Checks that every cost is finite and not negative, as every engine but [`BellmanFord`](crate::BellmanFord) needs.
 pub fn costs<S: Weighted<State: Debug, Cost: Debug>>(
     space: &S,
     max_states: usize,

@@ -78,7 +78,9 @@ fn each_priced_move<S: Weighted<State: Debug, Cost: Debug>>(
 ) -> Result<()> {
     each_move(space, from, |action, to| {
         let cost = space.cost(from, &action, &to);
-        ensure!(cost.is_valid(), "the move from {from:?} to {to:?} costs {cost:?}");
+        let advice =
+            if cost < S::Cost::ZERO { "; only `BellmanFord` takes negative costs" } else { "" };
+        ensure!(cost.is_valid(), "the move from {from:?} to {to:?} costs {cost:?}{advice}");
         visit(to, cost)
     })
 }

@@ -2,6 +2,7 @@
 //! check properties share [`verify`].
 
 mod beam;
+mod bellman_ford;
 mod best_first;
 mod bfs;
 mod deepening;
@@ -14,6 +15,7 @@ mod verify;
 mod walks;
 
 pub use beam::{AnytimeBeam, Beam};
+pub use bellman_ford::BellmanFord;
 pub use best_first::{AStar, BidirectionalDijkstra, Dijkstra, Scratch};
 #[cfg(feature = "parallel")]
 pub use bfs::ParallelBfs;

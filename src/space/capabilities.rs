@@ -122,7 +122,8 @@ pub trait Weighted: StateSpace {
     /// An integer, a float, a `Duration`, a pair or a [`Cost`] of your own.
     type Cost: Cost;
 
-    /// The cost of the move `action` from `from` to `to`. It must be finite and not negative.
+    /// The cost of the move `action` from `from` to `to`. It must be finite, and except for
+    /// [`BellmanFord`](crate::BellmanFord) not negative.
     ///
     /// A search gives [`InvalidCost`](crate::ErrorKind::InvalidCost) for a bad cost that it meets. It
     /// cannot know of one beyond the states that it needs, where a negative cost could hide a cheaper path.

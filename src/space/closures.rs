@@ -1,5 +1,6 @@
 //! Spaces made from a start and a closure.
 
+use alloc::vec::Vec;
 use core::any::type_name;
 use core::cell::RefCell;
 use core::convert::Infallible;
@@ -133,6 +134,30 @@ where
     I: IntoIterator<Item = (T, C)>,
 {
     FnSpace { start, moves: Priced(Mutable(RefCell::new(successors)), PhantomData) }
+}
+
+/// As [`from_moves`], for a closure that changes what it captures. See [`from_fn_mut`].
+///
+/// ```
+/// use std::collections::HashMap;
+/// use state_space_search::{Bfs, from_moves_mut};
+///
+/// let mut names = HashMap::new();
+/// let clock = from_moves_mut(0, |&hour, emit| {
+///     let next = (hour + 5) % 12;
+///     emit(names.entry(next).or_insert_with(|| format!("to {next}")).clone(), next);
+/// });
+/// assert_eq!(Bfs::new(&clock).find(|&hour| hour == 3)?.unwrap().actions(), ["to 5", "to 10", "to 3"]);
+/// assert_eq!(names.len(), 3);
+/// # Ok::<(), state_space_search::Error>(())
+/// ```
+pub fn from_moves_mut<T, A, F>(start: T, moves: F) -> FnSpace<T, Gathered<F, T, A>>
+where
+    T: Clone + Eq + Hash,
+    A: Clone,
+    F: FnMut(&T, &mut dyn FnMut(A, T)),
+{
+    FnSpace { start, moves: Gathered { closure: RefCell::new(moves), spare: RefCell::default() } }
 }
 
 /// As [`from_fn`], for a closure that can fail.
@@ -401,6 +426,41 @@ impl<T, A: Clone, O: Outcome, F: Fn(&T, &mut dyn FnMut(A, T)) -> O> Moves<T> for
     #[inline(always)]
     fn call(&self, state: &T, mut emit: impl FnMut(A, T) -> bool) -> Result<()> {
         self.0(state, &mut |action, next| _ = emit(action, next)).into_result()
+    }
+
+    fn cost(_: &A) -> usize {
+        1
+    }
+}
+
+/// A closure that emits its moves, and changes what it captures. They are gathered first, so that `emit` may expand another
+/// state.
+#[derive(Clone, Debug)]
+pub struct Gathered<F, T, A> {
+    closure: RefCell<F>,
+    /// An empty list, kept for its storage.
+    spare: RefCell<Vec<(A, T)>>,
+}
+
+impl<T, A: Clone, F: FnMut(&T, &mut dyn FnMut(A, T))> Moves<T> for Gathered<F, T, A> {
+    type Action = A;
+    type Cost = usize;
+
+    #[inline(always)]
+    fn call(&self, state: &T, mut emit: impl FnMut(A, T) -> bool) -> Result<()> {
+        let (mut moves, mut has_room) = (self.spare.take(), true);
+        self.closure.borrow_mut()(state, &mut |action, next| {
+            has_room = has_room && moves.try_reserve(1).is_ok();
+            if has_room {
+                moves.push((action, next));
+            }
+        });
+        if !has_room {
+            return Err(Error::out_of_memory());
+        }
+        moves.drain(..).all(|(action, next)| emit(action, next));
+        self.spare.replace(moves);
+        Ok(())
     }
 
     fn cost(_: &A) -> usize {

@@ -16,8 +16,8 @@ pub use adaptors::{AsUndirected, FilterMoves, WithCosts, WithRanks, WithSymmetry
 pub use capabilities::{Key, Pack, Rank, Symmetric, Undirected, Unrank, Weighted};
 pub(crate) use catching::Catching;
 pub use closures::{
-    FnSpace, from_fn, from_fn_mut, from_moves, from_weighted_fn, from_weighted_fn_mut, try_from_fn,
-    try_from_moves,
+    FnSpace, from_fn, from_fn_mut, from_moves, from_moves_mut, from_weighted_fn,
+    from_weighted_fn_mut, try_from_fn, try_from_moves,
 };
 pub use eager::Eager;
 pub use state_space::StateSpace;

@@ -190,6 +190,12 @@ impl<S: Symmetric, V: Keying<S>> Keying<S> for Canonical<V> {
         self.set.arrive(nodes, key, state, cost, None)
     }
 
+    #[inline(always)]
+    fn closed_in_order<C>(&self, nodes: &mut Nodes<Self::Item, Link<C>>, node: Node) {
+        self.set.closed_in_order(nodes, node);
+    }
+
+    #[inline(always)]
     fn covers<C: Cost>(
         &self,
         nodes: &Nodes<V::Item, Link<C>>,

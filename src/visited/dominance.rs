@@ -2,6 +2,11 @@
 //!
 //! The kept states of each key form a linked list, the latest first. They lie in the set's own table, or in the
 //! nodes of a search with costs, and a new state is compared with each.
+//!
+//! A best-first search comes to the states of a key in order of cost. So once it has expanded one, the costs of those before
+//! it no longer matter, and any that it is as good as can leave the list (the *dimensionality reduction* of Pulido, Mandow and
+//! Pérez de la Cruz, 2015). With one resource a list is then little more than its waiting states. To drop a state from a list
+//! is always safe, since that only skips fewer arrivals.
 
 use alloc::borrow::Cow;
 use core::hash::Hash;
@@ -43,8 +48,9 @@ use crate::store::{
 /// ```
 ///
 /// **Time:** a hash, and up to two comparisons with each kept state of the key. So a key with `n` states, none
-/// better than another, takes about `n²` comparisons in all; limits still act. Put in the key all that two states
-/// must share to be compared. **Space:** each state that was ever kept and 4 bytes, and each key and about 16.
+/// better than another, takes about `n²` comparisons in all; limits still act. `Dijkstra` and `AStar` stop comparing
+/// with an expanded state once they have expanded one that is as good, so with a single resource `n` stays small. Put in the
+/// key all that two states must share to be compared. **Space:** each state that was ever kept and 4 bytes, and each key and about 16.
 ///
 /// ```
 /// use state_space_search::{Dijkstra, from_weighted_fn, visited::Dominance};
@@ -357,6 +363,22 @@ where
         _: Option<&S::State>,
     ) -> Result<Option<Node>> {
         Ok(self.lists.compete(nodes, key, state, cost))
+    }
+
+    /// It looks only at the nodes that joined the list earlier, which takes no lookup and finds nearly all.
+    #[inline(always)]
+    fn closed_in_order<C>(&self, nodes: &mut Nodes<Self::Item, Link<C>>, latest: Node) {
+        let (mut before, mut node) = (latest, nodes[latest].item.next);
+        while node < END {
+            let Record { item: Rival { state, next }, data } = &nodes[node];
+            let next = *next;
+            if data.is_closed() && (self.lists.is_as_good)(&nodes[latest].item.state, state) {
+                (nodes[before].item.next, nodes[node].item.next) = (next, END);
+            } else {
+                before = node;
+            }
+            node = next;
+        }
     }
 
     #[inline(always)]

@@ -156,6 +156,10 @@ pub(crate) trait Keying<S: StateSpace> {
         self.find(nodes, key, state, lent)
     }
 
+    /// Is told of a node that has been closed in its turn, so that hardly any later arrival at its state will be cheaper.
+    #[inline(always)]
+    fn closed_in_order<C>(&self, _nodes: &mut Nodes<Self::Item, Link<C>>, _node: Node) {}
+
     /// Whether a state, or one that makes it needless, has been reached for no more than `cost`.
     fn covers<C: Cost>(
         &self,

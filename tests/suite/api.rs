@@ -23,7 +23,7 @@ type Heuristic = fn(&Towers) -> u32;
 // These hold whichever features are on.
 const _: () = {
     value::<(Error, ErrorKind, Limits, CancelToken, Stats, Census, Visit<u8>, DistanceTable)>();
-    value::<(Scratch<u8, u8, u8>, FlowField<u8, f32>)>();
+    value::<(Scratch<u8, u8, u8>, FlowField<u8, f32>, IntoPaths<u8, u8>)>();
     value::<state_space_search::Fair<u8>>();
     value::<(CostTable, Landmarks<f64>, TileTables, Cycle<u8, u8>, Verification<u8, u8>, Verdict)>(
     );
@@ -51,7 +51,7 @@ const _: () = {
         Diagram<u8, u8>,
     )>();
     shareable::<(Beam<Hanoi, Heuristic>, BranchAndBound<Hanoi, Heuristic>)>();
-    shareable::<(AnytimeBeam<Hanoi, Heuristic>, RandomWalks<Hanoi>)>();
+    shareable::<(AnytimeBeam<Hanoi, Heuristic>, RandomWalks<Hanoi>, BellmanFord<Hanoi>)>();
     shareable::<(Properties<u8, (), OnMoves<u8, u8>>, OnMoves<u8, u8>)>();
     value::<Eager<Hanoi, fn()>>();
     value::<visited::Dominance<u8, u8, fn(), fn()>>();

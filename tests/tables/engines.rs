@@ -7,9 +7,9 @@ use std::task::Poll;
 use state_space_search::visited::Compressed;
 use state_space_search::visited::{BitSet, Canonical, Dominance, Hashed, Packed};
 use state_space_search::{
-    AStar, AnytimeBeam, Beam, Bfs, BidirectionalBfs, BidirectionalDijkstra, BranchAndBound, Census,
-    Dfs, Dijkstra, IdaStar, Iddfs, Limits, Path, Result, Scratch, StateSpace, Stats, TwoBitBfs,
-    VisitedSet,
+    AStar, AnytimeBeam, Beam, BellmanFord, Bfs, BidirectionalBfs, BidirectionalDijkstra,
+    BranchAndBound, Census, Dfs, Dijkstra, IdaStar, Iddfs, Limits, Path, Result, Scratch,
+    StateSpace, Stats, TwoBitBfs, VisitedSet,
 };
 
 use crate::graph_space::{Edge, Net};
@@ -356,8 +356,20 @@ fn others() -> Vec<Engine> {
             .maximize(|&state| state == ask.goal)?;
         Ok(Some(path).filter(|path| *path.end() == ask.goal))
     });
+    let greedy = Engine::new("AStar, greedy", Best::Any).find(|ask| {
+        let net = ask.net.weighted(|_, _, _| 1);
+        ready!(ask, AStar::new(&net, |&at| at.abs_diff(ask.goal)).greedy()).find(ask.is_goal())
+    });
+    let bellman_ford = Engine::new("BellmanFord", Best::Cost)
+        .find(|ask| ready!(ask, BellmanFord::new(ask.net)).find(ask.is_goal()))
+        .reachable(|ask| {
+            let all = ready!(ask, BellmanFord::new(ask.net)).distances()?;
+            Ok(all.iter().map(|(&state, _)| state).collect())
+        });
     vec![
         whole,
+        Engine { bounded: false, ..greedy },
+        Engine { bounded: false, ..bellman_ford },
         beam,
         Engine { bounded: false, ..branching },
         within.using(keyed("within")),

@@ -67,7 +67,29 @@ impl<'s, S: Weighted, H, V: ExactSet<S>, P, const PARALLEL: bool> AStar<'s, S, H
     /// A factor that is below 1 or not finite gives [`InvalidInput`](crate::ErrorKind::InvalidInput).
     /// For a [`Cost`](crate::Cost) of your own, see [`Cost::times`](crate::Cost::times).
     pub fn weight(mut self, factor: f64) -> Self {
-        self.setup.weight = factor;
+        self.setup.steering.weight = factor;
+        self
+    }
+
+    /// Goes by the estimate alone (greedy best-first search), which often finds a path soonest of all. The heuristic need not be
+    /// admissible, and no state is expanded twice.
+    ///
+    /// The path has its true cost, but may be far from the cheapest. `Ok(None)` is still a proof. [`weight`](Self::weight),
+    /// [`max_cost`](Self::max_cost), [`improving`](Self::improving) and [`all_paths`](Self::all_paths) are about costs, and give
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput).
+    ///
+    /// ```
+    /// use state_space_search::{AStar, puzzles::SlidingTiles};
+    ///
+    /// let tiles = SlidingTiles::new(3, 3)?;
+    /// let board = tiles.board(&[8, 0, 6, 5, 4, 7, 2, 3, 1])?;
+    /// let mut greedy = AStar::new(&tiles, |board| tiles.manhattan(board)).starts([board]).greedy();
+    /// let path = greedy.find(|&board| board == tiles.solved())?.unwrap();
+    /// assert!(path.cost() > 31 && greedy.stats().expansions < 1000);
+    /// # Ok::<(), state_space_search::Error>(())
+    /// ```
+    pub fn greedy(mut self) -> Self {
+        self.setup.steering.is_greedy = true;
         self
     }
 }
@@ -104,7 +126,7 @@ impl<S: Weighted, H: FnMut(&S::State) -> S::Cost, V: ExactSet<S>, P: FnMut(&Stat
     }
 
     /// Begins a search that [`advance`](Self::advance) carries on, in place of any under way. Its
-    /// starts, `max_cost` and `weight` are fixed now.
+    /// starts, `max_cost`, `weight` and `greedy` are fixed now.
     pub fn begin(&mut self) -> Result<()> {
         self.setup.begin_paused(&mut self.control, &mut self.heuristic)
     }

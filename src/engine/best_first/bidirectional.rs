@@ -101,9 +101,9 @@ impl<
         self.control.ask(|starts, meter| {
             let mut forward = Setup::new(self.space, self.set.clone());
             let mut backward = Setup::new(self.reversed, Turned(self.space, self.set.clone()));
-            forward.max_cost = self.max_cost;
+            forward.steering.max_cost = self.max_cost;
             // Floats that are summed from the other end may round to a little more.
-            backward.max_cost = self.max_cost.and_then(Cost::with_rounding_margin);
+            backward.steering.max_cost = self.max_cost.and_then(Cost::with_rounding_margin);
 
             let guide = &mut Unguided;
             let bounds = forward.begin(guide, starts, meter)?.work.policy.bounds;

@@ -195,8 +195,8 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
         V: WholeSet<S>,
     {
         self.setup.abandon();
-        let Setup { space, set, max_cost, .. } = &mut self.setup;
-        k_paths::cheapest_paths(&**space, set, *max_cost, goal, &mut self.control)
+        let Setup { space, set, steering, .. } = &mut self.setup;
+        k_paths::cheapest_paths(&**space, set, steering.max_cost, goal, &mut self.control)
     }
 
     /// Measures the distances between every state and `count` landmarks, from which
@@ -227,7 +227,7 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
         V: WholeSet<S>,
     {
         self.setup.abandon();
-        let (space, max_cost) = (&*self.setup.space, self.setup.max_cost);
+        let (space, max_cost) = (&*self.setup.space, self.setup.steering.max_cost);
         self.control
             .ask_of(space, &mut BitSet::new(), |it| estimates::landmarks(it, max_cost, count))
     }
@@ -267,7 +267,7 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
         V: WholeSet<S>,
     {
         self.setup.abandon();
-        let (space, max_cost) = (&*self.setup.space, self.setup.max_cost);
+        let (space, max_cost) = (&*self.setup.space, self.setup.steering.max_cost);
         self.control.ask_of(space, &mut (), |it| estimates::cost_table(it, max_cost, len, index))
     }
 }
@@ -307,7 +307,7 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
         S: Rank,
     {
         self.setup.abandon();
-        let (reversed, max_cost) = (&*self.setup.space, self.setup.max_cost);
+        let (reversed, max_cost) = (&*self.setup.space, self.setup.steering.max_cost);
         self.control.ask_of(reversed, &mut (), |question| flow_field::build(question, max_cost))
     }
 

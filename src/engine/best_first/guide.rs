@@ -35,26 +35,64 @@ impl<S: Weighted> Guide<S> for Unguided {
     }
 }
 
+/// The options that steer a search, as the user gave them.
+#[derive(Clone, Copy)]
+pub(super) struct Steering<C> {
+    pub(super) max_cost: Option<C>,
+    pub(super) weight: f64,
+    pub(super) is_greedy: bool,
+}
+
 /// The weight that leaves estimates as they are.
 pub(super) const UNWEIGHTED: f64 = 1.0;
+
+impl<C> Steering<C> {
+    pub(super) const PLAIN: Self = Self { max_cost: None, weight: UNWEIGHTED, is_greedy: false };
+
+    /// Fails for a greedy search, which has no use for `what`.
+    pub(super) fn refuse_greed(&self, what: &str) -> Result<()> {
+        if self.is_greedy { Err(senseless_with_greed(what)) } else { Ok(()) }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum NodeOrder {
+    /// By cost plus estimate.
+    Cheapest,
+    /// With estimates multiplied by this, which is above 1.
+    Weighted(f64),
+    /// By estimate alone. The search takes every move to be free, so no node is reopened and no sum overflows, and a path's
+    /// cost is added up when it is built.
+    Greedy,
+}
 
 /// Which nodes are worth taking, and in which order.
 #[derive(Clone, Copy)]
 pub(super) struct Policy<C> {
     pub(super) bounds: CostBounds<C>,
-    /// What estimates are multiplied by, unless that is 1.
-    pub(super) weight: Option<f64>,
+    pub(super) order: NodeOrder,
     /// Whether there are estimates.
     pub(super) is_guided: bool,
 }
 
 impl<C: Cost> Policy<C> {
-    pub(super) fn new(max_cost: Option<C>, weight: f64, is_guided: bool) -> Result<Self> {
-        if !(UNWEIGHTED..=f64::MAX).contains(&weight) {
-            return Err(bad_weight(weight));
-        }
-        let weight = (weight > UNWEIGHTED).then_some(weight);
-        Ok(Self { bounds: CostBounds::new(max_cost)?, weight, is_guided })
+    pub(super) fn new(steering: Steering<C>, is_guided: bool) -> Result<Self> {
+        let order = match steering {
+            Steering { is_greedy: true, max_cost: Some(_), .. } => {
+                return Err(senseless_with_greed("max_cost"));
+            }
+            Steering { is_greedy: true, weight: UNWEIGHTED, .. } => NodeOrder::Greedy,
+            Steering { is_greedy: true, .. } => return Err(senseless_with_greed("weight")),
+            Steering { weight: UNWEIGHTED, .. } => NodeOrder::Cheapest,
+            Steering { weight: weight @ UNWEIGHTED..=f64::MAX, .. } => NodeOrder::Weighted(weight),
+            Steering { weight, .. } => return Err(bad_weight(weight)),
+        };
+        Ok(Self { bounds: CostBounds::new(steering.max_cost)?, order, is_guided })
+    }
+
+    #[inline(always)]
+    pub(super) fn is_greedy(&self) -> bool {
+        matches!(self.order, NodeOrder::Greedy)
     }
 
     /// What a node is queued by: its cost plus its weighted estimate.
@@ -64,10 +102,10 @@ impl<C: Cost> Policy<C> {
     /// is within the weight of the cheapest if no open node on the cheapest has a priority above that.
     #[inline(always)]
     pub(super) fn priority(&self, cost: C, estimate: C, is_reopened: bool) -> C {
-        match self.weight {
-            None => priority(cost, estimate),
-            Some(weight) if is_reopened => priority(cost, estimate).times(weight),
-            Some(weight) => priority(cost, estimate.times(weight)),
+        match self.order {
+            NodeOrder::Cheapest | NodeOrder::Greedy => priority(cost, estimate),
+            NodeOrder::Weighted(weight) if is_reopened => priority(cost, estimate).times(weight),
+            NodeOrder::Weighted(weight) => priority(cost, estimate.times(weight)),
         }
     }
 }
@@ -87,4 +125,12 @@ pub(super) fn tie_break<C: Cost>(priority: C, step: C, cost: C, estimate: C) -> 
 #[cold]
 fn bad_weight(weight: f64) -> Error {
     Error::invalid(format_args!("`weight` is {weight}, but must be finite and at least 1"))
+}
+
+#[cold]
+fn senseless_with_greed(what: &str) -> Error {
+    Error::invalid(format_args!(
+        "a `greedy` search does not go by costs, so `{what}` makes no sense with it; drop `greedy`, \
+         and give a `weight` to find a path sooner"
+    ))
 }

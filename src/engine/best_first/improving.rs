@@ -23,7 +23,8 @@ pub(super) fn improving<'e, S: Weighted, G: Guide<S>>(
     Improving::new(control, setup.abandon(), move |starts, lower_bound, meter| {
         if !has_begun {
             (has_begun, open.charge) = (true, Charge::new(&meter.budget));
-            setup.reset(Policy::new(setup.max_cost, setup.weight, G::ESTIMATES)?, &meter.budget)?;
+            setup.steering.refuse_greed("improving")?;
+            setup.reset(Policy::new(setup.steering, G::ESTIMATES)?, &meter.budget)?;
             setup.search(guide, meter).seed(starts, &mut open)?;
         }
         let mut search = setup.search(guide, meter);

@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::time::Duration;
 
-use super::guide::Guide;
+use super::guide::{Guide, NodeOrder};
 use super::search::{Arrival, BestFirstSearch, Successor, SuccessorOf};
 use crate::cost::Cost;
 use crate::engine::question::{CostBounds, Halt, Meter, found, threads, valid_cost};
@@ -108,8 +108,9 @@ where
     /// Goes in spells that each add a quarter to the work. A spell times the ordinary loop, and then goes in
     /// rounds for as long as they have not lost a twentieth of its time.
     fn run(&mut self) -> Result<(), End> {
-        // With a weight, the cost that is found depends on the very order of the nodes.
-        let stopwatch = Stopwatch::start().filter(|_| self.search.work.policy.weight.is_none());
+        // With a weight or greed, the cost that is found depends on the very order of the nodes.
+        let stopwatch =
+            Stopwatch::start().filter(|_| self.search.work.policy.order == NodeOrder::Cheapest);
         let Some(stopwatch) = stopwatch else { return self.alone(u64::MAX) };
         while stopwatch.elapsed() < WARM_UP {
             self.alone(self.done().max(32))?;
@@ -183,7 +184,7 @@ where
             && (self.nodes.len() as u64) < size
             && self.held.as_ref().is_none_or(|held| held.0 != node)
         {
-            self.search.work.close(node);
+            self.search.close_in_turn(node);
             self.nodes.push(node)?;
             self.ahead.push(rank)?;
         }

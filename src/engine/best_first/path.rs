@@ -27,10 +27,10 @@ impl<S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'_, S, V, D> {
         }
         let state_of = |item| Ok(set.load(space, item)?.into_owned());
         let path = Path::in_tree(tree, end, state_of, account)?;
-        if self.work().reopenings == 0 {
+        if self.work().reopenings == 0 && !self.work().policy.is_greedy() {
             return Ok(path.with_cost(tree.cost(end)));
         }
-        // An ancestor may have become cheaper since the end was reached.
+        // An ancestor may have become cheaper since the end was reached, and a greedy search keeps no costs.
         let mut cost = S::Cost::ZERO;
         for (step, (from, action, to)) in path.steps().enumerate() {
             account.pace(step)?;
@@ -62,12 +62,15 @@ impl<S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'_, S, V, D> {
         };
         path.push(None, start.ok_or_else(unlike)?)?;
 
+        let is_greedy = self.work().policy.is_greedy();
         let mut move_to = |node: Node, from: &S::State, so_far: S::Cost| {
             first_move(space, from, account, |action, next| {
                 let sum = so_far.checked_add(valid_cost(space.cost(from, &action, &next))?);
-                let Some(sum) = sum.filter(|&sum| sum <= tree.cost(node)) else { return Ok(None) };
-                let is_it = set.stands_for(space, &tree.nodes[node].item, &next)?;
-                Ok(is_it.then_some((action, next, sum)))
+                let is_cheap_enough = is_greedy || sum.is_some_and(|sum| sum <= tree.cost(node));
+                if !is_cheap_enough || !set.stands_for(space, &tree.nodes[node].item, &next)? {
+                    return Ok(None);
+                }
+                Ok(Some((action, next, sum.ok_or_else(overflow)?)))
             })
         };
         for (&node, &parent) in route.iter().zip(&route[1..]).rev() {

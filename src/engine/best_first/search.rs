@@ -9,7 +9,7 @@
 use core::hint::select_unpredictable;
 use core::mem::{replace, take};
 
-use super::guide::{Guide, Policy, tie_break};
+use super::guide::{Guide, NodeOrder, Policy, tie_break};
 use super::paused::Paused;
 use crate::cost::Cost;
 use crate::engine::question::{
@@ -113,13 +113,22 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S>> BestFirstSearch<'_, S, V, G> {
             return Ok(true);
         }
         self.meter.count_expansion()?;
-        self.work.close(node);
+        self.close_in_turn(node);
         let is_batched = self.join_batch(node, key)?;
         let outcome = self.expand(node, cost, state, is_batched, log);
         if outcome.is_err() && !is_batched {
             self.work.unfinished.push(node)?;
         }
         outcome.map(|()| false)
+    }
+
+    /// Closes the first node of the queue, which is about to be expanded.
+    #[inline(always)]
+    pub(super) fn close_in_turn(&mut self, node: Node) {
+        self.work.close(node);
+        if self.work.policy.order == NodeOrder::Cheapest {
+            self.set.closed_in_order(&mut self.work.tree.nodes, node);
+        }
     }
 
     /// Relaxes each move out of the node `from`, or leaves that to the batch. Its `state` is lent or a copy.
@@ -139,7 +148,10 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S>> BestFirstSearch<'_, S, V, G> {
             #[inline(always)]
             |meter, action, mut next| {
                 let mut search = BestFirstSearch { space, set, guide, work, meter };
-                let step = valid_cost(space.cost(state, &action, &next))?;
+                let mut step = valid_cost(space.cost(state, &action, &next))?;
+                if G::ESTIMATES && search.work.policy.is_greedy() {
+                    step = S::Cost::ZERO;
+                }
                 let (key, lent) = (search.set.key(space, &mut next)?, if_moved(state));
                 let Some(cost) = so_far.checked_add(step) else {
                     return search.lose(key, next, so_far, step, lent);

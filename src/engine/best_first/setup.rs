@@ -5,7 +5,7 @@ use alloc::boxed::Box;
 use core::marker::PhantomData;
 use core::ops::Deref;
 
-use super::guide::{Guide, Policy, UNWEIGHTED};
+use super::guide::{Guide, Policy, Steering, UNWEIGHTED};
 use super::search::{BestFirstSearch, Log, Workspace, WorkspaceOf};
 use crate::answer::{AllPathsOf, MoveLog, PathOf};
 use crate::engine::question::{Control, Meter, Starts, priority};
@@ -31,8 +31,7 @@ impl<S: Weighted> OfNodes for SlotOf<S> {
 pub(super) struct Setup<'s, S: Weighted + 's, V: Keying<S>, D = &'s S> {
     pub(super) space: D,
     pub(super) set: V,
-    pub(super) max_cost: Option<S::Cost>,
-    pub(super) weight: f64,
+    pub(super) steering: Steering<S::Cost>,
     /// The workspace of a `Scratch`, which serves if the set keeps whole states.
     lent: Option<&'s mut WholeSlot<S>>,
     own: Option<Box<WorkspaceOf<S, V>>>,
@@ -40,12 +39,12 @@ pub(super) struct Setup<'s, S: Weighted + 's, V: Keying<S>, D = &'s S> {
 
 impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
     pub(super) fn new(space: D, set: V) -> Self {
-        Self { space, set, max_cost: None, weight: UNWEIGHTED, lent: None, own: None }
+        Self { space, set, steering: Steering::PLAIN, lent: None, own: None }
     }
 
     pub(super) fn with_set<W: Keying<S>>(self, set: W) -> Setup<'s, S, W, D> {
-        let Self { space, max_cost, weight, lent, .. } = self;
-        Setup { space, set, max_cost, weight, lent, own: None }
+        let Self { space, steering, lent, .. } = self;
+        Setup { space, set, steering, lent, own: None }
     }
 
     pub(super) fn lend(&mut self, slot: &'s mut WholeSlot<S>) {
@@ -106,7 +105,7 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
         starts: &Starts<S::State>,
         meter: &'a mut Meter,
     ) -> Result<BestFirstSearch<'a, S, V, G>> {
-        self.reset(Policy::new(self.max_cost, self.weight, G::ESTIMATES)?, &meter.budget)?;
+        self.reset(Policy::new(self.steering, G::ESTIMATES)?, &meter.budget)?;
         let mut search = self.search(guide, meter);
         search.reborrow().seed(starts, &mut ()).map(|()| search)
     }
@@ -158,7 +157,9 @@ impl<'s, S: Weighted, V: Keying<S>, D: Deref<Target = S>> Setup<'s, S, V, D> {
         V: Keying<S, Item = S::State>,
     {
         let (mut log, mut best) = (MoveLog::new(&meter.budget), None);
-        self.reset(Policy::new(self.max_cost, UNWEIGHTED, G::ESTIMATES)?, &meter.budget)?;
+        self.steering.refuse_greed("all_paths")?;
+        let unweighted = Steering { weight: UNWEIGHTED, ..self.steering };
+        self.reset(Policy::new(unweighted, G::ESTIMATES)?, &meter.budget)?;
         let mut search = self.search(guide, meter);
         search.reborrow().seed(starts, &mut ())?;
         // The search runs freely up to the first goal, and from there a node at a time.
@@ -205,7 +206,7 @@ macro_rules! best_first_options {
     ($engine:ident, $visited:ty, $dense:ty, $parallel:ty, { $($field:ident),* }) => {
         /// Looks only for paths that cost at most this much.
         pub fn max_cost(mut self, cost: S::Cost) -> Self {
-            self.setup.max_cost = Some(cost);
+            self.setup.steering.max_cost = Some(cost);
             self
         }
 
@@ -231,7 +232,7 @@ macro_rules! best_first_options {
         /// be called for a few states beyond the goal; a failure there is ignored.
         ///
         /// It pays where an expansion takes about a microsecond or more. The search times itself, and stays on the
-        /// asking thread while that is quicker, and with a `weight`.
+        /// asking thread while that is quicker, and with `weight` or `greedy`.
         ///
         /// Needs the `parallel` feature.
         #[cfg(feature = "parallel")]

@@ -160,7 +160,10 @@ pub(crate) fn valid_cost<C: Cost>(cost: C) -> Result<C> {
     if cost.is_valid() {
         Ok(cost)
     } else {
-        Err(invalid_cost("a move's cost is negative, infinite or NaN", "`Weighted::cost`"))
+        Err(invalid_cost(
+            "a move's cost is negative, infinite or NaN",
+            "`Weighted::cost`, or use `BellmanFord` for negative costs",
+        ))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The engines. `known_cases`, `brute_force` and `question` try all of them, with every set.
 
+mod bellman_ford;
 mod best_first;
 mod bfs;
 mod brute_force;

@@ -480,3 +480,18 @@ fn literals_and_closure_arguments_need_no_types() {
         no_points::<Cell>().within_by(0..9, |at| [at.x, at.y], |at| Cell { x: at[0], y: at[1] });
     assert_eq!(cells.unrank(9), Cell { x: 1, y: 0 });
 }
+
+#[test]
+fn a_closure_that_changes_what_it_captures_may_be_asked_again_from_inside_emit() {
+    let mut calls = 0;
+    let counted = state_space_search::from_moves_mut(0, |&n: &u32, emit| {
+        calls += 1;
+        emit('+', n + 1);
+        emit('*', 2 * n);
+    });
+    let mut ends = Vec::new();
+    counted.successors(&3, |_, next| counted.successors(&next, |name, end| ends.push((name, end))));
+    assert_eq!(ends, [('+', 5), ('*', 8), ('+', 7), ('*', 12)]);
+    drop(counted);
+    assert_eq!(calls, 3);
+}

@@ -353,3 +353,26 @@ fn wide_searches_agree_and_expand_far_fewer_states() {
     assert_replays(&errands, &path);
     assert_eq!(path.cost(), best);
 }
+
+/// Each stage is quick or cheap, by a power of two, so every one of the 2¹⁰ routes is a trade-off.
+#[test]
+fn a_front_of_trade_offs_takes_few_comparisons_for_each_state() {
+    let comparisons = std::cell::Cell::new(0_u64);
+    let stages = state_space_search::from_weighted_fn((0_u32, 0_u32), |&(stage, time)| {
+        let step = 512 >> stage;
+        [((stage + 1, time + step), 0), ((stage + 1, time), step)]
+            .into_iter()
+            .filter(move |_| step > 0)
+    });
+    let sooner = Dominance::new(
+        |it: &(u32, u32)| it.0,
+        |a, b| {
+            comparisons.set(comparisons.get() + 1);
+            a.1 <= b.1
+        },
+    );
+    let visits = Dijkstra::new(&stages).visited(sooner).into_iter().map(Result::unwrap);
+    let front = visits.filter(|visit| visit.state.0 == 10).map(|visit| (visit.cost, visit.state.1));
+    assert!(front.eq((0..1024).map(|toll| (toll, 1023 - toll))));
+    assert!(comparisons.get() < 10 * 2047, "{comparisons:?}");
+}

@@ -3,6 +3,7 @@
 mod cost_types;
 mod costs_and_estimates;
 mod flow_fields;
+mod greedy;
 mod options;
 #[cfg(feature = "parallel")]
 mod parallel;

@@ -1,0 +1,146 @@
+//! A whole space with its states numbered, and the answers that are read from it.
+
+use super::solver::{Lap, Way};
+use crate::answer::{Cycle, Path, PathBuilder};
+use crate::cost::Cost;
+use crate::engine::question::{Meter, Question, invalid_cost};
+use crate::error::Result;
+use crate::space::Weighted;
+use crate::store::{
+    Account, Adjacency, EdgeId, Link, List, Node, Nodes, Tree, guessed_bytes, if_moved,
+};
+use crate::visited::WholeSet;
+
+/// The nodes are in breadth-first order, and so are the moves.
+pub(super) struct WholeGraph<S: Weighted> {
+    /// Each is linked to the node from which it was first reached.
+    nodes: Nodes<S::State, Link<S::Cost>>,
+    /// How many of the first nodes are starts.
+    pub(super) starts: usize,
+    pub(super) edges: Adjacency<S::Cost>,
+    /// One for each edge.
+    actions: List<S::Action>,
+}
+
+impl<S: Weighted> WholeGraph<S> {
+    #[inline(never)]
+    pub(super) fn record<V: WholeSet<S>>(
+        Question { space, set, starts, meter }: Question<S, V>,
+    ) -> Result<Self> {
+        let mut nodes = meter.nodes_for(space, set)?;
+        starts.each(space, |start| {
+            meter.tick()?;
+            meter
+                .number(space, set, &mut nodes, start, Link::new(None, S::Cost::ZERO), None)
+                .map(drop)
+        })?;
+        let (starts, mut edges, mut actions) =
+            (nodes.len(), Adjacency::new(&meter.budget), List::new(&meter.budget));
+        while edges.node_count() < nodes.len() {
+            let from = edges.node_count() as Node;
+            meter.count_expansion()?;
+            edges.add_node()?;
+            let state = nodes.lend(from);
+            let outcome = meter.each_move(
+                space,
+                &state,
+                #[inline(always)]
+                |meter, action, next| {
+                    let cost = finite(space.cost(&state, &action, &next))?;
+                    let link = Link::new(Some(from), S::Cost::ZERO);
+                    let to = meter.number(space, set, &mut nodes, next, link, if_moved(&state))?;
+                    edges.add_move(from, to, cost)?;
+                    actions.push_owning(action, |_| guessed_bytes::<S::Action>())
+                },
+            );
+            nodes.restore(state);
+            outcome?;
+        }
+        Ok(Self { nodes, starts, edges, actions })
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub(super) fn state(&self, node: Node) -> &S::State {
+        &self.nodes[node].item
+    }
+
+    pub(super) fn path(
+        &self,
+        start: Node,
+        moves: &[EdgeId],
+        meter: &mut Meter,
+    ) -> Result<Path<S::State, S::Action>> {
+        let mut path = PathBuilder::new(moves.len(), &meter.budget)?;
+        path.push(None, self.state(start).clone())?;
+        for &edge in moves {
+            meter.pace(path.len())?;
+            let (to, _) = self.edges.edge(edge);
+            path.push(Some(self.actions[edge as usize].clone()), self.state(to).clone())?;
+        }
+        Ok(path.finish())
+    }
+
+    /// The lap is turned to begin at its lowest node. That is the nearest to a start, so the stem meets no other.
+    pub(super) fn cycle(
+        &self,
+        Lap(mut lap): Lap,
+        meter: &mut Meter,
+    ) -> Result<Cycle<S::State, S::Action>> {
+        let target = |edge| self.edges.edge(edge).0;
+        let last = (0..lap.len()).min_by_key(|&step| target(lap[step])).expect("a lap has a move");
+        let entry = target(lap[last]);
+        lap.rotate_left(last + 1);
+
+        let (mut stem, mut first) = (List::new(&meter.budget), entry);
+        while let Some(parent) = self.nodes[first].data.parent() {
+            meter.tick()?;
+            stem.push(
+                self.edges
+                    .move_ids(parent)
+                    .find(|&edge| target(edge) == first)
+                    .expect("it was reached so"),
+            )?;
+            first = parent;
+        }
+        stem.reverse();
+        Ok(Cycle::new(self.path(first, &stem, meter)?, self.path(entry, &lap, meter)?))
+    }
+
+    /// The tree of these ways, one to each node.
+    ///
+    /// A start may have a parent here. So the tree counts no roots, and any action stands in for a root's, which is never read.
+    pub(super) fn into_tree(
+        self,
+        ways: &[Option<Way<S::Cost>>],
+        meter: &mut Meter,
+    ) -> Result<Tree<S::State, S::Action, S::Cost>> {
+        let mut tree = Tree::new(self.nodes);
+        tree.actions.reserve_exact(if self.actions.is_empty() { 0 } else { ways.len() })?;
+        for (node, way) in (0..).zip(ways) {
+            meter.pace(node as usize)?;
+            let Way { cost, last } = way.expect("no path was lost");
+            tree.nodes[node].data = Link::new(last.map(|it| it.from), cost);
+            if let Some(action) = self.actions.get(last.map_or(0, |it| it.edge as usize)) {
+                tree.actions.push_owning(action.clone(), |_| guessed_bytes::<S::Action>())?;
+            }
+        }
+        Ok(tree)
+    }
+}
+
+/// A sum with an infinity or a NaN does not fit.
+#[inline(always)]
+fn finite<C: Cost>(cost: C) -> Result<C> {
+    if cost.is_valid()
+        || C::ZERO.checked_add(cost).is_some()
+            && cost.partial_cmp(&C::ZERO).is_some()
+            && !cost.is_infinite()
+    {
+        Ok(cost)
+    } else {
+        Err(invalid_cost("a move's cost is infinite or NaN", "`Weighted::cost`"))
+    }
+}
