@@ -65,6 +65,7 @@ impl<C: Copy> Adjacency<C> {
     }
 
     /// Adds a move. Those out of one node must be added one after another.
+    #[inline(always)]
     pub(crate) fn add_move(&mut self, from: Node, to: Node, cost: C) -> Result<()> {
         let (end, span) = (edge_id(self.edges.len() + 1)?, &mut self.spans[from as usize]);
         *span = if span.end == 0 { end - 1 } else { span.start }..end;

@@ -1,5 +1,7 @@
 //! A whole space with its states numbered, and the answers that are read from it.
 
+use core::mem::needs_drop;
+
 use super::solver::{Lap, Way};
 use crate::answer::{Cycle, Path, PathBuilder};
 use crate::cost::Cost;
@@ -7,7 +9,8 @@ use crate::engine::question::{Meter, Question, invalid_cost};
 use crate::error::Result;
 use crate::space::Weighted;
 use crate::store::{
-    Account, Adjacency, EdgeId, Link, List, Node, Nodes, Tree, guessed_bytes, if_moved,
+    Account, Adjacency, EdgeId, HEAP_BATCH, Link, List, Node, Nodes, Tree, guessed_bytes,
+    owned_bytes,
 };
 use crate::visited::WholeSet;
 
@@ -22,7 +25,20 @@ pub(super) struct WholeGraph<S: Weighted> {
     actions: List<S::Action>,
 }
 
+/// A move whose target has no number yet.
+struct FoundMove<S: Weighted> {
+    from: Node,
+    to: S::State,
+    /// The hash or the rank of the target.
+    key: usize,
+    cost: S::Cost,
+}
+
+/// A batch is full with this many moves, unless states own memory.
+const BATCH_MOVES: usize = 28;
+
 impl<S: Weighted> WholeGraph<S> {
+    /// It expands a few nodes and then numbers their successors, whose cache misses overlap.
     #[inline(never)]
     pub(super) fn record<V: WholeSet<S>>(
         Question { space, set, starts, meter }: Question<S, V>,
@@ -34,29 +50,69 @@ impl<S: Weighted> WholeGraph<S> {
                 .number(space, set, &mut nodes, start, Link::new(None, S::Cost::ZERO), None)
                 .map(drop)
         })?;
-        let (starts, mut edges, mut actions) =
-            (nodes.len(), Adjacency::new(&meter.budget), List::new(&meter.budget));
-        while edges.node_count() < nodes.len() {
-            let from = edges.node_count() as Node;
-            meter.count_expansion()?;
-            edges.add_node()?;
-            let state = nodes.lend(from);
-            let outcome = meter.each_move(
-                space,
-                &state,
-                #[inline(always)]
-                |meter, action, next| {
-                    let cost = finite(space.cost(&state, &action, &next))?;
-                    let link = Link::new(Some(from), S::Cost::ZERO);
-                    let to = meter.number(space, set, &mut nodes, next, link, if_moved(&state))?;
-                    edges.add_move(from, to, cost)?;
-                    actions.push_owning(action, |_| guessed_bytes::<S::Action>())
-                },
-            );
-            nodes.restore(state);
-            outcome?;
+        let (edges, actions) = (Adjacency::new(&meter.budget), List::new(&meter.budget));
+        let mut graph = Self { starts: nodes.len(), nodes, edges, actions };
+        let (mut batch, most) = (
+            List::new(&meter.budget),
+            if needs_drop::<S::State>() { HEAP_BATCH } else { BATCH_MOVES },
+        );
+        while graph.edges.node_count() < graph.len() {
+            graph.expand_next(space, set, &mut batch, meter)?;
+            if batch.len() >= most || batch.is_heavy() || graph.edges.node_count() == graph.len() {
+                graph.number_batch(set, &mut batch, meter)?;
+            }
         }
-        Ok(Self { nodes, starts, edges, actions })
+        Ok(graph)
+    }
+
+    #[inline(always)]
+    fn expand_next(
+        &mut self,
+        space: &S,
+        set: &mut impl WholeSet<S>,
+        batch: &mut List<FoundMove<S>>,
+        meter: &mut Meter,
+    ) -> Result<()> {
+        let from = self.edges.node_count() as Node;
+        meter.count_expansion()?;
+        self.edges.add_node()?;
+        let state = &self.nodes[from].item;
+        meter.each_uncounted_move(
+            space,
+            state,
+            #[inline(always)]
+            |_, action, mut to| {
+                let (cost, key) =
+                    (finite(space.cost(state, &action, &to))?, set.key(space, &mut to)?);
+                set.prefetch(&self.nodes, &key);
+                self.actions.push_owning(action, |_| guessed_bytes::<S::Action>())?;
+                batch.push_owning(FoundMove { from, to, key, cost }, |it| owned_bytes(&it.to))
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn number_batch<V: WholeSet<S>>(
+        &mut self,
+        set: &mut V,
+        batch: &mut List<FoundMove<S>>,
+        meter: &mut Meter,
+    ) -> Result<()> {
+        if self.nodes.is_large(V::IS_RANKED) {
+            self.nodes.prefetch_items(batch.iter().map(|it| set.place(&it.key)));
+        }
+        for (step, FoundMove { from, to, key, cost }) in batch.drain(..).enumerate() {
+            meter.pace(step)?;
+            let to = match set.find(&self.nodes, &key, &to, None)? {
+                Some(node) => node,
+                None => {
+                    meter.count_state()?;
+                    set.add(&mut self.nodes, key, to, Link::new(Some(from), S::Cost::ZERO), meter)?
+                }
+            };
+            self.edges.add_move(from, to, cost)?;
+        }
+        Ok(())
     }
 
     pub(super) fn len(&self) -> usize {

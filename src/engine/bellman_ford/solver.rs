@@ -10,7 +10,8 @@ use super::cycles::is_negative;
 use crate::cost::Cost;
 use crate::engine::question::{Meter, overflow};
 use crate::error::{Error, ErrorKind, Result};
-use crate::store::{Account, Adjacency, EdgeId, List, Node};
+use crate::store::system::prefetch;
+use crate::store::{Account, Adjacency, CACHED_BYTES, EdgeId, List, Node};
 
 /// Why there are no least costs.
 pub(super) enum Setback {
@@ -138,11 +139,20 @@ impl<'g, C: Cost> Solver<'g, C> {
     #[inline(never)]
     fn run(&mut self, meter: &mut Meter) -> Result<(), Setback> {
         let mut pass = List::new(&meter.budget);
+        let is_large = size_of_val(&self.places[..]) > CACHED_BYTES;
         while !self.queue.is_empty() {
             pass.clear();
             swap(&mut pass, &mut self.queue);
-            for &from in pass.iter() {
+            // In the order in which they were found, a node mostly comes after those that will make it cheaper, and its moves
+            // lie next in memory.
+            if is_large {
+                pass.sort_unstable();
+            }
+            for (step, &from) in pass.iter().enumerate() {
                 meter.tick()?;
+                if is_large && let Some(&later) = pass.get(step + 4) {
+                    self.prefetch_targets(later);
+                }
                 self.places[from as usize].is_queued = false;
                 if let Some(so_far) = self.costs[from as usize].filter(|_| self.is_in_tree(from)) {
                     self.offer_moves(from, so_far, meter)?;
@@ -150,6 +160,14 @@ impl<'g, C: Cost> Solver<'g, C> {
             }
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn prefetch_targets(&self, node: Node) {
+        for (to, _) in self.edges.moves(node) {
+            prefetch(&self.costs[to as usize]);
+            prefetch(&self.places[to as usize]);
+        }
     }
 
     #[inline(always)]
