@@ -228,11 +228,11 @@ fn check_ring(out: &mut dyn Write, ring: Ring, is_eager: bool, method: Method) -
 }
 
 /// The size that follows a model's flag, if that was given.
-fn size(args: &Args, flag: &str, most: u8) -> Outcome<Option<u8>> {
+fn size(args: &Args, flag: &str, most: u8, noun: &str) -> Outcome<Option<u8>> {
     let Some(size) = args.number(flag)? else { return Ok(None) };
     match u8::try_from(size) {
         Ok(size) if (1..=most).contains(&size) => Ok(Some(size)),
-        _ => bad_input(format_args!("{flag} takes 1 to {most}")),
+        _ => bad_input(format_args!("{flag} takes 1 to {most} {noun}")),
     }
 }
 
@@ -248,13 +248,13 @@ fn main() -> ExitCode {
         }
         let (method, plant, is_eager) =
             (Method::from_args(&args)?, args.flag("--plant"), args.flag("--eager"));
-        if let Some(nodes) = size(&args, "--ring", MAX_STATIONS)? {
+        if let Some(nodes) = size(&args, "--ring", MAX_STATIONS, "nodes")? {
             return check_ring(out, Ring { nodes, confuses_numbers: plant }, is_eager, method);
         }
         if is_eager {
             return bad_input("--eager needs --ring, the one model with harmless moves");
         }
-        if let Some(nodes) = size(&args, "--election", MAX_VOTERS)? {
+        if let Some(nodes) = size(&args, "--election", MAX_VOTERS, "nodes")? {
             return check_election(
                 out,
                 Election { nodes, last_term: 2, forgets_votes: plant },
@@ -264,7 +264,7 @@ fn main() -> ExitCode {
         if plant {
             return bad_input("--plant needs --election or --ring");
         }
-        if let Some(managers) = size(&args, "--commit", MAX_MANAGERS)? {
+        if let Some(managers) = size(&args, "--commit", MAX_MANAGERS, "managers")? {
             return check_commit(out, managers, method);
         }
         let program: &[_] = match (args.flag("--polite"), args.flag("--fixed")) {

@@ -12,6 +12,10 @@ struct Recipes;
 #[doc = include_str!("../docs/from-pathfinding.md")]
 struct FromPathfinding;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/model-checking.md")]
+struct ModelChecking;
+
 #[cfg(all(doctest, feature = "std"))]
 #[doc = include_str!("../docs/visited-sets.md")]
 struct VisitedSets;

@@ -7,8 +7,8 @@ use crate::store::{Adjacency, Budget, List, Node};
 
 /// The states of a space and every move between them, for drawing or for another graph library.
 ///
-/// This crate does not repeat what [petgraph](https://docs.rs/petgraph) does well, such as flows and negative
-/// costs. Its `extend_with_edges` takes [`edges`](Self::edges) as they are.
+/// This crate does not repeat what [petgraph](https://docs.rs/petgraph) does well, such as flows and
+/// matchings. Its `extend_with_edges` takes [`edges`](Self::edges) as they are.
 ///
 /// ```
 /// use state_space_search::{Bfs, from_moves};

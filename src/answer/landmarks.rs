@@ -121,6 +121,7 @@ brief_debug!([C] Landmarks<C>, "count": columns.count);
     note = "use an integer or a float"
 )]
 #[expect(private_bounds, reason = "the private trait is the seal")]
+#[doc(alias = "Arithmetic")]
 pub trait ScalarCost: Cost + Arithmetic {}
 
 /// Arithmetic on costs that are not negative.

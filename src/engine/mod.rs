@@ -32,3 +32,5 @@ pub use question::{Improving, Visit, Visits};
 pub use two_bit::TwoBitBfs;
 pub use verify::{Fair, Fairness, MoveProperties, OnMoves, Properties, Verdict, Verification};
 pub use walks::RandomWalks;
+#[cfg(doc)]
+pub use {deepening::Skip, question::Walk};

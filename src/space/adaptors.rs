@@ -243,6 +243,8 @@ impl<S: StateSpace> Undirected for AsUndirected<S> {}
 forward!([S] AsUndirected<S> => (space): StateSpace, Rank, Unrank, Pack, Symmetric, Weighted);
 
 /// The space that [`serialized`](StateSpace::serialized) makes.
+///
+/// Needs the `serde` feature.
 #[cfg(feature = "serde")]
 #[derive(Clone, Copy, Debug)]
 #[must_use]
@@ -282,6 +284,8 @@ macro_rules! declarations {
             }
 
             /// Opens the disk and cluster engines to the space. See [`StateSpace::serialized`].
+            ///
+            /// Needs the `serde` feature.
             #[cfg(feature = "serde")]
             pub fn serialized(self) -> Serialized<Self>
             where

@@ -77,6 +77,7 @@ pub trait Pack: StateSpace {
     note = "a key is a `u32`, a `u64` or a `u128`"
 )]
 #[expect(private_bounds, reason = "the private trait is the seal")]
+#[doc(alias = "Word")]
 pub trait Key: Word + Copy + Ord + Hash + Debug + Into<u128> + Send + Sync + 'static {}
 
 impl Key for u32 {}

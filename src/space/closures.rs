@@ -279,10 +279,14 @@ impl<T: Clone + Eq + Hash, M: Moves<T>> Weighted for FnSpace<T, M> {
 
 /// A closure of any shape, as a source of moves.
 pub trait Moves<T> {
+    #[doc(hidden)]
     type Action: Clone;
+    #[doc(hidden)]
     type Cost: Cost;
     /// It may stop once `emit` has returned false.
+    #[doc(hidden)]
     fn call(&self, state: &T, emit: impl FnMut(Self::Action, T) -> bool) -> Result<()>;
+    #[doc(hidden)]
     fn cost(action: &Self::Action) -> Self::Cost;
 }
 
@@ -306,6 +310,7 @@ impl<T, I, F: Fn(&T) -> I> Lister<T> for F {
     }
 }
 
+/// A closure that changes what it captures.
 #[derive(Clone, Debug)]
 pub struct Mutable<F>(RefCell<F>);
 
@@ -320,6 +325,7 @@ impl<T, I, F: FnMut(&T) -> I> Lister<T> for Mutable<F> {
     }
 }
 
+/// A closure that can fail.
 #[derive(Clone, Copy, Debug)]
 pub struct Fallible<F>(F);
 
@@ -373,6 +379,7 @@ fn each<T, F: Lister<T, List: IntoIterator<Item = I>>, I>(
 #[derive(Clone, Copy, Debug)]
 pub struct Plain<F>(F);
 
+#[doc(hidden)]
 impl<T, F: Lister<T, List: IntoIterator<Item = T>>> Moves<T> for Plain<F> {
     type Action = ();
     type Cost = usize;
@@ -396,6 +403,7 @@ impl<T, F: Lister<T, List: IntoIterator<Item = T>>> Moves<T> for Plain<F> {
 #[derive(Clone, Copy, Debug)]
 pub struct Priced<F, C>(F, PhantomData<fn() -> C>);
 
+#[doc(hidden)]
 impl<T, C: Cost, F: Lister<T, List: IntoIterator<Item = (T, C)>>> Moves<T> for Priced<F, C> {
     type Action = C;
     type Cost = C;
@@ -415,10 +423,11 @@ impl<T, C: Cost, F: Lister<T, List: IntoIterator<Item = (T, C)>>> Moves<T> for P
     }
 }
 
-/// A closure that emits its moves, and returns an [`Outcome`].
+/// A closure that emits its moves, and returns nothing or a `Result` of nothing.
 #[derive(Clone, Copy, Debug)]
 pub struct Named<F, A>(F, PhantomData<fn() -> A>);
 
+#[doc(hidden)]
 impl<T, A: Clone, O: Outcome, F: Fn(&T, &mut dyn FnMut(A, T)) -> O> Moves<T> for Named<F, A> {
     type Action = A;
     type Cost = usize;

@@ -90,32 +90,39 @@ impl Scalar for char {
     }
 }
 
-/// Scalars, and tuples and arrays of them. Every method goes through the fields from left to right.
+/// What [`within`](crate::StateSpace::within) can number: integers, `bool` and `char`, and tuples and arrays of them.
+// Every method goes through the fields from left to right.
 #[diagnostic::on_unimplemented(
     message = "`within` cannot number `{Self}`",
     note = "it takes integers, `bool`, `char`, and tuples and arrays of them",
     note = "for a struct or an enum, use `.within_by(ranges, |state| fields, |fields| state)`"
 )]
 pub trait Fields: Copy {
-    /// The least value and the [`PlaceValue`] of each field, in the shape of `Self`.
+    /// The least value and the `PlaceValue` of each field, in the shape of `Self`.
+    #[doc(hidden)]
     type Layout: Copy + Send + Sync;
 
     /// The number of fields.
+    #[doc(hidden)]
     const COUNT: usize;
 
+    #[doc(hidden)]
     fn each_place(layout: &mut Self::Layout, visit: &mut dyn FnMut(&mut PlaceValue));
 
     /// Gives `visit` the digit of each field, until it returns `None`.
+    #[doc(hidden)]
     fn each_digit(
         &self,
         layout: &Self::Layout,
         visit: &mut impl FnMut(&PlaceValue, u128) -> Option<()>,
     ) -> Option<()>;
 
+    #[doc(hidden)]
     fn from_digits(layout: &Self::Layout, digit: &mut impl FnMut(&PlaceValue) -> u128) -> Self;
 }
 
 #[diagnostic::do_not_recommend]
+#[doc(hidden)]
 impl<T: Scalar> Fields for T {
     type Layout = (T, PlaceValue);
     const COUNT: usize = 1;
@@ -168,13 +175,14 @@ impl<T: Fields, const N: usize> Fields for [T; N] {
     }
 }
 
-/// A range for each field of `F`.
+/// A range for each field of `F`: `a..b`, `a..=b` or `..`, in tuples and arrays of the same shape.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not give a range for each field of `{F}`",
     note = "write `a..b`, `a..=b` or `..` for each field, with the field's own type, in tuples and arrays of the same shape"
 )]
 pub trait Ranges<F: Fields> {
     /// The least value and the length of each range.
+    #[doc(hidden)]
     fn layout(&self) -> F::Layout;
 }
 
@@ -182,12 +190,14 @@ fn place(len: u128) -> PlaceValue {
     PlaceValue { len, ..PlaceValue::default() }
 }
 
+#[doc(hidden)]
 impl<T: Scalar> Ranges<T> for Range<T> {
     fn layout(&self) -> (T, PlaceValue) {
         (self.start, place(if self.is_empty() { 0 } else { self.end.steps_from(self.start) }))
     }
 }
 
+#[doc(hidden)]
 impl<T: Scalar> Ranges<T> for RangeInclusive<T> {
     fn layout(&self) -> (T, PlaceValue) {
         let len = self.end().steps_from(*self.start()).saturating_add(1);
@@ -195,6 +205,7 @@ impl<T: Scalar> Ranges<T> for RangeInclusive<T> {
     }
 }
 
+#[doc(hidden)]
 impl<T: Scalar> Ranges<T> for RangeFull {
     fn layout(&self) -> (T, PlaceValue) {
         <RangeInclusive<T> as Ranges<T>>::layout(&(T::MIN..=T::MAX))
@@ -204,6 +215,7 @@ impl<T: Scalar> Ranges<T> for RangeFull {
 /// A range is not `Copy`, so `[0..4; 9]` does not compile. One range stands for them all instead.
 macro_rules! whole_arrays {
     ($($range:ty $(where $scalar:ident)?),*) => {$(
+        #[doc(hidden)]
         impl<T: Fields, $($scalar,)? const N: usize> Ranges<[T; N]> for $range
         where
             Self: Ranges<T>,
@@ -216,6 +228,7 @@ macro_rules! whole_arrays {
 }
 whole_arrays!(Range<X> where X, RangeInclusive<X> where X, RangeFull);
 
+#[doc(hidden)]
 impl<T: Fields, R: Ranges<T>, const N: usize> Ranges<[T; N]> for [R; N] {
     fn layout(&self) -> [T::Layout; N] {
         self.each_ref().map(R::layout)
@@ -255,6 +268,7 @@ macro_rules! tuples {
             }
         }
 
+        #[doc(hidden)]
         impl<$($field: Fields, $range: Ranges<$field>),*> Ranges<($($field,)*)> for ($($range,)*) {
             fn layout(&self) -> ($($field::Layout,)*) {
                 ($(self.$n.layout(),)*)

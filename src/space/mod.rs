@@ -23,3 +23,9 @@ pub use eager::Eager;
 pub use state_space::StateSpace;
 pub(crate) use state_space::{each_move, first_move, is_dead_end};
 pub use within::Within;
+#[cfg(doc)]
+pub use {
+    closures::{Fallible, Gathered, Moves, Mutable, Named, Plain, Priced},
+    fields::{Fields, Ranges},
+    within::{Conversion, Itself},
+};

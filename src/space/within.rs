@@ -15,9 +15,12 @@ const MAX_KEY_BITS: u32 = 127;
 /// The way between a state `T` and its fields `F`.
 pub trait Conversion<T, F> {
     /// Whether a state is sure to come back from its fields, so that this need not be tested.
+    #[doc(hidden)]
     const IS_LOSSLESS: bool = false;
 
+    #[doc(hidden)]
     fn fields(&self, state: &T) -> F;
+    #[doc(hidden)]
     fn state(&self, fields: F) -> T;
 }
 

@@ -75,7 +75,7 @@ impl Bits {
     /// Sets a bit, and tells whether it was clear.
     #[inline(always)]
     pub(crate) fn set<const SHARED: bool>(&self, bit: usize) -> bool {
-        let mask = 1 << (bit % Self::WORD);
+        let mask = Self::mask(bit as u64);
         self.or::<SHARED>(bit / Self::WORD, mask) & mask == 0
     }
 }

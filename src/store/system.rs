@@ -1,7 +1,9 @@
 //! What safe Rust cannot ask of the machine: prefetches, huge pages, lazily zeroed memory, and the return of
 //! freed memory.
 //!
-//! A large search waits on memory; docs/performance.md measures what each of the first three gains.
+//! A large search waits on memory. On a Xeon, a census of 9 to 11 pancakes took 1.2 to 1.6 times as long without prefetches, 1.1
+//! times without those of what a state owns, and 1.3 to 1.5 times without huge pages. Lazy zeroes let a short search use a
+//! `BitSet` that would take most of a second to fill.
 #![allow(unsafe_code)]
 
 use alloc::alloc::{Layout, alloc_zeroed};

@@ -18,6 +18,7 @@ use crate::store::{Budget, List};
     note = "return a mutable reference to the set that this one wraps, such as `&mut self.inner`"
 )]
 #[expect(private_bounds, reason = "the private trait is the seal")]
+#[doc(alias = "Services")]
 pub trait BuiltIn<S: StateSpace, V>: Services<S, V> {}
 
 #[diagnostic::do_not_recommend]

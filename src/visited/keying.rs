@@ -39,6 +39,7 @@ use crate::store::{Account, Budget, Link, Node, Nodes, Place, Record, ShortHash}
     note = "`Packed` needs `Pack` and `BitSet` needs `Rank`; `space.within(ranges)` gives both"
 )]
 #[expect(private_bounds, reason = "the private trait is the seal")]
+#[doc(alias = "Keying")]
 pub trait ExactSet<S: StateSpace>: Keying<S> {}
 
 /// The sets for a question that keeps every state whole: [`Hashed`](super::Hashed) with any hasher that
@@ -49,6 +50,7 @@ pub trait ExactSet<S: StateSpace>: Keying<S> {}
     note = "the trait is sealed, so a set of your own cannot serve this question"
 )]
 #[expect(private_bounds, reason = "the private trait is the seal")]
+#[doc(alias = "WholeKeying")]
 pub trait WholeSet<S: StateSpace>: ExactSet<S> + WholeKeying<S> {
     /// The hasher with which [`Distances`](crate::Distances) finds a state.
     type Hasher: BuildHasher;

@@ -50,6 +50,7 @@ use crate::store::{BATCH, Budget, CACHED_BYTES, Checkpoint, HEAP_BATCH};
     note = "a set of your own must implement `VisitedSet`"
 )]
 #[expect(private_bounds, reason = "every set has that trait, with nothing to write")]
+#[doc(alias = "DynServices")]
 pub trait VisitedSet<S: StateSpace>: DynServices<S> {
     /// Forgets every state. Engines call this before each question.
     fn reset(&mut self, space: &S) -> Result<()>;

@@ -28,6 +28,7 @@ use crate::store::{Budget, Checkpoint, KeyTable, List, ValueSet, Word};
     note = "the trait is sealed, so a set of your own serves only one thread"
 )]
 #[expect(private_bounds, reason = "the private trait is the seal")]
+#[doc(alias = "Share")]
 pub trait ParallelSet<S: StateSpace>: Share<S> {}
 
 #[diagnostic::do_not_recommend]

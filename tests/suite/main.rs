@@ -7,6 +7,7 @@ mod check;
 mod compare;
 mod engine;
 mod examples;
+mod guide;
 mod puzzles;
 mod space;
 mod store;

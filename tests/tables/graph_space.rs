@@ -32,8 +32,14 @@ impl Net {
         size: u32,
         next: impl Fn(u32) -> I + Send + Sync + 'static,
     ) -> Self {
+        // The unoptimised tests compile this, and a loop is then far quicker than `all`.
         let moves = move |state, emit: &mut dyn FnMut(Edge, u32) -> bool| {
-            next(state).into_iter().all(|to| emit(Edge { name: to, cost: 1 }, to))
+            for to in next(state) {
+                if !emit(Edge { name: to, cost: 1 }, to) {
+                    return false;
+                }
+            }
+            true
         };
         Self { starts: vec![0], size, undirected: false, moves: Box::new(moves), reversed: None }
     }

@@ -119,6 +119,8 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
     }
 
     /// As [`AStar::advance_for`](crate::AStar::advance_for).
+    ///
+    /// Needs the `std` feature.
     #[cfg(feature = "std")]
     pub fn advance_for(
         &mut self,

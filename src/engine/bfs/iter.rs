@@ -50,8 +50,14 @@ pub(super) struct LayeredCursor<T> {
     reader: LayerReader<T>,
     /// States that were found outside the window and have not been yielded, the first last.
     unyielded: List<T>,
-    /// It is there once the search is over. Any error is held back until the states found before it have been yielded.
-    end: Option<Option<Error>>,
+    stage: Stage,
+}
+
+enum Stage {
+    Searching,
+    /// The error is held back until the states found before it have been yielded.
+    Failed(Error),
+    Over,
 }
 
 /// The next state of the current layer to expand.
@@ -71,7 +77,7 @@ impl<T, A> Default for BfsCursor<T, A> {
             has_begun: false,
             reader,
             unyielded: List::default(),
-            end: None,
+            stage: Stage::Searching,
         };
         Self { numbered: None, layered }
     }
@@ -156,14 +162,18 @@ impl<T: Clone + Eq + Hash> LayeredCursor<T> {
                 );
                 if let Err(error) = expanded {
                     window.close();
-                    self.end = Some(Some(error));
+                    self.stage = Stage::Failed(error);
                 }
-            } else if let Some(end) = &mut self.end {
-                return end.take().map_or(Ok(None), Err);
+            } else if let Stage::Searching = self.stage {
+                self.stage = match self.find_more(question.reborrow(), options) {
+                    Ok(None) => Stage::Searching,
+                    Ok(Some(())) => Stage::Over,
+                    Err(error) => Stage::Failed(error),
+                };
             } else {
-                self.end = match self.find_more(question.reborrow(), options) {
-                    Ok(None) => None,
-                    last => Some(last.err()),
+                return match core::mem::replace(&mut self.stage, Stage::Over) {
+                    Stage::Failed(error) => Err(error),
+                    _ => Ok(None),
                 };
             }
             if let Some(state) = self.take_found(question.meter) {

@@ -9,7 +9,7 @@ use crate::engine::question::{CopyOf, Extent, Meter, Originals, Question};
 use crate::engine::verify::{
     Evidence, Fairness, MoveProperties, Properties, Tracker, Verification, verify_liveness,
 };
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::space::{StateSpace, is_dead_end};
 use crate::store::List;
 use crate::visited::VisitedSet;
@@ -47,12 +47,15 @@ pub(super) fn verify<'a, 'p: 'a, S: StateSpace<Action: 'a>, V: VisitedSet<S>>(
     let outcome = outcome.map(|is_cut| is_cut.then_some(options.max_depth));
     let coverage = tracker.coverage(outcome, meter).with_set(set, meter);
     tracker.begin_report(&coverage, meter)?;
-    let judge = tracker.judge;
+    let (judge, replayed) = (tracker.judge, tracker.judge.catching(space));
+    let has_failed = coverage.stopped_by.as_ref().map(Error::kind) == Some(ErrorKind::Space);
     let traces = tracker.traces(|index, witness| {
         let is_as_good = |_: &mut _, state: &S::State, meter: &mut Meter| {
             judge.is_witness(index, space, state, meter)
         };
-        search.path_to(&judge.catching(space), witness, true, is_as_good).map(Evidence::Trace)
+        search
+            .path_to(&replayed, witness, has_failed || replayed.is_on, is_as_good)
+            .map(Evidence::Trace)
     })?;
     traces.report(space, coverage, search.question.meter)
 }

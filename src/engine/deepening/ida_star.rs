@@ -59,7 +59,6 @@ impl<'s, S: Weighted, H, P, K, const PARALLEL: bool> IdaStar<'s, S, H, P, K, PAR
     });
 }
 
-#[expect(private_bounds, reason = "`K` is `()` or the closure of `skip_after`")]
 impl<S, H, P, K> IdaStar<'_, S, H, P, K>
 where
     S: Weighted,
@@ -77,7 +76,6 @@ where
 }
 
 #[cfg(feature = "parallel")]
-#[expect(private_bounds, reason = "`K` is `()` or the closure of `skip_after`")]
 impl<S, H, P, K> IdaStar<'_, S, H, P, K, true>
 where
     S: Weighted<State: Send, Action: Send, Cost: Send> + Sync,

@@ -56,7 +56,6 @@ impl<'s, S: StateSpace, P, K, const PARALLEL: bool> Iddfs<'s, S, P, K, PARALLEL>
     deepening_options!(Iddfs, Iddfs<'s, S, P, L, PARALLEL>, Iddfs<'s, S, P, K, true>, { space, control });
 }
 
-#[expect(private_bounds, reason = "`K` is `()` or the closure of `skip_after`")]
 impl<S: StateSpace, P: FnMut(&Stats), K: Skip<S::Action>> Iddfs<'_, S, P, K> {
     /// A path with the fewest moves to a state that satisfies `goal`, or `None` if there is none
     /// within `max_depth`.
@@ -70,7 +69,6 @@ impl<S: StateSpace, P: FnMut(&Stats), K: Skip<S::Action>> Iddfs<'_, S, P, K> {
 }
 
 #[cfg(feature = "parallel")]
-#[expect(private_bounds, reason = "`K` is `()` or the closure of `skip_after`")]
 impl<S, P, K> Iddfs<'_, S, P, K, true>
 where
     S: StateSpace<State: Send, Action: Send> + Sync,

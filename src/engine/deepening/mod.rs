@@ -16,3 +16,5 @@ mod threshold;
 
 pub use ida_star::IdaStar;
 pub use iddfs::Iddfs;
+#[cfg(doc)]
+pub use options::Skip;

@@ -1,8 +1,10 @@
 //! The options that `Iddfs` and `IdaStar` share.
 
 /// The closure of `skip_after`, or `()`.
-pub(super) trait Skip<A> {
+pub trait Skip<A> {
+    #[doc(hidden)]
     const SKIPS: bool;
+    #[doc(hidden)]
     fn skips(&self, previous: &A, next: &A) -> bool;
 }
 

@@ -24,5 +24,7 @@ pub(super) use halt::{Halt, found};
 pub use improving::Improving;
 pub(super) use meter::Meter;
 pub(super) use originals::{CopyOf, Extent, Originals, Searched, SearchedLayers};
-pub(super) use visits::{Lease, Walk, into_visits, metered};
+#[cfg_attr(not(doc), expect(unreachable_pub, reason = "only the docs export it"))]
+pub use visits::Walk;
+pub(super) use visits::{Lease, into_visits, metered};
 pub use visits::{Visit, Visits};

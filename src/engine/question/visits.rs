@@ -26,24 +26,33 @@ impl<T> Visit<T> {
     }
 }
 
-/// An engine that can be advanced one state at a time.
+/// An engine that can be iterated: `Bfs`, `Dfs` or `Dijkstra`, or a mutable reference to one.
 pub trait Walk {
+    #[doc(hidden)]
     type Item;
     /// Where the walk has got to. The default is its beginning.
+    #[doc(hidden)]
     type Cursor: Default;
 
+    #[doc(hidden)]
     fn begin(&mut self, cursor: &mut Self::Cursor) -> Result<()>;
+    #[doc(hidden)]
     fn advance(&mut self, cursor: &mut Self::Cursor) -> Result<Option<Self::Item>>;
 
     /// The next item, if it has been found already. Only if not is [`advance`](Self::advance) called.
     #[inline(always)]
+    #[doc(hidden)]
     fn take_found(&mut self, _cursor: &mut Self::Cursor) -> Option<Self::Item> {
         None
     }
 
+    #[doc(hidden)]
     fn end(&mut self);
+    #[doc(hidden)]
     fn work(&self) -> Stats;
+    #[doc(hidden)]
     fn lease(&self) -> Lease;
+    #[doc(hidden)]
     fn is_guarded(&self) -> bool;
 }
 

@@ -33,6 +33,7 @@ impl<K> Fair<K> {
     message = "the closure of `fair` or `weakly_fair` must take a `&{A}`, which is an action of this space"
 )]
 #[expect(private_bounds, reason = "the private trait is the seal")]
+#[doc(alias = "Grouping")]
 pub trait Fairness<A>: Grouping<A> {}
 
 impl<A, F: Grouping<A>> Fairness<A> for F {}

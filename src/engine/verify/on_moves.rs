@@ -30,6 +30,7 @@ pub(super) struct MoveTest<'p, T, A> {
     message = "the closures of `always_move` and `sometimes_move` must take a `&{A}`, which is an action of this space"
 )]
 #[expect(private_bounds, reason = "the private trait is the seal")]
+#[doc(alias = "MoveTests")]
 pub trait MoveProperties<'p, T, A>: MoveTests<'p, T, A> {}
 
 impl<T, A> MoveProperties<'_, T, A> for () {}

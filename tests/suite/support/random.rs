@@ -7,7 +7,7 @@ use proptest::collection::vec;
 use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, TestRng, TestRunner};
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 use crate::support::graph_space::Net;
 
@@ -18,7 +18,8 @@ pub fn for_all<T: Debug>(cases: u32, inputs: BoxedStrategy<T>, test: &dyn Fn(T))
     let (max_shrink_iters, max_shrink_time) = (100_000, 20_000);
     let config = Config { cases, max_shrink_iters, max_shrink_time, ..Config::default() };
     let config = Config { failure_persistence: None, ..config };
-    let rng = TestRng::deterministic_rng(config.rng_algorithm);
+    // The default is a cipher, which is very slow unoptimised.
+    let rng = TestRng::deterministic_rng(RngAlgorithm::XorShift);
     let outcome = TestRunner::new_with_rng(config, rng).run(&inputs, |input| {
         test(input);
         Ok(())

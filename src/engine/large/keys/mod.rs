@@ -46,12 +46,15 @@ pub(crate) use {digest::absorb, owned::OwnedKeys};
 /// A space whose states can be written to a file or sent to another process, which is what the disk and
 /// cluster engines need. That is any space with [`Pack`], and with the `serde` feature any that `serialized`
 /// returns. The trait is sealed.
+///
+/// Needs the `disk` or the `cluster` feature.
 #[diagnostic::on_unimplemented(
     message = "the states of `{Self}` cannot be stored or sent",
     note = "if they have `Serialize` and `Deserialize`, enable the `serde` feature and call `.serialized()`, after any other adaptor",
     note = "or give the range of each field with `.within(..)` or `.within_by(..)`, or implement `Pack`"
 )]
 #[expect(private_bounds, reason = "the private trait is the seal")]
+#[doc(alias = "KeyCodec")]
 pub trait Portable: KeyCodec {}
 
 impl<S: Pack> Portable for S {}
