@@ -167,7 +167,8 @@ where
     }
 }
 
-/// A cycle and a way to reach it, as found by [`Dfs::find_cycle`](crate::Dfs::find_cycle), or a run on
+/// A cycle and a way to reach it, as found by [`Dfs::find_cycle`](crate::Dfs::find_cycle) and
+/// [`negative_cycle`](crate::BellmanFord::negative_cycle), or a run on
 /// which a liveness property fails, as given by [`lasso`](crate::Verification::lasso).
 ///
 /// ```

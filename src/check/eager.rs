@@ -6,13 +6,15 @@
 use alloc::vec::Vec;
 use core::fmt::Debug;
 
-use super::collections::{Set, add, push};
+use super::collections::{Map, Set, add, first, push};
 use super::{each_state, next_states};
 use crate::space::each_move;
 use crate::{Eager, Result, StateSpace};
 
-/// Checks the promise of [`eager`](StateSpace::eager), on the states of the whole space. `observe` gives all that the goal and
-/// the properties look at.
+/// Checks the promise of [`eager`](StateSpace::eager), on the `max_states` states nearest the starts, whether the reduction keeps
+/// them or not. `observe` gives all that the goal and the properties look at.
+///
+/// A broken promise often shows only deep in a run. So check a model that is small enough for the result to be below `max_states`.
 ///
 /// ```
 /// use state_space_search::{StateSpace, check, from_moves};
@@ -40,7 +42,8 @@ where
     V: PartialEq + Debug,
 {
     // A harmless move that was put off is the same move, even where the closure no longer says so.
-    let mut put_off = Set::default();
+    // The moves of as many states again are followed up.
+    let mut put_off = Map::<S::State, Set<S::State>>::default();
     each_state(&reduced.space, max_states, |state| {
         let mut due = moves_of(reduced, state)?;
         due.retain(|step| step.is_declared);
@@ -53,10 +56,11 @@ where
             );
             for other in moves_of(reduced, from)? {
                 if let Some(later) = undeclared_sequel(reduced, &harmless, &other, &mut observe)?
-                    && put_off.len() < max_states
-                    && !put_off.contains(&(later.from.clone(), later.to.clone()))
+                    && (put_off.len() < max_states || put_off.contains_key(&later.from))
+                    && let ends = first(&mut put_off, later.from.clone(), Set::default())?
+                    && !ends.contains(&later.to)
                 {
-                    add(&mut put_off, (later.from.clone(), later.to.clone()))?;
+                    add(ends, later.to.clone())?;
                     push(&mut due, later)?;
                 }
             }

@@ -3,7 +3,8 @@
 //! A wrong `rank` or a false `Undirected` gives a wrong answer, not an error. Put a line in your
 //! tests for each trait that you implement. Each check looks at the `max_states` states nearest the
 //! starts and returns how many it saw, or [`BrokenContract`](crate::ErrorKind::BrokenContract) with a
-//! message that names the offending states. It holds those states in memory, and gives
+//! message that names the offending states. A count below `max_states` means that it saw them all.
+//! It holds those states in memory, and gives
 //! [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if they do not fit.
 //!
 //! ```

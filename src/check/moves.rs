@@ -38,7 +38,7 @@ pub fn undirected<S: Undirected<State: Debug>>(space: &S, max_states: usize) -> 
 }
 
 /// Checks that `reversed` has the moves of `space` turned round, and no others, as
-/// [`BidirectionalBfs::directed`](crate::BidirectionalBfs::directed) needs.
+/// [`BidirectionalBfs::directed`](crate::BidirectionalBfs::directed) needs. It does not compare costs.
 pub fn reversed<S: StateSpace<State: Debug>>(
     space: &S,
     reversed: &impl StateSpace<State = S::State>,

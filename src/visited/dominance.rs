@@ -36,8 +36,9 @@ use crate::store::{
 /// proof. [`check::dominance`](crate::check::dominance) tests the promise.
 ///
 /// It serves `find` on [`Bfs`](crate::Bfs), [`Dfs`](crate::Dfs), [`Dijkstra`](crate::Dijkstra),
-/// [`AStar`](crate::AStar) and both beams, and [`BranchAndBound`](crate::BranchAndBound). Iteration and a census
-/// see only the states that were not skipped, so the census [is not exact](crate::Census::is_exact), and
+/// [`AStar`](crate::AStar) and both beams, and [`BranchAndBound`](crate::BranchAndBound). Iterating `Dijkstra`
+/// gives the states that no cheaper one is as good as, which are a Pareto front. Any iteration or census
+/// sees only the states that were not skipped, so the census [is not exact](crate::Census::is_exact), and
 /// `verify` settles a property only by finding a state. `reachable` and `forget_old_layers` are
 /// [`InvalidInput`](crate::ErrorKind::InvalidInput). The questions that keep every state do not compile:
 ///

@@ -24,11 +24,13 @@ use solver::{Route, Setback, Solver};
 /// The Bellman–Ford algorithm: the cheapest path where moves may have negative costs, or a cycle that gains for ever.
 ///
 /// The space must be finite, since every question expands all of it. A cost that is infinite or NaN is
-/// [`InvalidCost`](ErrorKind::InvalidCost). A sum that does not fit, be it too high or too low, is
-/// [`CostOverflow`](ErrorKind::CostOverflow) only if the answer may depend on it.
+/// [`InvalidCost`](ErrorKind::InvalidCost). A sum that is too high for the cost type is
+/// [`CostOverflow`](ErrorKind::CostOverflow) only if the answer may depend on it. One that is too low always is, unless `find` can
+/// reach no goal from there.
 ///
-/// With floats, a cycle is negative only if its sum is further below zero than rounding can explain: by a few units in the
-/// last place of its positive costs, for each move. So 0.3, −0.1 and −0.2 are not one. A cycle can also be missed if its sum
+/// With floats, a cycle is negative only if its sum is further below zero than adding can explain: by a few units in the
+/// last place of its positive costs, for each move. So 0.3, −0.1 and −0.2 are not one. Costs that you have computed, such as the
+/// logarithms of exchange rates, may be off by more, so add a tiny fee such as 1e-12 to each. A cycle can be missed if its sum
 /// vanishes beside a far greater negative cost before it.
 ///
 /// **Time:** each state is expanded once. The moves are then passed over a few times, and at worst once for each state. A
@@ -121,7 +123,7 @@ impl<S: Weighted, V: WholeSet<S>, P: FnMut(&Stats)> BellmanFord<'_, S, V, P> {
     }
 
     /// Some cycle whose costs add up to less than zero, or `None` if none can be reached. Its lap repeats no state, and its
-    /// stem has the fewest moves. The `cost` of both is their number of moves.
+    /// stem has the fewest moves. The `cost` of both is their number of moves, so for the gain add up the costs of the lap's steps.
     pub fn negative_cycle(&mut self) -> Result<Option<Cycle<S::State, S::Action>>> {
         self.control.ask_of(self.space, &mut self.set, |mut question| {
             let (graph, meter) = (WholeGraph::record(question.reborrow())?, question.meter);

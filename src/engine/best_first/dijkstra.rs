@@ -275,7 +275,8 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
 }
 
 /// These go by ranks, whichever the set. The engine's space has the moves of a map turned round, and its starts are the targets.
-/// For a map that is the same both ways, that is the map itself.
+/// Each move keeps its cost, so if a unit pays for the cell that it enters, a turned move pays for the cell that it leaves. For a
+/// map that is the same both ways, give the map itself.
 impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkstra<'_, S, V, P, D> {
     /// The least cost from every state to the nearest target, if that is within `max_cost`. It is far quicker and smaller than
     /// [`distances`](Self::distances), and can be [repaired](Self::repair).
@@ -313,17 +314,20 @@ impl<S: Weighted, V: ExactSet<S>, P: FnMut(&Stats), D: Deref<Target = S>> Dijkst
         self.control.ask_of(reversed, &mut (), |question| flow_field::build(question, max_cost))
     }
 
-    /// Makes `field` what [`flow_field`](Self::flow_field) would give now. `space` is the map with its moves the right way round.
-    /// `changed` must list both ends of each move that has come, gone or changed its cost, so for a door, its cell and the
-    /// neighbours. More states do no harm, even if they are off the map.
+    /// Makes `field` what [`flow_field`](Self::flow_field) would give now. `space` is the map with its moves the right way round,
+    /// so units must be able to step onto a target. `changed` must list both ends of each move that has come, gone or changed its
+    /// cost: for a door, its cell and the neighbours.
+    ///
+    /// More states of the map do no harm, and those outside the ranges of [`within`](StateSpace::within) are passed over. With ranks
+    /// of your own, leave out any that lie off the map, since they may have the rank of another.
     ///
     /// The field keeps its own targets and `max_cost`, whatever this engine has. A space with another number of ranks gives
     /// [`InvalidInput`](crate::ErrorKind::InvalidInput), and leaves the field as it was. After any other error, such as a
     /// limit, the field gives no costs until a later repair completes it. That goes on from where this one stopped, and need be
     /// told only of later changes.
     ///
-    /// **Time** and **space:** in proportion to the states whose costs change, and their neighbours. A state that becomes dearer
-    /// counts as three expansions or more, so a repair that changes most of the map is slower than a new build.
+    /// **Time** and **space:** a few expansions for each state that is listed or whose cost changes, and for each of their
+    /// neighbours. So a new build is quicker if most of the map changes, or if those states lie next to one with thousands of moves.
     pub fn repair(
         &mut self,
         field: &mut FlowField<S::State, S::Cost>,

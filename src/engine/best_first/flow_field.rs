@@ -5,7 +5,7 @@
 //! is just that, from the targets.
 //!
 //! Only `reversed` decides what a move is and costs. The forward space merely names a state's neighbours. That matters for the
-//! usual grid, whose closure gives a wall moves out but none in.
+//! usual grid, whose closure gives a door that has shut moves out but none in.
 //!
 //! Each step leaves its state in the [`Backlog`] until it is done, and can be made twice without harm.
 
@@ -20,7 +20,9 @@ use crate::engine::question::{
 use crate::error::{Error, Result};
 use crate::space::{Rank, StateSpace, Weighted, contract};
 use crate::stats::Stats;
-use crate::store::{Budget, Charge, List, Node, Queue, owned_bytes};
+use crate::store::{
+    Budget, Charge, List, Node, Nodes, Place, Queue, Record, ShortHash, owned_bytes,
+};
 
 type FieldOf<S> = FlowField<<S as StateSpace>::State, <S as Weighted>::Cost>;
 
@@ -86,7 +88,7 @@ fn note_changes<R: Weighted + Rank>(
     }
     backlog.knows_all_changes = false;
     backlog.charge_to(Budget::UNCOUNTED);
-    // The neighbours of a door may lie off the map.
+    // The neighbours of a door may lie outside the ranges of `within`.
     for state in changed.into_iter().filter(|state| reversed.rank(state) < ranks) {
         backlog.doubtful.push_owning(state.clone(), owned_bytes)?;
         backlog.open.push_owning(OpenState::waiting(state), OpenState::owned_bytes)?;
@@ -184,14 +186,22 @@ impl<R: Weighted + Rank> FieldSearch<'_, R> {
         )
     }
 
-    /// Queues the open states by the costs that they have now.
+    /// Queues the open states by the costs that they have now, and each only once.
     fn queue_open(&mut self, meter: &mut Meter) -> Result<OpenQueue<R::Cost>> {
         let (mut queue, mut free_slots) = (Queue::new(&meter.budget), List::new(&meter.budget));
         queue.clear();
+        let mut queued = Nodes::new(&meter.budget);
         for slot in 0..self.backlog.open.len() {
             meter.tick()?;
-            let open = &self.backlog.open[slot];
-            let cost = if open.cost.is_some() { self.cost(&open.state)? } else { None };
+            let (open, mut cost) = (&self.backlog.open[slot], None);
+            if open.cost.is_some() {
+                let item = self.rank(&open.state)?;
+                let place = Place::Hash(ShortHash::new(item as u64));
+                if queued.find(place, &item, None)?.is_none() {
+                    queued.add(place, Record { item, data: () }, |_| 0, meter)?;
+                    cost = self.costs.get(item);
+                }
+            }
             self.backlog.open[slot].cost = cost;
             match cost {
                 Some(cost) => queue.push(cost, R::Cost::ZERO, slot_number(slot)?)?,

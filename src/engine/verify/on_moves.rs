@@ -10,9 +10,20 @@ use crate::store::brief_debug;
 
 /// The fourth type of [`Properties`](crate::Properties), once it has a claim about moves with actions `A`.
 ///
-/// Name it only to return such properties from a function:
-/// `Properties<'static, State, (), OnMoves<'static, State, Action>>`.
-pub struct OnMoves<'p, T, A>(Vec<MoveTest<'p, T, A>>);
+/// Name it to return such properties from a function, or to add the first of them conditionally:
+///
+/// ```
+/// use state_space_search::{OnMoves, Properties};
+///
+/// fn properties(is_strict: bool) -> Properties<'static, u8, (), OnMoves<'static, u8, char>> {
+///     let mut all: Properties<_, _, OnMoves<_, _>> = Properties::new().no_failure().into();
+///     if is_strict {
+///         all = all.always_move("rises", |from, _, to| to > from);
+///     }
+///     all
+/// }
+/// ```
+pub struct OnMoves<'p, T, A>(pub(super) Vec<MoveTest<'p, T, A>>);
 
 brief_debug!([T, A] OnMoves<'_, T, A>);
 

@@ -214,7 +214,7 @@ impl<'p, T, F, M> Properties<'p, T, F, M> {
     }
 
     /// Claims that every move out of a reachable state passes `test(from, action, to)`. A trace ends with one that
-    /// does not.
+    /// does not. This and `sometimes_move` change the type of the properties; see [`OnMoves`].
     ///
     /// ```
     /// use state_space_search::{Bfs, Properties, from_moves};
@@ -387,6 +387,20 @@ impl<'p, T, F, M> Properties<'p, T, F, M> {
             ))),
             None if names.is_empty() => Err(Error::invalid("there is no property to verify")),
             None => Ok(()),
+        }
+    }
+}
+
+impl<'p, T, F, A> From<Properties<'p, T, F>> for Properties<'p, T, F, OnMoves<'p, T, A>> {
+    fn from(properties: Properties<'p, T, F>) -> Self {
+        let Properties { list, stops_at_first_failure, fairness, has_optional_process, .. } =
+            properties;
+        Self {
+            list,
+            stops_at_first_failure,
+            fairness,
+            on_moves: OnMoves(Vec::new()),
+            has_optional_process,
         }
     }
 }

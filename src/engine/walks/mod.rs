@@ -9,9 +9,11 @@ use alloc::vec::Vec;
 
 use crate::answer::Path;
 use crate::engine::question::{Control, Halt, Meter, NoProgress, common_options, found};
-use crate::engine::verify::{Evidence, MoveProperties, Properties, Tracker, Verification};
+use crate::engine::verify::{
+    Evidence, MoveProperties, Properties, Tracker, Verification, unless_failed,
+};
 use crate::error::{Error, ErrorKind, Result};
-use crate::space::StateSpace;
+use crate::space::{StateSpace, is_dead_end};
 use crate::stats::Stats;
 use shorten::shorten;
 use walker::Walker;
@@ -24,7 +26,7 @@ use walker::Walker;
 ///
 /// A path is shortened before it is given. Loops are cut out. Then moves are left out, and those of the rest that are still
 /// possible are replayed by their actions, until no single move can go. That works best if actions tell a state's moves apart. A
-/// limit ends it early, and so do four million replayed moves, which only a path of over a thousand moves can need.
+/// cancel or a limit on time or memory ends it early, and so do four million replayed moves, which only a path of over a thousand moves can need.
 ///
 /// **Time:** an expansion for each step. **Space:** the starts and one walk.
 ///
@@ -120,7 +122,7 @@ impl<S: StateSpace<Action: PartialEq>, P: FnMut(&Stats)> RandomWalks<'_, S, P> {
         })
     }
 
-    /// Tests properties on each state that it walks through, and on all the moves of those. It stops as soon as all are
+    /// Tests properties on each state that it walks through, and on all the moves of those within `max_depth`. It stops as soon as all are
     /// settled, and those that are not are [`Unknown`](crate::Verdict::Unknown). So ask the report whether it
     /// [`has_failed`](Verification::has_failed).
     ///
@@ -179,7 +181,10 @@ impl<S: StateSpace<Action: PartialEq>> Hunt<'_, S> {
             let depth = walker.depth();
             tracker.new_state(walker.here(), || depth)?;
             if depth == max_depth {
-                return Ok(());
+                let (here, space) = (walker.here(), &tracker.judge.catching(*space));
+                let is_stuck = tracker.wants_dead_end(here)
+                    && unless_failed(is_dead_end(space, here, meter))? == Some(true);
+                return if is_stuck { tracker.dead_end(here, || depth) } else { Ok(()) };
             }
             let (here, choices) = walker.parts();
             tracker.watch(

@@ -172,6 +172,18 @@ fn the_work_of_a_repair_does_not_grow_with_the_map() {
 }
 
 #[test]
+fn a_hub_is_opened_once_however_many_of_its_neighbours_are_cleared() {
+    let star = |cost| {
+        let spokes = (1..200).flat_map(|leaf| [(0, leaf, cost), (leaf, 0, cost)]);
+        Net::of_edges(200, &Vec::from_iter(spokes))
+    };
+    let (mut field, dearer) = (Dijkstra::new(&star(1)).flow_field().unwrap(), star(2));
+    let mut engine = Dijkstra::new(&dearer);
+    engine.repair(&mut field, &dearer, 0..200).unwrap();
+    assert_eq!((field.cost(&dearer, &7), engine.stats().expansions), (Some(2), 3 * 199 + 1));
+}
+
+#[test]
 fn repairs_that_are_each_stopped_get_there_in_the_end() {
     let wall = Vec::from_iter((0..19).map(|y| 20 * y + 3));
     let (open, map) = (rooms(20, Vec::new()), rooms(20, wall.clone()));

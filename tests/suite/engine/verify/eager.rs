@@ -245,6 +245,13 @@ fn the_check_names_the_moves_that_break_the_promise() {
 }
 
 #[test]
+fn the_check_follows_up_every_move_of_a_space_that_just_fits() {
+    let bits = Net::new(64, |n| (0..6).map(move |bit| n | 1 << bit).filter(move |&to| to != n));
+    let reduced = bits.eager(|&from, _, &to| from == 0 && (to == 1 || to >= 8));
+    assert_eq!(kind(check::eager(&reduced, |n| n & 3 == 2, 64)), Some(ErrorKind::BrokenContract));
+}
+
+#[test]
 fn a_promise_that_passes_the_check_changes_no_verdict() {
     let passed = Cell::new(0);
     for_all(3000, vec((0..5_u32, 0..5_u32, 0..3_u32), 2..9).boxed(), &|edges| {

@@ -148,6 +148,13 @@ fn walks_keep_to_their_bounds_and_limits_and_do_not_grow() {
 }
 
 #[test]
+fn the_last_state_of_a_walk_may_be_a_deadlock() {
+    let (chain, stuck) = (Net::parse("a>b b>c"), Properties::new().no_deadlock(|_| false));
+    let report = RandomWalks::new(&chain).max_depth(2).verify(stuck).unwrap();
+    assert_eq!(report.trace("no deadlock").unwrap().len(), 2);
+}
+
+#[test]
 fn a_limit_ends_the_shortening_and_keeps_the_path() {
     let (token, chain) = (CancelToken::new(), Net::new(u32::MAX, |n| [n + 1]));
     let mut walks = RandomWalks::new(&chain).max_depth(usize::MAX);
