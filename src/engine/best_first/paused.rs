@@ -168,7 +168,7 @@ impl SecondLook {
                 }
                 let state = search.set.load(search.space, &record.item)?.into_owned();
                 search.meter.count_expansion()?;
-                search.expand(self.next, record.data.cost, &state, false, &mut ())?;
+                search.expand::<Self>(self.next, record.data.cost, &state, false, &mut ())?;
             }
             search.meter.pace(self.next as usize)?;
             self.next += 1;

@@ -95,12 +95,12 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S>> BestFirstSearch<'_, S, V, G> {
 
     /// Tells whether the first node of the queue is a goal. If not, it is closed and expanded.
     #[inline(always)]
-    fn test_and_expand(
+    fn test_and_expand<Goal: FnMut(&S::State, S::Cost) -> bool>(
         &mut self,
         node: Node,
         key: Option<u64>,
         state: &S::State,
-        goal: &mut impl FnMut(&S::State, S::Cost) -> bool,
+        goal: &mut Goal,
         log: &mut impl Log<S>,
     ) -> Result<bool> {
         let cost = self.work.tree.cost(node);
@@ -115,7 +115,7 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S>> BestFirstSearch<'_, S, V, G> {
         self.meter.count_expansion()?;
         self.close_in_turn(node);
         let is_batched = self.join_batch(node, key)?;
-        let outcome = self.expand(node, cost, state, is_batched, log);
+        let outcome = self.expand::<Goal>(node, cost, state, is_batched, log);
         if outcome.is_err() && !is_batched {
             self.work.unfinished.push(node)?;
         }
@@ -132,8 +132,12 @@ impl<S: Weighted, V: Keying<S>, G: Guide<S>> BestFirstSearch<'_, S, V, G> {
     }
 
     /// Relaxes each move out of the node `from`, or leaves that to the batch. Its `state` is lent or a copy.
+    ///
+    /// `Caller` is any type that is the calling loop's alone, which gives the closure below a type for each loop. Were it shared,
+    /// the space's own loop over its moves would have several callers, and would then not be inlined into any.
     #[inline(always)]
-    pub(super) fn expand(
+    #[allow(clippy::extra_unused_type_parameters, reason = "the closure's type depends on it")]
+    pub(super) fn expand<Caller>(
         &mut self,
         from: Node,
         so_far: S::Cost,
