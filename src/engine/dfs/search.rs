@@ -9,7 +9,6 @@
 //! registers.
 
 use alloc::vec::Vec;
-use core::convert::identity;
 use core::hash::Hash;
 
 use super::branch::CurrentBranch;
@@ -40,7 +39,8 @@ pub(super) fn find<S: StateSpace>(
             drop(search);
             return branch.into_path(question.space, latest, question.meter).map(Some);
         }
-        search.expand(question.reborrow(), &latest, identity, &mut next)?;
+        // Unlike `identity`, a closure has a type for each goal. The space's loop over its moves then has one caller, and is inlined.
+        search.expand(question.reborrow(), &latest, |action| action, &mut next)?;
         branch.enter(latest)?;
     }
     Ok(None)
