@@ -2,7 +2,7 @@
 
 use core::mem::needs_drop;
 
-use super::solver::{Lap, Way};
+use super::solver::{CheapestWay, NegativeLap};
 use crate::answer::{Cycle, Path, PathBuilder};
 use crate::cost::Cost;
 use crate::engine::question::{Meter, Question, invalid_cost};
@@ -142,7 +142,7 @@ impl<S: Weighted> WholeGraph<S> {
     /// The lap is turned to begin at its lowest node. That is the nearest to a start, so the stem meets no other.
     pub(super) fn cycle(
         &self,
-        Lap(mut lap): Lap,
+        NegativeLap(mut lap): NegativeLap,
         meter: &mut Meter,
     ) -> Result<Cycle<S::State, S::Action>> {
         let target = |edge| self.edges.edge(edge).0;
@@ -170,14 +170,14 @@ impl<S: Weighted> WholeGraph<S> {
     /// A start may have a parent here. So the tree counts no roots, and any action stands in for a root's, which is never read.
     pub(super) fn into_tree(
         self,
-        ways: &[Option<Way<S::Cost>>],
+        ways: &[Option<CheapestWay<S::Cost>>],
         meter: &mut Meter,
     ) -> Result<Tree<S::State, S::Action, S::Cost>> {
         let mut tree = Tree::new(self.nodes);
         tree.actions.reserve_exact(if self.actions.is_empty() { 0 } else { ways.len() })?;
         for (node, way) in (0..).zip(ways) {
             meter.pace(node as usize)?;
-            let Way { cost, last } = way.expect("no path was lost");
+            let CheapestWay { cost, last } = way.expect("no path was lost");
             tree.nodes[node].data = Link::new(last.map(|it| it.from), cost);
             if let Some(action) = self.actions.get(last.map_or(0, |it| it.edge as usize)) {
                 tree.actions.push_owning(action.clone(), |_| guessed_bytes::<S::Action>())?;

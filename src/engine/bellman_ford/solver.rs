@@ -15,12 +15,12 @@ use crate::store::{Account, Adjacency, CACHED_BYTES, EdgeId, List, Node};
 
 /// Why there are no least costs.
 pub(super) enum Setback {
-    Cycle(Lap),
+    Cycle(NegativeLap),
     Failed(Error),
 }
 
 /// The moves round a negative cycle.
-pub(super) struct Lap(pub(super) List<EdgeId>);
+pub(super) struct NegativeLap(pub(super) List<EdgeId>);
 
 impl From<Error> for Setback {
     fn from(error: Error) -> Self {
@@ -41,7 +41,7 @@ impl From<Setback> for Error {
 
 /// The cheapest known way to a node.
 #[derive(Clone, Copy)]
-pub(super) struct Way<C> {
+pub(super) struct CheapestWay<C> {
     pub(super) cost: C,
     /// A root has none.
     pub(super) last: Option<LastMove>,
@@ -245,7 +245,7 @@ impl<'g, C: Cost> Solver<'g, C> {
         let (_, mut lap) = self.moves_down(Some(top), last.from, meter)?;
         lap.push(last.edge)?;
         if is_negative(lap.iter().map(|&edge| self.edges.edge(edge).1)) {
-            return Err(Setback::Cycle(Lap(lap)));
+            return Err(Setback::Cycle(NegativeLap(lap)));
         }
         // Floors that would go round for ever bound nothing.
         if self.takes_floors { Err(overflow().into()) } else { Ok(()) }
@@ -300,11 +300,11 @@ impl<C: Cost> Solver<'_, C> {
     }
 
     /// The way to each node, unless all were dropped.
-    pub(super) fn ways(&self, meter: &mut Meter) -> Result<List<Option<Way<C>>>> {
+    pub(super) fn ways(&self, meter: &mut Meter) -> Result<List<Option<CheapestWay<C>>>> {
         let mut ways = List::with_capacity(self.costs.len(), &meter.budget)?;
         for (node, cost) in (0..).zip(self.costs.iter()) {
             meter.pace(node as usize)?;
-            ways.push(cost.map(|cost| Way { cost, last: self.last_move(node) }))?;
+            ways.push(cost.map(|cost| CheapestWay { cost, last: self.last_move(node) }))?;
         }
         Ok(ways)
     }

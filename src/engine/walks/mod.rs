@@ -16,7 +16,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::space::{StateSpace, is_dead_end};
 use crate::stats::Stats;
 use shorten::shorten;
-use walker::Walker;
+use walker::RandomWalker;
 
 /// Walks from the starts by moves that are picked at random. They often find a deep fault in a model that is far too large to
 /// search, but they never prove that there is none.
@@ -99,7 +99,7 @@ impl<S: StateSpace<Action: PartialEq>, P: FnMut(&Stats)> RandomWalks<'_, S, P> {
     ) -> Result<Option<Path<S::State, S::Action>>> {
         let (space, WalkOptions { walks, max_depth, .. }) = (self.space, self.options);
         self.control.ask(|starts, meter| {
-            let mut walker = Walker::new(space, starts, self.options, meter)?;
+            let mut walker = RandomWalker::new(space, starts, self.options, meter)?;
             for _ in 0..walks {
                 walker.begin(meter)?;
                 loop {
@@ -135,7 +135,7 @@ impl<S: StateSpace<Action: PartialEq>, P: FnMut(&Stats)> RandomWalks<'_, S, P> {
         self.control.ask(|starts, meter| {
             let tracker = Tracker::new(space, &properties)?;
             properties.refuse_liveness()?;
-            let walker = Walker::new(space, starts, options, meter)?;
+            let walker = RandomWalker::new(space, starts, options, meter)?;
             let paths = tracker.witnesses().iter().map(|_| None).collect();
             Hunt { space, walker, tracker, paths }.verify(options, meter)
         })
@@ -145,7 +145,7 @@ impl<S: StateSpace<Action: PartialEq>, P: FnMut(&Stats)> RandomWalks<'_, S, P> {
 /// A `verify` under way.
 struct Hunt<'a, S: StateSpace> {
     space: &'a S,
-    walker: Walker<S>,
+    walker: RandomWalker<S>,
     /// A witness is its depth on the walk that met it.
     tracker: Tracker<'a, S::State, S::Action, usize>,
     /// For each property that an earlier walk has settled, the way to a witness.

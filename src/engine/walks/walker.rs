@@ -14,7 +14,7 @@ use crate::store::{
 /// The most moves of one state that are held at once.
 const HELD: usize = 64;
 
-pub(super) struct Walker<S: StateSpace> {
+pub(super) struct RandomWalker<S: StateSpace> {
     starts: Nodes<S::State, ()>,
     /// The walk so far. Each state but the first has an action.
     states: List<S::State>,
@@ -22,7 +22,7 @@ pub(super) struct Walker<S: StateSpace> {
     choices: MoveSample<S>,
 }
 
-impl<S: StateSpace> Walker<S> {
+impl<S: StateSpace> RandomWalker<S> {
     pub(super) fn new(
         space: &S,
         given: &Starts<S::State>,
