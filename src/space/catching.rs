@@ -50,18 +50,18 @@ impl<S: StateSpace> Catching<'_, S> {
     ) -> Result<()> {
         use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-        let mut is_emitting = false;
+        let is_emitting = core::cell::Cell::new(false);
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             self.space.successors_while(state, |action, next| {
-                is_emitting = true;
+                is_emitting.set(true);
                 let wants_more = emit(action, next);
-                is_emitting = false;
+                is_emitting.set(false);
                 wants_more
             })
         }));
         match outcome {
             Ok(outcome) => outcome,
-            Err(panic) if self.is_on && !is_emitting => Err(panicked(&*panic)),
+            Err(panic) if self.is_on && !is_emitting.get() => Err(panicked(&*panic)),
             Err(panic) => resume_unwind(panic),
         }
     }
