@@ -67,16 +67,16 @@ const BATCH_BYTES: usize = 32 << 10;
 ///     lit: Vec<bool>,
 /// }
 ///
-/// let lamps = from_moves(Lamps { lit: vec![false; 300] }, |lamps, emit| {
-///     for switch in (0..300).step_by(20) {
+/// let lamps = from_moves(Lamps { lit: vec![false; 100] }, |lamps, emit| {
+///     for switch in (0..100).step_by(8) {
 ///         let mut next = lamps.clone();
 ///         next.lit[switch] ^= true;
 ///         emit(switch, next);
 ///     }
 /// });
 /// let mut bfs = Bfs::new(&lamps).visited(Compressed::new());
-/// assert_eq!(bfs.census()?.total(), 32_768);
-/// assert!(bfs.stats().memory_bytes < 32 * 32_768);
+/// assert_eq!(bfs.census()?.total(), 8192);
+/// assert!(bfs.stats().memory_bytes < 32 * 8192);
 /// # Ok::<(), state_space_search::Error>(())
 /// ```
 #[derive(Clone, Default)]
