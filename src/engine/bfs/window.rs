@@ -201,7 +201,9 @@ impl<T: Clone + Hash> Window<T> {
                 *tail += 1;
                 Ok(())
             },
-        )
+        )?;
+        // Returned as it is, the outcome would hold a register through all the moves.
+        Ok(())
     }
 
     /// Records the parent of each state that was found since the window was loaded.
