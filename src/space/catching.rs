@@ -50,6 +50,7 @@ impl<S: StateSpace> Catching<'_, S> {
     ) -> Result<()> {
         use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
+        // With a plain `bool`, Rust 1.89 warns that `true` is never read, though it is after a panic.
         let is_emitting = core::cell::Cell::new(false);
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             self.space.successors_while(state, |action, next| {
